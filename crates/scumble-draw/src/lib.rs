@@ -1,0 +1,1 @@
+//! A draw-call assembler for any graphics API: cull, key, sort, batch.
