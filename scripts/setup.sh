@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# What scripts/demo, scripts/test and .ci/run need from the machine. Source this file; it only defines functions.
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+have() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+# install_packages WHAT PACKAGE...
+# Installs the packages on Debian and Ubuntu. Elsewhere it says what is missing, and fails.
+install_packages() {
+    local what=$1 as_root=(env)
+    shift
+    if ! have apt-get; then
+        say "Missing: $what. Install it with your package manager (Debian calls it: $*) and run this again."
+        return 1
+    fi
+    if [ "$(id -u)" -ne 0 ]; then
+        if ! have sudo; then
+            say "Missing: $what. As root, run: apt-get install $*"
+            return 1
+        fi
+        as_root=(sudo env)
+    fi
+    say "Missing: $what. Installing $* with apt-get."
+    # One unreachable source fails the update, though the packages may well come from another.
+    "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the package lists already here."
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+need_rust() {
+    have cargo || PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
+    if ! have cargo; then
+        say "Missing: Rust 1.95 or later. Install it from https://rustup.rs and run this again."
+        return 1
+    fi
+    if [ "$(uname -s)" = Linux ] && ! have cc; then
+        install_packages "a linker" gcc libc6-dev
+    fi
+}
+
+have_vulkan_loader() {
+    local libraries
+    # Without a cache to ask, as on musl and NixOS, the driver's presence has to do.
+    libraries=$(PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null) || return 0
+    [[ $libraries == *libvulkan.so.1* ]]
+}
+
+have_vulkan_driver() {
+    local folder
+    [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] || return 0
+    for folder in /etc /usr/share /usr/local/share /run/opengl-driver/share "${XDG_DATA_HOME:-$HOME/.local/share}"; do
+        compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null && return 0
+    done
+    return 1
+}
+
+# macOS and Windows always have an adapter. On Linux, Mesa's drivers include one that needs no GPU.
+need_adapter() {
+    [ "$(uname -s)" = Linux ] || return 0
+    if ! have_vulkan_driver; then
+        install_packages "a Vulkan driver (Mesa's lavapipe needs no GPU)" mesa-vulkan-drivers libvulkan1
+    elif ! have_vulkan_loader; then
+        install_packages "the Vulkan loader" libvulkan1
+    fi
+}
