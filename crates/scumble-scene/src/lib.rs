@@ -1,1 +1,66 @@
-//! Scumble's scene: nodes, geometry, materials, cameras, lights and animation, as plain data.
+//! What exists in a Scumble picture: nodes, geometry, materials, cameras, lights and animation, as plain data.
+//!
+//! Nothing here touches a GPU. A [`Scene`] is the source of truth, and any number of renderers mirror it.
+//!
+//! ```
+//! use scumble_scene::{Color, Material, Mesh, Node, Scene, View};
+//!
+//! let mut scene = Scene::new();
+//! let triangle = scene.add_mesh(Mesh::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [0, 1, 2]))?;
+//! let red = scene.add_material(Material::new(Color::RED))?;
+//! for x in 0..100 {
+//!     scene.add(Node::mesh(triangle, red).at([f64::from(x), 0.0, 0.0]))?;
+//! }
+//! let view = View::framing(&scene, [1280, 720]);
+//! assert_eq!(scene.plan(&view)?.draws, 1);
+//! # Ok::<(), scumble_scene::Error>(())
+//! ```
+//!
+//! Conventions are glTF's: right-handed, +Y up, metres, and cameras and lights point down their -Z axis.
+
+mod bounds;
+mod camera;
+mod color;
+mod error;
+mod handle;
+mod light;
+mod list;
+mod material;
+mod mesh;
+mod node;
+mod scene;
+mod skin;
+mod texture;
+mod transform;
+mod view;
+
+pub use bounds::Aabb;
+pub use camera::{Camera, Intrinsics, Lens, Projection};
+pub use color::Color;
+pub use error::{Error, Result};
+pub use glam;
+pub use handle::{MaterialId, MeshId, NodeId, TextureId};
+pub use light::{Light, LightKind};
+pub use list::Plan;
+pub use material::{AlphaMode, DepthBias, Material, TextureSlot};
+pub use mesh::{Lod, Mesh, MorphTarget, Topology};
+pub use node::{Content, Instance, Node, Part, Payload, Properties};
+pub use scene::{Pose, Scene};
+pub use scumble_draw::{Flags, SortPoint};
+pub use skin::Skin;
+pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
+pub use transform::Transform;
+pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, View};
+
+/// What the `scumble` renderer needs to mirror a scene. Not part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::camera::Frame;
+    pub use crate::handle::{Arena, Stored};
+    pub use crate::list::{
+        Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, TextureBinding, TextureSet,
+        Traits,
+    };
+    pub use crate::mesh::MeshRecord;
+    pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
+}

@@ -1,0 +1,135 @@
+//! Turns the nodes of a traversal into items, giving each distinct draw state a number.
+
+use rustc_hash::FxHashMap;
+
+use super::state::MaterialState;
+use super::traverse::{Visit, traverse};
+use super::{DrawState, Geometry, Item, RenderList, TextureSet};
+use crate::mesh::Topology;
+use crate::node::{Content, Part};
+use crate::scene::Scene;
+use crate::transform::Handedness;
+
+/// What decides an item's draw state.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    material: u32,
+    geometry: Geometry,
+    mirrored: bool,
+    translucent_tint: bool,
+}
+
+struct Builder<'a> {
+    scene: &'a Scene,
+    list: RenderList,
+    variants: FxHashMap<Variant, u32>,
+    states: FxHashMap<DrawState, u32>,
+    texture_sets: FxHashMap<TextureSet, u32>,
+    mesh_used: Vec<bool>,
+}
+
+impl RenderList {
+    pub(crate) fn build(scene: &Scene, structure: u64, stale: Option<Self>) -> Self {
+        let _span = tracing::debug_span!("build_render_list").entered();
+        let Self { mut opaque, mut blended, .. } = stale.unwrap_or_default();
+        opaque.clear();
+        blended.clear();
+        let mut builder = Builder {
+            scene,
+            list: Self { structure, opaque, blended, texture_sets: vec![TextureSet::new()], ..Self::default() },
+            variants: FxHashMap::default(),
+            states: FxHashMap::default(),
+            texture_sets: [(TextureSet::new(), 0)].into_iter().collect(),
+            mesh_used: vec![false; scene.meshes.capacity() as usize],
+        };
+        traverse(&scene.slots, |node| builder.add_node(node));
+        let meshes = (0..).zip(builder.mesh_used).filter_map(|(mesh, used)| used.then_some(mesh)).collect();
+        Self { meshes, ..builder.list }
+    }
+}
+
+impl Builder<'_> {
+    fn add_node(&mut self, node: &Visit) {
+        let slots = &self.scene.slots;
+        if node.handedness == Handedness::NonFinite {
+            return self.list.non_finite.push((slots.id(node.slot), None));
+        }
+        let content = &slots.contents[node.slot as usize];
+        match content {
+            Content::Empty | Content::Camera(_) => return,
+            Content::Light(_) => return self.list.lights.push((slots.id(node.slot), node.traits.layers)),
+            Content::Mesh(_) | Content::Parts(_) => {}
+        }
+        if self.list.traits.last() != Some(&node.traits) {
+            self.list.traits.push(node.traits);
+        }
+        let Some(instances) = slots.instances.get(node.slot) else {
+            return content.parts().iter().for_each(|part| self.add_part(node, node.slot, node.handedness, part));
+        };
+        for (index, slot) in instances.iter().filter(|&(_, slot)| slots.properties.get(slot).visible) {
+            match node.handedness.then(slots.transforms[slot as usize].handedness()) {
+                Handedness::NonFinite => self.list.non_finite.push((slots.id(node.slot), Some(index))),
+                handedness => content.parts().iter().for_each(|part| self.add_part(node, slot, handedness, part)),
+            }
+        }
+    }
+
+    fn add_part(&mut self, node: &Visit, slot: u32, handedness: Handedness, part: &Part) {
+        let slots = &self.scene.slots;
+        let Some(mesh) = self.scene.meshes.at(part.mesh.index()).map(|stored| &stored.value.mesh) else { return };
+        if mesh.indices.is_empty() {
+            return;
+        }
+        let deformer = slots.deformers.get(node.slot).as_ref();
+        let skin = deformer.and_then(|deformer| deformer.skin.as_ref()).filter(|_| !mesh.joints.is_empty());
+        let deformed = skin.is_some() || (deformer.is_some() && !mesh.morph_targets.is_empty());
+        let mut mirrored = handedness == Handedness::Mirrored;
+        // Skinned vertices follow their joints and not their node, so the first joint takes the node's place.
+        if let Some(&(joint, joint_from_mesh)) = skin.and_then(|skin| skin.joints().first())
+            && let Ok(world_from_joint) = self.scene.world_transform(joint)
+        {
+            let joint_mirrors = (world_from_joint.matrix3.determinant() < 0.0) != (joint_from_mesh.determinant() < 0.0);
+            mirrored ^= joint_mirrors != (node.handedness == Handedness::Mirrored);
+        }
+        let variant = Variant {
+            material: part.material.index(),
+            geometry: Geometry::Mesh { topology: mesh.topology, deformed },
+            mirrored: mirrored && mesh.topology == Topology::Triangles,
+            translucent_tint: [slot, node.slot].iter().any(|&slot| slots.looks.get(slot).tint.a < 1.0),
+        };
+        self.mesh_used[part.mesh.index() as usize] = true;
+        self.push(slot, part.mesh.index(), variant);
+    }
+
+    fn push(&mut self, slot: u32, mesh: u32, variant: Variant) {
+        let state = self.variants.get(&variant).copied().unwrap_or_else(|| self.number_state(variant));
+        let item = Item { slot, mesh, material: variant.material, state, traits: self.list.traits.len() as u32 - 1 };
+        let opaque = self.list.states[state as usize].blend.is_opaque();
+        if opaque { &mut self.list.opaque } else { &mut self.list.blended }.push(item);
+    }
+
+    #[cold]
+    fn number_state(&mut self, variant: Variant) -> u32 {
+        let material = self.scene.materials.at(variant.material).expect("a material in use cannot be removed");
+        let MaterialState { blend, double_sided, depth_bias, textures } = MaterialState::of(&material.value);
+        let state = DrawState {
+            geometry: variant.geometry,
+            blend: blend[usize::from(variant.translucent_tint)],
+            double_sided,
+            mirrored: variant.mirrored,
+            depth_bias,
+            textures: number(&mut self.texture_sets, &mut self.list.texture_sets, textures),
+        };
+        let state = number(&mut self.states, &mut self.list.states, state);
+        self.variants.insert(variant, state);
+        state
+    }
+}
+
+/// The position of `value` in `values`, where it is added if it is new.
+fn number<T: Clone + Eq + std::hash::Hash>(numbers: &mut FxHashMap<T, u32>, values: &mut Vec<T>, value: T) -> u32 {
+    *numbers.entry(value).or_insert_with_key(|value| {
+        values.push(value.clone());
+        values.len() as u32 - 1
+    })
+}

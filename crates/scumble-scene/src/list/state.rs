@@ -1,0 +1,108 @@
+//! Draw state: what two items must have in common to share a draw. Everything else about them is data.
+
+use crate::handle::TextureId;
+use crate::material::{AlphaMode, Material, TextureSlot};
+use crate::mesh::Topology;
+use crate::texture::Sampler;
+
+/// The kind of thing that is drawn, as far as it decides the shader.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    /// Indexed vertices.
+    Mesh {
+        /// How the indices are grouped.
+        topology: Topology,
+        /// Whether a skin or morph weights move the vertices.
+        deformed: bool,
+    },
+}
+
+/// How a surface meets what is already drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Blend {
+    /// It replaces it.
+    Opaque,
+    /// It replaces it, but for holes.
+    Masked,
+    /// It covers it in proportion to alpha.
+    Over,
+    /// It adds to it.
+    Add,
+}
+
+impl Blend {
+    /// Whether the surface writes depth.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Opaque | Self::Masked)
+    }
+}
+
+/// One texture of a material, as it is bound.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TextureBinding {
+    /// What it drives.
+    pub slot: TextureSlot,
+    /// The image.
+    pub texture: TextureId,
+    /// Its filtering and wrapping.
+    pub sampler: Sampler,
+}
+
+/// A material's textures, in the order of their slots.
+pub type TextureSet = Vec<TextureBinding>;
+
+/// The pipeline and textures that an item is drawn with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DrawState {
+    /// What is drawn.
+    pub geometry: Geometry,
+    /// How it meets what is there.
+    pub blend: Blend,
+    /// Whether back faces show.
+    pub double_sided: bool,
+    /// Whether front faces wind clockwise.
+    pub mirrored: bool,
+    /// The constant, and the bits of the slope.
+    pub depth_bias: (i32, u32),
+    /// An index into the render list's texture sets.
+    pub textures: u32,
+}
+
+impl DrawState {
+    /// Whether neighbouring items in this state share a draw even when their meshes differ.
+    pub fn merges_meshes(&self) -> bool {
+        !self.blend.is_opaque() && self.geometry == Geometry::Mesh { topology: Topology::Triangles, deformed: false }
+    }
+}
+
+/// A material's share of the draw state.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct MaterialState {
+    /// Under an opaque tint, and under a translucent one.
+    pub(super) blend: [Blend; 2],
+    pub(super) double_sided: bool,
+    pub(super) depth_bias: (i32, u32),
+    pub(super) textures: TextureSet,
+}
+
+impl MaterialState {
+    pub(crate) fn of(material: &Material) -> Self {
+        let blend = match material.alpha_mode {
+            AlphaMode::Auto if material.color.a >= 1.0 => [Blend::Opaque, Blend::Over],
+            AlphaMode::Auto | AlphaMode::Blend => [Blend::Over; 2],
+            AlphaMode::Opaque => [Blend::Opaque; 2],
+            AlphaMode::Mask(_) => [Blend::Masked; 2],
+            AlphaMode::Add => [Blend::Add; 2],
+        };
+        let textures = material.textures.iter();
+        Self {
+            blend,
+            double_sided: material.double_sided,
+            // Adding zero turns -0 into 0.
+            depth_bias: (material.depth_bias.constant, (material.depth_bias.slope + 0.0).to_bits()),
+            textures: textures
+                .map(|(&slot, used)| TextureBinding { slot, texture: used.texture, sampler: used.sampler })
+                .collect(),
+        }
+    }
+}

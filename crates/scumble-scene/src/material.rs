@@ -1,0 +1,191 @@
+//! Metallic-roughness materials, as glTF defines them.
+
+use std::collections::BTreeMap;
+
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::texture::TextureRef;
+
+/// What a material's alpha does.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// [`Blend`](Self::Blend) if the material's colour or the node's tint has an alpha below 1, and otherwise opaque.
+    #[default]
+    Auto,
+    /// Nothing.
+    Opaque,
+    /// Pixels with an alpha below this cut-off are holes, and the rest opaque.
+    Mask(f32),
+    /// The surface is blended over what lies behind it, and writes no depth.
+    Blend,
+    /// The surface's colour times its alpha is added to what lies behind it, and it writes no depth.
+    Add,
+}
+
+/// Moves a surface towards the camera for the depth test alone, as a decal needs. Negative values move it away.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct DepthBias {
+    /// In the smallest steps of the depth buffer, each about one ten-millionth of the distance.
+    pub constant: i32,
+    /// In multiples of the surface's change in depth over one pixel.
+    pub slope: f32,
+}
+
+/// The inputs of a material that a texture can drive. The texture multiplies the material's own value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum TextureSlot {
+    /// Colour and alpha.
+    Color,
+    /// Roughness in green, metalness in blue.
+    MetallicRoughness,
+    /// A tangent-space normal, with green towards the top of the image.
+    Normal,
+    /// How much ambient light arrives, in red.
+    Occlusion,
+    /// Emitted colour.
+    Emissive,
+}
+
+impl TextureSlot {
+    /// Whether 8-bit texels in this slot are sRGB-encoded.
+    pub fn is_srgb(self) -> bool {
+        matches!(self, Self::Color | Self::Emissive)
+    }
+}
+
+/// How a surface looks. The default is white, not metallic, half rough and one-sided.
+///
+/// Materials that differ only in their numbers share a draw. Textures, alpha mode, sidedness and depth bias are draw
+/// state.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Shown in errors and by `scumble inspect`.
+    pub name: Option<String>,
+    /// The base colour and alpha.
+    pub color: Color,
+    /// From 0, a dielectric, to 1, a metal.
+    pub metallic: f32,
+    /// From 0, a mirror, to 1.
+    pub roughness: f32,
+    /// Light that the surface gives off. Its alpha is ignored.
+    pub emissive: Color,
+    /// Scales the tilt of the normal map.
+    pub normal_scale: f32,
+    /// How much of the occlusion texture applies, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// Shows the base colour as it is, with no light.
+    pub unlit: bool,
+    /// Shows back faces too, lit as if they were front faces.
+    pub double_sided: bool,
+    /// What alpha does.
+    pub alpha_mode: AlphaMode,
+    /// Applies to triangles.
+    pub depth_bias: DepthBias,
+    /// The textures in use.
+    pub textures: BTreeMap<TextureSlot, TextureRef>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::new(Color::WHITE)
+    }
+}
+
+impl Material {
+    /// A lit material of this colour.
+    pub fn new(color: impl Into<Color>) -> Self {
+        Self {
+            name: None,
+            color: color.into(),
+            metallic: 0.0,
+            roughness: 0.5,
+            emissive: Color::BLACK,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            unlit: false,
+            double_sided: false,
+            alpha_mode: AlphaMode::Auto,
+            depth_bias: DepthBias::default(),
+            textures: BTreeMap::new(),
+        }
+    }
+
+    /// A material that shows this colour with no light.
+    pub fn unlit(color: impl Into<Color>) -> Self {
+        Self { unlit: true, ..Self::new(color) }
+    }
+
+    /// Sets the name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Sets the metalness.
+    #[must_use]
+    pub fn metallic(self, metallic: f32) -> Self {
+        Self { metallic, ..self }
+    }
+
+    /// Sets the roughness.
+    #[must_use]
+    pub fn roughness(self, roughness: f32) -> Self {
+        Self { roughness, ..self }
+    }
+
+    /// Sets the emitted light.
+    #[must_use]
+    pub fn emissive(self, emissive: impl Into<Color>) -> Self {
+        Self { emissive: emissive.into(), ..self }
+    }
+
+    /// Sets whether back faces show.
+    #[must_use]
+    pub fn double_sided(self, double_sided: bool) -> Self {
+        Self { double_sided, ..self }
+    }
+
+    /// Sets what alpha does.
+    #[must_use]
+    pub fn alpha_mode(self, alpha_mode: AlphaMode) -> Self {
+        Self { alpha_mode, ..self }
+    }
+
+    /// Sets the depth bias. See [`DepthBias`].
+    #[must_use]
+    pub fn depth_bias(self, constant: i32, slope: f32) -> Self {
+        Self { depth_bias: DepthBias { constant, slope }, ..self }
+    }
+
+    /// Puts a texture in a slot.
+    #[must_use]
+    pub fn texture(mut self, slot: TextureSlot, texture: impl Into<TextureRef>) -> Self {
+        self.textures.insert(slot, texture.into());
+        self
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let fail = |cause: String| Err(Error::invalid("material", self.name.as_deref(), cause));
+        let finite = [
+            ("color", self.color.is_finite()),
+            ("metallic", self.metallic.is_finite()),
+            ("roughness", self.roughness.is_finite()),
+            ("emissive", self.emissive.is_finite()),
+            ("normal_scale", self.normal_scale.is_finite()),
+            ("occlusion_strength", self.occlusion_strength.is_finite()),
+            ("the alpha cut-off", !matches!(self.alpha_mode, AlphaMode::Mask(cutoff) if !cutoff.is_finite())),
+            ("depth_bias", self.depth_bias.slope.is_finite()),
+            ("a uv_transform", self.textures.values().all(|texture| texture.uv_transform.is_finite())),
+        ];
+        if let Some((field, _)) = finite.iter().find(|(_, finite)| !finite) {
+            return fail(format!("{field} is not finite"));
+        }
+        match self.textures.values().find(|texture| texture.uv_set > 1) {
+            Some(texture) => fail(format!("uv_set is {}, but meshes have sets 0 and 1", texture.uv_set)),
+            None => Ok(()),
+        }
+    }
+}

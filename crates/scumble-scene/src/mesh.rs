@@ -1,0 +1,280 @@
+//! Indexed geometry, its validation, and the bounds that are worked out once for it.
+
+use glam::{Vec2, Vec3};
+
+use crate::bounds::Aabb;
+use crate::error::{Error, Result};
+
+/// How a mesh's indices are grouped.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Three to a triangle, counter-clockwise seen from the front.
+    #[default]
+    Triangles,
+    /// Two to a line segment.
+    Lines,
+    /// One to a point.
+    Points,
+}
+
+impl Topology {
+    /// The number of indices in one primitive.
+    pub fn corners(self) -> u32 {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// Offsets that are added to a mesh's vertices, times a node's weight. Each list is empty or has one per vertex.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents.
+    pub tangents: Vec<Vec3>,
+}
+
+impl MorphTarget {
+    /// A target that moves the positions alone.
+    pub fn new(positions: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        Self { positions: collect(positions), ..Self::default() }
+    }
+}
+
+/// A coarser level of detail: other indices into the same vertices.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Lod {
+    /// The level is used when the mesh's bounding sphere is less than this fraction of the view's height across.
+    pub below: f32,
+    /// May be empty, to draw nothing at this size.
+    pub indices: Vec<u32>,
+}
+
+/// Vertices and indices. Every attribute but the positions is either empty or has one value per vertex.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// Shown in errors and by `scumble inspect`.
+    pub name: Option<String>,
+    /// How the indices are grouped.
+    pub topology: Topology,
+    /// A primitive with a corner that is not finite is not drawn.
+    pub positions: Vec<Vec3>,
+    /// The corners of the primitives.
+    pub indices: Vec<u32>,
+    /// Without them, triangles are shaded flat, and lines and points are unlit.
+    pub normals: Vec<Vec3>,
+    /// A direction, and the sign of the bitangent. Without them, normal maps follow the texture coordinates.
+    pub tangents: Vec<[f32; 4]>,
+    /// Two sets of texture coordinates, with (0, 0) at an image's top left.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear colours with straight alpha, which multiply the material's.
+    pub colors: Vec<[f32; 4]>,
+    /// Indices into a [`Skin`](crate::Skin)'s joints. For more than four to a vertex, give each several entries in a row.
+    pub joints: Vec<[u16; 4]>,
+    /// One for each entry of `joints`. A vertex's weights are scaled to add up to 1.
+    pub weights: Vec<[f32; 4]>,
+    /// Blended by the weights of the node that shows the mesh.
+    pub morph_targets: Vec<MorphTarget>,
+    /// Coarser levels, from the finest to the coarsest.
+    pub lods: Vec<Lod>,
+}
+
+fn collect<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
+    values.into_iter().map(Into::into).collect()
+}
+
+impl Mesh {
+    /// The most coarser levels that a mesh can have.
+    pub const MAX_LODS: usize = 7;
+
+    /// Triangles from positions and indices.
+    pub fn new(positions: impl IntoIterator<Item = impl Into<Vec3>>, indices: impl IntoIterator<Item = u32>) -> Self {
+        Self { positions: collect(positions), indices: collect(indices), ..Self::default() }
+    }
+
+    /// Sets the name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Sets how the indices are grouped.
+    #[must_use]
+    pub fn with_topology(self, topology: Topology) -> Self {
+        Self { topology, ..self }
+    }
+
+    /// Sets the normals.
+    #[must_use]
+    pub fn with_normals(self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        Self { normals: collect(normals), ..self }
+    }
+
+    /// Sets the first set of texture coordinates.
+    #[must_use]
+    pub fn with_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+        self.uvs[0] = collect(uvs);
+        self
+    }
+
+    /// Sets the vertex colours.
+    #[must_use]
+    pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<crate::Color>>) -> Self {
+        Self { colors: colors.into_iter().map(|color| color.into().to_array()).collect(), ..self }
+    }
+
+    /// Sets the joints that move each vertex, and their weights.
+    #[must_use]
+    pub fn with_joints(self, joints: impl Into<Vec<[u16; 4]>>, weights: impl Into<Vec<[f32; 4]>>) -> Self {
+        Self { joints: joints.into(), weights: weights.into(), ..self }
+    }
+
+    /// Adds a morph target.
+    #[must_use]
+    pub fn with_morph_target(mut self, target: MorphTarget) -> Self {
+        self.morph_targets.push(target);
+        self
+    }
+
+    /// Adds a coarser level that indexes the same vertices. See [`Lod::below`].
+    #[must_use]
+    pub fn with_lod(mut self, below: f32, indices: impl IntoIterator<Item = u32>) -> Self {
+        self.lods.push(Lod { below, indices: collect(indices) });
+        self
+    }
+
+    /// Adds another mesh, which must have the same attributes, as a coarser level. See [`Lod::below`].
+    #[must_use]
+    pub fn with_lod_mesh(mut self, below: f32, coarser: Mesh) -> Self {
+        let first = self.positions.len() as u32;
+        self.positions.extend(coarser.positions);
+        self.normals.extend(coarser.normals);
+        self.tangents.extend(coarser.tangents);
+        self.uvs.iter_mut().zip(coarser.uvs).for_each(|(set, more)| set.extend(more));
+        self.colors.extend(coarser.colors);
+        self.joints.extend(coarser.joints);
+        self.weights.extend(coarser.weights);
+        for (target, more) in self.morph_targets.iter_mut().zip(coarser.morph_targets) {
+            target.positions.extend(more.positions);
+            target.normals.extend(more.normals);
+            target.tangents.extend(more.tangents);
+        }
+        self.with_lod(below, coarser.indices.into_iter().map(|index| index.saturating_add(first)))
+    }
+
+    /// The number of triangles at full detail; 0 for lines and points.
+    pub fn triangle_count(&self) -> usize {
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+
+    /// The box around the vertices, before any deformation.
+    pub fn bounds(&self) -> Aabb {
+        bounds_of(&self.positions)
+    }
+
+    /// The indices of each level of detail, starting with the mesh's own.
+    pub fn levels(&self) -> impl Iterator<Item = &[u32]> {
+        std::iter::once(&self.indices[..]).chain(self.lods.iter().map(|lod| &lod.indices[..]))
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let count = self.positions.len();
+        let mut lengths = vec![
+            ("normals", self.normals.len()),
+            ("tangents", self.tangents.len()),
+            ("texture coordinates", self.uvs[0].len()),
+            ("second texture coordinates", self.uvs[1].len()),
+            ("colours", self.colors.len()),
+        ];
+        for target in &self.morph_targets {
+            lengths.extend([&target.positions, &target.normals, &target.tangents].map(|v| ("morph offsets", v.len())));
+        }
+        if let Some((attribute, length)) = lengths.into_iter().find(|&(_, length)| length != 0 && length != count) {
+            return Err(format!("it has {count} positions but {length} {attribute}"));
+        }
+        if self.joints.len() != self.weights.len() || !self.joints.len().is_multiple_of(count) {
+            let (joints, weights) = (self.joints.len(), self.weights.len());
+            return Err(format!("it has {count} positions but {joints} sets of joints and {weights} of weights"));
+        }
+        let corners = self.topology.corners() as usize;
+        for indices in self.levels() {
+            if !indices.len().is_multiple_of(corners) {
+                return Err(format!("its {} indices are no multiple of {corners}", indices.len()));
+            }
+            if let Some(index) = indices.iter().max().filter(|&&index| index as usize >= count) {
+                return Err(format!("index {index} is past its {count} vertices"));
+            }
+        }
+        if self.lods.len() > Self::MAX_LODS {
+            return Err(format!("it has {} coarser levels; the most is {}", self.lods.len(), Self::MAX_LODS));
+        }
+        if !self.lods.iter().all(|lod| lod.below > 0.0) || !self.lods.is_sorted_by(|a, b| a.below > b.below) {
+            return Err("the sizes of its levels of detail must be positive and descending".into());
+        }
+        Ok(())
+    }
+}
+
+fn bounds_of(points: &[Vec3]) -> Aabb {
+    Aabb::from_points(points.iter().map(|point| point.as_dvec3()))
+}
+
+/// A valid mesh, with the bounds that culling needs.
+#[derive(Debug, Clone)]
+pub struct MeshRecord {
+    /// The mesh.
+    pub mesh: Mesh,
+    /// Around the undeformed vertices.
+    pub bounds: Aabb,
+    /// Around the vertices that each joint moves, in the bind pose.
+    pub(crate) joint_bounds: Vec<Aabb>,
+    /// Around the vertices that no joint moves.
+    pub(crate) unweighted_bounds: Aabb,
+    /// Around the offsets of each morph target.
+    pub(crate) morph_bounds: Vec<Aabb>,
+}
+
+impl MeshRecord {
+    pub(crate) fn new(mut mesh: Mesh) -> Result<Self> {
+        mesh.validate().map_err(|cause| Error::invalid("mesh", mesh.name.as_deref(), cause))?;
+        let mut joint_bounds = Vec::new();
+        let mut unweighted_bounds = Aabb::EMPTY;
+        if !mesh.joints.is_empty() {
+            let sets = mesh.joints.len() / mesh.positions.len();
+            let influences = mesh.joints.chunks(sets).zip(mesh.weights.chunks_mut(sets));
+            for (position, (joints, weights)) in mesh.positions.iter().zip(influences) {
+                let point = bounds_of(&[*position]);
+                let weights = weights.as_flattened_mut();
+                if !normalize(weights) {
+                    unweighted_bounds = unweighted_bounds.union(point);
+                }
+                for (&joint, _) in joints.as_flattened().iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                    let joint = usize::from(joint);
+                    joint_bounds.resize(joint_bounds.len().max(joint + 1), Aabb::EMPTY);
+                    joint_bounds[joint] = joint_bounds[joint].union(point);
+                }
+            }
+        }
+        let morph_bounds = mesh.morph_targets.iter().map(|target| bounds_of(&target.positions)).collect();
+        Ok(Self { bounds: mesh.bounds(), mesh, joint_bounds, unweighted_bounds, morph_bounds })
+    }
+}
+
+/// Makes weights non-negative with a sum of 1, which keeps a vertex within its joints' bounds. False if all are zero.
+fn normalize(weights: &mut [f32]) -> bool {
+    weights.iter_mut().filter(|weight| !weight.is_finite() || **weight < 0.0).for_each(|weight| *weight = 0.0);
+    let sum: f32 = weights.iter().sum();
+    if sum > 0.0 {
+        weights.iter_mut().for_each(|weight| *weight /= sum);
+    }
+    sum > 0.0
+}

@@ -1,0 +1,168 @@
+//! The meshes, materials and textures that nodes share.
+
+use super::Scene;
+use crate::error::Result;
+use crate::handle::{Arena, MaterialId, MeshId, TextureId};
+use crate::list::MaterialState;
+use crate::material::Material;
+use crate::mesh::{Mesh, MeshRecord};
+use crate::texture::Texture;
+
+/// What the render list and its order depend on in a mesh.
+fn structure_of(mesh: &Mesh) -> impl PartialEq + use<> {
+    let levels: Vec<usize> = mesh.levels().map(<[u32]>::len).collect();
+    (mesh.topology, mesh.joints.is_empty(), mesh.morph_targets.is_empty(), levels)
+}
+
+impl Scene {
+    /// Checks a mesh and keeps it for nodes to use.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> Result<MeshId> {
+        let record = MeshRecord::new(mesh)?;
+        let stamp = self.tick();
+        Ok(MeshId(self.meshes.insert(record, stamp)))
+    }
+
+    /// A mesh.
+    pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
+        Ok(&self.meshes.get(id.0)?.value.mesh)
+    }
+
+    /// Every mesh.
+    pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh)> {
+        self.meshes.iter().map(|(handle, stored)| (MeshId(handle), &stored.value.mesh))
+    }
+
+    /// Changes a mesh in place for all nodes that show it, and returns the old one, whose memory can be used again.
+    pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<Mesh> {
+        let same_structure = structure_of(self.mesh(id)?) == structure_of(&mesh);
+        let record = MeshRecord::new(mesh)?;
+        let stamp = if same_structure { self.tick() } else { self.restructure() };
+        Ok(self.meshes.replace(id.0, record, stamp)?.mesh)
+    }
+
+    /// Changes a mesh in place through a copy, which is dropped if the change makes it invalid.
+    pub fn update_mesh(&mut self, id: MeshId, update: impl FnOnce(&mut Mesh)) -> Result<()> {
+        let mut mesh = self.mesh(id)?.clone();
+        update(&mut mesh);
+        self.replace_mesh(id, mesh).map(drop)
+    }
+
+    /// Removes a mesh that no node uses.
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<Mesh> {
+        let record = self.meshes.remove(id.0, self.clock + 1, |record| record.mesh.name.as_deref())?;
+        self.tick();
+        Ok(record.mesh)
+    }
+
+    /// Checks a material and keeps it for nodes to use.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        self.adopt_textures(&material)?;
+        let stamp = self.tick();
+        Ok(MaterialId(self.materials.insert(material, stamp)))
+    }
+
+    /// A material.
+    pub fn material(&self, id: MaterialId) -> Result<&Material> {
+        Ok(&self.materials.get(id.0)?.value)
+    }
+
+    /// Every material.
+    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
+        self.materials.iter().map(|(handle, stored)| (MaterialId(handle), &stored.value))
+    }
+
+    /// Changes a material in place for all nodes that use it, and returns the old one.
+    pub fn replace_material(&mut self, id: MaterialId, material: Material) -> Result<Material> {
+        let same_state = MaterialState::of(self.material(id)?) == MaterialState::of(&material);
+        self.adopt_textures(&material)?;
+        let stamp = if same_state { self.tick() } else { self.restructure() };
+        let old = self.materials.replace(id.0, material, stamp)?;
+        self.count_texture_users(&old, -1);
+        Ok(old)
+    }
+
+    /// Changes a material in place through a copy, which is dropped if the change makes it invalid.
+    pub fn update_material(&mut self, id: MaterialId, update: impl FnOnce(&mut Material)) -> Result<()> {
+        let mut material = self.material(id)?.clone();
+        update(&mut material);
+        self.replace_material(id, material).map(drop)
+    }
+
+    /// Removes a material that no node uses.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<Material> {
+        let material = self.materials.remove(id.0, self.clock + 1, |material| material.name.as_deref())?;
+        self.tick();
+        self.count_texture_users(&material, -1);
+        Ok(material)
+    }
+
+    /// Checks a texture and keeps it for materials to use.
+    pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
+        texture.validate()?;
+        let stamp = self.tick();
+        Ok(TextureId(self.textures.insert(texture, stamp)))
+    }
+
+    /// A texture.
+    pub fn texture(&self, id: TextureId) -> Result<&Texture> {
+        Ok(&self.textures.get(id.0)?.value)
+    }
+
+    /// Every texture.
+    pub fn textures(&self) -> impl Iterator<Item = (TextureId, &Texture)> {
+        self.textures.iter().map(|(handle, stored)| (TextureId(handle), &stored.value))
+    }
+
+    /// Changes a texture in place for all materials that use it, and returns the old one.
+    pub fn replace_texture(&mut self, id: TextureId, texture: Texture) -> Result<Texture> {
+        self.texture(id)?;
+        texture.validate()?;
+        let stamp = self.tick();
+        self.textures.replace(id.0, texture, stamp)
+    }
+
+    /// Removes a texture that no material uses.
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<Texture> {
+        let texture = self.textures.remove(id.0, self.clock + 1, |texture| texture.name.as_deref())?;
+        self.tick();
+        Ok(texture)
+    }
+
+    /// Removes the meshes and materials that no node uses, and then the textures that no material uses.
+    pub fn remove_unused(&mut self) {
+        // None of these can fail: each handle is fresh, and has no users.
+        self.meshes.unused().into_iter().for_each(|handle| drop(self.remove_mesh(MeshId(handle))));
+        self.materials.unused().into_iter().for_each(|handle| drop(self.remove_material(MaterialId(handle))));
+        self.textures.unused().into_iter().for_each(|handle| drop(self.remove_texture(TextureId(handle))));
+    }
+
+    /// The meshes by index, with their stamps.
+    #[doc(hidden)]
+    pub fn mesh_arena(&self) -> &Arena<MeshRecord> {
+        &self.meshes
+    }
+
+    /// The materials by index, with their stamps.
+    #[doc(hidden)]
+    pub fn material_arena(&self) -> &Arena<Material> {
+        &self.materials
+    }
+
+    /// The textures by index, with their stamps.
+    #[doc(hidden)]
+    pub fn texture_arena(&self) -> &Arena<Texture> {
+        &self.textures
+    }
+
+    /// Checks a material, and counts it as a user of its textures.
+    fn adopt_textures(&mut self, material: &Material) -> Result<()> {
+        material.validate()?;
+        material.textures.values().try_for_each(|used| self.texture(used.texture).map(drop))?;
+        self.count_texture_users(material, 1);
+        Ok(())
+    }
+
+    fn count_texture_users(&mut self, material: &Material, change: i32) {
+        material.textures.values().for_each(|used| self.textures.count_users(used.texture.0, change));
+    }
+}

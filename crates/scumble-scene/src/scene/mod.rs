@@ -1,0 +1,147 @@
+//! The scene: flat arrays of nodes behind generational handles, and what is derived from them on demand.
+//!
+//! Every change advances one clock and stamps what it touched. A renderer remembers the clock of its last frame and
+//! uploads what has a later stamp, so the scene keeps no record of its readers.
+
+mod assets;
+mod deform;
+mod derived;
+mod hierarchy;
+mod instances;
+mod motion;
+mod nodes;
+mod queries;
+mod slots;
+mod world;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use deform::Deformation;
+use derived::Derived;
+pub use motion::{Pose, Revision};
+pub use slots::{CHUNK, Look};
+pub(crate) use slots::{NONE, ROOT, Slots};
+pub use world::Posed;
+
+use crate::bounds::Aabb;
+use crate::handle::Arena;
+use crate::list::RenderList;
+use crate::material::Material;
+use crate::mesh::MeshRecord;
+use crate::texture::Texture;
+
+/// A number that no other scene in the process has. A clone gets a new one.
+#[derive(Debug)]
+struct Identity(u64);
+
+impl Identity {
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Clone for Identity {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
+}
+
+/// A hierarchy of nodes, with the meshes, materials and textures that they use.
+///
+/// Moving a node, or changing its tint or a material's numbers, costs time in proportion to what changed. Adding,
+/// removing, hiding or mirroring a node changes the scene's *structure*: the next frame then rebuilds the render list,
+/// in time proportional to the whole scene, once however many such changes there were.
+///
+/// Handles work in a clone of their scene too.
+#[derive(Clone)]
+pub struct Scene {
+    identity: Identity,
+    clock: u64,
+    /// The clock at the last change to what the render list holds.
+    structure: u64,
+    /// The clock at the last change to who is whose parent, or to which nodes deform.
+    hierarchy: u64,
+    step: motion::Step,
+    pub(crate) slots: Slots,
+    pub(crate) meshes: Arena<MeshRecord>,
+    pub(crate) materials: Arena<Material>,
+    pub(crate) textures: Arena<Texture>,
+    list: Derived<RenderList>,
+    /// For the pose that is shown, and for the current step while the two differ.
+    worlds: [Derived<world::World>; 2],
+    bounds: Derived<Aabb>,
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        let identity = Identity::new();
+        // Multiplying by 2³² over the golden ratio keeps the generations of any few scenes far apart.
+        let first_generation = (identity.0 as u32).wrapping_mul(0x9E37_79B9);
+        Self {
+            identity,
+            clock: 0,
+            structure: 0,
+            hierarchy: 0,
+            step: motion::Step::default(),
+            slots: Slots::new(first_generation),
+            meshes: Arena::new("mesh", first_generation),
+            materials: Arena::new("material", first_generation),
+            textures: Arena::new("texture", first_generation),
+            list: Derived::default(),
+            worlds: Default::default(),
+            bounds: Derived::default(),
+        }
+    }
+
+    /// A number that grows with every change, so that a host can skip frames that would look the same.
+    pub fn version(&self) -> u64 {
+        self.clock
+    }
+
+    /// A number that no other scene in the process has.
+    #[doc(hidden)]
+    pub fn identity(&self) -> u64 {
+        self.identity.0
+    }
+
+    /// What is drawn, in traversal order.
+    #[doc(hidden)]
+    pub fn render_list(&self) -> &RenderList {
+        self.list.get(|stale| RenderList::build(self, self.structure, stale))
+    }
+
+    /// Advances the clock for a change, and returns its stamp.
+    fn tick(&mut self) -> u64 {
+        self.worlds.iter_mut().for_each(Derived::invalidate);
+        self.bounds.invalidate();
+        self.clock += 1;
+        self.clock
+    }
+
+    /// Advances the clock for a change to what the render list holds.
+    fn restructure(&mut self) -> u64 {
+        self.list.invalidate();
+        self.structure = self.tick();
+        self.structure
+    }
+
+    /// Advances the clock for a change to the hierarchy.
+    fn relink(&mut self) -> u64 {
+        self.hierarchy = self.restructure();
+        self.hierarchy
+    }
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scene").field("nodes", &self.len()).field("version", &self.clock).finish_non_exhaustive()
+    }
+}

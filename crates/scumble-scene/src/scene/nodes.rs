@@ -1,0 +1,169 @@
+//! Reading and changing what a node is and how it is drawn.
+
+use super::{CHUNK, Look, Scene};
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::handle::{MaterialId, NodeId};
+use crate::node::{Content, Payload, Properties};
+
+pub(super) fn check_tint(tint: Color, name: Option<&str>) -> Result<()> {
+    if tint.is_finite() { Ok(()) } else { Err(Error::invalid("node", name, "a tint is not finite")) }
+}
+
+impl Scene {
+    /// A node's name.
+    pub fn name(&self, node: NodeId) -> Result<Option<&str>> {
+        Ok(self.slots.names.get(self.slots.resolve(node)?).as_deref())
+    }
+
+    /// Names a node.
+    pub fn set_name(&mut self, node: NodeId, name: impl Into<String>) -> Result<()> {
+        self.slots.names.set(self.slots.resolve(node)?, Some(name.into().into()));
+        self.tick();
+        Ok(())
+    }
+
+    /// What a node is.
+    pub fn content(&self, node: NodeId) -> Result<&Content> {
+        Ok(&self.slots.contents[self.slots.resolve(node)? as usize])
+    }
+
+    /// Changes what a node is. Replacing one light or camera with another leaves the scene's structure as it is.
+    pub fn set_content(&mut self, node: NodeId, content: Content) -> Result<()> {
+        let slot = self.slots.resolve(node)?;
+        self.check_content(&content, self.name(node)?)?;
+        match (&self.slots.contents[slot as usize], &content) {
+            (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => self.tick(),
+            (old, new) if old == new => return Ok(()),
+            _ => self.restructure(),
+        };
+        self.count_users(&content, 1);
+        let old = std::mem::replace(&mut self.slots.contents[slot as usize], content);
+        self.count_users(&old, -1);
+        Ok(())
+    }
+
+    /// Draws all of a node's own meshes in this material.
+    pub fn set_material(&mut self, node: NodeId, material: MaterialId) -> Result<()> {
+        self.material(material)?;
+        let mut content = self.content(node)?.clone();
+        match &mut content {
+            Content::Mesh(part) => part.material = material,
+            Content::Parts(parts) => parts.iter_mut().for_each(|part| part.material = material),
+            _ => return Err(Error::invalid("node", self.name(node)?, "it shows nothing that has a material")),
+        }
+        self.set_content(node, content)
+    }
+
+    /// Whether, where and in what order a node is drawn, as set on the node itself.
+    pub fn properties(&self, node: NodeId) -> Result<&Properties> {
+        Ok(self.slots.properties.get(self.slots.resolve(node)?))
+    }
+
+    /// Changes a node's properties.
+    ///
+    /// ```
+    /// # let mut scene = scumble_scene::Scene::new();
+    /// # let node = scene.add(scumble_scene::Node::empty())?;
+    /// scene.update_properties(node, |properties| properties.render_layer = Some(1))?;
+    /// # Ok::<(), scumble_scene::Error>(())
+    /// ```
+    pub fn update_properties(&mut self, node: NodeId, update: impl FnOnce(&mut Properties)) -> Result<()> {
+        self.edit_properties(self.slots.resolve(node)?, update);
+        Ok(())
+    }
+
+    /// Shows or hides a node and its subtree.
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<()> {
+        self.update_properties(node, |properties| properties.visible = visible)
+    }
+
+    /// Enables or disables a node and its subtree.
+    pub fn set_enabled(&mut self, node: NodeId, enabled: bool) -> Result<()> {
+        self.update_properties(node, |properties| properties.enabled = enabled)
+    }
+
+    /// The colour that multiplies a node's own materials.
+    pub fn tint(&self, node: NodeId) -> Result<Color> {
+        Ok(self.slots.looks.get(self.slots.resolve(node)?).tint)
+    }
+
+    /// Multiplies the colour of a node's own materials, without breaking a batch.
+    pub fn set_tint(&mut self, node: NodeId, tint: impl Into<Color>) -> Result<()> {
+        let (slot, tint) = (self.slots.resolve(node)?, tint.into());
+        check_tint(tint, self.name(node)?)?;
+        self.edit_look(slot, Look { tint, ..*self.slots.looks.get(slot) });
+        Ok(())
+    }
+
+    /// The bytes that go to the GPU with a node.
+    pub fn payload(&self, node: NodeId) -> Result<Payload> {
+        Ok(self.slots.looks.get(self.slots.resolve(node)?).payload)
+    }
+
+    /// Sets the bytes that go to the GPU with a node.
+    pub fn set_payload(&mut self, node: NodeId, payload: Payload) -> Result<()> {
+        let slot = self.slots.resolve(node)?;
+        self.edit_look(slot, Look { payload, ..*self.slots.looks.get(slot) });
+        Ok(())
+    }
+
+    /// A slot's look as it is drawn: an instance's tint includes its owner's.
+    #[doc(hidden)]
+    pub fn look(&self, slot: u32) -> Look {
+        let look = *self.slots.looks.get(slot);
+        match self.slots.owner(slot) {
+            Some(owner) => Look { tint: look.tint * self.slots.looks.get(owner).tint, ..look },
+            None => look,
+        }
+    }
+
+    /// The clock at the last change to a look in each chunk of slots, up to the last chunk that has had one.
+    #[doc(hidden)]
+    pub fn look_stamps(&self) -> &[u64] {
+        let stamps = &self.slots.chunk_restyled;
+        &stamps[..stamps.iter().rposition(|&stamp| stamp != 0).map_or(0, |last| last + 1)]
+    }
+
+    pub(super) fn edit_properties(&mut self, slot: u32, update: impl FnOnce(&mut Properties)) {
+        let mut properties = *self.slots.properties.get(slot);
+        update(&mut properties);
+        if properties != *self.slots.properties.get(slot) {
+            self.slots.properties.set(slot, properties);
+            self.restructure();
+        }
+    }
+
+    pub(super) fn edit_look(&mut self, slot: u32, look: Look) {
+        let old = *self.slots.looks.get(slot);
+        if old == look {
+            return;
+        }
+        // A tint can move an item between the opaque and the blended phase.
+        let stamp = if (old.tint.a < 1.0) == (look.tint.a < 1.0) { self.tick() } else { self.restructure() };
+        self.slots.set_look(slot, look, stamp);
+        for (_, instance) in self.slots.instances.get(slot).iter().flat_map(|instances| instances.iter()) {
+            self.slots.chunk_restyled[instance as usize / CHUNK] = stamp;
+        }
+    }
+
+    pub(super) fn check_content(&self, content: &Content, name: Option<&str>) -> Result<()> {
+        for part in content.parts() {
+            self.meshes.get(part.mesh.0)?;
+            self.materials.get(part.material.0)?;
+        }
+        let checked = match content {
+            Content::Light(light) => light.validate(),
+            Content::Camera(projection) => projection.validate(),
+            Content::Empty | Content::Mesh(_) | Content::Parts(_) => Ok(()),
+        };
+        checked.map_err(|cause| Error::invalid("node", name, cause))
+    }
+
+    pub(super) fn count_users(&mut self, content: &Content, change: i32) {
+        for part in content.parts() {
+            self.meshes.count_users(part.mesh.0, change);
+            self.materials.count_users(part.material.0, change);
+        }
+    }
+}

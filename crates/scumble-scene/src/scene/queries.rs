@@ -1,0 +1,93 @@
+//! Questions about where things are in the world.
+
+use glam::{DAffine3, DMat3, DVec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::derived::worth_threads;
+use super::{Pose, Posed, Scene};
+use crate::bounds::Aabb;
+use crate::camera::Camera;
+use crate::error::{Error, Result};
+use crate::handle::NodeId;
+use crate::list::Item;
+use crate::node::Content;
+use crate::transform::rotation_towards;
+
+/// Up to this depth, multiplying a node's ancestors is cheaper than bringing the whole hierarchy up to date.
+const SHALLOW: usize = 64;
+
+impl Scene {
+    /// The matrix that takes a node's coordinates to the world's, as the node is drawn.
+    pub fn world_transform(&self, node: NodeId) -> Result<DAffine3> {
+        self.world_transform_in(node, Pose::Interpolated)
+    }
+
+    /// The matrix that takes a node's coordinates to the world's, in a given pose.
+    pub fn world_transform_in(&self, node: NodeId, pose: Pose) -> Result<DAffine3> {
+        let slot = self.slots.resolve(node)?;
+        let lineage: Vec<u32> = self.slots.lineage(slot).take(SHALLOW).collect();
+        if lineage.len() == SHALLOW {
+            return Ok(self.posed(pose).world_from_local(slot));
+        }
+        let step = self.revision(pose).step;
+        Ok(lineage.iter().rev().fold(DAffine3::IDENTITY, |world, &slot| world * self.local(slot, step)))
+    }
+
+    /// The camera that a camera node carries, where the node is drawn. The node's scale is ignored.
+    pub fn camera(&self, node: NodeId) -> Result<Camera> {
+        let Content::Camera(projection) = self.content(node)? else {
+            return Err(Error::invalid("node", self.name(node)?, "it is not a camera"));
+        };
+        let world = self.world_transform(node)?;
+        let rotation = rotation_towards(-world.matrix3.z_axis, world.matrix3.y_axis);
+        Ok(Camera::new(world.translation, rotation, **projection))
+    }
+
+    /// The box around everything that is drawn, as it is posed. What is hidden, not finite or scaled to nothing is
+    /// left out.
+    pub fn bounds(&self) -> Aabb {
+        *self.bounds.get(|_| self.bounds_where(|_| true))
+    }
+
+    /// The same as [`bounds`](Self::bounds), for one node's subtree.
+    pub fn subtree_bounds(&self, node: NodeId) -> Result<Aabb> {
+        let subtree: FxHashSet<u32> = self.slots.subtree(self.slots.resolve(node)?).collect();
+        Ok(self.bounds_where(|slot| subtree.contains(&self.slots.owner(slot).unwrap_or(slot))))
+    }
+
+    fn bounds_where(&self, wanted: impl Fn(u32) -> bool + Sync) -> Aabb {
+        let (list, posed) = (self.render_list(), self.posed(Pose::Interpolated));
+        let of_item = |item: &Item| {
+            let world = posed.world_from_local(item.slot);
+            if collapses(&world.matrix3) { Aabb::EMPTY } else { posed.item_bounds(list, item).transformed(&world) }
+        };
+        let of_items =
+            |items: &[Item]| items.iter().filter(|item| wanted(item.slot)).map(of_item).fold(Aabb::EMPTY, Aabb::union);
+        let of_phase = |items: &[Item]| match worth_threads(items.len(), 16_384) {
+            true => items.par_chunks(4096).map(of_items).reduce(Aabb::default, Aabb::union),
+            false => of_items(items),
+        };
+        of_phase(&list.opaque).union(of_phase(&list.blended))
+    }
+}
+
+/// Whether the matrix squashes everything onto a line or a point.
+fn collapses(matrix: &DMat3) -> bool {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
+    [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
+}
+
+impl Posed<'_> {
+    /// The box around an item, as deformed, in its slot's coordinates.
+    pub fn item_bounds(&self, list: &crate::list::RenderList, item: &Item) -> Aabb {
+        match list.state(item).geometry {
+            crate::list::Geometry::Mesh { deformed: true, .. } => {
+                self.deformation_index(item.slot).map_or(Aabb::EMPTY, |index| self.deformations()[index].bounds)
+            }
+            crate::list::Geometry::Mesh { deformed: false, .. } => {
+                self.scene.meshes.at(item.mesh).map_or(Aabb::EMPTY, |mesh| mesh.value.bounds)
+            }
+        }
+    }
+}

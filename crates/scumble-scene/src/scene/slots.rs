@@ -1,0 +1,271 @@
+//! The flat arrays that hold nodes and instances. An index into them is a *slot*.
+//!
+//! An instance takes a slot like a leaf node, with its owner as the parent, so that motion and uploads treat both
+//! alike. What few nodes have sits in columns that grow only when written.
+
+use super::deform::Deformer;
+use super::instances::Instances;
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::handle::{Handle, NodeId};
+use crate::node::{Content, Payload, Properties};
+use crate::transform::Transform;
+
+/// No slot.
+pub(crate) const NONE: u32 = u32::MAX;
+/// The slot of the hidden parent of all top-level nodes. It has no handle, and never moves.
+pub(crate) const ROOT: u32 = 0;
+/// The number of slots that share a summary stamp, which lets a search for changes skip them all.
+pub const CHUNK: usize = 256;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Links {
+    pub(crate) parent: u32,
+    pub(crate) first_child: u32,
+    pub(crate) next: u32,
+    /// The first child's is the last child, so that appending needs no further link.
+    pub(crate) previous: u32,
+}
+
+impl Links {
+    const LOOSE: Self = Self { parent: NONE, first_child: NONE, next: NONE, previous: NONE };
+}
+
+/// What a slot adds to its materials.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Look {
+    /// Multiplies the base colour.
+    pub tint: Color,
+    /// The caller's own bytes.
+    pub payload: Payload,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { tint: Color::WHITE, payload: Payload::default() }
+    }
+}
+
+/// A value for every slot, stored only up to the last one that differs from the default.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Column<T> {
+    values: Vec<T>,
+    default: T,
+}
+
+impl<T: Default + PartialEq> Column<T> {
+    #[inline]
+    pub(crate) fn get(&self, slot: u32) -> &T {
+        self.values.get(slot as usize).unwrap_or(&self.default)
+    }
+
+    pub(crate) fn get_mut(&mut self, slot: u32) -> &mut T {
+        if slot as usize >= self.values.len() {
+            self.values.resize_with(slot as usize + 1, T::default);
+        }
+        &mut self.values[slot as usize]
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: u32, value: T) {
+        if (slot as usize) < self.values.len() || value != self.default {
+            *self.get_mut(slot) = value;
+        }
+    }
+
+    pub(crate) fn take(&mut self, slot: u32) -> T {
+        self.values.get_mut(slot as usize).map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Every slot from this one on has the default.
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Slots {
+    pub(crate) links: Vec<Links>,
+    pub(crate) contents: Vec<Content>,
+    pub(crate) transforms: Vec<Transform>,
+    /// The transform at the start of the step, for slots that have moved in it. Empty until the first step.
+    pub(super) previous: Vec<Transform>,
+    /// The clock at the last change to each slot's transform or parent.
+    pub(super) moved: Vec<u64>,
+    /// The latest of `moved` in each chunk.
+    pub(super) chunk_moved: Vec<u64>,
+    pub(crate) names: Column<Option<Box<str>>>,
+    pub(crate) properties: Column<Properties>,
+    pub(crate) looks: Column<Look>,
+    /// The clock at the last change to a look in each chunk.
+    pub(super) chunk_restyled: Vec<u64>,
+    pub(crate) deformers: Column<Option<Box<Deformer>>>,
+    pub(crate) instances: Column<Option<Box<Instances>>>,
+    pub(super) node_count: usize,
+    generations: Vec<u32>,
+    first_generation: u32,
+    free: Vec<u32>,
+}
+
+impl Slots {
+    pub(super) fn new(first_generation: u32) -> Self {
+        let mut slots = Self {
+            links: Vec::new(),
+            contents: Vec::new(),
+            transforms: Vec::new(),
+            previous: Vec::new(),
+            moved: Vec::new(),
+            chunk_moved: Vec::new(),
+            names: Column::default(),
+            properties: Column::default(),
+            looks: Column::default(),
+            chunk_restyled: Vec::new(),
+            deformers: Column::default(),
+            instances: Column::default(),
+            node_count: 0,
+            generations: Vec::new(),
+            first_generation,
+            free: Vec::new(),
+        };
+        slots.allocate(Transform::IDENTITY, 0);
+        slots
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    #[inline]
+    pub(crate) fn resolve(&self, node: NodeId) -> Result<u32> {
+        let Handle { index, generation } = node.0;
+        if self.generations.get(index as usize) == Some(&generation) {
+            Ok(index)
+        } else {
+            Err(Error::StaleHandle { kind: "node", index })
+        }
+    }
+
+    pub(crate) fn id(&self, slot: u32) -> NodeId {
+        NodeId(Handle { index: slot, generation: self.generations[slot as usize] })
+    }
+
+    /// Takes a slot with no links and default values.
+    pub(super) fn allocate(&mut self, transform: Transform, stamp: u64) -> u32 {
+        let slot = self.free.pop().map_or(self.len(), |slot| slot as usize);
+        if slot == self.len() {
+            self.links.push(Links::LOOSE);
+            self.contents.push(Content::Empty);
+            self.transforms.push(transform);
+            self.moved.push(stamp);
+            self.generations.push(self.first_generation);
+            if !self.previous.is_empty() {
+                self.previous.push(transform);
+            }
+            self.chunk_moved.resize(slot / CHUNK + 1, 0);
+            self.chunk_restyled.resize(slot / CHUNK + 1, 0);
+        }
+        // An instance shows its owner's tint, so once any look is set, a slot's look can change with its use.
+        if self.looks.len() > 0 {
+            self.chunk_restyled[slot / CHUNK] = stamp;
+        }
+        self.place(slot as u32, transform, stamp);
+        slot as u32
+    }
+
+    /// Sets a transform with no interpolation from the old one.
+    pub(super) fn place(&mut self, slot: u32, transform: Transform, stamp: u64) {
+        let slot = slot as usize;
+        self.transforms[slot] = transform;
+        if let Some(previous) = self.previous.get_mut(slot) {
+            *previous = transform;
+        }
+        self.moved[slot] = stamp;
+        self.chunk_moved[slot / CHUNK] = stamp;
+    }
+
+    /// Frees a slot and the instances that it holds, and returns its content.
+    pub(super) fn release(&mut self, slot: u32) -> Content {
+        for (_, instance) in self.instances.take(slot).iter().flat_map(|instances| instances.iter()).rev() {
+            self.release(instance);
+        }
+        self.names.take(slot);
+        self.properties.take(slot);
+        self.deformers.take(slot);
+        self.looks.take(slot);
+        self.links[slot as usize] = Links::LOOSE;
+        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
+        self.free.push(slot);
+        std::mem::take(&mut self.contents[slot as usize])
+    }
+
+    pub(super) fn set_look(&mut self, slot: u32, look: Look, stamp: u64) {
+        if *self.looks.get(slot) != look {
+            *self.looks.get_mut(slot) = look;
+            self.chunk_restyled[slot as usize / CHUNK] = stamp;
+        }
+    }
+
+    /// Makes a slot the last child of `parent`.
+    pub(super) fn attach(&mut self, slot: u32, parent: u32) {
+        let first = self.links[parent as usize].first_child;
+        let previous = if first == NONE {
+            self.links[parent as usize].first_child = slot;
+            slot
+        } else {
+            let last = std::mem::replace(&mut self.links[first as usize].previous, slot);
+            self.links[last as usize].next = slot;
+            last
+        };
+        let links = &mut self.links[slot as usize];
+        *links = Links { parent, next: NONE, previous, ..*links };
+    }
+
+    /// Takes a slot out of its parent's children.
+    pub(super) fn detach(&mut self, slot: u32) {
+        let Links { parent, next, previous, .. } = self.links[slot as usize];
+        let first = self.links[parent as usize].first_child;
+        if first == slot {
+            self.links[parent as usize].first_child = next;
+        } else {
+            self.links[previous as usize].next = next;
+        }
+        self.links[if next == NONE { first } else { next } as usize].previous = previous;
+    }
+
+    pub(crate) fn children(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let some = |slot: u32| (slot != NONE).then_some(slot);
+        std::iter::successors(some(self.links[slot as usize].first_child), move |&s| some(self.links[s as usize].next))
+    }
+
+    /// The slot itself and then each ancestor, short of the hidden root.
+    pub(crate) fn lineage(&self, slot: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(slot), |&s| Some(self.links[s as usize].parent)).take_while(|&s| s != ROOT)
+    }
+
+    /// The slot that follows `slot` in a depth-first walk of `top`'s subtree. `descend` false skips its children.
+    #[inline]
+    pub(crate) fn following(&self, mut slot: u32, top: u32, descend: bool) -> Option<u32> {
+        let first_child = self.links[slot as usize].first_child;
+        if descend && first_child != NONE {
+            return Some(first_child);
+        }
+        while slot != top {
+            let links = &self.links[slot as usize];
+            if links.next != NONE {
+                return Some(links.next);
+            }
+            slot = links.parent;
+        }
+        None
+    }
+
+    /// `top` and its descendants, depth first.
+    pub(crate) fn subtree(&self, top: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(top), move |&slot| self.following(slot, top, true))
+    }
+
+    /// `node "wheel"`, or `node 12` if it has no name.
+    pub(crate) fn describe(&self, slot: u32) -> String {
+        self.names.get(slot).as_ref().map_or_else(|| format!("node {slot}"), |name| format!("node {name:?}"))
+    }
+}

@@ -1,0 +1,185 @@
+//! World transforms, and which of them have changed.
+//!
+//! Only *branches*, the nodes with children or instances, keep a world matrix. A leaf's is its branch's times its own,
+//! worked out where it is needed, so a million moving leaves go from their transforms to the GPU with no array between.
+//! Branches are stored level by level, and each level is updated in parallel from the one before.
+
+use std::ops::Range;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::deform::Deformation;
+use super::derived::worth_threads;
+use super::{CHUNK, NONE, Pose, ROOT, Revision, Scene};
+
+#[derive(Debug, Clone)]
+struct Branch {
+    world_from_local: DAffine3,
+    /// The latest stamp of the branch and its ancestors.
+    moved: u64,
+    slot: u32,
+    /// Its part of `World::chunks`.
+    chunks: Range<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct World {
+    revision: Revision,
+    hierarchy: u64,
+    /// The hidden root first.
+    branches: Vec<Branch>,
+    /// Where each level of `branches` ends.
+    level_ends: Vec<usize>,
+    /// For each slot, the branch of its parent.
+    parent_branch: Vec<u32>,
+    /// For each branch, the chunks that its children lie in.
+    chunks: Vec<u32>,
+    /// For each chunk, the latest stamp of any ancestor of its slots.
+    chunk_carried: Vec<u64>,
+    deformations: Vec<Deformation>,
+}
+
+impl World {
+    fn update(scene: &Scene, revision: Revision, stale: Option<Self>) -> Self {
+        let _span = tracing::debug_span!("update_hierarchy").entered();
+        let mut world = stale.unwrap_or_default();
+        if world.branches.is_empty() || world.hierarchy != scene.hierarchy {
+            world.find_branches(scene);
+        }
+        let settled = revision.settled_since(&world.revision);
+        world.revision = revision;
+        world.move_branches(scene, settled);
+
+        let mut deformations = std::mem::take(&mut world.deformations);
+        let posed = Posed { scene, world: &world };
+        if worth_threads(deformations.len(), 16) {
+            deformations.par_iter_mut().for_each(|deformation| deformation.update(&posed, settled));
+        } else {
+            deformations.iter_mut().for_each(|deformation| deformation.update(&posed, settled));
+        }
+        world.deformations = deformations;
+        world
+    }
+
+    fn find_branches(&mut self, scene: &Scene) {
+        let slots = &scene.slots;
+        let branch = |slot: u32| Branch { world_from_local: DAffine3::IDENTITY, moved: 0, slot, chunks: 0..0 };
+        *self = Self { hierarchy: scene.hierarchy, branches: vec![branch(ROOT)], ..Self::default() };
+        self.parent_branch = vec![0; slots.len()];
+        self.chunk_carried = vec![0; slots.len().div_ceil(CHUNK)];
+        let mut done = 0;
+        while done < self.branches.len() {
+            let level = done..self.branches.len();
+            done = level.end;
+            self.level_ends.push(done);
+            for index in level {
+                let (slot, first_chunk) = (self.branches[index].slot, self.chunks.len());
+                let instances = slots.instances.get(slot).iter().flat_map(|instances| instances.iter());
+                for child in slots.children(slot).chain(instances.map(|(_, slot)| slot)) {
+                    self.parent_branch[child as usize] = index as u32;
+                    let chunk = child / CHUNK as u32;
+                    if self.chunks[first_chunk..].last() != Some(&chunk) {
+                        self.chunks.push(chunk);
+                    }
+                    if slots.links[child as usize].first_child != NONE || slots.instances.get(child).is_some() {
+                        self.branches.push(branch(child));
+                    }
+                }
+                self.branches[index].chunks = first_chunk as u32..self.chunks.len() as u32;
+            }
+        }
+        let deformed = (0..slots.deformers.len() as u32).filter(|&slot| slots.deformers.get(slot).is_some());
+        self.deformations = deformed.map(Deformation::new).collect();
+    }
+
+    fn move_branches(&mut self, scene: &Scene, settled: u64) {
+        let step = self.revision.step;
+        for level in self.level_ends.windows(2) {
+            let (above, rest) = self.branches.split_at_mut(level[0]);
+            let update = |branch: &mut Branch| {
+                let parent = &above[self.parent_branch[branch.slot as usize] as usize];
+                branch.moved = parent.moved.max(scene.slots.moved[branch.slot as usize]);
+                if branch.moved > settled {
+                    branch.world_from_local = parent.world_from_local * scene.local(branch.slot, step);
+                }
+            };
+            let level = &mut rest[..level[1] - level[0]];
+            if worth_threads(level.len(), 4096) {
+                level.par_iter_mut().with_min_len(1024).for_each(update);
+            } else {
+                level.iter_mut().for_each(update);
+            }
+        }
+        for branch in self.branches.iter().filter(|branch| branch.moved > settled) {
+            for &chunk in &self.chunks[branch.chunks.start as usize..branch.chunks.end as usize] {
+                let carried = &mut self.chunk_carried[chunk as usize];
+                *carried = branch.moved.max(*carried);
+            }
+        }
+    }
+}
+
+/// A scene in one pose, with its world transforms up to date.
+#[derive(Clone, Copy)]
+pub struct Posed<'a> {
+    /// The scene.
+    pub scene: &'a Scene,
+    world: &'a World,
+}
+
+impl<'a> Posed<'a> {
+    /// The moment and pose that this shows.
+    pub fn revision(&self) -> Revision {
+        self.world.revision
+    }
+
+    /// One more than the highest slot.
+    pub fn slot_count(&self) -> usize {
+        self.scene.slots.len()
+    }
+
+    /// The matrix that takes a slot's coordinates to the world's.
+    #[inline]
+    pub fn world_from_local(&self, slot: u32) -> DAffine3 {
+        let local = self.scene.local(slot, self.world.revision.step);
+        match self.world.parent_branch[slot as usize] {
+            0 => local,
+            branch => self.world.branches[branch as usize].world_from_local * local,
+        }
+    }
+
+    /// The clock at the last move of a slot or any of its ancestors.
+    #[inline]
+    pub fn moved(&self, slot: u32) -> u64 {
+        let carried = self.world.branches[self.world.parent_branch[slot as usize] as usize].moved;
+        carried.max(self.scene.slots.moved[slot as usize])
+    }
+
+    /// The latest of [`moved`](Self::moved) among a chunk's slots.
+    #[inline]
+    pub fn chunk_moved(&self, chunk: usize) -> u64 {
+        self.world.chunk_carried[chunk].max(self.scene.slots.chunk_moved[chunk])
+    }
+
+    /// Every node that has a skin or morph weights, in the order of their slots.
+    pub fn deformations(&self) -> &'a [Deformation] {
+        &self.world.deformations
+    }
+
+    /// The position in [`deformations`](Self::deformations) of what deforms a slot: its own, or its owner's.
+    pub fn deformation_index(&self, slot: u32) -> Option<usize> {
+        let node = self.scene.slots.owner(slot).unwrap_or(slot);
+        self.world.deformations.binary_search_by_key(&node, |deformation| deformation.slot).ok()
+    }
+}
+
+impl Scene {
+    /// Brings the world transforms of a pose up to date.
+    #[doc(hidden)]
+    pub fn posed(&self, pose: Pose) -> Posed<'_> {
+        let revision = self.revision(pose);
+        let world = self.worlds[usize::from(revision.step != self.step)].get(|old| World::update(self, revision, old));
+        Posed { scene: self, world }
+    }
+}

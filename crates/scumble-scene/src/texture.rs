@@ -1,0 +1,163 @@
+//! Images, and how a material reads them.
+
+use glam::Affine2;
+
+use crate::error::{Error, Result};
+use crate::handle::TextureId;
+
+/// A texture's pixels, row by row from the top, with straight alpha.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Texels {
+    /// Four bytes to a pixel. They are read as sRGB where a material wants a colour, and as linear elsewhere.
+    Rgba8(Vec<u8>),
+    /// Four linear numbers to a pixel, kept at half precision on the GPU.
+    Rgba32Float(Vec<f32>),
+    /// None: the host gives each renderer a GPU texture of its own to use. Until it does, the texture is white.
+    External,
+}
+
+/// An image. Renderers make its mipmaps.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Shown in errors and by `scumble inspect`.
+    pub name: Option<String>,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// The pixels.
+    pub texels: Texels,
+}
+
+impl Texture {
+    /// A texture of four bytes to a pixel. See [`Texels::Rgba8`].
+    pub fn rgba8(size: [u32; 2], bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: None, size, texels: Texels::Rgba8(bytes.into()) }
+    }
+
+    /// A texture of four linear numbers to a pixel.
+    pub fn rgba32_float(size: [u32; 2], values: impl Into<Vec<f32>>) -> Self {
+        Self { name: None, size, texels: Texels::Rgba32Float(values.into()) }
+    }
+
+    /// A stand-in for a GPU texture of the host's. See [`Texels::External`].
+    pub fn external() -> Self {
+        Self { name: None, size: [1, 1], texels: Texels::External }
+    }
+
+    /// Sets the name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let [width, height] = self.size;
+        let needed = u128::from(width) * u128::from(height) * 4;
+        let found = match &self.texels {
+            Texels::Rgba8(bytes) => bytes.len(),
+            Texels::Rgba32Float(values) => values.len(),
+            Texels::External => return Ok(()),
+        };
+        let cause = match needed {
+            0 => format!("it is {width} × {height} pixels"),
+            _ if needed != found as u128 => format!("{width} × {height} pixels need {needed} values, not {found}"),
+            _ => return Ok(()),
+        };
+        Err(Error::invalid("texture", self.name.as_deref(), cause))
+    }
+}
+
+/// How texels are mixed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest one alone.
+    Nearest,
+    /// The nearest ones, weighted by distance.
+    #[default]
+    Linear,
+}
+
+/// What lies outside texture coordinates 0 to 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The image again, flipped each time.
+    Mirror,
+    /// The pixels at its edge.
+    Clamp,
+}
+
+/// How a texture is filtered and wrapped. The default is trilinear and repeating.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Where a texel covers several pixels.
+    pub magnify: Filter,
+    /// Where a pixel covers several texels.
+    pub minify: Filter,
+    /// Between mipmaps; `None` reads the full-size image alone.
+    pub mipmaps: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Sampler {
+    /// Smooth at every size.
+    pub const LINEAR: Self = Self {
+        magnify: Filter::Linear,
+        minify: Filter::Linear,
+        mipmaps: Some(Filter::Linear),
+        wrap: [Wrap::Repeat; 2],
+    };
+    /// Hard-edged texels, without mipmaps.
+    pub const NEAREST: Self = Self { magnify: Filter::Nearest, minify: Filter::Nearest, mipmaps: None, ..Self::LINEAR };
+
+    /// The same, with this wrapping on both axes.
+    #[must_use]
+    pub const fn with_wrap(self, wrap: Wrap) -> Self {
+        Self { wrap: [wrap; 2], ..self }
+    }
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self::LINEAR
+    }
+}
+
+/// A material's use of a texture. A [`TextureId`] converts into one with the defaults.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct TextureRef {
+    /// The image.
+    pub texture: TextureId,
+    /// Its filtering and wrapping.
+    pub sampler: Sampler,
+    /// Which of the mesh's two sets of texture coordinates is read.
+    pub uv_set: u8,
+    /// Applied to the texture coordinates.
+    pub uv_transform: Affine2,
+}
+
+impl TextureRef {
+    /// A use of the texture with the default sampler and the first texture coordinates.
+    pub fn new(texture: TextureId) -> Self {
+        Self { texture, sampler: Sampler::LINEAR, uv_set: 0, uv_transform: Affine2::IDENTITY }
+    }
+
+    /// The same with another sampler.
+    #[must_use]
+    pub fn with_sampler(self, sampler: Sampler) -> Self {
+        Self { sampler, ..self }
+    }
+}
+
+impl From<TextureId> for TextureRef {
+    fn from(texture: TextureId) -> Self {
+        Self::new(texture)
+    }
+}

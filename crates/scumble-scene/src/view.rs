@@ -1,0 +1,199 @@
+//! One way of looking at a scene: a camera, a size, and how the items are ordered and shown.
+
+use glam::DVec3;
+use scumble_draw::SortPoint;
+
+use crate::camera::{Camera, Frame};
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::scene::Scene;
+
+/// The order of opaque items that share a render layer and an explicit order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OpaqueSort {
+    /// As the hierarchy is traversed. Only neighbours batch.
+    Submission,
+    /// Grouped by draw state and mesh, each group where its first member is. The order never depends on the camera.
+    #[default]
+    State,
+    /// As `State`, and near to far within a group. Sorted on the CPU for each view.
+    FrontToBack,
+    /// As `State`, and far to near within a group. Sorted on the CPU for each view.
+    BackToFront,
+}
+
+/// The order of blended items that share a render layer and an explicit order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendedSort {
+    /// Far to near.
+    #[default]
+    Depth,
+    /// As the hierarchy is traversed.
+    Submission,
+    /// Grouped by draw state and mesh, then far to near. It blends wrongly across groups, so suits additive content.
+    StateThenDepth,
+}
+
+/// How edges are smoothed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Msaa {
+    /// One sample, at the pixel's centre.
+    Off,
+    /// Four samples to a pixel.
+    #[default]
+    X4,
+}
+
+impl Msaa {
+    /// The number of samples in a pixel.
+    pub fn samples(self) -> u32 {
+        match self {
+            Self::Off => 1,
+            Self::X4 => 4,
+        }
+    }
+}
+
+/// How light of any brightness is fitted to a display.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Not at all: a display clips what exceeds 1.
+    None,
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// The ACES filmic look.
+    Aces,
+    /// AgX, which fades bright colours to white.
+    Agx,
+}
+
+/// A camera, a size, and the settings of one picture. A scene can be drawn in any number of views.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where the picture is taken from.
+    pub camera: Camera,
+    /// The picture's width and height in physical pixels.
+    pub size: [u32; 2],
+    /// Where its top left corner lies in the target, in physical pixels.
+    pub origin: [u32; 2],
+    /// Physical pixels per logical pixel.
+    pub scale_factor: f32,
+    /// What shows where nothing is drawn. It is never tone-mapped. Transparent by default.
+    pub background: Color,
+    /// How edges are smoothed.
+    pub msaa: Msaa,
+    /// How brightness is fitted to a display.
+    pub tone_mapping: ToneMapping,
+    /// The view sees the nodes whose masks share a bit with this one. All bits by default.
+    pub layers: u32,
+    /// The order of opaque items.
+    pub opaque_sort: OpaqueSort,
+    /// The order of blended items.
+    pub blended_sort: BlendedSort,
+    /// The point of an item whose depth is measured.
+    pub sort_point: SortPoint,
+    /// Ranks the explicit order of blended items below their depth, as a tie-break only.
+    pub order_below_depth: bool,
+    /// The render layers that start with a cleared depth buffer, and so draw over all lower ones.
+    pub depth_clearing_layers: Vec<i16>,
+    /// Whether neighbouring items share draws. It never changes the picture.
+    pub batching: bool,
+    /// Whether items outside the view are skipped. It never changes the picture.
+    pub culling: bool,
+    /// Whether small items use their meshes' coarser levels.
+    pub lod: bool,
+}
+
+impl View {
+    /// A view with the default settings.
+    pub fn new(camera: Camera, size: [u32; 2]) -> Self {
+        Self {
+            camera,
+            size,
+            origin: [0, 0],
+            scale_factor: 1.0,
+            background: Color::TRANSPARENT,
+            msaa: Msaa::default(),
+            tone_mapping: ToneMapping::default(),
+            layers: u32::MAX,
+            opaque_sort: OpaqueSort::default(),
+            blended_sort: BlendedSort::default(),
+            sort_point: SortPoint::BoundsCenter,
+            order_below_depth: false,
+            depth_clearing_layers: Vec::new(),
+            batching: true,
+            culling: true,
+            lod: true,
+        }
+    }
+
+    /// A view of everything that the scene shows, from the front, a little to the right and above.
+    pub fn framing(scene: &Scene, size: [u32; 2]) -> Self {
+        let camera = Camera::look_at([0.55, 0.4, 1.0], DVec3::ZERO, DVec3::Y);
+        Self::new(camera.framing(scene.bounds(), size), size)
+    }
+
+    /// Places the view in a window, from its top left corner and size in logical pixels. Edges round to whole physical
+    /// pixels, so viewports that touch leave no gap.
+    #[must_use]
+    pub fn viewport(self, position: [f32; 2], size: [f32; 2], scale_factor: f32) -> Self {
+        let physical = |logical: f32| (logical * scale_factor).round() as u32;
+        let origin = position.map(physical);
+        let size = [0, 1].map(|axis| physical(position[axis] + size[axis]).saturating_sub(origin[axis]));
+        Self { origin, size, scale_factor, ..self }
+    }
+
+    /// Sets the background.
+    #[must_use]
+    pub fn background(self, background: impl Into<Color>) -> Self {
+        Self { background: background.into(), ..self }
+    }
+
+    /// Sets how edges are smoothed.
+    #[must_use]
+    pub fn msaa(self, msaa: Msaa) -> Self {
+        Self { msaa, ..self }
+    }
+
+    /// Sets the tone mapping.
+    #[must_use]
+    pub fn tone_mapping(self, tone_mapping: ToneMapping) -> Self {
+        Self { tone_mapping, ..self }
+    }
+
+    /// Sets the layer mask.
+    #[must_use]
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets the order of opaque items.
+    #[must_use]
+    pub fn opaque_sort(self, opaque_sort: OpaqueSort) -> Self {
+        Self { opaque_sort, ..self }
+    }
+
+    /// Sets the order of blended items.
+    #[must_use]
+    pub fn blended_sort(self, blended_sort: BlendedSort) -> Self {
+        Self { blended_sort, ..self }
+    }
+
+    /// Checks the view and works out its matrices.
+    #[doc(hidden)]
+    pub fn frame(&self, scene: &Scene) -> Result<Frame> {
+        if !self.background.is_finite() {
+            return Err(Error::invalid("view", None, "the background is not finite"));
+        }
+        if !(self.scale_factor.is_normal() && self.scale_factor > 0.0) {
+            return Err(Error::invalid("view", None, "the scale factor must be positive"));
+        }
+        self.camera.frame(self.size, || scene.bounds())
+    }
+}
