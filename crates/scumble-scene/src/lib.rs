@@ -18,6 +18,7 @@
 //!
 //! Conventions are glTF's: right-handed, +Y up, metres, and cameras and lights point down their -Z axis.
 
+mod animation;
 mod bounds;
 mod camera;
 mod color;
@@ -29,11 +30,13 @@ mod material;
 mod mesh;
 mod node;
 mod scene;
+mod shapes;
 mod skin;
 mod texture;
 mod transform;
 mod view;
 
+pub use animation::{Animation, Interpolation, Track};
 pub use bounds::Aabb;
 pub use camera::{Camera, Intrinsics, Lens, Projection};
 pub use color::Color;
