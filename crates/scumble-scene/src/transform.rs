@@ -116,6 +116,8 @@ impl Default for Transform {
 /// Splits the matrix by Gram-Schmidt. A mirror becomes a negative X scale.
 impl From<DAffine3> for Transform {
     fn from(affine: DAffine3) -> Self {
+        /// A part of a column that is this much smaller than the whole is below the precision of an `f32`.
+        const FLAT: f64 = 1e-9;
         let translation = affine.translation;
         if !affine.matrix3.is_finite() {
             return Self { translation, scale: Vec3::NAN, ..Self::IDENTITY };
@@ -124,14 +126,18 @@ impl From<DAffine3> for Transform {
         let sign = if affine.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
         // A column of length zero leaves its axis free; it is then chosen so that the other columns need no shear.
         let right = (x * sign).try_normalize().or(y.cross(z).try_normalize());
-        let right = right.unwrap_or_else(|| (y + z).normalize_or(DVec3::Y).any_orthonormal_vector());
-        let up = y.reject_from_normalized(right).try_normalize().or(z.cross(right).try_normalize());
+        let right = right.unwrap_or_else(|| y.normalize_or(z.normalize_or(DVec3::Y)).any_orthonormal_vector());
+        let across = |column: DVec3| {
+            let rest = column.reject_from_normalized(right);
+            (rest.length() > FLAT * column.length()).then(|| rest.normalize())
+        };
+        let up = across(y).or(across(z).map(|back| back.cross(right)));
         let up = up.unwrap_or_else(|| right.any_orthonormal_vector());
         let back = right.cross(up);
-        let scale = DVec3::new(x.dot(right), y.dot(up), z.dot(back));
-        let ratio = |along: f64, scale: f64| {
-            if along.abs() <= 1e-7 * scale.abs() || scale == 0.0 { 0.0 } else { along / scale }
-        };
+        // A column in the plane of the earlier ones, as in a projection, is all shear, and shear needs a scale to act.
+        let scale_of = |column: DVec3, axis: DVec3| column.dot(axis).max(FLAT * column.length());
+        let scale = DVec3::new(x.dot(right), scale_of(y, up), scale_of(z, back));
+        let ratio = |along: f64, scale: f64| if along.abs() <= 1e-7 * scale { 0.0 } else { along / scale };
         let shear = DVec3::new(ratio(y.dot(right), scale.y), ratio(z.dot(right), scale.z), ratio(z.dot(up), scale.z));
         let rotation = DQuat::from_mat3(&DMat3::from_cols(right, up, back)).as_quat();
         Self { rotation, translation, scale: scale.as_vec3(), shear: shear.as_vec3() }
