@@ -79,6 +79,7 @@ impl Deformation {
         self.weights.clone_from(&deformer.weights);
         let step = posed.revision().step;
         if step.interpolates(deformer.stamp) {
+            self.weights.resize(self.weights.len().max(deformer.previous_weights.len()), 0.0);
             let previous = deformer.previous_weights.iter().copied().chain(std::iter::repeat(0.0));
             self.weights.iter_mut().zip(previous).for_each(|(now, then)| *now = then + (*now - then) * step.fraction);
         }
