@@ -1,8 +1,10 @@
 //! Generational handles, and the arena that holds meshes, materials and textures behind them.
 //!
-//! A handle is an index and the generation that the index had when the handle was made. Removal advances the
-//! generation, so an old handle never reaches a newer object. Each scene starts its generations at a value of its own,
-//! so a handle from another scene is refused too.
+//! A handle is an index and the generation that the index had when the handle was made. Each use of an index gets a new
+//! generation, so an old handle never reaches a newer object. Each scene, and each clone of one, counts its generations
+//! from a value of its own, so a handle that another scene made is refused too.
+
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Error, Result};
 
@@ -10,6 +12,29 @@ use crate::error::{Error, Result};
 pub(crate) struct Handle {
     pub(crate) index: u32,
     pub(crate) generation: u32,
+}
+
+/// A source of generations. A clone goes on from elsewhere, so that it never repeats those of the original.
+#[derive(Debug)]
+pub(crate) struct Generations(u32);
+
+impl Generations {
+    pub(crate) fn new() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        // Steps of 2³² over the golden ratio keep the starts of any few sources far apart.
+        Self(NEXT.fetch_add(0x9E37_79B9, Ordering::Relaxed))
+    }
+
+    pub(crate) fn fresh(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(1);
+        self.0
+    }
+}
+
+impl Clone for Generations {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
 }
 
 macro_rules! handle_type {
@@ -64,15 +89,15 @@ pub struct Stored<T> {
 #[derive(Debug, Clone)]
 pub struct Arena<T> {
     kind: &'static str,
-    first_generation: u32,
+    generations: Generations,
     entries: Vec<(u32, Option<Stored<T>>)>,
     free: Vec<u32>,
     stamp: u64,
 }
 
 impl<T> Arena<T> {
-    pub(crate) fn new(kind: &'static str, first_generation: u32) -> Self {
-        Self { kind, first_generation, entries: Vec::new(), free: Vec::new(), stamp: 0 }
+    pub(crate) fn new(kind: &'static str) -> Self {
+        Self { kind, generations: Generations::new(), entries: Vec::new(), free: Vec::new(), stamp: 0 }
     }
 
     /// The scene's clock at the last change to any value.
@@ -92,10 +117,11 @@ impl<T> Arena<T> {
 
     pub(crate) fn insert(&mut self, value: T, stamp: u64) -> Handle {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.entries.push((self.first_generation, None));
+            self.entries.push((0, None));
             self.capacity() - 1
         });
         let (generation, entry) = &mut self.entries[index as usize];
+        *generation = self.generations.fresh();
         *entry = Some(Stored { value, stamp, users: 0 });
         self.stamp = stamp;
         Handle { index, generation: *generation }
@@ -121,11 +147,9 @@ impl<T> Arena<T> {
             let what = crate::error::describe(self.kind, name(&stored.value));
             return Err(Error::InUse { what, users: stored.users });
         }
-        let (generation, entry) = &mut self.entries[handle.index as usize];
-        *generation = generation.wrapping_add(1);
         self.free.push(handle.index);
         self.stamp = stamp;
-        Ok(entry.take().expect("the handle was just checked").value)
+        Ok(self.entries[handle.index as usize].1.take().expect("the handle was just checked").value)
     }
 
     /// Counts references to a value whose handle is known to be good.

@@ -44,7 +44,7 @@ pub use error::{Error, Result};
 pub use glam;
 pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Light, LightKind};
-pub use list::Plan;
+pub use list::{Candidate, PickTable, Plan};
 pub use material::{AlphaMode, DepthBias, Material, TextureSlot};
 pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
@@ -61,8 +61,8 @@ pub mod internal {
     pub use crate::camera::Frame;
     pub use crate::handle::{Arena, Stored};
     pub use crate::list::{
-        Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, TextureBinding, TextureSet,
-        Traits,
+        Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, SlotEntry, TextureBinding,
+        TextureSet, Traits,
     };
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};

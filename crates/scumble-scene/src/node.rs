@@ -39,6 +39,11 @@ pub enum Content {
 const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box large variants");
 
 impl Content {
+    /// Whether it has a surface of its own, and so can be picked.
+    pub fn is_drawable(&self) -> bool {
+        !matches!(self, Self::Empty | Self::Light(_) | Self::Camera(_))
+    }
+
     /// The meshes that the node shows.
     pub fn parts(&self) -> &[Part] {
         match self {

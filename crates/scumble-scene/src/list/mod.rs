@@ -4,11 +4,13 @@
 //! derives its own order from it with an [`Orderer`].
 
 mod build;
+mod candidates;
 mod order;
 mod plan;
 mod state;
 mod traverse;
 
+pub use candidates::{Candidate, PickTable, SlotEntry};
 pub use order::{Batch, Ordered, Orderer};
 pub use plan::Plan;
 pub(crate) use state::MaterialState;

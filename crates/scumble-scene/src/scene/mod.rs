@@ -14,6 +14,7 @@ mod queries;
 mod slots;
 mod world;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use deform::Deformation;
@@ -25,7 +26,7 @@ pub use world::Posed;
 
 use crate::bounds::Aabb;
 use crate::handle::Arena;
-use crate::list::RenderList;
+use crate::list::{PickTable, RenderList};
 use crate::material::Material;
 use crate::mesh::MeshRecord;
 use crate::texture::Texture;
@@ -53,7 +54,7 @@ impl Clone for Identity {
 /// removing, hiding or mirroring a node changes the scene's *structure*: the next frame then rebuilds the render list,
 /// in time proportional to the whole scene, once however many such changes there were.
 ///
-/// Handles work in a clone of their scene too.
+/// A handle works in the clones that were made of its scene while its object existed.
 #[derive(Clone)]
 pub struct Scene {
     identity: Identity,
@@ -68,6 +69,7 @@ pub struct Scene {
     pub(crate) materials: Arena<Material>,
     pub(crate) textures: Arena<Texture>,
     list: Derived<RenderList>,
+    pick_table: Derived<Arc<PickTable>>,
     /// For the pose that is shown, and for the current step while the two differ.
     worlds: [Derived<world::World>; 2],
     bounds: Derived<Aabb>,
@@ -76,20 +78,18 @@ pub struct Scene {
 impl Scene {
     /// An empty scene.
     pub fn new() -> Self {
-        let identity = Identity::new();
-        // Multiplying by 2³² over the golden ratio keeps the generations of any few scenes far apart.
-        let first_generation = (identity.0 as u32).wrapping_mul(0x9E37_79B9);
         Self {
-            identity,
+            identity: Identity::new(),
             clock: 0,
             structure: 0,
             hierarchy: 0,
             step: motion::Step::default(),
-            slots: Slots::new(first_generation),
-            meshes: Arena::new("mesh", first_generation),
-            materials: Arena::new("material", first_generation),
-            textures: Arena::new("texture", first_generation),
+            slots: Slots::new(),
+            meshes: Arena::new("mesh"),
+            materials: Arena::new("material"),
+            textures: Arena::new("texture"),
             list: Derived::default(),
+            pick_table: Derived::default(),
             worlds: Default::default(),
             bounds: Derived::default(),
         }
@@ -112,6 +112,16 @@ impl Scene {
         self.list.get(|stale| RenderList::build(self, self.structure, stale))
     }
 
+    /// The table that gives ids their meaning. It is shared until the scene's structure changes, and a clone of the
+    /// `Arc` keeps its meaning after that.
+    pub fn pick_table(&self) -> &Arc<PickTable> {
+        self.pick_table.get(|stale| {
+            let mut table: PickTable = stale.and_then(Arc::into_inner).unwrap_or_default();
+            table.rebuild(self);
+            Arc::new(table)
+        })
+    }
+
     /// Advances the clock for a change, and returns its stamp.
     fn tick(&mut self) -> u64 {
         self.worlds.iter_mut().for_each(Derived::invalidate);
@@ -123,6 +133,7 @@ impl Scene {
     /// Advances the clock for a change to what the render list holds.
     fn restructure(&mut self) -> u64 {
         self.list.invalidate();
+        self.pick_table.invalidate();
         self.structure = self.tick();
         self.structure
     }

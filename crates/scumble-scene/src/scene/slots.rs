@@ -7,7 +7,7 @@ use super::deform::Deformer;
 use super::instances::Instances;
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::handle::{Handle, NodeId};
+use crate::handle::{Generations, Handle, NodeId};
 use crate::node::{Content, Payload, Properties};
 use crate::transform::Transform;
 
@@ -103,12 +103,12 @@ pub(crate) struct Slots {
     pub(crate) instances: Column<Option<Box<Instances>>>,
     pub(super) node_count: usize,
     generations: Vec<u32>,
-    first_generation: u32,
+    source: Generations,
     free: Vec<u32>,
 }
 
 impl Slots {
-    pub(super) fn new(first_generation: u32) -> Self {
+    pub(super) fn new() -> Self {
         let mut slots = Self {
             links: Vec::new(),
             contents: Vec::new(),
@@ -124,7 +124,7 @@ impl Slots {
             instances: Column::default(),
             node_count: 0,
             generations: Vec::new(),
-            first_generation,
+            source: Generations::new(),
             free: Vec::new(),
         };
         slots.allocate(Transform::IDENTITY, 0);
@@ -157,13 +157,14 @@ impl Slots {
             self.contents.push(Content::Empty);
             self.transforms.push(transform);
             self.moved.push(stamp);
-            self.generations.push(self.first_generation);
+            self.generations.push(0);
             if !self.previous.is_empty() {
                 self.previous.push(transform);
             }
             self.chunk_moved.resize(slot / CHUNK + 1, 0);
             self.chunk_restyled.resize(slot / CHUNK + 1, 0);
         }
+        self.generations[slot] = self.source.fresh();
         // An instance shows its owner's tint, so once any look is set, a slot's look can change with its use.
         if self.looks.len() > 0 {
             self.chunk_restyled[slot / CHUNK] = stamp;
@@ -193,7 +194,7 @@ impl Slots {
         self.deformers.take(slot);
         self.looks.take(slot);
         self.links[slot as usize] = Links::LOOSE;
-        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
+        self.generations[slot as usize] = self.source.fresh();
         self.free.push(slot);
         std::mem::take(&mut self.contents[slot as usize])
     }
