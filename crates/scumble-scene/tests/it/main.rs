@@ -1,0 +1,13 @@
+//! Tests of the scene through its public interface, and through the one that renderers mirror it by.
+
+mod assets;
+mod cameras;
+mod candidates;
+mod deformation;
+mod hierarchy;
+mod instances;
+mod mirror;
+mod motion;
+mod order;
+mod support;
+mod transforms;
