@@ -14,9 +14,21 @@ macro_rules! setters {
 }
 
 mod assembler;
+mod batch;
+mod buffer;
+mod distribute;
+mod frustum;
 mod instance;
+mod key;
+mod keying;
 mod list;
+mod lod;
 mod mesh;
+mod order;
+mod plan;
+mod sort;
+mod submission;
+mod threads;
 mod transform;
 mod view;
 

@@ -1,5 +1,7 @@
 //! The assembler's output for one view.
 
+use crate::buffer::Buffer;
+use crate::order::Order;
 use crate::{Pass, Transform};
 
 /// One instanced draw.
@@ -50,17 +52,23 @@ pub struct Stats {
 /// The draws of one view, in order. Keep it between frames: it holds the working memory too.
 #[derive(Clone, Debug)]
 pub struct DrawList<P = ()> {
-    pub(crate) commands: Vec<Command>,
-    pub(crate) indices: Vec<u32>,
-    pub(crate) transforms: Vec<Transform>,
-    pub(crate) payloads: Vec<P>,
+    pub(crate) commands: Buffer<Command>,
+    pub(crate) order: Order,
+    pub(crate) transforms: Buffer<Transform>,
+    pub(crate) payloads: Buffer<P>,
     pub(crate) stats: Stats,
 }
 
 impl<P> DrawList<P> {
     /// Makes an empty list.
     pub fn new() -> Self {
-        Self { commands: vec![], indices: vec![], transforms: vec![], payloads: vec![], stats: Stats::default() }
+        Self {
+            commands: Buffer::default(),
+            order: Order::default(),
+            transforms: Buffer::default(),
+            payloads: Buffer::default(),
+            stats: Stats::default(),
+        }
     }
 
     /// The draws, in the order to issue them.
@@ -70,7 +78,7 @@ impl<P> DrawList<P> {
 
     /// The submission index of each drawn instance, in draw order.
     pub fn indices(&self) -> &[u32] {
-        &self.indices
+        self.order.indices()
     }
 
     /// The transforms in draw order; empty unless the view set `gather_transforms`.

@@ -35,7 +35,7 @@ pub struct Mesh {
 impl Mesh {
     /// Describes a mesh with one level of detail.
     pub fn new(bounds: Bounds) -> Self {
-        Self { bounds, thresholds: Vec::new() }
+        Self { bounds: Bounds::new(bounds.center, bounds.half_extent.abs()), thresholds: Vec::new() }
     }
 
     /// Adds coarser levels: level `k + 1` is used when an instance's size is below `thresholds[k]`.

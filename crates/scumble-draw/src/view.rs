@@ -26,6 +26,20 @@ pub enum SortMode {
     StateThenDepth,
 }
 
+impl SortMode {
+    pub(crate) fn ranks_batch(self) -> bool {
+        !matches!(self, Self::Submission | Self::Depth)
+    }
+
+    pub(crate) fn ranks_lod(self) -> bool {
+        matches!(self, Self::State | Self::FrontToBack | Self::BackToFront)
+    }
+
+    pub(crate) fn ranks_depth(self) -> bool {
+        !matches!(self, Self::Submission | Self::State)
+    }
+}
+
 /// The point of an instance whose depth is measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -73,8 +87,8 @@ pub struct View {
     pub gather_payloads: bool,
     /// Whether large inputs use the current rayon pool. The output is the same either way. On by default.
     pub parallel: bool,
-    pub(crate) sort_modes: [SortMode; Pass::COUNT],
-    pub(crate) order_below_depth: [bool; Pass::COUNT],
+    sort_modes: [SortMode; Pass::COUNT],
+    order_below_depth: [bool; Pass::COUNT],
 }
 
 impl View {
@@ -128,5 +142,10 @@ impl View {
     /// The sort mode of one pass.
     pub fn sort_mode(&self, pass: Pass) -> SortMode {
         self.sort_modes[pass as usize]
+    }
+
+    /// Whether explicit order only breaks ties of depth in this pass.
+    pub(crate) fn order_is_tie_break(&self, pass: Pass) -> bool {
+        self.order_below_depth[pass as usize] && self.sort_mode(pass).ranks_depth()
     }
 }

@@ -1,0 +1,142 @@
+//! Merges like neighbours in the sorted order into instanced commands.
+//!
+//! Two neighbours merge only if their full ids are equal, never because their keys are. Where the plan knows that a
+//! slot is uniform, only its first instance is looked at, so a sort by state costs nothing here for each instance.
+//!
+//! The order is walked twice, in chunks: once to count the commands that start in each, which tells every chunk where
+//! to write, and once to write them.
+
+use std::ops::Range;
+
+use crate::buffer::Buffer;
+use crate::distribute::bucket_start;
+use crate::order::Order;
+use crate::submission::{State, Submission};
+use crate::threads::{MAX_CHUNKS, Threads};
+use crate::{Command, Stats};
+
+const BLOCK: usize = 256;
+
+/// Fills `commands`, and returns the counts of the whole assembly.
+pub(crate) fn write_commands(
+    submission: &Submission,
+    order: &Order,
+    batching: bool,
+    threads: Threads,
+    commands: &mut Buffer<Command>,
+) -> Stats {
+    let walk = Walk { submission, order, batching };
+    let (submitted, drawn) = (submission.len() as u32, order.indices().len() as u32);
+    let chunks = threads.chunks(drawn as usize);
+
+    let counts = chunks.map(|range| walk.count(range));
+    let mut starts = [0; MAX_CHUNKS + 1];
+    for chunk in 0..chunks.count {
+        starts[chunk + 1] = starts[chunk] + counts[chunk].draws as usize;
+    }
+    let commands = commands.resize(starts[chunks.count], Command::default());
+    chunks.for_each_with(&mut *commands, |chunk| starts[chunk], |range, commands| walk.write(range, commands));
+
+    // The last command of a chunk may run on into later chunks.
+    for &end in starts[1..=chunks.count].iter().filter(|&&end| end > 0) {
+        let next = commands.get(end).map_or(drawn, |command| command.first_instance);
+        commands[end - 1].instance_count = next - commands[end - 1].first_instance;
+    }
+
+    let state_changes = counts.iter().map(|count| count.state_changes).sum();
+    Stats { submitted, culled: submitted - drawn, drawn, draws: commands.len() as u32, state_changes }
+}
+
+/// What decides whether an instance merges with a neighbour.
+#[derive(Clone, Copy)]
+struct Item<'a> {
+    state: &'a State,
+    lod: u8,
+    alone: bool,
+}
+
+// These use `&` and `|` because in a depth-sorted pass no branch on them could be predicted.
+impl Item<'_> {
+    #[inline(always)]
+    fn rebinds_after(self, previous: Self) -> bool {
+        (self.state.program != previous.state.program) | (self.state.material != previous.state.material)
+    }
+
+    #[inline(always)]
+    fn starts_command_after(self, previous: Self) -> bool {
+        let (a, b) = (self.state, previous.state);
+        let other_phase = (a.pass != b.pass) | (a.render_layer != b.render_layer);
+        let other_geometry = (a.mesh != b.mesh) | (self.lod != previous.lod);
+        self.alone | previous.alone | other_phase | other_geometry | self.rebinds_after(previous)
+    }
+}
+
+struct Walk<'a> {
+    submission: &'a Submission,
+    order: &'a Order,
+    batching: bool,
+}
+
+impl<'a> Walk<'a> {
+    /// Counts the draws and state changes that start in `range`.
+    fn count(&self, range: Range<usize>) -> Stats {
+        let mut stats = Stats::default();
+        self.visit(range, |_, item, previous| {
+            stats.draws += u32::from(previous.is_none_or(|previous| item.starts_command_after(previous)));
+            stats.state_changes += u32::from(previous.is_none_or(|previous| item.rebinds_after(previous)));
+        });
+        stats
+    }
+
+    /// Writes the commands that start in `range`, but for the instance count of the last.
+    fn write(&self, range: Range<usize>, commands: &mut [Command]) {
+        let mut written: usize = 0;
+        self.visit(range, |position, item, previous| {
+            if previous.is_none_or(|previous| item.starts_command_after(previous)) {
+                let first_instance = position as u32;
+                if let Some(last) = written.checked_sub(1) {
+                    commands[last].instance_count = first_instance - commands[last].first_instance;
+                }
+                let (State { pass, render_layer, program, material, mesh, .. }, lod) = (*item.state, item.lod);
+                commands[written] =
+                    Command { pass, render_layer, program, material, mesh, lod, first_instance, instance_count: 0 };
+                written += 1;
+            }
+        });
+    }
+
+    /// Calls `visit` at each position in `range` where a command could start, with its item and the one before.
+    #[inline(always)]
+    fn visit(&self, range: Range<usize>, mut visit: impl FnMut(usize, Item<'a>, Option<Item<'a>>)) {
+        let Submission { states, state_ids, no_batching, .. } = self.submission;
+        let (states, state_ids) = (&states[..], &state_ids[..]);
+        let (indices, lods, ends) = (self.order.indices(), &*self.order.lods, &self.order.slot_ends[..]);
+        let item = |index: u32, state_id: u32| Item {
+            state: &states[state_id as usize],
+            lod: lods.get(index as usize).copied().unwrap_or(0),
+            alone: !self.batching | no_batching.get(index as usize),
+        };
+        let none_alone = self.batching && no_batching.stored_from(0).is_empty();
+
+        let mut previous = indices[..range.start].last().map(|&index| item(index, state_ids[index as usize]));
+        let mut gathered = [0; BLOCK];
+        let first_slot = ends.partition_point(|&end| end as usize <= range.start);
+        for slot in (first_slot..ends.len()).take_while(|&slot| bucket_start(ends, slot) < range.end) {
+            let start = bucket_start(ends, slot).max(range.start);
+            let end = (ends[slot] as usize).min(range.end);
+            let end = if none_alone && self.order.plan.slots[slot].uniform { end.min(start + 1) } else { end };
+            let mut position = start;
+            for block in indices[start..end].chunks(BLOCK) {
+                // These reads miss the cache. In a loop of their own, many are in flight at once.
+                for (state_id, &index) in gathered.iter_mut().zip(block) {
+                    *state_id = state_ids[index as usize];
+                }
+                for (&index, &state_id) in block.iter().zip(&gathered) {
+                    let item = item(index, state_id);
+                    visit(position, item, previous);
+                    (position, previous) = (position + 1, Some(item));
+                }
+            }
+        }
+    }
+}
