@@ -14,6 +14,7 @@ pub struct Assembler<P: Pod = ()> {
     meshes: FxHashMap<u32, Mesh>,
     submission: Submission,
     payloads: Vec<P>,
+    parallel: bool,
 }
 
 impl<P: Pod> Default for Assembler<P> {
@@ -25,7 +26,14 @@ impl<P: Pod> Default for Assembler<P> {
 impl<P: Pod> Assembler<P> {
     /// Makes an empty assembler.
     pub fn new() -> Self {
-        Self { meshes: FxHashMap::default(), submission: Submission::new(), payloads: Vec::new() }
+        Self { meshes: FxHashMap::default(), submission: Submission::new(), payloads: Vec::new(), parallel: true }
+    }
+
+    /// Sets whether large inputs use the current rayon pool, which they do by default.
+    ///
+    /// With `false`, submission and the assembly of every view stay on the calling thread, and no pool is started.
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
     }
 
     /// Describes a mesh. One that is not described is never culled and sorts by its origin.
@@ -74,22 +82,20 @@ impl<P: Pod> Assembler<P> {
         index
     }
 
-    /// Adds instances in order, as [`submit`](Self::submit) does.
+    /// Adds instances in order, as [`submit`](Self::submit) does, but faster: a large slice is read on several threads.
     pub fn submit_slice(&mut self, instances: &[Instance<P>]) {
-        self.reserve(instances.len());
-        for instance in instances {
-            self.submission.push(instance);
-            self.payloads.push(instance.payload);
-        }
+        self.submission.extend(instances, self.parallel);
+        self.payloads.extend(instances.iter().map(|instance| instance.payload));
     }
 
     /// Replaces the contents of `list` with the draws of `view`.
     ///
     /// The assembler is not changed, so one submission serves any number of views, from any number of threads.
     pub fn assemble(&self, view: &View, list: &mut DrawList<P>) {
-        let Self { meshes, submission, payloads } = self;
+        let Self { meshes, submission, payloads, .. } = self;
+        let parallel = self.parallel && view.parallel;
         let DrawList { order, commands, transforms, stats, .. } = list;
-        Threads::run(view.parallel, self.len(), |threads| {
+        Threads::run(parallel, self.len(), |threads| {
             order.build(submission, meshes, view, threads);
             *stats = write_commands(submission, order, view.batching, threads, commands);
             let indices = if view.gather_transforms { order.indices() } else { &[] };
@@ -101,7 +107,7 @@ impl<P: Pod> Assembler<P> {
         let output = list.payloads.resize(indices.len(), P::zeroed());
         if size_of::<P>() > 0 {
             let (source, output) = (cast_slice(payloads), cast_slice_mut(output));
-            Threads::run(view.parallel, indices.len(), |threads| gather::<P>(source, indices, output, threads));
+            Threads::run(parallel, indices.len(), |threads| gather::<P>(source, indices, output, threads));
         }
     }
 }

@@ -11,7 +11,8 @@ use std::ops::Range;
 use crate::buffer::Buffer;
 use crate::distribute::bucket_start;
 use crate::order::Order;
-use crate::submission::{State, Submission};
+use crate::state::State;
+use crate::submission::Submission;
 use crate::threads::{MAX_CHUNKS, Threads};
 use crate::{Command, Stats};
 
@@ -59,15 +60,12 @@ struct Item<'a> {
 impl Item<'_> {
     #[inline(always)]
     fn rebinds_after(self, previous: Self) -> bool {
-        (self.state.program != previous.state.program) | (self.state.material != previous.state.material)
+        (self.state.program() != previous.state.program()) | (self.state.material() != previous.state.material())
     }
 
     #[inline(always)]
     fn starts_command_after(self, previous: Self) -> bool {
-        let (a, b) = (self.state, previous.state);
-        let other_phase = (a.pass != b.pass) | (a.render_layer != b.render_layer);
-        let other_geometry = (a.mesh != b.mesh) | (self.lod != previous.lod);
-        self.alone | previous.alone | other_phase | other_geometry | self.rebinds_after(previous)
+        self.alone | previous.alone | (self.lod != previous.lod) | !self.state.draws_like(previous.state)
     }
 }
 
@@ -97,7 +95,9 @@ impl<'a> Walk<'a> {
                 if let Some(last) = written.checked_sub(1) {
                     commands[last].instance_count = first_instance - commands[last].first_instance;
                 }
-                let (State { pass, render_layer, program, material, mesh, .. }, lod) = (*item.state, item.lod);
+                let Item { state, lod, .. } = item;
+                let (program, material, mesh) = (state.program(), state.material(), state.mesh());
+                let (pass, render_layer) = (state.pass(), state.render_layer());
                 commands[written] =
                     Command { pass, render_layer, program, material, mesh, lod, first_instance, instance_count: 0 };
                 written += 1;
@@ -109,7 +109,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn visit(&self, range: Range<usize>, mut visit: impl FnMut(usize, Item<'a>, Option<Item<'a>>)) {
         let Submission { states, state_ids, no_batching, .. } = self.submission;
-        let (states, state_ids) = (&states[..], &state_ids[..]);
+        let (states, state_ids) = (states.all(), &state_ids[..]);
         let (indices, lods, ends) = (self.order.indices(), &*self.order.lods, &self.order.slot_ends[..]);
         let item = |index: u32, state_id: u32| Item {
             state: &states[state_id as usize],

@@ -18,6 +18,23 @@ impl<T: Copy> Buffer<T> {
         self.len = len;
         self
     }
+
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        match self.items.get_mut(self.len) {
+            Some(old) => *old = item,
+            None => self.items.push(item),
+        }
+        self.len += 1;
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.items.reserve(additional.saturating_sub(self.items.len() - self.len));
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
 }
 
 impl<T> Default for Buffer<T> {

@@ -27,9 +27,9 @@ const CLIP_LANES: u64 = 0b11_1111 << FIRST_CLIP_LANE;
 /// Relative slack for rounding, here and in the GPU's own clipping: doubt never culls.
 const SLACK: f32 = 8.0 * f32::EPSILON;
 
-/// The position of the camera in the world.
-pub(crate) fn eye(view: &View) -> DVec3 {
-    view.view_from_world.as_dmat4().inverse().w_axis.truncate()
+/// Grows a box by the error that transforming its centre may bring.
+pub(crate) fn pad_for_rounding(bounds: Bounds) -> Bounds {
+    Bounds::new(bounds.center, bounds.half_extent + bounds.center.abs() * SLACK)
 }
 
 /// The planes of a view in world space, one component to an array.

@@ -17,7 +17,7 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub(crate) const COUNT: usize = Self::User as usize + 1;
+    pub(crate) const ALL: [Self; 4] = [Self::Depth, Self::Opaque, Self::Transparent, Self::User];
 }
 
 bitflags::bitflags! {

@@ -20,10 +20,8 @@
 /// The five fields of the slot need over 150 bits as the caller gives them. Giving each a few fixed bits would
 /// truncate ids and leave too little for depth, so [`Plan`](crate::plan::Plan) numbers the combinations that occur.
 /// No two can collide, and the numbers are so dense that one counting pass sorts the whole upper half.
-///
-/// Even the speed fields may not depend on the camera where the rules fix the order: coincident surfaces would flicker.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Key(u64);
 
 const DEPTH_BITS: u32 = 32;

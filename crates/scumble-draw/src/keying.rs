@@ -3,8 +3,6 @@
 //! Instances go through in blocks that fit the first-level cache. The first loop over a block assumes that every
 //! instance has the default flags, layer mask and level; later loops correct that, and run only where needed.
 
-use std::ops::Range;
-
 use fearless_simd::{Level, Simd, dispatch};
 
 use crate::View;
@@ -32,9 +30,9 @@ impl<'a> Keyer<'a> {
         Self { submission, plan, frustum, lens: Lens::new(view), layers: view.layers }
     }
 
-    /// Writes the keys of the instances in `range`, and their levels of detail if there is room for them.
-    pub fn write(&self, level: Level, range: Range<usize>, keys: &mut [Key], lods: Option<&mut [u8]>) {
-        dispatch!(level, simd => self.write_blocks(simd, range.start, keys, lods));
+    /// Writes the keys of the instances from `first` on, and their levels of detail if `lods` is given.
+    pub fn write(&self, level: Level, first: usize, keys: &mut [Key], lods: Option<&mut [u8]>) {
+        dispatch!(level, simd => self.write_blocks(simd, first, keys, lods));
     }
 
     #[inline(always)]
@@ -106,5 +104,38 @@ impl<'a> Keyer<'a> {
                 (*key, *lod) = (Key::new(key.slot() + slots_on, key.depth()), level);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::camera::rh::proj::directx::perspective;
+    use glam::camera::rh::view::look_at_mat4;
+    use glam::{Mat4, Vec3};
+
+    use super::*;
+    use crate::threads::Threads;
+    use crate::{Bounds, Instance, Mesh, Pass};
+
+    #[test]
+    fn the_widest_and_the_baseline_instruction_sets_give_the_same_keys() {
+        let mut submission = Submission::new();
+        for step in (0..5000).map(|i| i as f32) {
+            let transform =
+                Mat4::from_rotation_y(step) * Mat4::from_translation(Vec3::new(step / 97.0, step.sin(), 0.3));
+            submission.push(&Instance::new(0, 0, transform).pass(Pass::Transparent));
+        }
+        let meshes = [(0, Mesh::new(Bounds::new(Vec3::splat(0.1), Vec3::splat(0.7))))].into_iter().collect();
+        let view = View::new(look_at_mat4(Vec3::splat(9.1), Vec3::ZERO, Vec3::Y), perspective(1.0, 1.3, 0.1, 50.0));
+        let mut plan = Plan::default();
+        plan.build(submission.states.all(), &meshes, &view, Threads::ONE, &mut Default::default());
+
+        let [widest, baseline] = [Level::new(), Level::baseline()].map(|level| {
+            let mut keys = vec![Key::default(); submission.len()];
+            Keyer::new(&submission, &plan, &view).write(level, 0, &mut keys, None);
+            keys
+        });
+        assert!(widest == baseline);
+        assert!([0, plan.culled_slot()].iter().all(|&slot| widest.iter().any(|key| key.slot() == slot)));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Lens {
 impl Lens {
     pub fn new(view: &View) -> Self {
         let perspective = view.clip_from_view.row(3).truncate() != Vec3::ZERO;
-        let eye = perspective.then(|| crate::frustum::eye(view).as_vec3());
+        let eye = perspective.then(|| view.view_from_world.as_dmat4().inverse().w_axis.truncate().as_vec3());
         // Vulkan programs often flip Y in the projection.
         Self { eye, zoom: view.clip_from_view.y_axis.y.abs() }
     }

@@ -12,6 +12,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// No plane has this box wholly behind it, and its centre is the origin.
+    pub(crate) const UNBOUNDED: Self = Self::new(Vec3::ZERO, Vec3::INFINITY);
+
     /// Makes a box from its middle and half its size.
     pub const fn new(center: Vec3, half_extent: Vec3) -> Self {
         Self { center, half_extent }
@@ -33,9 +36,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Describes a mesh with one level of detail.
+    /// Describes a mesh with one level of detail. If its bounds are not finite, it is never culled and sorts by origin.
     pub fn new(bounds: Bounds) -> Self {
-        Self { bounds: Bounds::new(bounds.center, bounds.half_extent.abs()), thresholds: Vec::new() }
+        let finite = bounds.center.is_finite() && bounds.half_extent.is_finite();
+        let bounds = if finite { Bounds::new(bounds.center, bounds.half_extent.abs()) } else { Bounds::UNBOUNDED };
+        Self { bounds, thresholds: Vec::new() }
     }
 
     /// Adds coarser levels: level `k + 1` is used when an instance's size is below `thresholds[k]`.

@@ -40,7 +40,7 @@ impl Order {
     }
 
     pub fn build(&mut self, submission: &Submission, meshes: &FxHashMap<u32, Mesh>, view: &View, threads: Threads) {
-        self.plan.build(&submission.states, meshes, view, threads, &mut self.scratch);
+        self.plan.build(submission.states.all(), meshes, view, threads, &mut self.scratch);
         self.write_keys(submission, view, threads);
         self.group_by_slot(threads);
         self.sort_slots(submission, threads);
@@ -53,7 +53,7 @@ impl Order {
         let lods = self.lods.resize(if has_lods { len } else { 0 }, 0);
         let (keyer, level) = (Keyer::new(submission, &self.plan, view), Level::new());
         let outputs = (keys, has_lods.then_some(lods));
-        threads.chunks(len).for_each(outputs, |range, (keys, lods)| keyer.write(level, range, keys, lods));
+        threads.chunks(len).for_each(outputs, |range, (keys, lods)| keyer.write(level, range.start, keys, lods));
     }
 
     /// Culled instances are sorted too, into the last bucket, and then cut off: that takes no branch.
@@ -79,7 +79,7 @@ impl Order {
             if sort != SlotSort::None {
                 let sorter = self.scratch.sorter(&mut self.indices[start(0)..start(run.len())]);
                 threads.for_each_part(sorter, run.len(), start, |_, mut slot| match sort {
-                    SlotSort::DepthThenOrder => slot.sort_then(threads, depth, |i| submission.state_of(i).order_key()),
+                    SlotSort::DepthThenOrder => slot.sort_then(threads, depth, |i| submission.state_of(i).order),
                     _ => slot.sort(threads, depth),
                 });
             }

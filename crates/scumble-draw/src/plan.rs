@@ -4,12 +4,12 @@
 //! Walking them then hands out *slots*, the upper half of a [`Key`](crate::key::Key): one for each batch and level of
 //! detail where the sort mode ranks those, and otherwise one for all the states of an explicit order.
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+use crate::frustum::pad_for_rounding;
 use crate::lod::LodTables;
 use crate::sort::SortScratch;
-use crate::submission::State;
+use crate::state::State;
 use crate::threads::Threads;
 use crate::{Bounds, Mesh, SortMode, View};
 
@@ -24,9 +24,6 @@ pub(crate) struct Recipe {
 }
 
 const _: () = assert!(size_of::<Recipe>() == 32);
-
-/// No plane has this box wholly outside it, and its centre is the origin.
-const UNBOUNDED: Bounds = Bounds::new(Vec3::ZERO, Vec3::INFINITY);
 
 /// The keys that order the instances within a slot, above submission order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +49,7 @@ pub(crate) struct Plan {
     pub slots: Vec<Slot>,
     pub needs_depth: bool,
     sorted_states: Vec<u32>,
-    /// The first slots of batches that span explicit orders, by their state at order 0.
+    /// The first slots of batches that span explicit orders.
     spanning_batches: FxHashMap<State, u32>,
 }
 
@@ -65,7 +62,7 @@ impl Plan {
         threads: Threads,
         scratch: &mut SortScratch,
     ) {
-        let ranked_order = |state: &State| if view.order_is_tie_break(state.pass) { 0 } else { state.order_key() };
+        let ranked_order = |state: &State| if view.order_is_tie_break(state.pass()) { 0 } else { state.order };
         self.sorted_states.clear();
         self.sorted_states.extend(0..states.len() as u32);
         scratch.sorter(&mut self.sorted_states).sort_then(
@@ -82,10 +79,10 @@ impl Plan {
         let mut previous_group = None;
         for &id in &self.sorted_states {
             let state = &states[id as usize];
-            let mode = view.sort_mode(state.pass);
-            let mesh = meshes.get(&state.mesh);
+            let mode = view.sort_mode(state.pass());
+            let mesh = meshes.get(&state.mesh());
             let lod_mesh = mesh.filter(|mesh| view.lod && !mesh.thresholds.is_empty());
-            let sort = match (mode.ranks_depth(), view.order_is_tie_break(state.pass)) {
+            let sort = match (mode.ranks_depth(), view.order_is_tie_break(state.pass())) {
                 (false, _) => SlotSort::None,
                 (true, false) => SlotSort::Depth,
                 (true, true) => SlotSort::DepthThenOrder,
@@ -95,7 +92,7 @@ impl Plan {
             let free = self.culled_slot();
             let slot = match mode.ranks_batch() {
                 true if sort == SlotSort::DepthThenOrder => {
-                    *self.spanning_batches.entry(State { order: 0, ..*state }).or_insert(free)
+                    *self.spanning_batches.entry(state.without_order()).or_insert(free)
                 }
                 false if group == previous_group => {
                     self.slots[free as usize - 1].uniform = false;
@@ -117,7 +114,7 @@ impl Plan {
             }
             self.needs_depth |= mode.ranks_depth();
             self.recipes[id as usize] = Recipe {
-                bounds: mesh.map_or(UNBOUNDED, |mesh| mesh.bounds),
+                bounds: mesh.map_or(Bounds::UNBOUNDED, |mesh| pad_for_rounding(mesh.bounds)),
                 slot,
                 depth_flip: if mode == SortMode::FrontToBack { 0 } else { u32::MAX },
             };

@@ -1,69 +1,27 @@
 //! The submitted instances, stored by column.
 //!
-//! The six fields that decide an instance's batch are interned as one [`State`], so an instance normally takes
-//! 52 bytes: its transform and the id of its state. States are numbered as they are first seen. That number is the
-//! rank that the ordering rules give a batch, and it is small however large and sparse the caller's ids are.
+//! An instance normally takes 52 bytes: its transform and the id of its [`State`].
+//!
+//! New states must be numbered in submission order, which is serial work. So a slice is taken in two passes. The
+//! first, on any number of threads, copies the transforms and looks up the states already known. The second visits, in
+//! order, only the instances that the first could not finish.
 
-use std::hash::{Hash, Hasher};
+use bytemuck::Pod;
 
-use rustc_hash::FxHashMap;
-
+use crate::buffer::Buffer;
 use crate::instance::DEFAULT_LAYERS;
-use crate::{Flags, Instance, Pass, Transform};
+use crate::state::{State, StateTable};
+use crate::threads::Threads;
+use crate::{Flags, Instance, Transform};
 
-/// What the members of a batch have in common.
-#[derive(Clone, Copy, Debug, Eq)]
-pub(crate) struct State {
-    pub mesh: u32,
-    pub material: u32,
-    pub program: u32,
-    pub order: i32,
-    pub render_layer: i16,
-    pub pass: Pass,
-}
-
-impl State {
-    #[inline]
-    fn of<P>(instance: &Instance<P>) -> Self {
-        let Instance { mesh, material, program, order, render_layer, pass, .. } = *instance;
-        Self { mesh, material, program, order, render_layer, pass }
-    }
-
-    /// Render layer and pass, as one number that sorts by both.
-    #[inline]
-    pub fn phase(&self) -> u32 {
-        u32::from(self.render_layer.abs_diff(i16::MIN)) * Pass::COUNT as u32 + self.pass as u32
-    }
-
-    /// The explicit order, as an unsigned number that sorts alike.
-    #[inline]
-    pub fn order_key(&self) -> u32 {
-        self.order.abs_diff(i32::MIN)
-    }
-
-    /// Every field, packed: hashing or comparing three words is quicker than six fields.
-    #[inline]
-    fn words(&self) -> [u64; 3] {
-        let pair = |high: u32, low: u32| u64::from(high) << u32::BITS | u64::from(low);
-        [pair(self.material, self.mesh), pair(self.order_key(), self.program), self.phase().into()]
-    }
-}
-
-impl PartialEq for State {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        // Comparing the arrays would store the words and reload them as a vector, which stalls for most of a submit.
-        let (a, b) = (self.words(), other.words());
-        (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) == 0
-    }
-}
-
-impl Hash for State {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.words().into_iter().for_each(|word| hasher.write_u64(word));
-    }
-}
+/// The state id of an instance that is left for the second pass.
+const UNFINISHED: u32 = u32::MAX;
+/// This many instances of a slice go in one by one, so that most states are known when the passes start.
+const LEAD: usize = 2048;
+/// On one thread the two passes alternate in blocks that stay in the cache.
+const BLOCK: usize = 256;
+/// On several, each round takes this many times what came before, so a rare state is learnt before it recurs often.
+const GROWTH: usize = 7;
 
 /// A column that most instances leave at its default. It is stored only as far as the last one that does not.
 #[derive(Clone, Debug)]
@@ -103,29 +61,26 @@ impl<T: Copy + PartialEq> Sparse<T> {
 /// Everything submitted since the last `clear`, but for the payloads.
 #[derive(Clone, Debug)]
 pub(crate) struct Submission {
-    pub transforms: Vec<Transform>,
+    pub transforms: Buffer<Transform>,
     /// For each instance, its index in `states`.
-    pub state_ids: Vec<u32>,
+    pub state_ids: Buffer<u32>,
     pub sort_biases: Sparse<f32>,
     pub layers: Sparse<u32>,
     pub no_culling: Sparse<bool>,
     pub no_batching: Sparse<bool>,
-    /// The distinct states, in the order of their first instances.
-    pub states: Vec<State>,
-    ids_by_state: FxHashMap<State, u32>,
+    pub states: StateTable,
 }
 
 impl Submission {
     pub fn new() -> Self {
         Self {
-            transforms: Vec::new(),
-            state_ids: Vec::new(),
+            transforms: Buffer::default(),
+            state_ids: Buffer::default(),
             sort_biases: Sparse::new(0.0),
             layers: Sparse::new(DEFAULT_LAYERS),
             no_culling: Sparse::new(false),
             no_batching: Sparse::new(false),
-            states: Vec::new(),
-            ids_by_state: FxHashMap::default(),
+            states: StateTable::default(),
         }
     }
 
@@ -142,7 +97,6 @@ impl Submission {
         self.no_culling.values.clear();
         self.no_batching.values.clear();
         self.states.clear();
-        self.ids_by_state.clear();
     }
 
     pub fn reserve(&mut self, additional: usize) {
@@ -153,32 +107,84 @@ impl Submission {
     #[inline(always)]
     pub fn push<P>(&mut self, instance: &Instance<P>) -> u32 {
         let index = self.len();
-        assert!(index < u32::MAX as usize, "an assembler holds at most u32::MAX instances");
-        let state = State::of(instance);
-        let id = match self.ids_by_state.get(&state) {
-            Some(&id) => id,
-            None => self.add_state(state),
-        };
-        self.state_ids.push(id);
+        check_len(index + 1);
+        let state_id = self.record(index, instance);
+        self.state_ids.push(state_id);
         self.transforms.push(instance.transform);
+        index as u32
+    }
+
+    pub fn extend<P: Pod>(&mut self, instances: &[Instance<P>], parallel: bool) {
+        check_len(self.len() + instances.len());
+        self.reserve(instances.len());
+        let (lead, rest) = instances.split_at(instances.len().min(LEAD));
+        for instance in lead {
+            self.push(instance);
+        }
+        let rest = SharedInstances(rest);
+        Threads::run(parallel, instances.len(), |threads| {
+            let mut rest = rest.get();
+            while !rest.is_empty() {
+                let most = if threads.is_one() { BLOCK } else { self.len().saturating_mul(GROWTH) };
+                let (round, later) = rest.split_at(rest.len().min(most));
+                self.extend_in_two_passes(round, threads);
+                rest = later;
+            }
+        });
+    }
+
+    fn extend_in_two_passes<P: Pod>(&mut self, instances: &[Instance<P>], threads: Threads) {
+        let (first, len) = (self.len(), self.len() + instances.len());
+        let transforms = &mut self.transforms.resize(len, Transform::IDENTITY)[first..];
+        let state_ids = &mut self.state_ids.resize(len, UNFINISHED)[first..];
+        let (states, shared) = (&self.states, SharedInstances(instances));
+        threads.chunks(instances.len()).for_each((transforms, state_ids), |range, (transforms, state_ids)| {
+            for ((instance, transform), state_id) in shared.get()[range].iter().zip(transforms).zip(state_ids) {
+                *transform = instance.transform;
+                let plain = instance.sort_bias == 0.0 && instance.layers == DEFAULT_LAYERS && instance.flags.is_empty();
+                *state_id = if plain { states.find(State::of(instance)).unwrap_or(UNFINISHED) } else { UNFINISHED };
+            }
+        });
+
+        let mut next = 0;
+        while let Some(skipped) = self.state_ids[first + next..].iter().position(|&id| id == UNFINISHED) {
+            next += skipped;
+            self.state_ids[first + next] = self.record(first + next, &instances[next]);
+            next += 1;
+        }
+    }
+
+    /// Stores an instance in the sparse columns, and returns the id of its state.
+    #[inline(always)]
+    fn record<P>(&mut self, index: usize, instance: &Instance<P>) -> u32 {
         self.sort_biases.push(index, instance.sort_bias);
         self.layers.push(index, instance.layers);
         self.no_culling.push(index, instance.flags.contains(Flags::NO_CULLING));
         self.no_batching.push(index, instance.flags.contains(Flags::NO_BATCHING));
-        index as u32
-    }
-
-    #[cold]
-    fn add_state(&mut self, state: State) -> u32 {
-        let id = self.states.len() as u32;
-        self.states.push(state);
-        self.ids_by_state.insert(state, id);
-        id
+        self.states.intern(State::of(instance))
     }
 
     /// The state of the instance at `index`.
     #[inline]
     pub fn state_of(&self, index: u32) -> &State {
-        &self.states[self.state_ids[index as usize] as usize]
+        &self.states.all()[self.state_ids[index as usize] as usize]
+    }
+}
+
+#[inline]
+fn check_len(len: usize) {
+    assert!(u32::try_from(len).is_ok(), "an assembler holds at most u32::MAX instances");
+}
+
+/// Instances that other threads may read, though `Pod` alone does not make their payloads `Sync`.
+struct SharedInstances<'a, P>(&'a [Instance<P>]);
+
+// SAFETY: the payload is the only field that might not be `Sync`, and nothing in this module touches it. Being `Pod`,
+// it has no interior mutability, so nothing else changes the instances meanwhile.
+unsafe impl<P: Pod> Sync for SharedInstances<'_, P> {}
+
+impl<P> SharedInstances<'_, P> {
+    fn get(&self) -> &[Instance<P>] {
+        self.0
     }
 }

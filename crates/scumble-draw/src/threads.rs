@@ -26,6 +26,10 @@ impl Threads {
         if count > 1 { rayon::scope(|_| job(Self(count))) } else { job(Self::ONE) }
     }
 
+    pub fn is_one(self) -> bool {
+        self.0 == 1
+    }
+
     /// Cuts a loop into chunks: a few for each thread, so that a slow thread delays little.
     pub fn chunks(self, len: usize) -> Chunks {
         let most = if self.0 > 1 { (self.0 * 4).min(MAX_CHUNKS) } else { 1 };

@@ -85,10 +85,12 @@ pub struct View {
     pub gather_transforms: bool,
     /// Whether [`DrawList::payloads`](crate::DrawList::payloads) is filled. Off by default.
     pub gather_payloads: bool,
-    /// Whether large inputs use the current rayon pool. The output is the same either way. On by default.
+    /// Whether a large assembly uses the current rayon pool. The output is the same either way. On by default.
+    ///
+    /// [`Assembler::set_parallel`](crate::Assembler::set_parallel) turns threads off for submission too.
     pub parallel: bool,
-    sort_modes: [SortMode; Pass::COUNT],
-    order_below_depth: [bool; Pass::COUNT],
+    sort_modes: [SortMode; Pass::ALL.len()],
+    order_below_depth: [bool; Pass::ALL.len()],
 }
 
 impl View {
@@ -107,7 +109,7 @@ impl View {
             gather_payloads: false,
             parallel: true,
             sort_modes: [SortMode::State, SortMode::State, SortMode::Depth, SortMode::Submission],
-            order_below_depth: [false; Pass::COUNT],
+            order_below_depth: [false; Pass::ALL.len()],
         }
     }
 

@@ -4,9 +4,9 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use scumble_draw::glam::camera::rh::proj::{directx, opengl, vulkan};
 use scumble_draw::glam::{Mat4, Vec3};
-use scumble_draw::{Assembler, ClipDepth, DrawList, Flags, Instance, View};
+use scumble_draw::{Assembler, Bounds, ClipDepth, DrawList, Flags, Instance, Mesh, View};
 
-use crate::support::{assemble, at, at_depth, unit_cube, view};
+use crate::support::{assemble, assemble_with, at, at_depth, unit_cube, view};
 
 #[test]
 fn a_box_is_culled_only_once_wholly_past_a_side() {
@@ -85,6 +85,17 @@ fn a_mesh_can_be_described_or_removed_after_submission() {
     assert_eq!(assembler.remove_mesh(0), Some(unit_cube()));
     assembler.assemble(&view(), &mut list);
     assert_eq!(list.stats().drawn, 1);
+}
+
+#[test]
+fn a_mesh_with_non_finite_bounds_is_never_culled() {
+    for bounds in [
+        Bounds::new(Vec3::new(f32::INFINITY, 0.0, 0.0), Vec3::ONE),
+        Bounds::new(Vec3::ZERO, Vec3::NAN),
+        Bounds::from_min_max(Vec3::INFINITY, Vec3::NEG_INFINITY),
+    ] {
+        assert_eq!(assemble_with(Mesh::new(bounds), view(), &[at_depth(-5.0)]).indices(), [0], "{bounds:?}");
+    }
 }
 
 #[test]

@@ -142,12 +142,13 @@ fn check_scenes(cases: u32, lengths: Range<usize>) {
         for parallel in [false, true] {
             pool.install(|| {
                 assembler.clear();
+                assembler.set_parallel(parallel);
                 let (singly, together) = instances.split_at(if parallel { len / 10 } else { len / 2 });
                 for &instance in singly {
                     assembler.submit(instance);
                 }
                 assembler.submit_slice(together);
-                assembler.assemble(&view.parallel(parallel), list);
+                assembler.assemble(&view, list);
             });
             let commands = list.commands().iter();
             let commands =
