@@ -1,0 +1,184 @@
+//! What can go wrong in an import, and what is only worth a warning.
+//!
+//! Readers raise a [`Fault`], which knows the cause. On its way out it gathers where it happened: first the object
+//! (`mesh 2 "wheel": POSITION: …`), then the file, which makes it an [`Error`].
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+/// The kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file, or one that it needs, does not exist.
+    NotFound,
+    /// A file exists but cannot be read.
+    Io,
+    /// The file is in no format that is read here.
+    UnknownFormat,
+    /// The file is of a version that is not read here.
+    Version,
+    /// The text is not JSON, or a value in it has the wrong type.
+    Syntax,
+    /// A scene file has a key that does not exist.
+    UnknownKey,
+    /// The file ends before its data does.
+    Truncated,
+    /// The file contradicts itself or its format.
+    Invalid,
+    /// The file requires a glTF extension that is not supported.
+    RequiredExtension,
+    /// A node is its own ancestor, or a scene file includes itself.
+    Cycle,
+    /// The file refers to something that is not a local file, such as a network address.
+    Refused,
+    /// The file is larger than the [`Options`](crate::Options) allow.
+    Limit,
+}
+
+/// Why a file could not be imported. It prints as the file and the cause:
+/// `car.gltf: buffer "car.bin" not found (looked in ./models)`.
+#[derive(Clone, Debug)]
+pub struct Error {
+    file: PathBuf,
+    fault: Fault,
+}
+
+impl Error {
+    /// The kind of fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.fault.kind
+    }
+
+    /// The file at fault, which may be one that the imported file includes.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// The line of the fault, counted from 1, if it has one.
+    pub fn line(&self) -> Option<usize> {
+        self.fault.position.map(|position| position.line)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file.display(), self.fault)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Something that an import left out or replaced, though the rest of the file loaded.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Warning {
+    file: PathBuf,
+    message: String,
+}
+
+impl Warning {
+    pub(crate) fn new(file: &Path, message: impl Display) -> Self {
+        Self { file: file.to_owned(), message: message.to_string() }
+    }
+
+    /// The file that the warning is about.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file.display(), self.message)
+    }
+}
+
+/// A place in a text, counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// An error on its way out.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub kind: ErrorKind,
+    message: String,
+    position: Option<Position>,
+    /// Set once the message is complete, so that what lies further out adds nothing to it.
+    file: Option<PathBuf>,
+}
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+impl Fault {
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string(), position: None, file: None }
+    }
+
+    pub fn invalid(message: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// For an index past the end of one of the file's lists.
+    pub fn missing(noun: &str, index: usize, count: usize) -> Self {
+        Self::invalid(format_args!("{noun} {index} does not exist (the file has {count})"))
+    }
+
+    /// Gives the fault a position, unless it has a more exact one or lies in another file.
+    pub fn at(self, position: Position) -> Self {
+        let position = self.position.or(self.file.is_none().then_some(position));
+        Self { position, ..self }
+    }
+
+    /// Names the object at fault, unless the fault is already that of a whole file.
+    pub fn within(self, object: impl Display) -> Self {
+        if self.file.is_some() { self } else { Self { message: format!("{object}: {}", self.message), ..self } }
+    }
+
+    pub fn in_file(self, file: &Path) -> Self {
+        Self { file: self.file.or_else(|| Some(file.to_owned())), ..self }
+    }
+
+    pub fn into_error(mut self, file: &Path) -> Error {
+        Error { file: self.file.take().unwrap_or_else(|| file.to_owned()), fault: self }
+    }
+}
+
+impl From<scumble_scene::Error> for Fault {
+    fn from(error: scumble_scene::Error) -> Self {
+        Self::invalid(error)
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Position { line, column }) = self.position {
+            write!(f, "line {line}, column {column}: ")?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// Names the object that a failed step was working on.
+pub(crate) trait Within<T> {
+    fn within<D: Display>(self, object: impl FnOnce() -> D) -> Result<T>;
+}
+
+impl<T, E: Into<Fault>> Within<T> for Result<T, E> {
+    fn within<D: Display>(self, object: impl FnOnce() -> D) -> Result<T> {
+        self.map_err(|fault| fault.into().within(object()))
+    }
+}
+
+/// Returns an [`ErrorKind::Invalid`] fault with the formatted message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Fault::invalid(format_args!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,57 @@
+//! Animations. A channel whose node is not in the imported scene is dropped.
+
+use glam::{Quat, Vec3};
+use scumble_scene::{Interpolation, Track};
+
+use super::document::Document;
+use super::schema::{AnimationSampler, label};
+use crate::error::{Fault, Result, Within};
+use crate::importer::Importer;
+use crate::model::ModelAnimation;
+
+pub(super) fn read(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    placed: &[Option<usize>],
+) -> Result<Vec<ModelAnimation>> {
+    let mut animations = Vec::new();
+    for (index, animation) in document.json.animations.iter().enumerate() {
+        let mut tracks = Vec::new();
+        for (n, channel) in animation.channels.iter().enumerate() {
+            let name = || format!("{}, channel {n}", label("animation", index, &animation.name));
+            // A channel with no node belongs to an extension, which has had its warning.
+            let Some(target) = channel.target.node else { continue };
+            let Some(node) = *target.of(placed, "node").within(name)? else { continue };
+            let (sampler, path) = (channel.sampler.of(&animation.samplers, "sampler"), &channel.target.path);
+            match sampler.and_then(|sampler| track(document, sampler, path)).within(name)? {
+                Some(track) => tracks.push((node, track)),
+                None => importer.warn(document.path, format_args!("animations of {path:?} are ignored")),
+            }
+        }
+        animations.push(ModelAnimation { name: animation.name.clone(), tracks });
+    }
+    Ok(animations)
+}
+
+fn track(document: &Document<'_>, sampler: &AnimationSampler, path: &str) -> Result<Option<Track>> {
+    let (interpolation, values_per_keyframe) = match sampler.interpolation.as_deref() {
+        Some("STEP") => (Interpolation::Step, 1),
+        None | Some("LINEAR") => (Interpolation::Linear, 1),
+        Some("CUBICSPLINE") => (Interpolation::Cubic, 3),
+        Some(other) => return Err(Fault::invalid(format_args!("unknown interpolation {other:?}"))),
+    };
+    let (times, output) = (document.read_flat::<f32>(sampler.input, 1, None)?, sampler.output);
+    Ok(Some(match path {
+        "translation" => {
+            Track::translation(times, document.read(output)?.into_iter().map(Vec3::from_array), interpolation)?
+        }
+        "rotation" => Track::rotation(times, document.read(output)?.into_iter().map(Quat::from_array), interpolation)?,
+        "scale" => Track::scale(times, document.read::<3>(output)?, interpolation)?,
+        "weights" => {
+            let weights = document.read_flat(output, document.width(output)?, None)?;
+            let targets = weights.len().div_ceil((times.len() * values_per_keyframe).max(1));
+            Track::morph_weights(times, targets, weights, interpolation)?
+        }
+        _ => return Ok(None),
+    }))
+}

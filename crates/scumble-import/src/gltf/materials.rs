@@ -1,0 +1,180 @@
+//! Materials, with their samplers and images.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Affine2;
+use rayon::prelude::*;
+use scumble_scene::{AlphaMode, Filter, Material, MaterialId, Sampler, TextureId, TextureRef, TextureSlot, Wrap};
+
+use super::document::Document;
+use super::schema::{self, Int, TextureInfo, label};
+use crate::error::{Fault, Result, Within};
+use crate::images;
+use crate::importer::Importer;
+
+/// A material in the scene.
+#[derive(Clone, Copy)]
+pub(super) struct Surface {
+    pub id: MaterialId,
+    /// The `TEXCOORD_n` that each of a mesh's two sets must hold for it.
+    pub uv_sets: [usize; 2],
+}
+
+/// Adds the materials in `used` to the scene. `None` is glTF's default material.
+pub(super) fn read(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    used: BTreeSet<Option<Int>>,
+) -> Result<BTreeMap<Option<Int>, Surface>> {
+    let default = schema::Material::default();
+    let mut sources = Vec::new();
+    for index in used {
+        let source = index.map_or(Ok(&default), |index| index.of(&document.json.materials, "material"))?;
+        let name = label("material", index.unwrap_or_default().0, &source.name);
+        let uses = texture_uses(importer, document, source).within(|| &name)?;
+        sources.push((index, source, name, uses));
+    }
+    let images = sources.iter().flat_map(|(.., uses)| uses).map(|used| used.image).collect();
+    let textures = read_images(importer, document, images)?;
+
+    let mut surfaces = BTreeMap::new();
+    for (index, source, name, uses) in sources {
+        let mut material = factors(source).within(|| &name)?;
+        let mut sets: Vec<usize> = uses.iter().map(|used| used.uv_set).collect::<BTreeSet<_>>().into_iter().collect();
+        if sets.iter().all(|&set| set < 2) {
+            sets = vec![0, 1];
+        }
+        for TextureUse { slot, image, sampler, uv_set, uv_transform } in uses {
+            let Some(texture) = textures[&image] else { continue };
+            let Some(set) = sets.iter().take(2).position(|&set| set == uv_set) else {
+                let cause = "needs a third set of texture coordinates, and meshes have two; it is left out";
+                importer.warn(document.path, format_args!("{name}: the texture on TEXCOORD_{uv_set} {cause}"));
+                continue;
+            };
+            let mut texture = TextureRef::new(texture).with_sampler(sampler);
+            (texture.uv_set, texture.uv_transform) = (set as u8, uv_transform);
+            material.textures.insert(slot, texture);
+        }
+        let uv_sets = [sets[0], sets.get(1).copied().unwrap_or(usize::MAX)];
+        surfaces.insert(index, Surface { id: importer.add_material(material)?, uv_sets });
+    }
+    Ok(surfaces)
+}
+
+fn factors(source: &schema::Material) -> Result<Material> {
+    let pbr = &source.pbr_metallic_roughness;
+    let strength = source.extensions.emissive.emissive_strength.unwrap_or(1.0);
+    let mut material = Material::new(pbr.base_color_factor.unwrap_or([1.0; 4]))
+        .metallic(pbr.metallic_factor.unwrap_or(1.0))
+        .roughness(pbr.roughness_factor.unwrap_or(1.0))
+        .double_sided(source.double_sided)
+        .alpha_mode(match source.alpha_mode.as_deref().map(str::to_ascii_uppercase).as_deref() {
+            None | Some("OPAQUE") => AlphaMode::Opaque,
+            Some("MASK") => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+            Some("BLEND") => AlphaMode::Blend,
+            Some(other) => return Err(Fault::invalid(format_args!("unknown alpha mode {other:?}"))),
+        });
+    material.name.clone_from(&source.name);
+    material.unlit = source.extensions.unlit.is_some();
+    // What an unlit material says about light is a fallback for viewers that lack the extension.
+    if !material.unlit {
+        material.emissive = source.emissive_factor.map(|component| component * strength).into();
+        material.normal_scale = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
+        material.occlusion_strength = source.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0);
+    }
+    Ok(material)
+}
+
+struct TextureUse {
+    slot: TextureSlot,
+    image: Int,
+    sampler: Sampler,
+    uv_set: usize,
+    uv_transform: Affine2,
+}
+
+fn texture_uses(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    source: &schema::Material,
+) -> Result<Vec<TextureUse>> {
+    let json = &document.json;
+    let slots = [
+        (TextureSlot::Color, &source.pbr_metallic_roughness.base_color_texture),
+        (TextureSlot::MetallicRoughness, &source.pbr_metallic_roughness.metallic_roughness_texture),
+        (TextureSlot::Normal, &source.normal_texture),
+        (TextureSlot::Occlusion, &source.occlusion_texture),
+        (TextureSlot::Emissive, &source.emissive_texture),
+    ];
+    let mut uses = Vec::new();
+    for (slot, info) in slots {
+        let Some(TextureInfo { index: Some(index), tex_coord, extensions, .. }) = info else { continue };
+        if source.extensions.unlit.is_some() && slot != TextureSlot::Color {
+            continue;
+        }
+        let texture = index.of(&json.textures, "texture")?;
+        let Some(image) = texture.source else {
+            importer.warn(document.path, format_args!("texture {} has no PNG or JPEG image; it is left out", index.0));
+            continue;
+        };
+        image.of(&json.images, "image")?;
+        let sampler = texture.sampler.map(|index| index.of(&json.samplers, "sampler").map(sampler)).transpose()?;
+        let transform = extensions.transform.as_ref();
+        uses.push(TextureUse {
+            slot,
+            image,
+            sampler: sampler.unwrap_or_default(),
+            uv_set: transform.and_then(|transform| transform.tex_coord).unwrap_or(*tex_coord).0,
+            uv_transform: transform.map_or(Affine2::IDENTITY, |transform| {
+                images::uv_transform(transform.offset, transform.rotation, transform.scale)
+            }),
+        });
+    }
+    Ok(uses)
+}
+
+/// The numbers are OpenGL's. Any other counts as unset.
+fn sampler(source: &schema::Sampler) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let mut sampler = Sampler::LINEAR;
+    sampler.magnify = if source.mag_filter.0 == 9728 { Nearest } else { Linear };
+    (sampler.minify, sampler.mipmaps) = match source.min_filter.0 {
+        9728 => (Nearest, None),
+        9729 => (Linear, None),
+        9984 => (Nearest, Some(Nearest)),
+        9985 => (Linear, Some(Nearest)),
+        9986 => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    sampler.wrap = [source.wrap_s, source.wrap_t].map(|wrap| match wrap.0 {
+        33071 => Wrap::Clamp,
+        33648 => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    sampler
+}
+
+/// Decodes the images in parallel. One that is missing or damaged gives `None`.
+fn read_images(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    used: BTreeSet<Int>,
+) -> Result<BTreeMap<Int, Option<TextureId>>> {
+    let decode = |index: Int| -> Result<_> {
+        let image = &document.json.images[index.0];
+        let name = image.uri.clone().filter(|uri| !uri.starts_with("data:")).or_else(|| image.name.clone());
+        let label = || label("image", index.0, &name);
+        let file = match (image.buffer_view, &image.uri) {
+            // A broken buffer is the whole file's fault, so only this error is fatal.
+            (Some(view), _) => Ok(Cow::Borrowed(document.view(view).within(label)?.0)),
+            (None, Some(uri)) => document.folder.read_uri("image", uri, document.bytes).map(Cow::Owned),
+            (None, None) => Err(Fault::invalid(format_args!("{} has no URI and no buffer view", label()))),
+        };
+        let mut texture = file.and_then(|file| images::decode(&file, document.bytes).within(label));
+        texture.iter_mut().for_each(|texture| texture.name.clone_from(&name));
+        Ok(texture)
+    };
+    let decoded: Vec<_> = used.par_iter().map(|&index| (index, decode(index))).collect();
+    decoded.into_iter().map(|(index, image)| Ok((index, importer.add_texture(document.path, image?)?))).collect()
+}

@@ -1,0 +1,80 @@
+//! Meshes: each primitive becomes a part, and primitives that name the same accessors share their geometry.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rayon::prelude::*;
+use scumble_scene::Part;
+
+use super::document::Document;
+use super::hierarchy::Visit;
+use super::materials;
+use super::primitive::Geometry;
+use super::schema::{Int, label};
+use crate::error::{Result, Within};
+use crate::importer::Importer;
+
+/// A glTF mesh in the scene.
+#[derive(Default)]
+pub(super) struct Parts {
+    pub parts: Vec<Part>,
+    /// One more than the highest joint that has any weight.
+    pub joints: usize,
+}
+
+/// Adds the meshes of the shown nodes to the scene, with their materials.
+pub(super) fn read(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    visits: &[Visit],
+) -> Result<BTreeMap<Int, Parts>> {
+    let json = &document.json;
+    let mut meshes = BTreeMap::new();
+    for visit in visits.iter().filter(|visit| visit.shown) {
+        let node = &json.nodes[visit.node];
+        if let Some(index) = node.mesh {
+            index.of(&json.meshes, "mesh").within(|| label("node", visit.node, &node.name))?;
+            meshes.insert(index, Parts::default());
+        }
+    }
+    let name = |mesh: Int, n: usize| format!("{}, primitive {n}", label("mesh", mesh.0, &json.meshes[mesh.0].name));
+
+    let mut primitives = Vec::new();
+    for &mesh in meshes.keys() {
+        for (n, primitive) in json.meshes[mesh.0].primitives.iter().enumerate() {
+            if primitive.attributes.contains_key("POSITION") {
+                primitives.push((mesh, n, primitive));
+            } else {
+                importer.warn(document.path, format_args!("{} has no positions; it is left out", name(mesh, n)));
+            }
+        }
+    }
+    let used: BTreeSet<_> = primitives.iter().map(|(.., primitive)| primitive.material).collect();
+    let surfaces = materials::read(importer, document, used)?;
+
+    let (mut distinct, mut known, mut uses) = (Vec::new(), HashMap::new(), Vec::new());
+    for (mesh, n, primitive) in primitives {
+        let surface = surfaces[&primitive.material];
+        let geometry = Geometry::new(primitive, surface.uv_sets);
+        let position = *known.entry(geometry).or_insert_with(|| {
+            distinct.push((geometry, mesh, n));
+            distinct.len() - 1
+        });
+        uses.push((mesh, position, surface.id));
+    }
+
+    let decoded: Vec<_> = distinct.par_iter().map(|(geometry, ..)| geometry.decode(document)).collect();
+    let mut added = Vec::new();
+    for (decoded, (_, mesh, n)) in decoded.into_iter().zip(distinct) {
+        let mut decoded = decoded.within(|| name(mesh, n))?;
+        decoded.name.clone_from(&json.meshes[mesh.0].name);
+        let influences = decoded.joints.as_flattened().iter().zip(decoded.weights.as_flattened());
+        let joints = influences.filter(|(_, weight)| **weight > 0.0).map(|(&joint, _)| usize::from(joint) + 1).max();
+        added.push((importer.add_mesh(decoded)?, joints.unwrap_or(0)));
+    }
+    for (mesh, position, material) in uses {
+        let ((id, joints), parts) = (added[position], meshes.entry(mesh).or_default());
+        parts.parts.push(Part { mesh: id, material });
+        parts.joints = parts.joints.max(joints);
+    }
+    Ok(meshes)
+}

@@ -1,0 +1,277 @@
+//! The JSON of glTF 2.0, as far as it is used. Nothing here is validated, and unknown keys are ignored.
+//!
+//! These are not the `gltf` crate's types, which refuse files that viewers open: whole numbers written as `3.0`,
+//! which the specification allows, or a texture whose image only an extension names.
+
+use std::collections::BTreeMap;
+
+use serde::de::{Error, Unexpected};
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Fault, Result};
+
+/// An index, count, offset or enumerated constant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Int(pub usize);
+
+impl<'de> Deserialize<'de> for Int {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        if number >= 0.0 && number.fract() == 0.0 {
+            Ok(Self(number as usize))
+        } else {
+            Err(D::Error::invalid_value(Unexpected::Other(&number.to_string()), &"a whole number, 0 or more"))
+        }
+    }
+}
+
+impl Int {
+    /// The item that this indexes in a list of `noun`s.
+    pub fn of<'a, T>(self, list: &'a [T], noun: &str) -> Result<&'a T> {
+        list.get(self.0).ok_or_else(|| Fault::missing(noun, self.0, list.len()))
+    }
+}
+
+/// An object as messages name it: `mesh 2 "wheel"`.
+pub(super) fn label(noun: &str, index: usize, name: &Option<String>) -> String {
+    match name {
+        Some(name) => format!("{noun} {index} {name:?}"),
+        None => format!("{noun} {index}"),
+    }
+}
+
+/// Declares objects whose keys are in camel case and all optional.
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase", expecting = "an object")]
+        pub(super) struct $name { $($(#[$attribute])* pub $field: $type,)* }
+    )*};
+}
+
+pub(super) type Attributes = BTreeMap<String, Int>;
+
+objects! {
+    Header {
+        asset: Option<Asset>,
+    }
+    Asset {
+        version: serde_json::Value,
+        min_version: Option<String>,
+    }
+    Root {
+        asset: Option<Asset>,
+        extensions_used: Vec<String>,
+        extensions_required: Vec<String>,
+        scene: Option<Int>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        meshes: Vec<Mesh>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        images: Vec<Image>,
+        samplers: Vec<Sampler>,
+        cameras: Vec<Camera>,
+        skins: Vec<Skin>,
+        animations: Vec<Animation>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+        extensions: RootExtensions,
+    }
+    RootExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: Lights,
+    }
+
+    Buffer {
+        uri: Option<String>,
+        byte_length: Option<Int>,
+    }
+    BufferView {
+        buffer: Int,
+        byte_offset: Int,
+        byte_length: Int,
+        byte_stride: Option<Int>,
+    }
+    Accessor {
+        buffer_view: Option<Int>,
+        byte_offset: Int,
+        component_type: Int,
+        normalized: bool,
+        count: Option<Int>,
+        #[serde(rename = "type")]
+        shape: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse {
+        count: Int,
+        indices: SparseData,
+        values: SparseData,
+    }
+    SparseData {
+        buffer_view: Int,
+        byte_offset: Int,
+        component_type: Int,
+    }
+
+    Scene {
+        nodes: Vec<Int>,
+    }
+    Node {
+        name: Option<String>,
+        children: Vec<Int>,
+        matrix: Option<[f64; 16]>,
+        translation: Option<[f64; 3]>,
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        mesh: Option<Int>,
+        skin: Option<Int>,
+        camera: Option<Int>,
+        weights: Option<Vec<f32>>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: Option<NodeLight>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Option<Instancing>,
+    }
+    NodeLight {
+        light: Int,
+    }
+    Instancing {
+        attributes: Attributes,
+    }
+    Skin {
+        name: Option<String>,
+        joints: Vec<Int>,
+        inverse_bind_matrices: Option<Int>,
+    }
+
+    Mesh {
+        name: Option<String>,
+        primitives: Vec<Primitive>,
+        weights: Option<Vec<f32>>,
+    }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<Int>,
+        material: Option<Int>,
+        mode: Option<Int>,
+        targets: Vec<Attributes>,
+    }
+
+    Material {
+        name: Option<String>,
+        pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
+        emissive_factor: [f32; 3],
+        alpha_mode: Option<String>,
+        alpha_cutoff: Option<f32>,
+        double_sided: bool,
+        extensions: MaterialExtensions,
+    }
+    MetallicRoughness {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<Unlit>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        emissive: EmissiveStrength,
+    }
+    Unlit {}
+    EmissiveStrength {
+        emissive_strength: Option<f32>,
+    }
+    TextureInfo {
+        index: Option<Int>,
+        tex_coord: Int,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureInfoExtensions,
+    }
+    TextureInfoExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        transform: Option<TextureTransform>,
+    }
+    TextureTransform {
+        offset: [f32; 2],
+        rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<Int>,
+    }
+    Texture {
+        source: Option<Int>,
+        sampler: Option<Int>,
+    }
+    Image {
+        name: Option<String>,
+        uri: Option<String>,
+        buffer_view: Option<Int>,
+    }
+    Sampler {
+        mag_filter: Int,
+        min_filter: Int,
+        wrap_s: Int,
+        wrap_t: Int,
+    }
+
+    Camera {
+        name: Option<String>,
+        perspective: Option<Perspective>,
+        orthographic: Option<Orthographic>,
+    }
+    Perspective {
+        yfov: f32,
+        znear: f32,
+        zfar: Option<f32>,
+    }
+    Orthographic {
+        ymag: f32,
+        znear: f32,
+        zfar: f32,
+    }
+    Lights {
+        lights: Vec<Light>,
+    }
+    Light {
+        name: Option<String>,
+        #[serde(rename = "type")]
+        kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+    }
+    Spot {
+        inner_cone_angle: f32,
+        outer_cone_angle: Option<f32>,
+    }
+
+    Animation {
+        name: Option<String>,
+        channels: Vec<Channel>,
+        samplers: Vec<AnimationSampler>,
+    }
+    Channel {
+        sampler: Int,
+        target: Target,
+    }
+    Target {
+        node: Option<Int>,
+        path: String,
+    }
+    AnimationSampler {
+        input: Int,
+        output: Int,
+        interpolation: Option<String>,
+    }
+}

@@ -1,0 +1,33 @@
+//! Decodes images into textures. The format is told from the bytes, because names and MIME types are often wrong.
+
+use std::io::Cursor;
+
+use glam::{Affine2, Vec2};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
+use scumble_scene::Texture;
+
+use crate::error::{Fault, Result, ensure};
+use crate::options::Budget;
+
+pub(crate) fn decode(file: &[u8], bytes: &Budget) -> Result<Texture> {
+    let fault = |error: ImageError| Fault::invalid(format_args!("cannot be decoded ({})", error.to_string().trim()));
+    let reader = ImageReader::with_format(Cursor::new(file), image::guess_format(file).map_err(fault)?);
+    let decoder = reader.into_decoder().map_err(fault)?;
+    let (width, height) = decoder.dimensions();
+    ensure!(width > 0 && height > 0, "it has no pixels");
+    let float = matches!(decoder.color_type(), ColorType::Rgb32F | ColorType::Rgba32F);
+    let texture_bytes = (u64::from(width) * u64::from(height)).saturating_mul(if float { 16 } else { 4 });
+    bytes.spend(texture_bytes.max(decoder.total_bytes()))?;
+
+    let image = DynamicImage::from_decoder(decoder).map_err(fault)?;
+    Ok(match float {
+        true => Texture::rgba32_float([width, height], image.into_rgba32f().into_raw()),
+        false => Texture::rgba8([width, height], image.into_rgba8().into_raw()),
+    })
+}
+
+/// The transform of `KHR_texture_transform`: scale, turn by `rotation` radians, then offset.
+pub(crate) fn uv_transform(offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>) -> Affine2 {
+    // The angle is counter-clockwise as the image is seen, where V points down.
+    Affine2::from_scale_angle_translation(scale.map_or(Vec2::ONE, Vec2::from), -rotation, offset.into())
+}

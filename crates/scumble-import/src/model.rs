@@ -1,0 +1,102 @@
+//! What every format is read into: nodes that can be placed in the scene any number of times.
+//!
+//! A model's meshes, materials and textures are in the scene already, so its copies share them and batch.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use glam::Mat4;
+use scumble_scene::{Animation, Node, NodeId, Scene, Skin, Track, View};
+
+use crate::error::Result;
+use crate::imported::Imported;
+use crate::viewpoint::{Shot, Viewpoint};
+
+/// A file's nodes. They refer to one another by their index in `nodes`.
+#[derive(Default)]
+pub(crate) struct Model {
+    file: PathBuf,
+    /// Parents come before their children, and siblings in order.
+    nodes: Vec<ModelNode>,
+    /// With instances, and with included models at each use.
+    node_count: u64,
+    include_depth: usize,
+    pub skins: Vec<ModelSkin>,
+    pub animations: Vec<ModelAnimation>,
+    pub cameras: Vec<Shot<usize>>,
+    /// The settings that the file asks to be shown with. Their camera and size mean nothing.
+    pub settings: Option<View>,
+}
+
+struct ModelNode {
+    parent: Option<usize>,
+    node: Node,
+    /// Its top-level nodes become this node's first children.
+    included: Option<Rc<Model>>,
+}
+
+pub(crate) struct ModelSkin {
+    /// Each joint, with its inverse bind matrix.
+    pub joints: Vec<(usize, Mat4)>,
+    /// The nodes that wear it.
+    pub users: Vec<usize>,
+}
+
+pub(crate) struct ModelAnimation {
+    pub name: Option<String>,
+    pub tracks: Vec<(usize, Track)>,
+}
+
+impl Model {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.to_owned(), ..Self::default() }
+    }
+
+    /// Adds a node, with another file's model below it if one is given, and returns its index.
+    pub fn add(&mut self, parent: Option<usize>, node: Node, included: Option<Rc<Model>>) -> usize {
+        self.node_count = self.node_count.saturating_add(1 + node.instances.as_ref().map_or(0, Vec::len) as u64);
+        if let Some(included) = &included {
+            self.node_count = self.node_count.saturating_add(included.node_count);
+            self.include_depth = self.include_depth.max(included.include_depth + 1);
+        }
+        self.nodes.push(ModelNode { parent, node, included });
+        self.nodes.len() - 1
+    }
+
+    pub fn node_count(&self) -> u64 {
+        self.node_count
+    }
+
+    pub fn include_depth(&self) -> usize {
+        self.include_depth
+    }
+
+    /// Places the model as the top one of an import. Only its own cameras and settings count.
+    pub fn import(&self, scene: &mut Scene, root: NodeId) -> Result<Imported> {
+        let mut imported = Imported::new(&self.file, root, self.settings.clone());
+        let ids = self.place(scene, root, &mut imported)?;
+        imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids))).collect();
+        Ok(imported)
+    }
+
+    fn place(&self, scene: &mut Scene, root: NodeId, imported: &mut Imported) -> Result<Vec<NodeId>> {
+        let mut ids = Vec::with_capacity(self.nodes.len());
+        for ModelNode { parent, node, included } in &self.nodes {
+            let id = scene.add_child(parent.map_or(root, |parent| ids[parent]), node.clone())?;
+            ids.push(id);
+            if let Some(model) = included {
+                model.place(scene, id, imported).map_err(|fault| fault.in_file(&model.file))?;
+            }
+        }
+        for ModelSkin { joints, users } in &self.skins {
+            let skin = Skin::new(joints.iter().map(|&(joint, joint_from_mesh)| (ids[joint], joint_from_mesh)));
+            users.iter().try_for_each(|&user| scene.set_skin(ids[user], Some(skin.clone())))?;
+        }
+        imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks }| {
+            let mut animation = Animation::new(tracks.iter().map(|(node, track)| (ids[*node], track.clone())));
+            animation.name.clone_from(name);
+            animation
+        }));
+        Ok(ids)
+    }
+}

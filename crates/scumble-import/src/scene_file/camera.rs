@@ -1,0 +1,84 @@
+//! The `camera` and `cameras` keys.
+
+use glam::{DMat3, DVec3};
+use scumble_scene::{Camera, Intrinsics, Projection, Scene, View};
+use serde::Deserialize;
+
+use super::values::Numbers;
+use crate::error::{Fault, Result, ensure};
+use crate::viewpoint::{Aim, Mount, Shot};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a camera")]
+pub(super) struct CameraKeys {
+    name: Option<String>,
+
+    // Where it is: the first three, or the fourth.
+    eye: Option<Numbers<f64, 3>>,
+    target: Option<Numbers<f64, 3>>,
+    up: Option<Numbers<f64, 3>>,
+    extrinsics: Option<ExtrinsicsKeys>,
+
+    // Its lens: at most one of these.
+    fov: Option<f32>,
+    height: Option<f32>,
+    intrinsics: Option<IntrinsicsKeys>,
+
+    near: Option<f32>,
+    far: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with fx, fy, cx, cy and size")]
+struct IntrinsicsKeys {
+    fx: f64,
+    fy: f64,
+    cx: f64,
+    cy: f64,
+    size: Numbers<u32, 2>,
+}
+
+/// OpenCV's `R`, row by row, and `t`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with rotation and translation")]
+struct ExtrinsicsKeys {
+    rotation: Option<[Numbers<f64, 3>; 3]>,
+    translation: Option<Numbers<f64, 3>>,
+}
+
+impl CameraKeys {
+    pub fn shot(self) -> Result<Shot<usize>> {
+        let aim = self.aim()?;
+        // Checked here, while the fault can still be given a line.
+        View::new(aim.camera, [1, 1]).frame(&Scene::new())?;
+        Ok(Shot { name: self.name, mount: Mount::Fixed(aim) })
+    }
+
+    fn aim(&self) -> Result<Aim> {
+        let lenses = [self.fov.is_some(), self.height.is_some(), self.intrinsics.is_some()];
+        let lenses = lenses.into_iter().filter(|&present| present).count();
+        ensure!(lenses < 2, r#"a camera has at most one of "fov", "height" and "intrinsics""#);
+        let intrinsics = self.intrinsics.as_ref().map(|k| Intrinsics::new(k.fx, k.fy, k.cx, k.cy, k.size.0));
+        let mut projection = (self.fov.map(|degrees| Projection::perspective(degrees.to_radians())))
+            .or(self.height.map(Projection::orthographic))
+            .or(intrinsics.map(Projection::intrinsics))
+            .unwrap_or_default();
+        (projection.near, projection.far) = (self.near, self.far);
+
+        let vector = |numbers: Option<Numbers<f64, 3>>, default| numbers.map_or(default, |n| DVec3::from(n.0));
+        let Some(ExtrinsicsKeys { rotation, translation }) = self.extrinsics else {
+            let (eye, target) = (vector(self.eye, 5.0 * DVec3::Z), vector(self.target, DVec3::ZERO));
+            return Aim::look_at(eye, target, vector(self.up, DVec3::Y), projection);
+        };
+        let alone = self.eye.is_none() && self.target.is_none() && self.up.is_none();
+        ensure!(alone, r#""extrinsics" cannot be combined with "eye", "target" or "up""#);
+        let rows = |rows: [Numbers<f64, 3>; 3]| DMat3::from_cols_array_2d(&rows.map(|row| row.0)).transpose();
+        let rotation = rotation.map_or(DMat3::IDENTITY, rows);
+        let rigid =
+            (rotation * rotation.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-2) && rotation.determinant() > 0.0;
+        ensure!(rigid, r#"the "rotation" of "extrinsics" is not a rotation matrix"#);
+        let intrinsics = intrinsics.ok_or_else(|| Fault::invalid(r#""extrinsics" needs "intrinsics""#))?;
+        let camera = Camera::from_opencv(intrinsics, rotation, vector(translation, DVec3::ZERO));
+        Ok(Aim::of(camera.with_projection(projection)))
+    }
+}

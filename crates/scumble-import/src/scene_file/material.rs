@@ -1,0 +1,179 @@
+//! The `material` key, with its textures.
+
+use scumble_scene::{AlphaMode, Material, MaterialId, Sampler, TextureId, TextureRef, TextureSlot, Wrap};
+use serde::Deserialize;
+
+use super::Reader;
+use super::values::{ColorValue, Numbers, Part, TextOr, set};
+use crate::error::{Result, Within, ensure};
+use crate::{files, images};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a material")]
+pub(super) struct MaterialKeys {
+    name: Option<String>,
+    color: Option<ColorValue>,
+    metallic: Option<f32>,
+    roughness: Option<f32>,
+    emissive: Option<ColorValue>,
+    emissive_strength: Option<f32>,
+    unlit: bool,
+    double_sided: bool,
+    alpha_mode: Option<AlphaModeValue>,
+    alpha_cutoff: Option<f32>,
+    depth_bias: DepthBiasKeys,
+    normal_scale: Option<f32>,
+    occlusion_strength: Option<f32>,
+    textures: SlotKeys,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum AlphaModeValue {
+    Opaque,
+    Mask,
+    Blend,
+    Add,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = r#"an object with "constant" and "slope""#)]
+struct DepthBiasKeys {
+    constant: i32,
+    slope: f32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object that names each texture's use")]
+struct SlotKeys {
+    color: Option<TextureValue>,
+    metallic_roughness: Option<TextureValue>,
+    normal: Option<TextureValue>,
+    occlusion: Option<TextureValue>,
+    emissive: Option<TextureValue>,
+}
+
+type TextureValue = TextOr<String, TextureKeys>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a texture")]
+struct TextureKeys {
+    file: String,
+    filter: Option<FilterValue>,
+    wrap: Option<WrapValue>,
+    offset: Option<Numbers<f32, 2>>,
+    rotation: Option<f32>,
+    scale: Option<Numbers<f32, 2>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum FilterValue {
+    Linear,
+    Nearest,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum WrapValue {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+impl<'a> Reader<'a, '_> {
+    /// The material that a node's key describes, or the default one.
+    pub(super) fn material(&mut self, part: Option<&Part<'a, MaterialKeys>>) -> Result<MaterialId> {
+        let text = part.map_or("{}", Part::text);
+        if let Some(&id) = self.materials.get(text) {
+            return Ok(id);
+        }
+        let id = match part {
+            Some(part) => self.with(part, Self::add_material)?,
+            None => self.add_material(MaterialKeys::default())?,
+        };
+        self.materials.insert(text, id);
+        Ok(id)
+    }
+
+    fn add_material(&mut self, keys: MaterialKeys) -> Result<MaterialId> {
+        let mut material = Material::default()
+            .double_sided(keys.double_sided)
+            .alpha_mode(keys.alpha_mode()?)
+            .depth_bias(keys.depth_bias.constant, keys.depth_bias.slope);
+        (material.name, material.unlit) = (keys.name, keys.unlit);
+        set(&mut material.color, keys.color);
+        set(&mut material.metallic, keys.metallic);
+        set(&mut material.roughness, keys.roughness);
+        set(&mut material.emissive, keys.emissive);
+        material.emissive = material.emissive * [keys.emissive_strength.unwrap_or(1.0); 3].into();
+        set(&mut material.normal_scale, keys.normal_scale);
+        set(&mut material.occlusion_strength, keys.occlusion_strength);
+
+        let slots = [
+            (TextureSlot::Color, keys.textures.color),
+            (TextureSlot::MetallicRoughness, keys.textures.metallic_roughness),
+            (TextureSlot::Normal, keys.textures.normal),
+            (TextureSlot::Occlusion, keys.textures.occlusion),
+            (TextureSlot::Emissive, keys.textures.emissive),
+        ];
+        for (slot, value) in slots {
+            let keys = match value {
+                Some(TextOr::Text(file)) => TextureKeys { file, ..TextureKeys::default() },
+                Some(TextOr::Long(keys)) => keys,
+                None => continue,
+            };
+            if let Some(texture) = self.texture(&keys.file)? {
+                material.textures.insert(slot, keys.reference(texture));
+            }
+        }
+        self.importer.add_material(material)
+    }
+
+    fn texture(&mut self, name: &str) -> Result<Option<TextureId>> {
+        let path = match self.find("texture", name) {
+            Ok(path) => files::identity(&path),
+            Err(fault) => return self.importer.add_texture(self.path, Err(fault)),
+        };
+        if let Some(&id) = self.textures.get(&path) {
+            return Ok(id);
+        }
+        let bytes = self.importer.bytes;
+        let image = files::read(&path, bytes).and_then(|file| images::decode(&file, bytes));
+        let image = image.map(|texture| texture.named(name)).within(|| format!("texture {name:?}"));
+        let id = self.importer.add_texture(self.path, image)?;
+        self.textures.insert(path, id);
+        Ok(id)
+    }
+}
+
+impl MaterialKeys {
+    fn alpha_mode(&self) -> Result<AlphaMode> {
+        let masked = self.alpha_mode.map_or(self.alpha_cutoff.is_some(), |mode| mode == AlphaModeValue::Mask);
+        ensure!(masked || self.alpha_cutoff.is_none(), r#""alpha_cutoff" needs the "alpha_mode" "mask""#);
+        Ok(match self.alpha_mode {
+            _ if masked => AlphaMode::Mask(self.alpha_cutoff.unwrap_or(0.5)),
+            Some(AlphaModeValue::Opaque) => AlphaMode::Opaque,
+            Some(AlphaModeValue::Blend) => AlphaMode::Blend,
+            Some(AlphaModeValue::Add) => AlphaMode::Add,
+            _ => AlphaMode::Auto,
+        })
+    }
+}
+
+impl TextureKeys {
+    fn reference(self, texture: TextureId) -> TextureRef {
+        let sampler = match self.filter {
+            None | Some(FilterValue::Linear) => Sampler::LINEAR,
+            Some(FilterValue::Nearest) => Sampler::NEAREST,
+        };
+        let mut reference = TextureRef::new(texture).with_sampler(sampler.with_wrap(match self.wrap {
+            None | Some(WrapValue::Repeat) => Wrap::Repeat,
+            Some(WrapValue::Mirror) => Wrap::Mirror,
+            Some(WrapValue::Clamp) => Wrap::Clamp,
+        }));
+        let (offset, rotation) = (self.offset.map_or([0.0; 2], |offset| offset.0), self.rotation.unwrap_or(0.0));
+        reference.uv_transform = images::uv_transform(offset, rotation.to_radians(), self.scale.map(|scale| scale.0));
+        reference
+    }
+}

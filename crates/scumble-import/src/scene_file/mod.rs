@@ -1,0 +1,110 @@
+//! The scene file: JSON, version 1.
+//!
+//! Each object is a type that refuses unknown and repeated keys. Nodes are parsed one at a time from their own slice
+//! of the text, so nesting needs no recursion and every error has a line. A new kind of node is a file like
+//! `light.rs`, and a key in `node.rs`.
+
+mod camera;
+mod light;
+mod material;
+mod mesh;
+mod node;
+mod values;
+mod view;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use scumble_scene::{MaterialId, MeshId, TextureId};
+use serde::Deserialize;
+use values::{ColorValue, Part};
+
+use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::files::{self, Folder};
+use crate::importer::Importer;
+use crate::json;
+use crate::model::Model;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct FileKeys<'a> {
+    /// For editors.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    version: Option<serde_json::Value>,
+    #[serde(borrow)]
+    camera: Option<Part<'a, camera::CameraKeys>>,
+    #[serde(borrow, default)]
+    cameras: Vec<Part<'a, camera::CameraKeys>>,
+    background: Option<ColorValue>,
+    #[serde(borrow)]
+    view: Option<Part<'a, view::ViewKeys>>,
+    #[serde(borrow, default)]
+    nodes: Vec<Part<'a, node::NodeKeys<'a>>>,
+}
+
+/// What every version of the format has.
+#[derive(Deserialize)]
+struct Header {
+    version: serde_json::Value,
+}
+
+/// The state of reading one file.
+struct Reader<'a, 'i> {
+    importer: &'a mut Importer<'i>,
+    path: &'a Path,
+    text: &'a str,
+    /// Meshes and materials by their text, so that nodes that spell one alike share it.
+    meshes: HashMap<&'a str, MeshId>,
+    materials: HashMap<&'a str, MaterialId>,
+    textures: HashMap<PathBuf, Option<TextureId>>,
+}
+
+pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
+    let text = &*files::text(file);
+    let keys: FileKeys<'_> = json::parse_object(text, text).or_else(|fault| {
+        // The keys of a later version are unknown, and its number explains that best.
+        if let Ok(Header { version }) = json::parse_object(text, text) {
+            check_version(Some(&version))?;
+        }
+        Err(fault)
+    })?;
+    check_version(keys.version.as_ref())?;
+    ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
+
+    let (meshes, materials, textures) = Default::default();
+    let mut reader = Reader { importer, path, text, meshes, materials, textures };
+    let mut model = Model::new(path);
+    for camera in keys.camera.iter().chain(&keys.cameras) {
+        model.cameras.push(reader.with(camera, |_, keys| keys.shot())?);
+    }
+    let view = keys.view.map(|view| reader.with(&view, |_, keys| Ok(keys))).transpose()?;
+    model.settings = Some(view.unwrap_or_default().settings(keys.background));
+    reader.add_nodes(keys.nodes, &mut model)?;
+    Ok(model)
+}
+
+fn check_version(version: Option<&serde_json::Value>) -> Result<()> {
+    let cause = match version {
+        Some(version) if version.as_f64() == Some(1.0) => return Ok(()),
+        Some(version) => format!("this is version {version} of the scene file; only version 1 is read"),
+        None => r#"a scene file needs "version": 1"#.to_owned(),
+    };
+    Err(Fault::new(ErrorKind::Version, cause))
+}
+
+impl<'a> Reader<'a, '_> {
+    /// Parses a part and acts on it. A fault that has no position of its own gets the part's.
+    fn with<K: Deserialize<'a>, T>(
+        &mut self,
+        part: &Part<'a, K>,
+        action: impl FnOnce(&mut Self, K) -> Result<T>,
+    ) -> Result<T> {
+        let keys = part.parse(self.text)?;
+        action(self, keys).map_err(|fault| fault.at(json::position(self.text, part.text())))
+    }
+
+    fn find(&self, role: &str, path: &str) -> Result<PathBuf> {
+        Folder::of(self.path).find(role, path)
+    }
+}

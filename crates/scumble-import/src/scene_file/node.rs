@@ -1,0 +1,195 @@
+//! The keys of a node, and the walk over the nested nodes.
+
+use glam::{DAffine3, DMat4, DVec3, Quat};
+use scumble_scene::{Content, Flags, Instance, Node, Payload, Transform};
+use serde::Deserialize;
+
+use super::Reader;
+use super::light::LightKeys;
+use super::material::MaterialKeys;
+use super::mesh::MeshValue;
+use super::values::{ColorValue, Numbers, Part, set};
+use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::model::Model;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a node")]
+pub(super) struct NodeKeys<'a> {
+    name: Option<String>,
+    #[serde(borrow, default)]
+    children: Vec<Part<'a, NodeKeys<'a>>>,
+
+    translation: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f32, 4>>,
+    scale: Option<Numbers<f32, 3>>,
+    matrix: Option<Numbers<f64, 16>>,
+    look_at: Option<Numbers<f64, 3>>,
+
+    // What the node is: at most one of these.
+    #[serde(borrow)]
+    mesh: Option<Part<'a, MeshValue>>,
+    file: Option<String>,
+    #[serde(borrow)]
+    light: Option<Part<'a, LightKeys>>,
+
+    #[serde(borrow)]
+    material: Option<Part<'a, MaterialKeys>>,
+    tint: Option<ColorValue>,
+    payload: Option<Numbers<u32, 4>>,
+    #[serde(borrow)]
+    instances: Option<Vec<Part<'a, InstanceKeys>>>,
+
+    visible: Option<bool>,
+    enabled: Option<bool>,
+    pickable: Option<bool>,
+    layers: Option<u32>,
+    render_layer: Option<i16>,
+    order: Option<i32>,
+    sort_bias: Option<f32>,
+    flags: Option<Vec<Flag>>,
+    instance_label: Option<u32>,
+    class_label: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an instance")]
+struct InstanceKeys {
+    translation: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f32, 4>>,
+    scale: Option<Numbers<f32, 3>>,
+    matrix: Option<Numbers<f64, 16>>,
+    look_at: Option<Numbers<f64, 3>>,
+    tint: Option<ColorValue>,
+    payload: Option<Numbers<u32, 4>>,
+    visible: Option<bool>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Flag {
+    NoBatching,
+    NoCulling,
+}
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn add_nodes(&mut self, roots: Vec<Part<'a, NodeKeys<'a>>>, model: &mut Model) -> Result<()> {
+        let limit = self.importer.options.max_nesting;
+        // Each open node, with those of its children that are still to come.
+        let mut open = vec![(None, roots.into_iter())];
+        while let Some((parent, siblings)) = open.last_mut() {
+            let (parent, Some(part)) = (*parent, siblings.next()) else {
+                open.pop();
+                continue;
+            };
+            let depth = open.len();
+            open.push(self.with(&part, |reader, keys| {
+                if depth > limit {
+                    return Err(Fault::new(ErrorKind::Limit, format_args!("nodes nest more than {limit} deep")));
+                }
+                let node = reader.node(&keys)?;
+                let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
+                let included = file.map(|file| reader.importer.model(&file)).transpose()?;
+                Ok((Some(model.add(parent, node, included)), keys.children.into_iter()))
+            })?);
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, keys: &NodeKeys<'a>) -> Result<Node> {
+        let mut node = Node::new(self.content(keys)?);
+        node.name.clone_from(&keys.name);
+        node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, keys.look_at)?;
+        set(&mut node.tint, keys.tint);
+        set(&mut node.payload, keys.payload.map(|words| Payload(words.0)));
+        if let Some(instances) = &keys.instances {
+            let instances = instances.iter().map(|part| self.with(part, |_, keys| keys.instance()));
+            node.instances = Some(instances.collect::<Result<_>>()?);
+        }
+
+        let properties = &mut node.properties;
+        set(&mut properties.visible, keys.visible);
+        set(&mut properties.enabled, keys.enabled);
+        set(&mut properties.pickable, keys.pickable);
+        properties.layers = keys.layers;
+        properties.render_layer = keys.render_layer;
+        properties.order = keys.order;
+        properties.sort_bias = keys.sort_bias;
+        properties.flags = keys.flags.as_ref().map(|flags| flags.iter().copied().map(Flags::from).collect());
+        properties.instance_label = keys.instance_label;
+        properties.class_label = keys.class_label;
+        Ok(node)
+    }
+
+    fn content(&mut self, keys: &NodeKeys<'a>) -> Result<Content> {
+        let kinds =
+            present([("mesh", keys.mesh.is_some()), ("file", keys.file.is_some()), ("light", keys.light.is_some())]);
+        ensure!(kinds.len() < 2, "a node cannot have both {:?} and {:?}; make one a child", kinds[0], kinds[1]);
+        if let Some(mesh) = &keys.mesh {
+            return Ok(Node::mesh(self.mesh(mesh)?, self.material(keys.material.as_ref())?).content);
+        }
+
+        keys.material.iter().try_for_each(|material| material.parse(self.text).map(drop))?;
+        let looks = [
+            ("material", keys.material.is_some()),
+            ("tint", keys.tint.is_some()),
+            ("instances", keys.instances.is_some()),
+        ];
+        for key in present(looks) {
+            let node = keys.name.as_ref().map_or("a node".to_owned(), |name| format!("node {name:?}"));
+            self.importer.warn(self.path, format_args!("{node} has no mesh, so its {key:?} has no effect"));
+        }
+        match &keys.light {
+            Some(light) => self.with(light, |_, keys| Ok(Node::light(keys.light()).content)),
+            None => Ok(Content::Empty),
+        }
+    }
+}
+
+fn present<const N: usize>(keys: [(&str, bool); N]) -> Vec<&str> {
+    keys.into_iter().filter_map(|(key, present)| present.then_some(key)).collect()
+}
+
+impl InstanceKeys {
+    fn instance(self) -> Result<Instance> {
+        let mut instance =
+            Instance::new(transform(self.translation, self.rotation, self.scale, self.matrix, self.look_at)?);
+        set(&mut instance.tint, self.tint);
+        set(&mut instance.payload, self.payload.map(|words| Payload(words.0)));
+        set(&mut instance.visible, self.visible);
+        Ok(instance)
+    }
+}
+
+impl From<Flag> for Flags {
+    fn from(flag: Flag) -> Self {
+        match flag {
+            Flag::NoBatching => Self::NO_BATCHING,
+            Flag::NoCulling => Self::NO_CULLING,
+        }
+    }
+}
+
+fn transform(
+    translation: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f32, 4>>,
+    scale: Option<Numbers<f32, 3>>,
+    matrix: Option<Numbers<f64, 16>>,
+    look_at: Option<Numbers<f64, 3>>,
+) -> Result<Transform> {
+    if let Some(matrix) = matrix {
+        let alone = translation.is_none() && rotation.is_none() && scale.is_none() && look_at.is_none();
+        ensure!(alone, r#""matrix" cannot be combined with "translation", "rotation", "scale" or "look_at""#);
+        let matrix = DMat4::from_cols_array(&matrix.0);
+        ensure!(
+            matrix.row(3) == glam::DVec4::W,
+            r#""matrix" is given column by column, and its last row is 0, 0, 0, 1"#
+        );
+        return Ok(DAffine3::from_mat4(matrix).into());
+    }
+    ensure!(rotation.is_none() || look_at.is_none(), r#""rotation" cannot be combined with "look_at""#);
+    let mut transform = Transform::IDENTITY;
+    set(&mut transform.translation, translation.map(|numbers| numbers.0));
+    set(&mut transform.rotation, rotation.map(|numbers| Quat::from_array(numbers.0)));
+    set(&mut transform.scale, scale.map(|numbers| numbers.0));
+    Ok(look_at.map_or(transform, |target| transform.looking_at(target.0, DVec3::Y)))
+}

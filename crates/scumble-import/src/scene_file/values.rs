@@ -1,0 +1,127 @@
+//! Kinds of value that many keys share.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use scumble_scene::Color;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::error::Result;
+use crate::json;
+
+/// A value that is parsed as a `K` later, from its own slice of the text.
+#[derive(Deserialize)]
+#[serde(transparent, bound = "'de: 'a")]
+pub(super) struct Part<'a, K> {
+    #[serde(borrow)]
+    raw: &'a RawValue,
+    #[serde(skip)]
+    keys: PhantomData<K>,
+}
+
+impl<'a, K: Deserialize<'a>> Part<'a, K> {
+    pub fn text(&self) -> &'a str {
+        self.raw.get()
+    }
+
+    pub fn parse(&self, whole: &str) -> Result<K> {
+        json::parse_object(whole, self.text())
+    }
+}
+
+/// A string, or the longer form that it stands for. Unlike an untagged enum, it passes on the errors of both forms.
+pub(super) enum TextOr<S, L> {
+    Text(S),
+    Long(L),
+}
+
+impl<'de, S: Deserialize<'de>, L: Deserialize<'de>> Deserialize<'de> for TextOr<S, L> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(EitherForm(PhantomData))
+    }
+}
+
+struct EitherForm<S, L>(PhantomData<(S, L)>);
+
+impl<'de, S: Deserialize<'de>, L: Deserialize<'de>> Visitor<'de> for EitherForm<S, L> {
+    type Value = TextOr<S, L>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string, or the array or object that this key takes")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        S::deserialize(StrDeserializer::new(text)).map(TextOr::Text)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, array: A) -> Result<Self::Value, A::Error> {
+        L::deserialize(SeqAccessDeserializer::new(array)).map(TextOr::Long)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Self::Value, A::Error> {
+        L::deserialize(MapAccessDeserializer::new(object)).map(TextOr::Long)
+    }
+}
+
+/// Three or four linear numbers, or an sRGB hex string.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "TextOr<String, Vec<f32>>")]
+pub(super) struct ColorValue(Color);
+
+impl TryFrom<TextOr<String, Vec<f32>>> for ColorValue {
+    type Error = String;
+
+    fn try_from(value: TextOr<String, Vec<f32>>) -> Result<Self, String> {
+        let color = match value {
+            TextOr::Text(hex) => hex.parse().map_err(|error: scumble_scene::Error| error.to_string())?,
+            TextOr::Long(numbers) => match numbers[..] {
+                [r, g, b] => Color::rgb(r, g, b),
+                [r, g, b, a] => Color::rgba(r, g, b, a),
+                _ => return Err(format!("a colour has 3 or 4 numbers, not {}", numbers.len())),
+            },
+        };
+        if color.is_finite() { Ok(Self(color)) } else { Err("a colour's numbers are too large".into()) }
+    }
+}
+
+impl From<ColorValue> for Color {
+    fn from(value: ColorValue) -> Self {
+        value.0
+    }
+}
+
+/// Exactly `N` numbers. A plain array would call one too many "trailing characters".
+#[derive(Clone, Copy)]
+pub(super) struct Numbers<T, const N: usize>(pub [T; N]);
+
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for Numbers<T, N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Counted(PhantomData))
+    }
+}
+
+struct Counted<T, const N: usize>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>, const N: usize> Visitor<'de> for Counted<T, N> {
+    type Value = Numbers<T, N>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "an array of {N} numbers")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, array: A) -> Result<Self::Value, A::Error> {
+        let numbers = Vec::deserialize(SeqAccessDeserializer::new(array))?;
+        let miscounted = |numbers: Vec<T>| Error::custom(format_args!("expected {N} numbers, not {}", numbers.len()));
+        numbers.try_into().map(Numbers).map_err(miscounted)
+    }
+}
+
+/// Replaces a default with a key's value, if the key is there.
+pub(super) fn set<T>(target: &mut T, value: Option<impl Into<T>>) {
+    if let Some(value) = value {
+        *target = value.into();
+    }
+}

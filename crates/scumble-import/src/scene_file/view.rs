@@ -1,0 +1,77 @@
+//! The `view` key: how the scene is ordered and shown.
+
+use scumble_scene::{BlendedSort, Camera, Msaa, OpaqueSort, SortPoint, ToneMapping, View};
+use serde::Deserialize;
+
+use super::values::{ColorValue, set};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object of view settings")]
+pub(super) struct ViewKeys {
+    msaa: Option<Samples>,
+    tonemap: Option<ToneMappingValue>,
+    layers: Option<u32>,
+    sort: Option<OpaqueSortValue>,
+    blended_sort: Option<BlendedSortValue>,
+    sort_point: Option<SortPointValue>,
+    order_below_depth: Option<bool>,
+    depth_clearing_layers: Option<Vec<i16>>,
+    batching: Option<bool>,
+    culling: Option<bool>,
+    lod: Option<bool>,
+}
+
+impl ViewKeys {
+    /// A view with these settings, whose camera and size are still to be chosen.
+    pub fn settings(self, background: Option<ColorValue>) -> View {
+        let mut view = View::new(Camera::default(), [0, 0]);
+        set(&mut view.background, background);
+        set(&mut view.msaa, self.msaa.map(|samples| samples.0));
+        set(&mut view.tone_mapping, self.tonemap);
+        set(&mut view.layers, self.layers);
+        set(&mut view.opaque_sort, self.sort);
+        set(&mut view.blended_sort, self.blended_sort);
+        set(&mut view.sort_point, self.sort_point);
+        set(&mut view.order_below_depth, self.order_below_depth);
+        set(&mut view.depth_clearing_layers, self.depth_clearing_layers);
+        set(&mut view.batching, self.batching);
+        set(&mut view.culling, self.culling);
+        set(&mut view.lod, self.lod);
+        view
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u32")]
+struct Samples(Msaa);
+
+impl TryFrom<u32> for Samples {
+    type Error = String;
+
+    fn try_from(samples: u32) -> Result<Self, String> {
+        let msaa = [Msaa::Off, Msaa::X4].into_iter().find(|msaa| msaa.samples() == samples);
+        msaa.map(Self).ok_or_else(|| format!(r#""msaa" is 1 or 4, not {samples}"#))
+    }
+}
+
+/// Declares an enum whose variants are read as kebab-case strings, and are those of one in the scene.
+macro_rules! spellings {
+    ($($name:ident for $target:ident { $($variant:ident),* })*) => {$(
+        #[derive(Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        enum $name { $($variant),* }
+
+        impl From<$name> for $target {
+            fn from(value: $name) -> Self {
+                match value { $($name::$variant => Self::$variant),* }
+            }
+        }
+    )*};
+}
+
+spellings! {
+    ToneMappingValue for ToneMapping { None, Neutral, Aces, Agx }
+    OpaqueSortValue for OpaqueSort { Submission, State, FrontToBack, BackToFront }
+    BlendedSortValue for BlendedSort { Depth, Submission, StateThenDepth }
+    SortPointValue for SortPoint { BoundsCenter, Origin }
+}

@@ -1,0 +1,12 @@
+//! Imports of files that the tests write, and of the third-party samples.
+
+mod accessors;
+mod damage;
+mod files;
+mod fixture;
+mod gltf_materials;
+mod gltf_nodes;
+mod samples;
+mod scene_file;
+mod scene_file_errors;
+mod views;

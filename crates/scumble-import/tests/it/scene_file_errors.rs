@@ -1,0 +1,129 @@
+//! Mistakes in scene files, and how they are reported.
+
+use scumble_import::ErrorKind::{self, Cycle, Invalid, Limit, NotFound, Syntax, Truncated, UnknownKey, Version};
+use serde_json::json;
+
+use crate::fixture::*;
+
+/// Checks the error for a file whose third line is `keys`.
+#[track_caller]
+fn assert_refused(keys: &str, kind: ErrorKind, cause: &str) {
+    let error = load("a.json", format!("{{\n\"version\": 1,\n{keys}\n}}").as_bytes()).unwrap_err();
+    assert_eq!((error.kind(), error.line()), (kind, Some(3)), "{error}");
+    assert!(error.to_string().starts_with("a.json: line 3, column ") && error.to_string().ends_with(cause), "{error}");
+}
+
+#[track_caller]
+fn assert_node_refused(node: &str, kind: ErrorKind, cause: &str) {
+    assert_refused(&format!(r#""nodes": [{{ "children": [{node}] }}]"#), kind, cause);
+}
+
+#[test]
+fn an_unknown_key_gives_its_line_and_the_nearest_known_key() {
+    let text =
+        "{ \"version\": 1, \"nodes\": [\n  { \"mesh\": \"quad\", \"material\": {\n    \"colour\": \"#fff\" } }\n] }";
+    let message = r#"a.json: line 3, column 12: unknown key "colour"; the nearest known key is "color""#;
+    assert_error(load("a.json", text.as_bytes()), UnknownKey, message);
+
+    assert_refused(r#""backgruond": []"#, UnknownKey, r#""background""#);
+    assert_refused(r#""camera": { "FOV": 1 }"#, UnknownKey, r#""fov""#);
+    assert_refused(r#""view": { "tone_mapping": 1 }"#, UnknownKey, r#""tonemap""#);
+    assert_node_refused(r#"{ "translate": 1 }"#, UnknownKey, r#""translation""#);
+    assert_node_refused(r#"{ "material": { "doubleSided": true } }"#, UnknownKey, r#""double_sided""#);
+    assert_node_refused(r#"{ "light": { "point": { "intesity": 1 } } }"#, UnknownKey, r#""intensity""#);
+    assert_node_refused(r#"{ "mesh": "quad", "instances": [{ "scal": 1 }] }"#, UnknownKey, r#""scale""#);
+    assert_node_refused(r#"{ "mesh": "quad", "material": { "depth_bias": { "slop": 1 } } }"#, UnknownKey, r#""slope""#);
+    assert_node_refused(r#"{ "a`, expected `b at line 9": 1 }"#, UnknownKey, "\"");
+}
+
+#[test]
+fn a_repeated_key_is_refused() {
+    assert_refused(r#""version": 1"#, Syntax, r#"duplicate key "version""#);
+    assert_node_refused(r#"{ "mesh": "quad", "mesh": "cube" }"#, Syntax, r#"duplicate key "mesh""#);
+}
+
+#[test]
+fn the_version_must_be_one_and_explains_unknown_keys() {
+    assert_error(load("a.json", b"{}"), Version, r#"a.json: a scene file needs "version": 1"#);
+    let message = "a.json: this is version 2 of the scene file; only version 1 is read";
+    assert_error(load("a.json", br#"{ "portals": [], "version": 2 }"#), Version, message);
+}
+
+#[test]
+fn a_wrong_value_says_what_was_expected() {
+    let shapes = r#"unknown value "ball"; expected one of "quad", "cube", "sphere", "cylinder", "cone", "torus""#;
+    assert_node_refused(r#"{ "mesh": "ball" }"#, Syntax, shapes);
+    assert_node_refused(r#"{ "translation": [1, 2, 3, 4] }"#, Syntax, "expected 3 numbers, not 4");
+    assert_node_refused(r#"{ "scale": 2 }"#, Syntax, "expected an array of 3 numbers");
+    assert_node_refused(r#"{ "tint": [1, 2] }"#, Syntax, "a colour has 3 or 4 numbers, not 2");
+    assert_node_refused(r#"{ "tint": "reddish" }"#, Syntax, "expected sRGB hex such as #3366ff or #3366ff80");
+    assert_node_refused(r#"{ "mesh": "quad", "material": [1, 0, 0] }"#, Syntax, "expected an object, not an array");
+    assert_refused(r#""view": { "msaa": 2 }"#, Syntax, r#""msaa" is 1 or 4, not 2"#);
+    assert_refused(r#""nodes": [{},]"#, Syntax, "not valid JSON: trailing comma");
+}
+
+#[test]
+fn keys_that_contradict_are_refused() {
+    let both = r#"a node cannot have both "mesh" and "file"; make one a child"#;
+    assert_node_refused(r#"{ "mesh": "quad", "file": "a.glb" }"#, Invalid, both);
+    assert_node_refused(
+        r#"{ "mesh": { "positions": [[0, 0, 0]], "indices": [0, 0, 1] } }"#,
+        Invalid,
+        "past its 1 vertices",
+    );
+    assert_refused(r#""camera": { "fov": 40, "height": 2 }"#, Invalid, r#"one of "fov", "height" and "intrinsics""#);
+    assert_refused(r#""camera": { "fov": 180 }"#, Invalid, "the field of view must be between 0° and 180°");
+    assert_refused(r#""camera": { "eye": [0, 0, 0] }"#, Invalid, "eye and target are the same point");
+}
+
+#[test]
+fn a_fault_in_an_included_file_names_that_file() {
+    let folder = Folder::new();
+    folder.write("a.json", "{ \"version\": 1, \"nodes\": [{ \"mesh\": \"cube\" },\n{ \"file\": \"b.glb\" }] }");
+    folder.assert_refused(
+        "a.json",
+        NotFound,
+        r#"DIR/a.json: line 2, column 1: file "b.glb" not found (looked in DIR)"#,
+    );
+    folder.write("b.glb", "glTF");
+    folder.assert_refused(
+        "a.json",
+        Truncated,
+        "DIR/b.glb: the file is cut short: it has 4 bytes, and needs at least 8",
+    );
+}
+
+fn including(file: &str, times: usize) -> String {
+    json!({ "version": 1, "nodes": vec![json!({ "file": file }); times] }).to_string()
+}
+
+#[test]
+fn files_that_include_each_other_are_refused() {
+    let folder = Folder::new();
+    folder.write("a.json", including("b.json", 1)).write("b.json", including("a.json", 1));
+    folder.assert_refused(
+        "a.json",
+        Cycle,
+        "DIR/b.json: line 1, column 11: DIR/a.json includes itself, which makes a cycle",
+    );
+}
+
+#[test]
+fn includes_that_multiply_or_go_on_and_on_are_refused_before_they_expand() {
+    let folder = Folder::new();
+    for level in 0..100 {
+        folder.write(&format!("{level}.json"), including(&format!("{}.json", level + 1), 10));
+    }
+    folder.write("100.json", r#"{ "version": 1 }"#);
+    assert_eq!(folder.load("97.json").unwrap().scene.len(), 1111);
+    folder.assert_refused("60.json", Limit, "DIR/60.json: the import would exceed its limit of 16777216 nodes");
+    assert!(folder.load("0.json").unwrap_err().to_string().ends_with("files include one another more than 64 deep"));
+}
+
+#[test]
+fn nodes_nest_up_to_the_limit() {
+    let nested =
+        |depth| format!(r#"{{"version":1,"nodes":[{}{}]}}"#, r#"{"children":["#.repeat(depth), "]}".repeat(depth));
+    assert_eq!(load("a.json", nested(1024).as_bytes()).unwrap().scene.len(), 1025);
+    assert_eq!(load("a.json", nested(1025).as_bytes()).unwrap_err().kind(), Limit);
+}

@@ -1,0 +1,87 @@
+//! The view that an import asks for, and changes to its camera.
+
+use glam::{DVec2, DVec3};
+use scumble_import::CameraChoice;
+use scumble_scene::{BlendedSort, Camera, Lens, Msaa, OpaqueSort, Projection, SortPoint, ToneMapping, View};
+use serde_json::json;
+
+use crate::fixture::*;
+use crate::scene_file::every_key;
+
+const SIZE: [u32; 2] = [640, 480];
+
+fn camera(loaded: &Loaded, choice: CameraChoice) -> Camera {
+    loaded.imported.view_with(&loaded.scene, SIZE, &choice).unwrap().camera
+}
+
+#[track_caller]
+fn assert_sees(camera: Camera, point: [f64; 3], pixel: [f64; 2]) {
+    let (found, _) = camera.project(point, SIZE).unwrap();
+    assert!(found.abs_diff_eq(DVec2::from(pixel), 1e-3), "{found}");
+}
+
+#[test]
+fn the_view_has_the_files_settings_and_first_camera() {
+    let loaded = every_key();
+    let projection = Projection::perspective(60f32.to_radians()).near(0.5).far(50.0);
+    let mut expected = View::new(Camera::new([0.0, 0.0, 5.0], glam::DQuat::IDENTITY, projection), SIZE)
+        .background([0.1, 0.2, 0.3, 0.4])
+        .msaa(Msaa::Off)
+        .tone_mapping(ToneMapping::Agx)
+        .layers(6)
+        .opaque_sort(OpaqueSort::FrontToBack)
+        .blended_sort(BlendedSort::StateThenDepth);
+    (expected.sort_point, expected.order_below_depth, expected.depth_clearing_layers) =
+        (SortPoint::Origin, true, vec![2]);
+    (expected.batching, expected.culling, expected.lod) = (false, false, false);
+    assert_eq!(loaded.imported.view(&loaded.scene, SIZE).unwrap(), expected);
+}
+
+#[test]
+fn other_cameras_are_chosen_by_index() {
+    let loaded = every_key();
+    assert_eq!(
+        loaded.imported.cameras.iter().map(|camera| camera.name().unwrap()).collect::<Vec<_>>(),
+        ["front", "plan", "robot"]
+    );
+    // From above, 4 units tall, with -Z at the top.
+    assert_sees(camera(&loaded, CameraChoice::new().index(1)), [1.0, 0.0, -1.0], [440.0, 120.0]);
+    // R p + t is (-0.4, 0.2, 2), which OpenCV puts at (219.5, 279.5).
+    assert_sees(camera(&loaded, CameraChoice::new().index(2)), [0.2, 0.4, 0.0], [220.0, 280.0]);
+    let error = loaded.imported.view_with(&loaded.scene, SIZE, &CameraChoice::new().index(3)).unwrap_err();
+    assert!(error.to_string().ends_with("a.json: camera 3 does not exist (the file has 3)"));
+}
+
+#[test]
+fn a_change_to_one_field_keeps_the_others() {
+    let loaded =
+        scene_file(json!({ "camera": { "eye": [1, 2, 3], "target": [1, 2, 0], "up": [1, 0, 0], "height": 2 } }));
+    let expected = |eye: [f64; 3], target: [f64; 3], projection| {
+        Camera::look_at(eye, target, DVec3::X).with_projection(projection)
+    };
+    let (eye, target, other, flat) =
+        ([1.0, 2.0, 3.0], [1.0, 2.0, 0.0], [4.0, 5.0, -6.0], Projection::orthographic(2.0));
+    assert_eq!(camera(&loaded, CameraChoice::new().eye(other)), expected(other, target, flat));
+    assert_eq!(camera(&loaded, CameraChoice::new().target(other)), expected(eye, other, flat));
+    assert_eq!(camera(&loaded, CameraChoice::new().fov(1.0)), expected(eye, target, Projection::perspective(1.0)));
+}
+
+#[test]
+fn without_a_camera_the_scene_is_framed() {
+    let loaded = scene_file(json!({ "nodes": [{ "mesh": "cube", "translation": [10, 0, 0] }] }));
+    assert_eq!(loaded.imported.view(&loaded.scene, SIZE).unwrap(), View::framing(&loaded.scene, SIZE));
+    assert_sees(camera(&loaded, CameraChoice::new().eye([0.0, 3.0, 4.0])), [10.0, 0.0, 0.0], [320.0, 240.0]);
+
+    let narrow = camera(&loaded, CameraChoice::new().fov(0.1));
+    assert_eq!(narrow.projection.lens, Lens::Perspective { fov: 0.1 });
+    let rows = loaded.scene.bounds().corners().map(|corner| narrow.project(corner, SIZE).unwrap().0.y);
+    assert!(rows.iter().all(|row| (0.0..480.0).contains(row)) && rows.iter().any(|&row| row > 440.0), "{rows:?}");
+}
+
+#[test]
+fn a_gltf_camera_moves_with_its_node() {
+    let mut loaded = Gltf::everything().load();
+    assert_eq!(camera(&loaded, CameraChoice::new()).position, DVec3::new(0.0, 0.0, 3.0));
+    loaded.imported.pose(&mut loaded.scene, 0.5).unwrap();
+    assert_eq!(camera(&loaded, CameraChoice::new()).position, DVec3::new(0.5, 0.0, 0.0));
+}
