@@ -1,1 +1,46 @@
 //! A real-time renderer on wgpu that draws in the right order, in very few draws.
+//!
+//! Build a [`Scene`], choose a [`View`], and draw it: with a [`Renderer`] into a texture of your own, or with
+//! [`Headless`] into an image.
+//!
+//! ```
+//! use scumble::{Color, Headless, Material, Mesh, Node, Scene, View};
+//!
+//! let mut scene = Scene::new();
+//! let torus = scene.add_mesh(Mesh::torus())?;
+//! let gold = scene.add_material(Material::new(Color::rgb(1.0, 0.77, 0.34)).metallic(1.0))?;
+//! scene.add(Node::mesh(torus, gold))?;
+//!
+//! let image = Headless::new()?.render(&scene, &View::framing(&scene, [320, 180]))?;
+//! assert_eq!(image.size(), [320, 180]);
+//! # Ok::<(), scumble::Error>(())
+//! ```
+
+mod context;
+mod draws;
+mod error;
+mod frame;
+mod gpu;
+mod headless;
+mod mesh;
+mod mirror;
+mod output;
+mod renderer;
+mod settings;
+mod shading;
+mod stats;
+mod target;
+mod visibility;
+
+pub use error::{Error, Result, Warning};
+pub use headless::{Headless, Image, LinearImage};
+pub use renderer::Renderer;
+pub use scumble_draw as draw;
+pub use scumble_import as import;
+/// Why a call on a [`Scene`] was refused.
+pub use scumble_scene::Error as SceneError;
+pub use scumble_scene::*;
+pub use settings::{DrawPath, RasterPath, Settings};
+pub use stats::{FrameStats, GpuStats, PassTime};
+pub use target::{Compositing, Target, UserPass};
+pub use wgpu;

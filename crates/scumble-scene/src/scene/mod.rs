@@ -14,8 +14,8 @@ mod queries;
 mod slots;
 mod world;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 pub use deform::Deformation;
 use derived::Derived;
@@ -31,14 +31,14 @@ use crate::material::Material;
 use crate::mesh::MeshRecord;
 use crate::texture::Texture;
 
-/// A number that no other scene in the process has. A clone gets a new one.
+/// A number that no other scene in the process has, and a sign of life. A clone gets new ones.
 #[derive(Debug)]
-struct Identity(u64);
+struct Identity(u64, Arc<()>);
 
 impl Identity {
     fn new() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(NEXT.fetch_add(1, Ordering::Relaxed), Arc::new(()))
     }
 }
 
@@ -104,6 +104,12 @@ impl Scene {
     #[doc(hidden)]
     pub fn identity(&self) -> u64 {
         self.identity.0
+    }
+
+    /// A reference that dies with the scene.
+    #[doc(hidden)]
+    pub fn liveness(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity.1)
     }
 
     /// What is drawn, in traversal order.

@@ -1,0 +1,83 @@
+//! Direct draws of an order that the CPU has culled.
+//!
+//! Neighbouring batches of different meshes become one draw by cutting every item into *pieces* of the same number of
+//! triangles. Each piece is an instance that fetches its own indices, and instances are rasterised in order.
+
+use scumble_scene::internal::{Batch, Item, Ordered};
+
+use super::{Call, CallKind, entry};
+use crate::context::Context;
+use crate::error::Result;
+use crate::gpu::{GrowingBuffer, Recorder};
+use crate::mirror::{ROW, Row};
+
+/// The entries of one batch.
+struct Span {
+    first_entry: u32,
+    /// The triangles in a piece; 0 if items are drawn whole.
+    piece: u32,
+    entries_per_item: u32,
+}
+
+pub(super) fn upload(
+    recorder: &mut Recorder<'_>,
+    context: &Context<'_>,
+    items: &[Item],
+    ordered: Ordered<'_>,
+    entries: &mut GrowingBuffer,
+    calls: &mut Vec<Call>,
+) -> Result<()> {
+    let indices_of = |batch: &Batch| context.mirror.geometry.level(batch.mesh, batch.lod).indices.clone();
+    let triangles_of = |batch: &Batch| indices_of(batch).len() as u32 / 3;
+    let mut spans = Vec::with_capacity(ordered.batches.len());
+    let mut count = 0u64;
+    for run in ordered.batches.chunk_by(|_, next| next.merged) {
+        let piece = if run.len() == 1 { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
+        let first = count as u32;
+        for batch in run {
+            let entries_per_item = if piece == 0 { 1 } else { triangles_of(batch).div_ceil(piece) };
+            spans.push(Span { first_entry: count as u32, piece, entries_per_item });
+            count += u64::from(entries_per_item) * batch.range.len() as u64;
+        }
+        let kind = match piece {
+            0 => CallKind::Indexed { indices: indices_of(&run[0]), entries: first..count as u32 },
+            triangles => CallKind::Pieces { triangles, entries: first..count as u32 },
+        };
+        calls.push(Call { state: run[0].state, render_layer: run[0].render_layer, kind });
+    }
+
+    let entry = |span: &Span, batch: &Batch, number: u32| -> Row {
+        let item = &items[ordered.indices[(batch.range.start + number / span.entries_per_item) as usize] as usize];
+        if span.piece == 0 {
+            return entry::whole(context, item, item.mesh);
+        }
+        let first = number % span.entries_per_item * span.piece;
+        entry::piece(item, indices_of(batch).start + 3 * first, span.piece.min(triangles_of(batch) - first))
+    };
+    let buffer = entries.reset(recorder.gpu, count * ROW)?;
+    recorder.write_with(buffer, 0, count as usize, |part| {
+        spanned(&spans, |span| span.first_entry, part).map(|(i, number)| entry(&spans[i], &ordered.batches[i], number))
+    })
+}
+
+/// The mean number of triangles in an item, up to a limit. Padding each item to whole pieces then at most doubles them.
+fn piece_size(triangles_and_items: impl Iterator<Item = (u32, usize)>) -> u32 {
+    let (triangles, items) =
+        triangles_and_items.fold((0, 0), |(all, n), (each, more)| (all + each as usize * more, n + more));
+    (triangles.div_ceil(items) as u32).clamp(1, entry::LARGEST_PIECE)
+}
+
+/// For each of some entries, the position of its span and its own position within that.
+pub(super) fn spanned<T>(
+    spans: &[T],
+    first_entry: impl Fn(&T) -> u32,
+    entries: std::ops::Range<usize>,
+) -> impl Iterator<Item = (usize, u32)> {
+    let mut span = spans.partition_point(|span| first_entry(span) as usize <= entries.start) - 1;
+    entries.map(move |entry| {
+        while spans.get(span + 1).is_some_and(|next| first_entry(next) as usize <= entry) {
+            span += 1;
+        }
+        (span, entry as u32 - first_entry(&spans[span]))
+    })
+}

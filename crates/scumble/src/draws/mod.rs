@@ -1,0 +1,145 @@
+//! From the assembler's order to draw calls.
+//!
+//! A [`Queue`] is one phase's items in drawing order, as a buffer of *entries* that the vertex stage reads at instance
+//! rate. It is either drawn as it stands, having been culled on the CPU, or culled and compacted on the GPU into
+//! indirect draws. A queue whose order is fixed stays on the GPU until the scene's structure changes.
+
+mod cull;
+mod direct;
+mod entry;
+mod groups;
+mod queue;
+
+pub(crate) use cull::{Culled, WORK as CULLED_WORK};
+pub(crate) use entry::ENTRY;
+pub(crate) use queue::{Queue, Queues};
+use rustc_hash::FxHashMap;
+use scumble_scene::internal::{DrawState, Geometry};
+use wgpu::ShaderStages;
+
+use crate::context::{Context, Region};
+use crate::error::Result;
+use crate::gpu::{Bindings, Part, Recorder};
+use crate::mirror::{ROW, Table};
+use crate::stats::FrameStats;
+
+/// What a pass makes of the surfaces that it draws. Passes differ only in this, so they agree on where surfaces are.
+pub(crate) struct SurfacePass<'a> {
+    /// Holds the fragment entry point for meshes.
+    pub(crate) shader: &'a [Part],
+    pub(crate) mesh_entry: &'static str,
+    pub(crate) format: wgpu::TextureFormat,
+    pub(crate) samples: u32,
+    /// Whether blended items blend and leave depth alone. If not, they are drawn as opaque ones are.
+    pub(crate) blends: bool,
+    /// For group 2.
+    pub(crate) bindings: Option<&'a Bindings>,
+}
+
+/// One draw call, or one run of indirect ones.
+#[derive(Debug, Clone)]
+struct Call {
+    state: u32,
+    render_layer: i16,
+    kind: CallKind,
+}
+
+#[derive(Debug, Clone)]
+enum CallKind {
+    /// Instances of one mesh.
+    Indexed { indices: std::ops::Range<u32>, entries: std::ops::Range<u32> },
+    /// Pieces of any meshes, which fetch their own indices.
+    Pieces { triangles: u32, entries: std::ops::Range<u32> },
+    /// Groups whose instance counts the cull pass writes. Their instances count from `first_entry`.
+    Indirect { groups: std::ops::Range<u32>, first_entry: u32 },
+}
+
+/// A queue made ready for one render pass.
+pub(crate) struct Draws<'a> {
+    queue: &'a Queue,
+    /// What the cull pass made of the queue, if it was culled on the GPU.
+    pub(crate) culled: Option<Culled<'a>>,
+    scene_bindings: Bindings,
+    pass_bindings: Option<Bindings>,
+    pipelines: FxHashMap<u32, wgpu::RenderPipeline>,
+}
+
+impl<'a> Draws<'a> {
+    /// Culls a queue to `region` if that is left to the GPU, and finds its pipelines.
+    pub(crate) fn prepare(
+        recorder: &mut Recorder<'_>,
+        context: &Context<'_>,
+        queue: &'a Queue,
+        region: Region,
+        pass: &SurfacePass<'_>,
+    ) -> Result<Self> {
+        let culled = cull::run(recorder, context, queue, region, pass.samples)?;
+        let scene_bindings = context.bind(recorder.gpu, |table| match table {
+            Table::Materials => ShaderStages::FRAGMENT,
+            Table::Looks => ShaderStages::VERTEX_FRAGMENT,
+            _ => ShaderStages::VERTEX,
+        });
+        let mut pipelines = FxHashMap::default();
+        for call in &queue.calls {
+            pipelines.entry(call.state).or_insert_with(|| {
+                let state: &DrawState = &context.list.states[call.state as usize];
+                let key = match state.geometry {
+                    Geometry::Mesh { .. } => crate::mesh::pipeline(recorder.gpu, context, state, pass),
+                };
+                let textures = &context.mirror.textures.set(state.textures).bindings;
+                let groups: Vec<&Bindings> = [&scene_bindings, textures].into_iter().chain(pass.bindings).collect();
+                recorder.gpu.render_pipeline(key, &groups)
+            });
+        }
+        Ok(Self { queue, culled, scene_bindings, pass_bindings: pass.bindings.cloned(), pipelines })
+    }
+
+    /// The render layers that have anything to draw, ascending.
+    pub(crate) fn render_layers(&self) -> impl Iterator<Item = i16> {
+        self.queue.calls.chunk_by(|a, b| a.render_layer == b.render_layer).map(|calls| calls[0].render_layer)
+    }
+
+    /// Adds what [`record`](Self::record) will draw in all render layers.
+    pub(crate) fn count(&self, stats: &mut FrameStats) {
+        let draws = |call: &Call| if let CallKind::Indirect { groups, .. } = &call.kind { groups.len() } else { 1 };
+        stats.draws += self.queue.calls.iter().map(draws).sum::<usize>();
+        stats.state_changes += self.queue.calls.chunk_by(|a, b| a.state == b.state).count();
+    }
+
+    /// Records the draws of one render layer. It sets all the state that it needs but the viewport.
+    pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, render_layer: i16) {
+        let calls = &self.queue.calls[self.queue.calls.partition_point(|call| call.render_layer < render_layer)..];
+        let calls = &calls[..calls.partition_point(|call| call.render_layer == render_layer)];
+        if calls.is_empty() {
+            return;
+        }
+        pass.set_bind_group(0, &self.scene_bindings.group, &[]);
+        if let Some(bindings) = &self.pass_bindings {
+            pass.set_bind_group(2, &bindings.group, &[]);
+        }
+        pass.set_index_buffer(context.mirror.geometry.indices().slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, self.queue.entries.get().slice(..));
+        for calls in calls.chunk_by(|a, b| a.state == b.state) {
+            let textures = context.mirror.textures.set(context.list.states[calls[0].state as usize].textures);
+            pass.set_pipeline(&self.pipelines[&calls[0].state]);
+            pass.set_bind_group(1, &textures.bindings.group, &[]);
+            calls.iter().for_each(|call| self.issue(pass, &call.kind));
+        }
+    }
+
+    fn issue(&self, pass: &mut wgpu::RenderPass<'_>, call: &CallKind) {
+        match call {
+            CallKind::Indexed { indices, entries } => pass.draw_indexed(indices.clone(), 0, entries.clone()),
+            CallKind::Pieces { triangles, entries } => pass.draw(0..3 * triangles, entries.clone()),
+            CallKind::Indirect { groups, first_entry } => {
+                let culled = self.culled.as_ref().expect("a queue with indirect draws was culled");
+                pass.set_vertex_buffer(0, culled.visible.slice(u64::from(*first_entry) * ROW..));
+                pass.multi_draw_indexed_indirect(
+                    &culled.arguments,
+                    cull::draw_offset(groups.start),
+                    groups.len() as u32,
+                );
+            }
+        }
+    }
+}

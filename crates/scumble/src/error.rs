@@ -1,0 +1,105 @@
+//! What can go wrong in drawing a frame, and what is worth a word although the frame was drawn.
+
+use std::path::PathBuf;
+
+use scumble_scene::NodeId;
+
+/// The result of a call on a renderer.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a frame could not be drawn or saved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scene refused a call, or the view is invalid.
+    #[error(transparent)]
+    Scene(#[from] scumble_scene::Error),
+    /// No graphics adapter was found.
+    #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's software Vulkan driver")]
+    NoAdapter(String),
+    /// The device could not be made, or was lost. A new renderer on a new device draws the same scene.
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+    /// Something exceeds a limit of the device.
+    #[error("{what} needs {needed} {unit}, but the device allows {limit}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// What does not fit.
+        what: String,
+        /// How much it needs.
+        needed: u64,
+        /// How much the device allows.
+        limit: u64,
+        /// What the two numbers count.
+        unit: &'static str,
+    },
+    /// A texture of the host's cannot be used as asked.
+    #[error("the {role} cannot be used: {cause}")]
+    #[non_exhaustive]
+    HostTexture {
+        /// What it was given as.
+        role: &'static str,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A file could not be written. Any file that was there is unchanged.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Save {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+}
+
+impl Error {
+    pub(crate) fn device(cause: impl std::fmt::Display) -> Self {
+        Self::Device(cause.to_string())
+    }
+
+    /// Fails if `needed` exceeds `limit`.
+    pub(crate) fn check_limit(what: impl std::fmt::Display, needed: u64, limit: u64, unit: &'static str) -> Result<()> {
+        if needed <= limit { Ok(()) } else { Err(Self::TooLarge { what: what.to_string(), needed, limit, unit }) }
+    }
+}
+
+/// Something that a frame left out. Each is reported once, in the first frame that it applies to.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A node's transform holds a NaN or an infinity, so neither it nor its subtree is drawn.
+    #[non_exhaustive]
+    NonFiniteTransform {
+        /// The node.
+        node: NodeId,
+        /// Its name.
+        name: Option<String>,
+        /// The instance, if the transform is an instance's.
+        instance: Option<u32>,
+    },
+    /// The scene has more lights than a view can use, so the last ones in traversal order do not shine.
+    #[non_exhaustive]
+    TooManyLights {
+        /// How many shine.
+        limit: usize,
+    },
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::NonFiniteTransform { node, name, instance } => {
+                if let Some(instance) = instance {
+                    write!(f, "instance {instance} of ")?;
+                }
+                match name {
+                    Some(name) => write!(f, "node {name:?}")?,
+                    None => write!(f, "node {}", node.index())?,
+                }
+                write!(f, " is left out: its transform is not finite")
+            }
+            Self::TooManyLights { limit } => write!(f, "only the first {limit} lights shine"),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Buffers that grow as needed, within the device's limits.
+
+use super::{Gpu, Recorder};
+use crate::error::{Error, Result};
+
+/// A buffer that is made on first use and replaced by a larger one when it is too small.
+pub(crate) struct GrowingBuffer {
+    label: &'static str,
+    usage: wgpu::BufferUsages,
+    /// Whether it is bound in several windows, and so may exceed the size of one binding.
+    windowed: bool,
+    buffer: Option<wgpu::Buffer>,
+}
+
+impl GrowingBuffer {
+    /// The label names the buffer in errors, after "the table of".
+    pub(crate) fn new(label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        let usage = usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
+        Self { label, usage, windowed: false, buffer: None }
+    }
+
+    /// A storage buffer that is bound in as many windows as it takes.
+    pub(crate) fn windowed(label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { windowed: true, ..Self::new(label, usage | wgpu::BufferUsages::STORAGE) }
+    }
+
+    /// The buffer as it was last sized.
+    pub(crate) fn get(&self) -> &wgpu::Buffer {
+        self.buffer.as_ref().expect("a buffer is sized before it is used")
+    }
+
+    /// Makes room for `size` bytes. The contents may be lost.
+    pub(crate) fn reset(&mut self, gpu: &Gpu, size: u64) -> Result<&wgpu::Buffer> {
+        self.grow(gpu, size)?;
+        Ok(self.get())
+    }
+
+    /// Makes room for `size` bytes, and keeps the contents.
+    pub(crate) fn reserve(&mut self, recorder: &mut Recorder<'_>, size: u64) -> Result<&wgpu::Buffer> {
+        if let Some(old) = self.grow(recorder.gpu, size)? {
+            recorder.encoder.copy_buffer_to_buffer(&old, 0, self.get(), 0, old.size());
+        }
+        Ok(self.get())
+    }
+
+    /// Returns the buffer that was outgrown, if any.
+    fn grow(&mut self, gpu: &Gpu, size: u64) -> Result<Option<wgpu::Buffer>> {
+        let old_size = self.buffer.as_ref().map(wgpu::Buffer::size);
+        if old_size.is_some_and(|old_size| size <= old_size) {
+            return Ok(None);
+        }
+        let limit = if self.windowed {
+            gpu.window_size() * u64::from(gpu.most_windows())
+        } else if self.usage.contains(wgpu::BufferUsages::STORAGE) {
+            gpu.limits.max_storage_buffer_binding_size
+        } else {
+            u64::MAX
+        };
+        let limit = limit.min(gpu.limits.max_buffer_size) / 256 * 256;
+        Error::check_limit(format_args!("the table of {}", self.label), size, limit, "bytes")?;
+        let size = size.max(old_size.unwrap_or(1) * 3 / 2).next_multiple_of(256).min(limit);
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(self.label), size, usage: self.usage, mapped_at_creation: false };
+        Ok(self.buffer.replace(gpu.device.create_buffer(&descriptor)))
+    }
+}
+
+impl Gpu {
+    /// The size of one window on a large buffer: the largest power of two that a binding can hold.
+    pub(crate) fn window_size(&self) -> u64 {
+        1 << self.limits.max_storage_buffer_binding_size.ilog2().min(31)
+    }
+
+    /// The most windows that one buffer may take of a stage's storage bindings.
+    pub(crate) fn most_windows(&self) -> u32 {
+        (self.limits.max_storage_buffers_per_shader_stage / 4).clamp(1, 8)
+    }
+}

@@ -1,0 +1,48 @@
+// Small functions that any shader may use.
+
+const PI = 3.14159265;
+
+// A dimension of a dispatch holds only 65,535 workgroups, so long dispatches are made in rows of this many.
+const DISPATCH_ROW = 1024u;
+
+fn workgroup_number(id: vec3u) -> u32 {
+    return id.y * DISPATCH_ROW + id.x;
+}
+
+// One triangle that covers the viewport.
+@vertex
+fn cover_viewport(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+fn max_component(v: vec3f) -> f32 {
+    return max(v.x, max(v.y, v.z));
+}
+
+// The unit vector along `v`, or `otherwise` if it has no direction. Scaling first keeps tiny vectors from underflowing.
+fn direction_or(v: vec3f, otherwise: vec3f) -> vec3f {
+    let largest = max_component(abs(v));
+    return select(otherwise, normalize(v / largest), largest > 1e-35 && largest < 1e35);
+}
+
+// The code of the zero vector, which no unit vector packs to.
+const NO_DIRECTION = 0x80008000u;
+
+// A unit vector from its octahedral coordinates, 16 bits each.
+fn unpack_direction(packed: u32) -> vec3f {
+    let folded = unpack2x16snorm(packed);
+    let z = 1.0 - abs(folded.x) - abs(folded.y);
+    let xy = folded + select(vec2f(1.0), vec2f(-1.0), folded >= vec2f(0.0)) * max(-z, 0.0);
+    return select(normalize(vec3f(xy, z)), vec3f(0.0), packed == NO_DIRECTION);
+}
+
+fn unpack_half4(packed: vec2u) -> vec4f {
+    return vec4f(unpack2x16float(packed.x), unpack2x16float(packed.y));
+}
+
+// The matrix that takes normals where `m` takes surfaces, but for a positive factor. It exists for flat matrices too.
+fn normal_matrix(m: mat3x3f) -> mat3x3f {
+    let s = m * (1.0 / max_component(abs(m[0]) + abs(m[1]) + abs(m[2])));
+    let cofactors = mat3x3f(cross(s[1], s[2]), cross(s[2], s[0]), cross(s[0], s[1]));
+    return cofactors * select(1.0, -1.0, dot(s[0], cofactors[0]) < 0.0);
+}

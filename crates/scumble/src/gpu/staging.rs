@@ -1,0 +1,193 @@
+//! Uploads, recorded in the host's encoder so that each view of a submission sees its own data.
+//!
+//! Values are written straight into mapped memory, on several threads if there are many, and copied once, on the GPU.
+//! wgpu's `StagingBelt` would do but for two things: it never frees a chunk, so the first frame of a large scene would
+//! hold its memory for good, and it cannot tell that an encoder was dropped with uploads in it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+
+use super::Recorder;
+use crate::error::{Error, Result};
+
+const SMALLEST_CHUNK: u64 = 64 << 10;
+/// Larger uploads are made in parts.
+const LARGEST_CHUNK: u64 = 16 << 20;
+/// The number of recordings for which a chunk that is not needed is kept.
+const LIFETIME: u32 = 8;
+/// The number of values in one thread's share of an upload.
+const SHARE: usize = 2048;
+
+/// The number of a thread's first value, and the memory for its share.
+struct Share<'a>(usize, wgpu::WriteOnly<'a, [u8]>);
+
+// SAFETY: `WriteOnly` is an exclusive reference, and wgpu makes it `Send` for every sized type that is. It leaves out
+// slices only for want of a `?Sized` bound.
+unsafe impl Send for Share<'_> {}
+
+#[derive(Default)]
+struct Shared {
+    /// Mapped chunks that the GPU is done with, each with the number of recordings that it has waited.
+    idle: Mutex<Vec<(wgpu::Buffer, u32)>>,
+    lost: AtomicBool,
+}
+
+impl Shared {
+    fn idle(&self) -> std::sync::MutexGuard<'_, Vec<(wgpu::Buffer, u32)>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Travels with an encoder. If it is dropped before its chunk comes back, the chunk's uploads never happened.
+struct InFlight {
+    shared: Arc<Shared>,
+    chunk: Option<wgpu::Buffer>,
+}
+
+impl InFlight {
+    fn land(mut self) {
+        self.shared.idle().extend(self.chunk.take().map(|chunk| (chunk, 0)));
+    }
+}
+
+impl Drop for InFlight {
+    fn drop(&mut self) {
+        self.shared.lost.fetch_or(self.chunk.is_some(), Ordering::Relaxed);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Staging {
+    shared: Arc<Shared>,
+    /// The chunks of the recording in progress, each with the bytes that are taken.
+    open: Vec<(wgpu::Buffer, u64)>,
+}
+
+impl Staging {
+    pub(super) fn take_lost(&mut self) -> bool {
+        self.shared.lost.swap(false, Ordering::Relaxed)
+    }
+
+    fn allocate(&mut self, device: &wgpu::Device, size: u64) -> (wgpu::Buffer, u64) {
+        let padded = size.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into());
+        if let Some((chunk, taken)) = self.open.iter_mut().rev().take(4).find(|(c, taken)| taken + padded <= c.size()) {
+            *taken += padded;
+            return (chunk.clone(), *taken - padded);
+        }
+        // Growing with the number of chunks keeps that number small when there are thousands of little uploads.
+        let size = padded.next_power_of_two().max(SMALLEST_CHUNK << self.open.len().min(6));
+        let mut idle = self.shared.idle();
+        let chunk = idle.iter().rposition(|(chunk, _)| chunk.size() == size).map(|found| idle.remove(found).0);
+        drop(idle);
+        let chunk = chunk.unwrap_or_else(|| {
+            let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("uploads"),
+                size,
+                usage,
+                mapped_at_creation: true,
+            })
+        });
+        self.open.push((chunk.clone(), padded));
+        (chunk, 0)
+    }
+
+    /// Unmaps the chunks of this recording, and has them come back when the GPU is done with them.
+    pub(super) fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        for (chunk, _) in self.open.drain(..) {
+            chunk.unmap();
+            let in_flight = InFlight { shared: self.shared.clone(), chunk: Some(chunk.clone()) };
+            encoder.map_buffer_on_submit(&chunk, wgpu::MapMode::Write, .., |mapped| {
+                if mapped.is_ok() {
+                    in_flight.land();
+                }
+            });
+        }
+        self.shared.idle().retain_mut(|(_, waited)| {
+            *waited += 1;
+            *waited <= LIFETIME
+        });
+    }
+}
+
+impl Recorder<'_> {
+    /// Fills `size` bytes of mapped memory, and returns the buffer and offset to copy them from.
+    fn stage(&mut self, size: u64, fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>)) -> Result<(wgpu::Buffer, u64)> {
+        let (chunk, offset) = self.gpu.staging.allocate(&self.gpu.device, size);
+        fill(chunk.get_mapped_range_mut(offset..offset + size).map_err(Error::device)?.slice(..));
+        self.gpu.stats.uploaded_bytes += size;
+        Ok((chunk, offset))
+    }
+
+    /// Uploads values to a byte offset in a buffer. Their size must be a multiple of four bytes.
+    pub(crate) fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, mut offset: u64, values: &[T]) -> Result<()> {
+        for part in bytemuck::cast_slice::<T, u8>(values).chunks(LARGEST_CHUNK as usize) {
+            let size = part.len() as u64;
+            let (chunk, from) = self.stage(size, |mut memory| memory.copy_from_slice(part))?;
+            self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset, size);
+            offset += size;
+        }
+        Ok(())
+    }
+
+    /// Uploads `count` values to a byte offset in a buffer, without gathering them first. `values` is asked for runs of
+    /// them, on several threads if there are many.
+    pub(crate) fn write_with<T: Pod, I: Iterator<Item = T>>(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+        count: usize,
+        values: impl Fn(Range<usize>) -> I + Sync,
+    ) -> Result<()> {
+        let per_chunk = LARGEST_CHUNK as usize / size_of::<T>();
+        for first in (0..count).step_by(per_chunk) {
+            let end = count.min(first + per_chunk);
+            let size = ((end - first) * size_of::<T>()) as u64;
+            let fill = |Share(start, mut memory): Share<'_>| {
+                for (i, value) in values(start..end.min(start + SHARE)).enumerate() {
+                    memory
+                        .slice(i * size_of::<T>()..(i + 1) * size_of::<T>())
+                        .copy_from_slice(bytemuck::bytes_of(&value));
+                }
+            };
+            let (chunk, from) = self.stage(size, |mut memory| {
+                let shares = (first..end).step_by(SHARE).map_while(|start| {
+                    Some(Share(start, memory.split_off(..SHARE.min(end - start) * size_of::<T>())?))
+                });
+                match end - first > 2 * SHARE {
+                    true => shares.collect::<Vec<_>>().into_par_iter().for_each(fill),
+                    false => shares.for_each(fill),
+                }
+            })?;
+            self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset + (first * size_of::<T>()) as u64, size);
+        }
+        Ok(())
+    }
+
+    /// Uploads the first mipmap of a texture from tightly packed rows.
+    pub(crate) fn write_texture(&mut self, texture: &wgpu::Texture, texels: &[u8]) -> Result<()> {
+        let row = texels.len() / texture.height() as usize;
+        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let rows_per_chunk = LARGEST_CHUNK as usize / stride;
+        for (top, band) in (0..).step_by(rows_per_chunk).zip(texels.chunks(rows_per_chunk * row)) {
+            let height = band.len() / row;
+            let (chunk, offset) = self.stage((height * stride) as u64, |mut memory| {
+                for (y, texels) in band.chunks(row).enumerate() {
+                    memory.slice(y * stride..y * stride + row).copy_from_slice(texels);
+                }
+            })?;
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(stride as u32), rows_per_image: None };
+            self.encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: &chunk, layout },
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
+                wgpu::Extent3d { height: height as u32, ..texture.size() },
+            );
+        }
+        Ok(())
+    }
+}

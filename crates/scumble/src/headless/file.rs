@@ -1,0 +1,80 @@
+//! Writes output files whole or not at all.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// The kinds of picture file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Png,
+    Jpeg,
+    Exr,
+    Npy,
+}
+
+impl Format {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("png") => Ok(Self::Png),
+            Some("jpg" | "jpeg") => Ok(Self::Jpeg),
+            Some("exr") => Ok(Self::Exr),
+            Some("npy") => Ok(Self::Npy),
+            _ => Err(failure(path, "the name must end in .png, .jpg, .jpeg, .exr or .npy")),
+        }
+    }
+
+    pub(crate) fn is_linear(self) -> bool {
+        matches!(self, Self::Exr | Self::Npy)
+    }
+}
+
+pub(crate) fn failure(path: &Path, cause: impl Into<Failure>) -> Error {
+    Error::Save { path: path.to_owned(), cause: cause.into() }
+}
+
+/// Has `write` fill a temporary file beside `path`, which then takes its place.
+pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), Failure>) -> Result<()> {
+    let attempt = || -> Result<(), Failure> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        // Created as any other file is, so that it gets the usual permissions and not a temporary file's.
+        let temporary = tempfile::Builder::new().prefix(".scumble-").make_in(folder, |path| File::create_new(path))?;
+        let mut writer = BufWriter::new(temporary.as_file());
+        write(&mut writer)?;
+        writer.flush()?;
+        drop(writer);
+        Ok(temporary.persist(path).map(drop).map_err(|failed| failed.error)?)
+    };
+    attempt().map_err(|cause| failure(path, cause))
+}
+
+/// A number that NumPy knows.
+pub(crate) trait Element: bytemuck::Pod {
+    /// Its type code, without the byte order.
+    const CODE: &str;
+}
+
+impl Element for f32 {
+    const CODE: &str = "f4";
+}
+
+impl Element for u32 {
+    const CODE: &str = "u4";
+}
+
+/// Writes an array of two or more axes in version 1.0 of NumPy's format, last axis fastest.
+///
+/// The crates for this bring a Python parser, and with it the need for a C compiler, which writing does not call for.
+pub(crate) fn write_npy<T: Element>(mut writer: impl Write, shape: &[u32], values: &[T]) -> Result<(), Failure> {
+    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let shape = shape.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+    let header = format!("{{'descr': '{order}{}', 'fortran_order': False, 'shape': ({shape}), }}", T::CODE);
+    // The magic, the version and the header's length take 10 bytes, and the values start at byte 128.
+    writer.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
+    writeln!(writer, "{header:117}")?;
+    Ok(writer.write_all(bytemuck::cast_slice(values))?)
+}

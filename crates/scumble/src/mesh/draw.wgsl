@@ -1,0 +1,42 @@
+// The vertex stage of every hardware pass over meshes, and what their fragment stages start from.
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uv: vec4f,
+    @location(4) color: vec4f,
+    @location(5) @interpolate(flat) material: u32,
+    @location(6) @interpolate(flat) slot: u32,
+}
+
+@vertex
+fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -> Varyings {
+    let entry = unpack_entry(packed);
+    var index = corner;
+    if BLENDED && entry.piece_triangles != 0u {
+        // The corners that pad a short piece all fall on one vertex, so their triangles have no area.
+        index = vertex_index_at(entry.detail + select(0u, corner, corner < 3u * entry.piece_triangles));
+    }
+    let v = mesh_vertex(entry, index);
+    return Varyings(to_clip(v.position), v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot);
+}
+
+// Call this first in a fragment stage, as it takes derivatives.
+fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
+    return Fragment(
+        in.position,
+        dpdxFine(in.position),
+        dpdyFine(in.position),
+        in.normal,
+        in.tangent,
+        in.uv,
+        dpdxFine(in.uv),
+        dpdyFine(in.uv),
+        in.color,
+        front_facing || !TRIANGLES,
+        in.material,
+        in.slot,
+    );
+}

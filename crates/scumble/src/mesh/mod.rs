@@ -1,0 +1,85 @@
+//! Meshes, drawn by the hardware. Shaders fetch vertices from the scene's tables, so one pipeline draws any mesh.
+
+use scumble_scene::Topology;
+use scumble_scene::internal::{Blend, DrawState, Geometry};
+
+use crate::context::Context;
+use crate::draws::{self, SurfacePass};
+use crate::gpu::{Gpu, Part, RenderPipelineKey, constant, wgsl};
+use crate::mirror::ROW;
+use crate::shading;
+use crate::target::UserPass;
+
+/// Fetches, deforms and places a vertex. It needs the constant `DEFORMED`.
+pub(crate) const VERTEX: Part = wgsl!("vertex.wgsl");
+/// The fragment stage of the colour pass.
+pub(crate) const COLOR: Part = wgsl!("color.wgsl");
+
+const ENTRY_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: ROW,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![0 => Uint32x4],
+};
+
+/// The pipeline that draws meshes in a state, in a pass.
+pub(crate) fn pipeline(
+    gpu: &Gpu,
+    context: &Context<'_>,
+    state: &DrawState,
+    pass: &SurfacePass<'_>,
+) -> RenderPipelineKey {
+    let Geometry::Mesh { topology, deformed } = state.geometry;
+    let triangles = topology == Topology::Triangles;
+    let parts = [
+        constant!(DEFORMED: bool = deformed),
+        constant!(TRIANGLES: bool = triangles),
+        constant!(MASKED: bool = state.blend == Blend::Masked),
+        constant!(BLENDED: bool = !state.blend.is_opaque()),
+        constant!(ADDITIVE: bool = state.blend == Blend::Add),
+        context.mirror.textures.set(state.textures).shader,
+        draws::ENTRY,
+        shading::SURFACE,
+        VERTEX,
+        wgsl!("draw.wgsl"),
+    ];
+    let blends = pass.blends && !state.blend.is_opaque();
+    // WebGPU allows a bias on triangles alone.
+    let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
+    RenderPipelineKey {
+        shader: context.shader(gpu, &[&parts, pass.shader].concat()),
+        vertex_entry: "place_vertex",
+        fragment_entry: pass.mesh_entry,
+        vertex_buffer: Some(ENTRY_BUFFER),
+        primitive: wgpu::PrimitiveState {
+            topology: match topology {
+                Topology::Lines => wgpu::PrimitiveTopology::LineList,
+                Topology::Points => wgpu::PrimitiveTopology::PointList,
+                _ => wgpu::PrimitiveTopology::TriangleList,
+            },
+            // A mirror swaps the front face and not the culled one, so that two-sided surfaces are lit right too.
+            front_face: if state.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            cull_mode: (triangles && !state.double_sided).then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth: Some(wgpu::DepthStencilState {
+            bias: wgpu::DepthBiasState { constant, slope_scale: f32::from_bits(slope), clamp: 0.0 },
+            ..depth_test(!blends)
+        }),
+        samples: pass.samples,
+        targets: vec![Some(wgpu::ColorTargetState {
+            blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            ..pass.format.into()
+        })],
+    }
+}
+
+/// The depth test of every pass.
+pub(crate) fn depth_test(writes: bool) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: UserPass::DEPTH_FORMAT,
+        depth_write_enabled: Some(writes),
+        depth_compare: Some(UserPass::DEPTH_COMPARE),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}

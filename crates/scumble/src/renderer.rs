@@ -1,0 +1,178 @@
+//! The renderer that a host embeds.
+
+use std::sync::Weak;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scumble_scene::{Pose, Scene, TextureId, View};
+
+use crate::context::Context;
+use crate::draws::{Queue, Queues};
+use crate::error::{Error, Result, Warning};
+use crate::gpu::{Gpu, Recorder};
+use crate::mirror::{HostTextures, Mirror};
+use crate::settings::Settings;
+use crate::stats::FrameStats;
+use crate::target::Target;
+use crate::{frame, shading};
+
+/// What a renderer keeps of one scene.
+#[derive(Default)]
+struct Resident {
+    /// Dead once the scene is dropped.
+    alive: Weak<()>,
+    mirror: Mirror,
+    queues: Queues,
+    /// The warnings that hold for the scene's structure as last seen.
+    reported: (Option<u64>, FxHashSet<Warning>),
+}
+
+impl Resident {
+    fn new_warnings(&mut self, scene: &Scene) -> Vec<Warning> {
+        let list = scene.render_list();
+        if self.reported.0 == Some(list.structure) {
+            return Vec::new();
+        }
+        let left_out = list.non_finite.iter().map(|&(node, instance)| Warning::NonFiniteTransform {
+            node,
+            name: scene.name(node).ok().flatten().map(str::to_owned),
+            instance,
+        });
+        let limit = shading::MOST_LIGHTS;
+        let all: Vec<Warning> =
+            left_out.chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit })).collect();
+        let (_, old) = std::mem::replace(&mut self.reported, (Some(list.structure), all.iter().cloned().collect()));
+        all.into_iter()
+            .filter(|warning| !old.contains(warning))
+            .inspect(|warning| tracing::warn!("{warning}"))
+            .collect()
+    }
+}
+
+/// Draws scenes with the host's device, into the host's encoder and textures.
+///
+/// It keeps a copy of each scene that it draws on the GPU, until the scene is dropped, and uploads only what changes.
+/// It submits nothing, never waits for the GPU, and installs no handler on the device.
+///
+/// ```no_run
+/// # fn frame(device: &scumble::wgpu::Device, queue: &scumble::wgpu::Queue, window: &scumble::wgpu::TextureView,
+/// #     scene: &scumble::Scene, view: &scumble::View) -> scumble::Result<()> {
+/// let mut renderer = scumble::Renderer::new(device, queue);
+///
+/// let mut encoder = device.create_command_encoder(&Default::default());
+/// renderer.render(&mut encoder, scene, view, scumble::Target::new(window))?;
+/// queue.submit([encoder.finish()]);
+/// # Ok(()) }
+/// ```
+pub struct Renderer {
+    gpu: Gpu,
+    scenes: FxHashMap<u64, Resident>,
+    host_textures: HostTextures,
+}
+
+impl Renderer {
+    /// A renderer with the default settings. It builds nothing until a frame needs it.
+    ///
+    /// Any device will do; one from [`Settings::device_descriptor`] is faster.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self::with_settings(device, queue, Settings::default())
+    }
+
+    /// A renderer with these settings.
+    pub fn with_settings(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Self {
+        Self {
+            gpu: Gpu::new(device, queue, settings),
+            scenes: FxHashMap::default(),
+            host_textures: HostTextures::default(),
+        }
+    }
+
+    /// The settings that the renderer was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.gpu.settings
+    }
+
+    /// Records one view of a scene. A view with no pixels records nothing.
+    ///
+    /// Any number of views and scenes can go into one encoder. Submit encoders in the order that they were recorded in;
+    /// one that is dropped unsubmitted makes the next frame upload everything again.
+    pub fn render(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        target: Target<'_>,
+    ) -> Result<FrameStats> {
+        let _span = tracing::debug_span!("render").entered();
+        target.validate(self.gpu.device.features())?;
+        if view.size.contains(&0) {
+            return Ok(FrameStats::default());
+        }
+        self.record(encoder, scene, view, Pose::Interpolated, |recorder, context, queues| {
+            frame::draw(recorder, context, queues, target)
+        })?;
+        let list = scene.render_list();
+        Ok(FrameStats {
+            items: list.opaque.len() + list.blended.len(),
+            warnings: self.scenes.get_mut(&scene.identity()).map(|own| own.new_warnings(scene)).unwrap_or_default(),
+            gpu: self.gpu.profiler.latest(),
+            ..self.gpu.stats.clone()
+        })
+    }
+
+    /// Puts a texture of the host's behind one that was added to a scene as [`Texture::external`](crate::Texture::external).
+    ///
+    /// Its contents are read at each frame. Give a colour an sRGB or floating-point format.
+    pub fn bind_texture(&mut self, texture: TextureId, view: &wgpu::TextureView) -> Result<()> {
+        self.host_textures.insert(texture, view)
+    }
+
+    /// Undoes [`bind_texture`](Self::bind_texture).
+    pub fn unbind_texture(&mut self, texture: TextureId) {
+        self.host_textures.remove(texture);
+    }
+
+    /// Frees the GPU's copy of a scene that will not be drawn for a while.
+    pub fn forget(&mut self, scene: &Scene) {
+        self.scenes.remove(&scene.identity());
+    }
+
+    /// Brings a scene and a view's queues up to date on the GPU, and has `passes` draw them.
+    pub(crate) fn record<T>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        pose: Pose,
+        passes: impl FnOnce(&mut Recorder<'_>, &Context<'_>, [&Queue; 2]) -> Result<T>,
+    ) -> Result<T> {
+        self.check_size(view)?;
+        let frame = view.frame(scene)?;
+        self.scenes.retain(|_, resident| resident.alive.strong_count() > 0);
+        if self.gpu.take_lost_uploads() {
+            self.scenes.values_mut().for_each(|resident| (resident.mirror, resident.queues) = Default::default());
+        }
+        let fresh = || Resident { alive: scene.liveness(), ..Resident::default() };
+        let Resident { mirror, queues, .. } = self.scenes.entry(scene.identity()).or_insert_with(fresh);
+        let (list, posed) = (scene.render_list(), scene.posed(pose));
+        self.gpu.record(encoder, |recorder| {
+            mirror.update(recorder, &posed, &self.host_textures)?;
+            let uniforms = shading::upload_view(recorder, &posed, view, &frame)?;
+            let context = Context { posed, list, view, frame, mirror, uniforms };
+            let queues = queues.update(recorder, &context)?;
+            let _span = tracing::debug_span!("record_passes").entered();
+            passes(recorder, &context, queues)
+        })
+    }
+
+    /// Fails if the device cannot make a texture of the view's size.
+    pub(crate) fn check_size(&self, view: &View) -> Result<()> {
+        let (side, limit) = (view.size[0].max(view.size[1]), self.gpu.limits.max_texture_dimension_2d);
+        Error::check_limit("the view", side.into(), limit.into(), "pixels to a side")
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("settings", self.settings()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,105 @@
+//! How a renderer uses its device. None of it changes the order of anything.
+
+/// Where opaque items are culled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DrawPath {
+    /// On the GPU, but for scenes so small that the CPU is quicker. Blended items are culled as they are sorted.
+    #[default]
+    Auto,
+    /// On the CPU, into direct draws. The compute rasteriser is then unused.
+    Direct,
+    /// On the GPU, into indirect draws, whatever the number of items and for blended ones too.
+    Indirect,
+}
+
+/// What turns small opaque triangles into pixels. The two rasterisers may differ on 0.1% of pixels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RasterPath {
+    /// The compute rasteriser where a draw state has enough instances and triangles to repay its passes.
+    #[default]
+    Auto,
+    /// The hardware alone.
+    Hardware,
+    /// The compute rasteriser for all that it can draw, however little that is.
+    Compute,
+}
+
+/// How a renderer uses its device.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Keeps to WebGPU's core features and default limits, whatever the device offers.
+    pub core_only: bool,
+    /// Where opaque items are culled.
+    pub draw_path: DrawPath,
+    /// What rasterises small opaque instances. Without 64-bit atomics it is always the hardware.
+    pub raster_path: RasterPath,
+    /// An instance is small while its longest triangle edge cannot exceed this many pixels. At most 96.
+    pub small_size: f32,
+    /// Reads [`GpuStats`](crate::GpuStats) back from each frame.
+    pub profile: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            core_only: false,
+            draw_path: DrawPath::Auto,
+            raster_path: RasterPath::Auto,
+            small_size: 32.0,
+            profile: false,
+        }
+    }
+}
+
+impl Settings {
+    /// The optional features that have a faster path, or that profiling needs.
+    pub(crate) const USEFUL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
+        .union(wgpu::Features::TIMESTAMP_QUERY)
+        .union(wgpu::Features::SHADER_INT64)
+        .union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+
+    /// The features and limits to request from an adapter. Add your own to them.
+    ///
+    /// A device made without them works too, on slower paths and with smaller scenes.
+    pub fn device_descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let mut descriptor = wgpu::DeviceDescriptor { label: Some("scumble"), ..Default::default() };
+        if !self.core_only {
+            descriptor.required_features = adapter.features() & Self::USEFUL_FEATURES;
+            descriptor.required_limits = adapter.limits();
+        }
+        descriptor
+    }
+
+    /// Sets [`core_only`](Self::core_only).
+    #[must_use]
+    pub fn core_only(self, core_only: bool) -> Self {
+        Self { core_only, ..self }
+    }
+
+    /// Sets [`draw_path`](Self::draw_path).
+    #[must_use]
+    pub fn draw_path(self, draw_path: DrawPath) -> Self {
+        Self { draw_path, ..self }
+    }
+
+    /// Sets [`raster_path`](Self::raster_path).
+    #[must_use]
+    pub fn raster_path(self, raster_path: RasterPath) -> Self {
+        Self { raster_path, ..self }
+    }
+
+    /// Sets [`small_size`](Self::small_size).
+    #[must_use]
+    pub fn small_size(self, small_size: f32) -> Self {
+        Self { small_size, ..self }
+    }
+
+    /// Sets [`profile`](Self::profile).
+    #[must_use]
+    pub fn profile(self, profile: bool) -> Self {
+        Self { profile, ..self }
+    }
+}

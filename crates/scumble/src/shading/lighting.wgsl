@@ -1,0 +1,116 @@
+// From a surface to the light that leaves it, by the metallic-roughness model of glTF 2.0, appendix B.
+
+struct Light {
+    position: vec3f,
+    directional: u32,
+    // The way that it shines.
+    direction: vec3f,
+    // 0 for no limit.
+    inverse_range: f32,
+    intensity: vec3f,
+    padding: f32,
+    // The scale and offset from the cosine of the angle off the axis to the square root of the falloff.
+    cone: vec2f,
+}
+
+@group(0) @binding(1) var<uniform> lights: array<Light, 1024>;
+
+// The largest value of a 16-bit float target.
+const BRIGHTEST = 65504.0;
+
+struct Brdf {
+    normal: vec3f,
+    to_camera: vec3f,
+    n_dot_v: f32,
+    diffuse: vec3f,
+    // The reflectance face on.
+    f0: vec3f,
+    roughness: f32,
+}
+
+fn brdf_of(surface: Surface, position: vec3f) -> Brdf {
+    let v = to_camera(position);
+    return Brdf(
+        surface.normal,
+        v,
+        clamp(abs(dot(surface.normal, v)), 1e-4, 1.0),
+        surface.color.rgb * (1.0 - surface.metallic),
+        mix(vec3f(0.04), surface.color.rgb, surface.metallic),
+        // A perfect mirror would reflect a punctual light in no pixel at all.
+        max(surface.roughness, 0.045),
+    );
+}
+
+// The light that leaves for each unit that arrives from a direction.
+fn reflected(brdf: Brdf, to_light: vec3f) -> vec3f {
+    let n_dot_l = saturate(dot(brdf.normal, to_light));
+    let halfway = direction_or(to_light + brdf.to_camera, brdf.normal);
+    let n_dot_h = saturate(dot(brdf.normal, halfway));
+    let alpha = brdf.roughness * brdf.roughness;
+    let alpha2 = alpha * alpha;
+
+    let spread = (1.0 - n_dot_h * n_dot_h) + n_dot_h * n_dot_h * alpha2;
+    let distribution = alpha2 / (PI * spread * spread);
+    let masking = n_dot_l * sqrt(mix(brdf.n_dot_v * brdf.n_dot_v, 1.0, alpha2));
+    let shadowing = brdf.n_dot_v * sqrt(mix(n_dot_l * n_dot_l, 1.0, alpha2));
+    let visibility = 0.5 / (masking + shadowing);
+
+    let grazing = 1.0 - saturate(dot(halfway, brdf.to_camera));
+    let schlick = grazing * grazing * grazing * grazing * grazing;
+    let diffuse = brdf.diffuse * (1.0 - mix(0.04, 1.0, schlick)) / PI;
+    return (diffuse + mix(brdf.f0, vec3f(1.0), schlick) * distribution * visibility) * n_dot_l;
+}
+
+fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
+    if light.directional != 0u {
+        return light.intensity * reflected(brdf, -light.direction);
+    }
+    let offset = light.position - position;
+    let distance2 = max(dot(offset, offset), 1e-12);
+    let to_light = offset * inverseSqrt(distance2);
+    let reach = distance2 * light.inverse_range * light.inverse_range;
+    let cone = saturate(-dot(light.direction, to_light) * light.cone.x + light.cone.y);
+    let falloff = saturate(1.0 - reach * reach) * cone * cone / distance2;
+    return light.intensity * falloff * reflected(brdf, to_light);
+}
+
+// One round soft box of the studio, as a spherical Gaussian that a rough surface widens.
+fn soft_box(brdf: Brdf, mirror: vec3f, specular: vec3f, direction: vec3f) -> vec3f {
+    let alpha = brdf.roughness * brdf.roughness;
+    let sharpness = 1.0 / (0.04 + min(2.0 * alpha * alpha, 0.6));
+    let highlight = sharpness / (2.0 * PI) * exp(sharpness * (dot(mirror, direction) - 1.0));
+    let wrapped = saturate((dot(brdf.normal, direction) + 0.15) / 1.15);
+    return brdf.diffuse * (1.0 - specular) * wrapped / PI + specular * highlight;
+}
+
+// The built-in environment: a room that is brighter above than below, with key, fill and rim lights.
+fn studio_light(brdf: Brdf) -> vec3f {
+    // Karis's fit to the split-sum table, from "Physically Based Shading on Mobile" (2014).
+    let r = brdf.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let split = vec2f(-1.04, 1.04) * (min(r.x * r.x, exp2(-9.28 * brdf.n_dot_v)) * r.x + r.y) + r.zw;
+    let specular = saturate(brdf.f0 * split.x + split.y);
+
+    let mirror = normalize(mix(reflect(-brdf.to_camera, brdf.normal), brdf.normal, 0.45 * brdf.roughness));
+    let horizon = smoothstep(-1.0, 1.0, mirror.y / (0.15 + 1.5 * brdf.roughness));
+    let room = brdf.diffuse * (1.0 - specular) * (0.36 + 0.12 * brdf.normal.y) + specular * mix(0.2, 0.55, horizon);
+    return room
+        + vec3f(1.7, 1.65, 1.55) * soft_box(brdf, mirror, specular, normalize(vec3f(-0.35, 0.7, 0.65)))
+        + vec3f(0.6, 0.63, 0.7) * soft_box(brdf, mirror, specular, normalize(vec3f(0.9, 0.15, 0.35)))
+        + vec3f(0.85) * soft_box(brdf, mirror, specular, normalize(vec3f(-0.25, 0.35, -0.9)));
+}
+
+// The light that leaves a surface towards the camera, not yet multiplied by alpha.
+fn shade(surface: Surface, position: vec3f) -> vec3f {
+    var color = surface.color.rgb;
+    if !surface.unlit {
+        let brdf = brdf_of(surface, position);
+        color = surface.emissive;
+        if view.studio != 0u {
+            color += studio_light(brdf) * surface.occlusion;
+        }
+        for (var i = 0u; i < view.light_count; i++) {
+            color += punctual_light(brdf, position, lights[i]);
+        }
+    }
+    return min(max(color, vec3f(0.0)), vec3f(BRIGHTEST));
+}

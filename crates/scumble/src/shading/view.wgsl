@@ -1,0 +1,27 @@
+// The camera. All positions in shaders are relative to its eye, along the world's axes.
+
+struct View {
+    clip_from_relative: mat4x4f,
+    eye_high: vec3f,
+    orthographic: u32,
+    eye_low: vec3f,
+    light_count: u32,
+    forward: vec3f,
+    // Whether the built-in environment shines.
+    studio: u32,
+    // In pixels.
+    size: vec2f,
+    // From view-space x and y, over the distance if in perspective, to normalised device coordinates.
+    projection_scale: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+fn to_clip(position: vec3f) -> vec4f {
+    return view.clip_from_relative * vec4f(position, 1.0);
+}
+
+// The unit vector from a position towards the camera.
+fn to_camera(position: vec3f) -> vec3f {
+    return select(direction_or(-position, -view.forward), -view.forward, view.orthographic != 0u);
+}

@@ -1,0 +1,50 @@
+//! What a frame did.
+
+use std::time::Duration;
+
+use crate::error::Warning;
+
+/// What was recorded for one view.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// The items in the scene's render list: one for each mesh of each shown node or instance.
+    pub items: usize,
+    /// The items that the CPU had to visit to sort or cull them.
+    pub items_sorted: usize,
+    /// The draws of the scene's items, direct and indirect. An indirect one counts even if culling empties it.
+    pub draws: usize,
+    /// How many of those needed another pipeline or other textures than the one before.
+    pub state_changes: usize,
+    /// The bytes sent to the GPU.
+    pub uploaded_bytes: u64,
+    /// The pipelines that this frame was the first to need.
+    pub pipelines_built: usize,
+    /// What was left out, if it has not been reported before.
+    pub warnings: Vec<Warning>,
+    /// With [`Settings::profile`](crate::Settings::profile), the figures of the latest view that the GPU has finished,
+    /// which is an earlier one than this.
+    pub gpu: Option<GpuStats>,
+}
+
+/// What the GPU did for one view.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct GpuStats {
+    /// In the order that they ran. Empty on a device without timestamp queries.
+    pub passes: Vec<PassTime>,
+    /// The instances that the cull pass sent to the hardware rasteriser.
+    pub hardware_instances: u32,
+    /// The instances that it sent to the compute rasteriser.
+    pub compute_instances: u32,
+}
+
+/// The GPU's time for one pass.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// The pass's label. The set of passes may change between releases.
+    pub name: &'static str,
+    /// From its start to its end.
+    pub time: Duration,
+}

@@ -1,0 +1,172 @@
+//! The visibility buffer: a compute rasteriser for triangles so small that the hardware's set-up would be their cost.
+//!
+//! A thread takes one triangle, and does a 64-bit `atomicMax` of its depth and its rank in draw order on each sample
+//! that it covers, so the nearer triangle wins, and at equal depth the later. A second pass for each texture set shades
+//! each winner once per pixel. One triangle over the viewport then puts colour and depth into the frame's targets.
+//!
+//! Shading is done in compute, and not in that last pass, as data-centre GPUs run fragment shaders on few of their
+//! cores.
+
+mod candidates;
+
+pub(crate) use candidates::Candidates;
+use wgpu::{BufferUsages, ShaderStages};
+
+use crate::context::Context;
+use crate::draws::{self, Culled, SurfacePass};
+use crate::error::Result;
+use crate::gpu::{self, Binding, Bindings, Gpu, Part, Recorder, RenderPipelineKey, constant, wgsl};
+use crate::mirror::Table;
+use crate::settings::Settings;
+use crate::{mesh, shading};
+
+/// The bytes for each sample, in the visibility buffer and in the buffer of colours alike.
+const SAMPLE: u64 = 8;
+/// The storage bindings of the shading pass, apart from the scene's tables.
+const OWN_BINDINGS: u32 = 4;
+
+/// The longest edge on screen, in pixels, that the settings allow. Beyond 96, edge functions could overflow 32 bits.
+pub(crate) fn small_size(settings: &Settings) -> f32 {
+    if settings.small_size > 0.0 { settings.small_size.min(96.0) } else { -1.0 }
+}
+
+fn buffer_size(context: &Context<'_>, samples: u32) -> u64 {
+    u64::from(context.view.size[0]) * u64::from(context.view.size[1]) * u64::from(samples) * SAMPLE
+}
+
+/// Whether the device can bind what this view needs. The answer is the same with MSAA off for a view that has it on,
+/// so that the id pass takes the path that the colour pass took.
+pub(crate) fn fits(gpu: &Gpu, context: &Context<'_>, samples: u32) -> bool {
+    let largest = gpu.limits.max_storage_buffer_binding_size.min(gpu.limits.max_buffer_size).min(1 << 34);
+    buffer_size(context, samples.max(context.view.msaa.samples())) + 256 <= largest
+        && context.mirror.binding_count(gpu) + OWN_BINDINGS <= gpu.limits.max_storage_buffers_per_shader_stage
+}
+
+/// The small instances of a view, rasterised.
+pub(crate) struct Visibility<'a> {
+    culled: &'a Culled<'a>,
+    pub(crate) candidates: &'a Candidates,
+    /// For each sample: one more than the winner's rank, or 0, and its depth.
+    pub(crate) winners: wgpu::Buffer,
+    samples: u32,
+}
+
+impl<'a> Visibility<'a> {
+    /// Rasterises what the cull pass found small, within its region. `None` if it was not looking for any.
+    pub(crate) fn rasterise(
+        recorder: &mut Recorder<'_>,
+        context: &Context<'_>,
+        culled: Option<&'a Culled<'a>>,
+        samples: u32,
+    ) -> Result<Option<Self>> {
+        let Some((culled, candidates)) = culled.and_then(|culled| Some((culled, culled.candidates?))) else {
+            return Ok(None);
+        };
+        let winners = recorder.scratch("nearest triangles", buffer_size(context, samples), BufferUsages::STORAGE)?;
+        let row = buffer_size(context, samples) / u64::from(context.view.size[1]);
+        let (top, rows) = (u64::from(culled.region.min[1]), u64::from(culled.region.size()[1]));
+        recorder.encoder.clear_buffer(&winners, top * row, Some(rows * row));
+        let visibility = Self { culled, candidates, winners, samples };
+
+        let gpu = &mut *recorder.gpu;
+        let scene = context.bind(gpu, |table| match table {
+            Table::Placements | Table::Meshes | Table::Geometry => ShaderStages::COMPUTE,
+            _ => ShaderStages::empty(),
+        });
+        let groups = [&scene, &gpu.bind(&[]), &visibility.bind(gpu, Binding::write, &[])];
+        let shader = context.shader(gpu, &[&visibility.shader()[..], &[wgsl!("rasterise.wgsl")]].concat());
+        let pipeline = gpu.compute_pipeline(&shader, "rasterise", &groups);
+        let mut pass = recorder.compute_pass("rasterise", &groups);
+        pass.set_pipeline(&pipeline);
+        pass.dispatch_workgroups_indirect(&culled.arguments, 0);
+        drop(pass);
+        Ok(Some(visibility))
+    }
+
+    /// Group 2 of the compute passes, with the winners bound by `winners` and then `more`, numbered from 4.
+    pub(crate) fn bind(
+        &self,
+        gpu: &mut Gpu,
+        winners: fn(u32, ShaderStages, &wgpu::Buffer) -> Binding,
+        more: &[Binding],
+    ) -> Bindings {
+        let own = [
+            Binding::uniform(0, ShaderStages::COMPUTE, &self.culled.uniform),
+            Binding::read(1, ShaderStages::COMPUTE, &self.culled.work),
+            Binding::read(2, ShaderStages::COMPUTE, &self.culled.visible),
+            winners(3, ShaderStages::COMPUTE, &self.winners),
+        ];
+        gpu.bind(&[&own, more].concat())
+    }
+
+    /// The parts that find a triangle by its rank and put it on the screen.
+    pub(crate) fn shader(&self) -> [Part; 6] {
+        let constants = (constant!(SAMPLES: u32 = self.samples), constant!(DEFORMED: bool = false));
+        [constants.0, constants.1, draws::ENTRY, draws::CULLED_WORK, mesh::VERTEX, wgsl!("triangle.wgsl")]
+    }
+
+    /// Shades the winners, and returns the draw that puts them into the targets of `pass`.
+    pub(crate) fn shade(
+        &self,
+        recorder: &mut Recorder<'_>,
+        context: &Context<'_>,
+        pass: &SurfacePass<'_>,
+    ) -> Result<Composite> {
+        let colors = recorder.scratch("shaded triangles", buffer_size(context, self.samples), BufferUsages::STORAGE)?;
+        let scene = context.bind(recorder.gpu, |_| ShaderStages::COMPUTE);
+        for &index in &self.candidates.texture_sets {
+            let chosen = recorder.uniform("shaded texture set", &[index, 0, 0, 0])?;
+            let gpu = &mut *recorder.gpu;
+            let textures = context.mirror.textures.set(index);
+            let more = [
+                Binding::write(4, ShaderStages::COMPUTE, &colors),
+                Binding::uniform(5, ShaderStages::COMPUTE, &chosen),
+            ];
+            let groups = [&scene, &textures.bindings, &self.bind(gpu, Binding::read, &more)];
+            let parts = [textures.shader, shading::SURFACE, shading::LIGHTING, INTERPOLATE, wgsl!("shade.wgsl")];
+            let shader = context.shader(gpu, &[&self.shader()[..], &parts].concat());
+            let pipeline = gpu.compute_pipeline(&shader, "shade_winners", &groups);
+            let [width, height] = self.culled.region.size();
+            let mut pass = recorder.compute_pass("shade", &groups);
+            pass.set_pipeline(&pipeline);
+            pass.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), 1);
+        }
+
+        let bindings = recorder.gpu.bind(&[
+            context.uniforms[0].clone(),
+            Binding::read(1, ShaderStages::FRAGMENT, &self.winners),
+            Binding::read(2, ShaderStages::FRAGMENT, &colors),
+        ]);
+        let shader = vec![gpu::COMMON, shading::VIEW, constant!(SAMPLES: u32 = self.samples), wgsl!("composite.wgsl")];
+        let entry = if self.samples == 1 { "composite_pixel" } else { "composite_sample" };
+        let key = RenderPipelineKey {
+            depth: Some(mesh::depth_test(true)),
+            samples: self.samples,
+            ..RenderPipelineKey::covering(shader, entry, Some(pass.format.into()))
+        };
+        let pipeline = recorder.gpu.render_pipeline(key, &[&bindings]);
+        Ok(Composite { render_layer: self.candidates.render_layer, pipeline, bindings })
+    }
+}
+
+/// From a triangle and a pixel to the fragment that the hardware would have made there.
+pub(crate) const INTERPOLATE: Part = wgsl!("interpolate.wgsl");
+
+/// The draw that puts the compute rasteriser's result into a pass's targets.
+pub(crate) struct Composite {
+    pub(crate) render_layer: i16,
+    pub(crate) pipeline: wgpu::RenderPipeline,
+    /// For group 0.
+    pub(crate) bindings: Bindings,
+}
+
+impl Composite {
+    /// Records the draw if it belongs to this render layer.
+    pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, render_layer: i16) {
+        if render_layer == self.render_layer {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &self.bindings.group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}
