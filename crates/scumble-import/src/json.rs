@@ -40,14 +40,51 @@ fn explain(error: &serde_json::Error, part: &str) -> Fault {
         let ends_in_number = message == "invalid number" && part.ends_with(['-', '+', '.', 'e', 'E']);
         match if ends_in_number { Category::Eof } else { error.classify() } {
             Category::Eof => Fault::new(ErrorKind::Truncated, "the file is cut short: its JSON does not end"),
-            Category::Data => Fault::new(ErrorKind::Syntax, message.replace(" field `", " key `").replace('`', "\"")),
-            Category::Syntax | Category::Io => Fault::new(ErrorKind::Syntax, format_args!("not valid JSON: {message}")),
+            Category::Data => Fault::new(ErrorKind::Syntax, in_json_terms(message)),
+            Category::Syntax | Category::Io => {
+                let vague = matches!(message, "expected value" | "key must be a string");
+                let hint = if vague { " (JSON has no comments, single quotes, NaN or Infinity)" } else { "" };
+                Fault::new(ErrorKind::Syntax, format_args!("not valid JSON: {message}{hint}"))
+            }
         }
     }
 }
 
+/// Replaces the names that Rust has for things.
+fn in_json_terms(message: &str) -> String {
+    let message = message.replace(" field `", " key `").replace('`', "\"");
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message };
+    let expected = match expected {
+        "f32" | "f64" => "a number",
+        "u32" => "a whole number from 0 to 4294967295",
+        "i16" => "a whole number from -32768 to 32767",
+        "i32" => "a whole number of 32 bits",
+        "a sequence" => "an array",
+        "a map" => "an object",
+        other => other,
+    };
+    format!("{found}, expected {expected}")
+}
+
+/// How deep the arrays and objects in a text nest.
+pub(crate) fn depth(text: &str) -> usize {
+    let (mut depth, mut deepest, mut in_string) = (0usize, 0, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
 fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    let word: String = word.chars().flat_map(char::to_lowercase).take(64).collect();
     // Edit distance finds slips of the finger, and Jaro-Winkler finds shortened or lengthened words.
     let likeness = |key: &str| strsim::normalized_damerau_levenshtein(&word, key) + strsim::jaro_winkler(&word, key);
     known.min_by(|a, b| likeness(b).total_cmp(&likeness(a)))

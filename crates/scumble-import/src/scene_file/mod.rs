@@ -87,7 +87,10 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 fn check_version(version: Option<&serde_json::Value>) -> Result<()> {
     let cause = match version {
         Some(version) if version.as_f64() == Some(1.0) => return Ok(()),
-        Some(version) => format!("this is version {version} of the scene file; only version 1 is read"),
+        Some(version) if version.is_number() => {
+            format!("this is version {version} of the scene file; only version 1 is read")
+        }
+        Some(version) => format!(r#""version" must be the number 1, not {version}"#),
         None => r#"a scene file needs "version": 1"#.to_owned(),
     };
     Err(Fault::new(ErrorKind::Version, cause))

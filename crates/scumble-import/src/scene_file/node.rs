@@ -10,6 +10,7 @@ use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::values::{ColorValue, Numbers, Part, set};
 use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::json;
 use crate::model::Model;
 
 #[derive(Deserialize)]
@@ -74,6 +75,12 @@ enum Flag {
 impl<'a> Reader<'a, '_> {
     pub(super) fn add_nodes(&mut self, roots: Vec<Part<'a, NodeKeys<'a>>>, model: &mut Model) -> Result<()> {
         let limit = self.importer.options.max_nesting;
+        let too_deep = || Fault::new(ErrorKind::Limit, format_args!("nodes nest more than {limit} deep"));
+        // A node's text is skimmed once for each of its ancestors, so what is far too deep is refused without that.
+        // Each level takes two brackets, and a node's own keys take a few more.
+        if json::depth(self.text) / 2 > limit.saturating_add(64) {
+            return Err(too_deep());
+        }
         // Each open node, with those of its children that are still to come.
         let mut open = vec![(None, roots.into_iter())];
         while let Some((parent, siblings)) = open.last_mut() {
@@ -84,7 +91,7 @@ impl<'a> Reader<'a, '_> {
             let depth = open.len();
             open.push(self.with(&part, |reader, keys| {
                 if depth > limit {
-                    return Err(Fault::new(ErrorKind::Limit, format_args!("nodes nest more than {limit} deep")));
+                    return Err(too_deep());
                 }
                 let node = reader.node(&keys)?;
                 let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;

@@ -58,6 +58,8 @@ fn a_wrong_value_says_what_was_expected() {
     assert_node_refused(r#"{ "tint": [1, 2] }"#, Syntax, "a colour has 3 or 4 numbers, not 2");
     assert_node_refused(r#"{ "tint": "reddish" }"#, Syntax, "expected sRGB hex such as #3366ff or #3366ff80");
     assert_node_refused(r#"{ "mesh": "quad", "material": [1, 0, 0] }"#, Syntax, "expected an object, not an array");
+    assert_node_refused(r#"{ "layers": -1 }"#, Syntax, "expected a whole number from 0 to 4294967295");
+    assert_node_refused(r#"{ "sort_bias": NaN }"#, Syntax, "(JSON has no comments, single quotes, NaN or Infinity)");
     assert_refused(r#""view": { "msaa": 2 }"#, Syntax, r#""msaa" is 1 or 4, not 2"#);
     assert_refused(r#""nodes": [{},]"#, Syntax, "not valid JSON: trailing comma");
 }
@@ -94,7 +96,7 @@ fn a_fault_in_an_included_file_names_that_file() {
 }
 
 fn including(file: &str, times: usize) -> String {
-    json!({ "version": 1, "nodes": vec![json!({ "file": file }); times] }).to_string()
+    format!(r#"{{"nodes":{},"version":1}}"#, json!(vec![json!({ "file": file }); times]))
 }
 
 #[test]
@@ -126,4 +128,7 @@ fn nodes_nest_up_to_the_limit() {
         |depth| format!(r#"{{"version":1,"nodes":[{}{}]}}"#, r#"{"children":["#.repeat(depth), "]}".repeat(depth));
     assert_eq!(load("a.json", nested(1024).as_bytes()).unwrap().scene.len(), 1025);
     assert_eq!(load("a.json", nested(1025).as_bytes()).unwrap_err().kind(), Limit);
+    assert_error(load("a.json", nested(100_000).as_bytes()), Limit, "a.json: nodes nest more than 1024 deep");
+    let brackets = format!("\"{}", "[".repeat(9000));
+    assert_eq!(scene_file(json!({ "nodes": [{ "name": brackets }] })).names(), [&brackets]);
 }
