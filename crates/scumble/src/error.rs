@@ -14,6 +14,9 @@ pub enum Error {
     /// The scene refused a call, or the view is invalid.
     #[error(transparent)]
     Scene(#[from] scumble_scene::Error),
+    /// A file could not be imported.
+    #[error(transparent)]
+    Import(#[from] scumble_import::Error),
     /// No graphics adapter was found.
     #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's software Vulkan driver")]
     NoAdapter(String),

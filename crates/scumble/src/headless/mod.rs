@@ -105,6 +105,11 @@ impl Headless {
         }
     }
 
+    /// Fails if [`render_to_file`](Self::render_to_file) has no format for this name, before any work is done.
+    pub fn check_file_name(path: impl AsRef<Path>) -> Result<()> {
+        file::Format::of(path.as_ref()).map(drop)
+    }
+
     fn read<T: bytemuck::Pod>(
         &mut self,
         scene: &Scene,
