@@ -1,0 +1,95 @@
+//! The flags that change the view. Each overrides that one setting of the first input.
+
+use clap::{Args, ValueEnum};
+use scumble::glam::DVec3;
+use scumble::import::{CameraChoice, Imported};
+use scumble::{Color, Msaa, OpaqueSort, Scene, ToneMapping, View};
+
+use crate::{Result, values};
+
+#[derive(Args)]
+#[command(next_help_heading = "View options")]
+pub struct ViewFlags {
+    /// The image's width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: [u32; 2],
+    /// Where the camera stands
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    eye: Option<DVec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    target: Option<DVec3>,
+    /// The vertical field of view, in degrees
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::fov)]
+    fov: Option<f32>,
+    /// Samples in each pixel [default: 4]
+    #[arg(long)]
+    msaa: Option<Samples>,
+    /// How bright light is fitted to the display [default: neutral]
+    #[arg(long)]
+    tonemap: Option<Tonemap>,
+    /// The order of opaque draws [default: state]
+    #[arg(long)]
+    sort: Option<Sort>,
+    /// Give every item a draw of its own
+    #[arg(long)]
+    no_batching: bool,
+    /// Draw what is outside the view too
+    #[arg(long)]
+    no_culling: bool,
+    /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
+    #[arg(long, value_name = "COLOR", value_parser = values::color)]
+    background: Option<Color>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Samples {
+    #[value(name = "1")]
+    One,
+    #[value(name = "4")]
+    Four,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Tonemap {
+    None,
+    Neutral,
+    Aces,
+    Agx,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sort {
+    Submission,
+    State,
+    FrontToBack,
+    BackToFront,
+}
+
+impl ViewFlags {
+    pub fn view(&self, scene: &Scene, first: &Imported) -> Result<View> {
+        let mut camera = CameraChoice::new();
+        (camera.eye, camera.target, camera.fov) = (self.eye, self.target, self.fov);
+        let mut view = first.view_with(scene, self.size, &camera)?;
+        view.msaa = self.msaa.map_or(view.msaa, |samples| match samples {
+            Samples::One => Msaa::Off,
+            Samples::Four => Msaa::X4,
+        });
+        view.tone_mapping = self.tonemap.map_or(view.tone_mapping, |tonemap| match tonemap {
+            Tonemap::None => ToneMapping::None,
+            Tonemap::Neutral => ToneMapping::Neutral,
+            Tonemap::Aces => ToneMapping::Aces,
+            Tonemap::Agx => ToneMapping::Agx,
+        });
+        view.opaque_sort = self.sort.map_or(view.opaque_sort, |sort| match sort {
+            Sort::Submission => OpaqueSort::Submission,
+            Sort::State => OpaqueSort::State,
+            Sort::FrontToBack => OpaqueSort::FrontToBack,
+            Sort::BackToFront => OpaqueSort::BackToFront,
+        });
+        view.batching &= !self.no_batching;
+        view.culling &= !self.no_culling;
+        view.background = self.background.unwrap_or(view.background);
+        Ok(view)
+    }
+}

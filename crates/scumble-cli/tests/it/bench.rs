@@ -1,0 +1,10 @@
+//! `scumble bench`. Times vary, so only their presence is checked.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn assemble_draws_every_instance_and_reports_both_times() {
+    let report = Sandbox::new().json("bench assemble --count 50000 --transparent 0 --frames 2 --threads 2");
+    assert_eq!(["drawn", "draws", "threads"].map(|key| &report[key]), [50_000, 64 * 16, 2]);
+    assert!(["ns_per_instance", "copy_ns_per_instance"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
+}

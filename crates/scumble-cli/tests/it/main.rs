@@ -1,0 +1,7 @@
+//! Runs the program as a user would.
+
+mod bench;
+mod inspect;
+mod render;
+mod sandbox;
+mod usage;
