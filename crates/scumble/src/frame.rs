@@ -3,12 +3,15 @@
 use wgpu::{LoadOp, StoreOp};
 
 use crate::context::Context;
-use crate::draws::{Draws, Queue, SurfacePass};
+use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Recorder};
 use crate::target::{Target, UserPass};
 use crate::visibility::Visibility;
 use crate::{mesh, output, shading};
+
+/// The kinds of drawable other than meshes.
+pub(crate) const KINDS: &[Kind] = &[];
 
 /// Draws a view whose scene and queues are up to date on the GPU.
 pub(crate) fn draw(
@@ -24,6 +27,7 @@ pub(crate) fn draw(
     let targets = recorder.gpu.targets("frame", view.size, &layers[..if samples == 1 { 2 } else { 3 }]);
     let (color, depth, resolved) = (&targets[0], &targets[1], targets.get(2));
     let surfaces = SurfacePass {
+        purpose: Purpose::Color,
         shader: &[shading::LIGHTING, mesh::COLOR],
         mesh_entry: "color_mesh",
         format: UserPass::COLOR_FORMAT,

@@ -12,16 +12,16 @@ use crate::transform::Handedness;
 
 /// What decides an item's draw state.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    material: u32,
-    geometry: Geometry,
-    mirrored: bool,
-    translucent_tint: bool,
+pub(crate) struct Variant {
+    pub(crate) material: u32,
+    pub(crate) geometry: Geometry,
+    pub(crate) mirrored: bool,
+    pub(crate) translucent_tint: bool,
 }
 
-struct Builder<'a> {
-    scene: &'a Scene,
-    list: RenderList,
+pub(crate) struct Builder<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) list: RenderList,
     variants: FxHashMap<Variant, u32>,
     states: FxHashMap<DrawState, u32>,
     texture_sets: FxHashMap<TextureSet, u32>,
@@ -58,20 +58,36 @@ impl Builder<'_> {
         match content {
             Content::Empty | Content::Camera(_) => return,
             Content::Light(_) => return self.list.lights.push((slots.id(node.slot), node.traits.layers)),
-            Content::Mesh(_) | Content::Parts(_) => {}
+            _ => {}
         }
         if self.list.traits.last() != Some(&node.traits) {
             self.list.traits.push(node.traits);
         }
         let Some(instances) = slots.instances.get(node.slot) else {
-            return content.parts().iter().for_each(|part| self.add_part(node, node.slot, node.handedness, part));
+            return self.add_content(node, node.slot, node.handedness, content);
         };
         for (index, slot) in instances.iter().filter(|&(_, slot)| slots.properties.get(slot).visible) {
             match node.handedness.then(slots.transforms[slot as usize].handedness()) {
                 Handedness::NonFinite => self.list.non_finite.push((slots.id(node.slot), Some(index))),
-                handedness => content.parts().iter().for_each(|part| self.add_part(node, slot, handedness, part)),
+                handedness => self.add_content(node, slot, handedness, content),
             }
         }
+    }
+
+    /// Adds the items of a node, or of its instance in `slot`.
+    #[inline]
+    fn add_content(&mut self, node: &Visit, slot: u32, handedness: Handedness, content: &Content) {
+        match content {
+            Content::Mesh(part) => self.add_part(node, slot, handedness, part),
+            Content::Parts(parts) => parts.iter().for_each(|part| self.add_part(node, slot, handedness, part)),
+            Content::Empty | Content::Light(_) | Content::Camera(_) => {}
+        }
+    }
+
+    /// Whether the tint of a node, or of its instance in `slot`, has an alpha below 1.
+    #[inline]
+    pub(crate) fn has_translucent_tint(&self, node: &Visit, slot: u32) -> bool {
+        [slot, node.slot].iter().any(|&slot| self.scene.slots.looks.get(slot).tint.a < 1.0)
     }
 
     fn add_part(&mut self, node: &Visit, slot: u32, handedness: Handedness, part: &Part) {
@@ -95,21 +111,34 @@ impl Builder<'_> {
             material: part.material.index(),
             geometry: Geometry::Mesh { topology: mesh.topology, deformed },
             mirrored: mirrored && mesh.topology == Topology::Triangles,
-            translucent_tint: [slot, node.slot].iter().any(|&slot| slots.looks.get(slot).tint.a < 1.0),
+            translucent_tint: self.has_translucent_tint(node, slot),
         };
         self.mesh_used[part.mesh.index() as usize] = true;
         self.push(slot, part.mesh.index(), variant);
     }
 
-    fn push(&mut self, slot: u32, mesh: u32, variant: Variant) {
-        let state = self.variants.get(&variant).copied().unwrap_or_else(|| self.number_state(variant));
-        let item = Item { slot, mesh, material: variant.material, state, traits: self.list.traits.len() as u32 - 1 };
+    /// Adds an item whose draw state follows from a material.
+    #[inline]
+    pub(crate) fn push(&mut self, slot: u32, mesh: u32, variant: Variant) {
+        let state = self.variants.get(&variant).copied().unwrap_or_else(|| self.number_variant(variant));
+        self.push_in_state(slot, mesh, variant.material, state);
+    }
+
+    /// The number of a draw state, for [`push_in_state`](Self::push_in_state).
+    pub(crate) fn number_state(&mut self, state: DrawState) -> u32 {
+        number(&mut self.states, &mut self.list.states, state)
+    }
+
+    /// Adds an item to the phase that its state belongs in.
+    #[inline]
+    pub(crate) fn push_in_state(&mut self, slot: u32, mesh: u32, material: u32, state: u32) {
+        let item = Item { slot, mesh, material, state, traits: self.list.traits.len() as u32 - 1 };
         let opaque = self.list.states[state as usize].blend.is_opaque();
         if opaque { &mut self.list.opaque } else { &mut self.list.blended }.push(item);
     }
 
     #[cold]
-    fn number_state(&mut self, variant: Variant) -> u32 {
+    fn number_variant(&mut self, variant: Variant) -> u32 {
         let material = self.scene.materials.at(variant.material).expect("a material in use cannot be removed");
         let MaterialState { blend, double_sided, depth_bias, textures } = MaterialState::of(&material.value);
         let state = DrawState {
@@ -120,7 +149,7 @@ impl Builder<'_> {
             depth_bias,
             textures: number(&mut self.texture_sets, &mut self.list.texture_sets, textures),
         };
-        let state = number(&mut self.states, &mut self.list.states, state);
+        let state = self.number_state(state);
         self.variants.insert(variant, state);
         state
     }

@@ -28,12 +28,12 @@ pub enum Phase {
     Blended,
 }
 
-/// One mesh of one node or instance.
+/// One mesh, or other drawable, of one node or instance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Item {
     /// Where its transform and look are.
     pub slot: u32,
-    /// The index of its mesh.
+    /// The index of its mesh; for another kind of geometry, a number of that kind's own.
     pub mesh: u32,
     /// The index of its material's parameters.
     pub material: u32,

@@ -17,6 +17,8 @@ use crate::view::{BlendedSort, OpaqueSort, View};
 
 /// Marks the assembler's id for a deformed mesh. It is described as a unit box, and its bounds go in its transform.
 const DEFORMED: u32 = 1 << 31;
+/// The assembler's id for all that is no mesh. It is a unit box too, and no mesh has the index that remains.
+const NO_MESH: u32 = u32::MAX;
 /// Meshes with more triangles than this keep a draw of their own, which then costs less than merging would.
 const MERGE_UP_TO: usize = 4096;
 
@@ -27,7 +29,7 @@ pub struct Batch {
     pub range: Range<u32>,
     /// An index into the render list's states.
     pub state: u32,
-    /// The index of the mesh.
+    /// The index of the mesh, if the state's geometry is one.
     pub mesh: u32,
     /// The level of detail.
     pub lod: u8,
@@ -158,12 +160,13 @@ impl Orderer {
     fn describe_meshes(&mut self, scene: &Scene, list: &RenderList) {
         let any_deformed =
             list.states.iter().any(|state| matches!(state.geometry, Geometry::Mesh { deformed: true, .. }));
+        let unit = draw::Bounds::new(Vec3::ZERO, Vec3::ONE);
+        self.assembler.set_mesh(NO_MESH, draw::Mesh::new(unit));
         for (id, record) in list.meshes.iter().filter_map(|&id| Some((id, &scene.meshes.at(id)?.value))) {
             let lods = || record.mesh.lods.iter().map(|lod| lod.below);
             let (center, size) = (record.bounds.center().as_vec3(), record.bounds.size().as_vec3());
             self.assembler.set_mesh(id, draw::Mesh::new(draw::Bounds::new(center, size / 2.0)).with_lods(lods()));
             if any_deformed {
-                let unit = draw::Bounds::new(Vec3::ZERO, Vec3::ONE);
                 self.assembler.set_mesh(id | DEFORMED, draw::Mesh::new(unit).with_lods(lods()));
             }
         }
@@ -188,13 +191,17 @@ impl Orderer {
 #[inline]
 fn instance(list: &RenderList, item: &Item, phase: Phase) -> draw::Instance {
     let traits = list.traits(item);
-    let Geometry::Mesh { deformed, .. } = list.state(item).geometry;
-    draw::Instance::new(if deformed { item.mesh | DEFORMED } else { item.mesh }, item.state, draw::Transform::IDENTITY)
+    let (mesh, flags) = match list.state(item).geometry {
+        Geometry::Mesh { deformed, .. } => (if deformed { item.mesh | DEFORMED } else { item.mesh }, traits.flags),
+        other if other.exceeds_bounds() => (NO_MESH, traits.flags | Flags::NO_CULLING),
+        _ => (NO_MESH, traits.flags),
+    };
+    draw::Instance::new(mesh, item.state, draw::Transform::IDENTITY)
         .pass(phase.pass())
         .render_layer(traits.render_layer)
         .order(traits.order)
         .sort_bias(traits.sort_bias)
-        .flags(traits.flags)
+        .flags(flags)
         .layers(traits.layers)
 }
 

@@ -15,6 +15,24 @@ pub enum Geometry {
         /// Whether a skin or morph weights move the vertices.
         deformed: bool,
     },
+    /// A signed-distance shape.
+    Sdf,
+}
+
+impl Geometry {
+    /// Whether an item's `mesh` is a mesh. If not, it is a number of the kind's own, which breaks no batch.
+    #[inline]
+    pub fn is_mesh(self) -> bool {
+        matches!(self, Self::Mesh { .. })
+    }
+
+    /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
+    #[inline]
+    pub(crate) fn exceeds_bounds(self) -> bool {
+        match self {
+            Self::Mesh { .. } | Self::Sdf => false,
+        }
+    }
 }
 
 /// How a surface meets what is already drawn.
@@ -69,6 +87,11 @@ pub struct DrawState {
 }
 
 impl DrawState {
+    /// The state of something that has no material.
+    pub fn plain(geometry: Geometry, blend: Blend) -> Self {
+        Self { geometry, blend, double_sided: true, mirrored: false, depth_bias: (0, 0), textures: 0 }
+    }
+
     /// Whether neighbouring items in this state share a draw even when their meshes differ.
     pub fn merges_meshes(&self) -> bool {
         !self.blend.is_opaque() && self.geometry == Geometry::Mesh { topology: Topology::Triangles, deformed: false }

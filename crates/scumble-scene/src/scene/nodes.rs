@@ -108,6 +108,13 @@ impl Scene {
         Ok(())
     }
 
+    /// What a slot shows: an instance has its owner's content.
+    #[doc(hidden)]
+    #[inline]
+    pub fn content_at(&self, slot: u32) -> &Content {
+        &self.slots.contents[self.slots.owner(slot).unwrap_or(slot) as usize]
+    }
+
     /// A slot's look as it is drawn: an instance's tint includes its owner's.
     #[doc(hidden)]
     pub fn look(&self, slot: u32) -> Look {

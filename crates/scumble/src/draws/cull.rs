@@ -68,7 +68,7 @@ pub(super) fn run<'a>(
     region: Region,
     samples: u32,
 ) -> Result<Option<Culled<'a>>> {
-    let Some(groups) = &queue.groups else { return Ok(None) };
+    let Some(groups) = queue.groups.as_ref().filter(|groups| groups.entry_count > 0) else { return Ok(None) };
     let rasterises = !groups.rasterised.is_empty() && visibility::fits(recorder.gpu, context, samples);
     let rasterised_count = if rasterises { groups.rasterised.len() as u32 } else { 0 };
     // One block more than the entries fill, so that a prefix sum exists just past the last of them.

@@ -32,6 +32,11 @@ pub(super) fn upload(
     let mut spans = Vec::with_capacity(ordered.batches.len());
     let mut count = 0u64;
     for run in ordered.batches.chunk_by(|_, next| next.merged) {
+        if let Some(call) = Call::of_other_kind(context, &run[0]) {
+            spans.push(Span { first_entry: count as u32, piece: 0, entries_per_item: 1 });
+            calls.push(call);
+            continue;
+        }
         let piece = if run.len() == 1 { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
         let first = count as u32;
         for batch in run {

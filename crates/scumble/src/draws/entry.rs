@@ -35,7 +35,7 @@ pub(super) fn whole(context: &Context<'_>, item: &Item, shape: u32) -> Row {
     word |= if traits.order != 0 { HARDWARE_ONLY } else { 0 };
     let deformation = match context.list.state(item).geometry {
         Geometry::Mesh { deformed: true, .. } => context.posed.deformation_index(item.slot).unwrap_or(0),
-        Geometry::Mesh { deformed: false, .. } => 0,
+        _ => 0,
     };
     [item.slot, word, shape, deformation as u32]
 }

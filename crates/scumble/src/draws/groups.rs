@@ -41,8 +41,11 @@ impl Groups {
     ) -> Result<Self> {
         let mut count = 0u64;
         let numbered = ordered.batches.iter().map(|batch| {
-            count += batch.range.len() as u64;
-            ((count - batch.range.len() as u64) as u32, batch.clone())
+            // Other kinds keep their places in the order, as groups with no entries.
+            let entries =
+                if context.list.states[batch.state as usize].geometry.is_mesh() { batch.range.len() } else { 0 };
+            count += entries as u64;
+            ((count - entries as u64) as u32, batch.clone())
         });
         let batches: Vec<(u32, Batch)> = numbered.collect();
         let candidates = Candidates::find(recorder.gpu, context, phase);
@@ -74,17 +77,20 @@ impl Groups {
     }
 
     /// The indirect draws. Without `INDIRECT_FIRST_INSTANCE`, each needs the vertex buffer bound at its own entries.
-    pub(super) fn calls(&self, gpu: &Gpu) -> Vec<Call> {
+    pub(super) fn calls(&self, gpu: &Gpu, context: &Context<'_>) -> Vec<Call> {
         let offsets_instances = gpu.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE);
         let joined = |(_, a): &(u32, Batch), (_, b): &(u32, Batch)| {
-            offsets_instances && (a.state, a.render_layer) == (b.state, b.render_layer)
+            offsets_instances
+                && (a.state, a.render_layer) == (b.state, b.render_layer)
+                && context.list.states[a.state as usize].geometry.is_mesh()
         };
         let mut end = 0;
         let call = |run: &[(u32, Batch)]| {
             let (first_entry, Batch { state, render_layer, .. }) = run[0];
             end += run.len() as u32;
             let first_entry = if offsets_instances { 0 } else { first_entry };
-            Call { state, render_layer, kind: CallKind::Indirect { groups: end - run.len() as u32..end, first_entry } }
+            let kind = CallKind::Indirect { groups: end - run.len() as u32..end, first_entry };
+            Call::of_other_kind(context, &run[0].1).unwrap_or(Call { state, render_layer, kind })
         };
         self.batches.chunk_by(joined).map(call).collect()
     }
@@ -107,10 +113,10 @@ impl Groups {
     }
 
     fn description(&self, context: &Context<'_>, first_entry: u32, batch: &Batch) -> [Row; GROUP_ROWS as usize] {
+        let state = &context.list.states[batch.state as usize];
+        let Geometry::Mesh { deformed, .. } = state.geometry else { return Default::default() };
         let record = &context.posed.scene.mesh_arena().at(batch.mesh).expect("a mesh in use cannot be removed").value;
         let level = context.mirror.geometry.level(batch.mesh, batch.lod);
-        let state = &context.list.states[batch.state as usize];
-        let Geometry::Mesh { deformed, .. } = state.geometry;
         // A level takes the sizes from where the next one starts, up to where it starts itself. 0 is no limit.
         let lods = if self.chooses_lod { &record.mesh.lods[..] } else { &[] };
         let start_of = |lod: usize| lod.checked_sub(1).and_then(|i| lods.get(i)).map_or(0.0, |lod| lod.below);

@@ -3,18 +3,24 @@
 //! A [`Queue`] is one phase's items in drawing order, as a buffer of *entries* that the vertex stage reads at instance
 //! rate. It is either drawn as it stands, having been culled on the CPU, or culled and compacted on the GPU into
 //! indirect draws. A queue whose order is fixed stays on the GPU until the scene's structure changes.
+//!
+//! That is for meshes. Items of other kinds keep their places among the calls, and [`kinds`] hands them over.
 
 mod cull;
 mod direct;
 mod entry;
 mod groups;
+mod kinds;
 mod queue;
 
 pub(crate) use cull::{Culled, WORK as CULLED_WORK};
 pub(crate) use entry::ENTRY;
+pub(crate) use kinds::Kind;
+#[allow(unused_imports)]
+pub(crate) use kinds::{Drawer, Run, Share};
 pub(crate) use queue::{Queue, Queues};
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::{DrawState, Geometry};
+use scumble_scene::internal::{Batch, DrawState};
 use wgpu::ShaderStages;
 
 use crate::context::{Context, Region};
@@ -23,8 +29,18 @@ use crate::gpu::{Bindings, Part, Recorder};
 use crate::mirror::{ROW, Table};
 use crate::stats::FrameStats;
 
+/// What a [`SurfacePass`] writes. Kinds other than meshes choose their fragment stages by it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(dead_code)]
+pub(crate) enum Purpose {
+    Color,
+    Ids,
+}
+
 /// What a pass makes of the surfaces that it draws. Passes differ only in this, so they agree on where surfaces are.
 pub(crate) struct SurfacePass<'a> {
+    #[allow(dead_code)]
+    pub(crate) purpose: Purpose,
     /// Holds the fragment entry point for meshes.
     pub(crate) shader: &'a [Part],
     pub(crate) mesh_entry: &'static str,
@@ -52,6 +68,20 @@ enum CallKind {
     Pieces { triangles: u32, entries: std::ops::Range<u32> },
     /// Groups whose instance counts the cull pass writes. Their instances count from `first_entry`.
     Indirect { groups: std::ops::Range<u32>, first_entry: u32 },
+    /// A batch of another kind, by its positions in the order. [`kinds::Others::gather`] makes it a `Run`.
+    Other(std::ops::Range<u32>),
+    /// A run of another kind: the position of the kind in the frame's list, and of the run in the kind's share.
+    Run { kind: usize, run: usize },
+}
+
+impl Call {
+    /// The call for a batch that is not of meshes.
+    #[inline]
+    fn of_other_kind(context: &Context<'_>, batch: &Batch) -> Option<Self> {
+        let Batch { state, render_layer, .. } = *batch;
+        let other = !context.list.states[state as usize].geometry.is_mesh();
+        other.then(|| Self { state, render_layer, kind: CallKind::Other(batch.range.clone()) })
+    }
 }
 
 /// A queue made ready for one render pass.
@@ -62,6 +92,8 @@ pub(crate) struct Draws<'a> {
     scene_bindings: Bindings,
     pass_bindings: Option<Bindings>,
     pipelines: FxHashMap<u32, wgpu::RenderPipeline>,
+    /// For each of the frame's kinds, if the queue has any of it.
+    drawers: Vec<Option<Box<dyn Drawer + 'a>>>,
 }
 
 impl<'a> Draws<'a> {
@@ -80,18 +112,17 @@ impl<'a> Draws<'a> {
             _ => ShaderStages::VERTEX,
         });
         let mut pipelines = FxHashMap::default();
-        for call in &queue.calls {
+        for call in queue.calls.iter().filter(|call| !matches!(call.kind, CallKind::Run { .. })) {
             pipelines.entry(call.state).or_insert_with(|| {
                 let state: &DrawState = &context.list.states[call.state as usize];
-                let key = match state.geometry {
-                    Geometry::Mesh { .. } => crate::mesh::pipeline(recorder.gpu, context, state, pass),
-                };
+                let key = crate::mesh::pipeline(recorder.gpu, context, state, pass);
                 let textures = &context.mirror.textures.set(state.textures).bindings;
                 let groups: Vec<&Bindings> = [&scene_bindings, textures].into_iter().chain(pass.bindings).collect();
                 recorder.gpu.render_pipeline(key, &groups)
             });
         }
-        Ok(Self { queue, culled, scene_bindings, pass_bindings: pass.bindings.cloned(), pipelines })
+        let drawers = queue.others.prepare(recorder, context, region, pass)?;
+        Ok(Self { queue, culled, scene_bindings, pass_bindings: pass.bindings.cloned(), pipelines, drawers })
     }
 
     /// The render layers that have anything to draw, ascending.
@@ -110,9 +141,17 @@ impl<'a> Draws<'a> {
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, render_layer: i16) {
         let calls = &self.queue.calls[self.queue.calls.partition_point(|call| call.render_layer < render_layer)..];
         let calls = &calls[..calls.partition_point(|call| call.render_layer == render_layer)];
-        if calls.is_empty() {
-            return;
+        let is_run = |call: &Call| matches!(call.kind, CallKind::Run { .. });
+        for calls in calls.chunk_by(|a, b| is_run(a) == is_run(b)) {
+            if is_run(&calls[0]) {
+                calls.iter().for_each(|call| self.issue(pass, context, &call.kind));
+            } else {
+                self.record_meshes(pass, context, calls);
+            }
         }
+    }
+
+    fn record_meshes(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, calls: &[Call]) {
         pass.set_bind_group(0, &self.scene_bindings.group, &[]);
         if let Some(bindings) = &self.pass_bindings {
             pass.set_bind_group(2, &bindings.group, &[]);
@@ -123,11 +162,11 @@ impl<'a> Draws<'a> {
             let textures = context.mirror.textures.set(context.list.states[calls[0].state as usize].textures);
             pass.set_pipeline(&self.pipelines[&calls[0].state]);
             pass.set_bind_group(1, &textures.bindings.group, &[]);
-            calls.iter().for_each(|call| self.issue(pass, &call.kind));
+            calls.iter().for_each(|call| self.issue(pass, context, &call.kind));
         }
     }
 
-    fn issue(&self, pass: &mut wgpu::RenderPass<'_>, call: &CallKind) {
+    fn issue(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, call: &CallKind) {
         match call {
             CallKind::Indexed { indices, entries } => pass.draw_indexed(indices.clone(), 0, entries.clone()),
             CallKind::Pieces { triangles, entries } => pass.draw(0..3 * triangles, entries.clone()),
@@ -140,6 +179,10 @@ impl<'a> Draws<'a> {
                     groups.len() as u32,
                 );
             }
+            CallKind::Run { kind, run } => {
+                self.drawers[*kind].iter().for_each(|drawer| drawer.record(pass, context, *run))
+            }
+            CallKind::Other(_) => unreachable!("a queue gathers its other kinds before it is drawn"),
         }
     }
 }

@@ -4,6 +4,7 @@ use scumble_scene::internal::{Orderer, Phase, Revision};
 use scumble_scene::{OpaqueSort, View};
 
 use super::groups::Groups;
+use super::kinds::Others;
 use super::{Call, direct, entry};
 use crate::context::Context;
 use crate::error::Result;
@@ -32,12 +33,13 @@ pub(crate) struct Queue {
     pub(super) calls: Vec<Call>,
     /// `None` if the entries are drawn as they stand.
     pub(super) groups: Option<Groups>,
+    pub(super) others: Others,
 }
 
 impl Queue {
     fn new(phase: Phase) -> Self {
         let entries = GrowingBuffer::new("drawn items", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE);
-        Self { validity: Validity::Never, phase, entries, calls: Vec::new(), groups: None }
+        Self { validity: Validity::Never, phase, entries, calls: Vec::new(), groups: None, others: Others::default() }
     }
 
     fn update(
@@ -51,6 +53,7 @@ impl Queue {
         if self.validity != validity {
             (self.validity, self.groups) = (Validity::Never, None);
             self.calls.clear();
+            self.others.clear();
             if items.is_empty() {
                 return Ok(());
             }
@@ -66,9 +69,10 @@ impl Queue {
                 direct::upload(recorder, context, items, ordered, &mut self.entries, &mut self.calls)?;
             } else if !ordered.batches.is_empty() {
                 let groups = Groups::upload(recorder, context, self.phase, ordered, fixed, &mut self.entries)?;
-                self.calls = groups.calls(recorder.gpu);
+                self.calls = groups.calls(recorder.gpu, context);
                 self.groups = Some(groups);
             }
+            self.others.gather(recorder, context, items, ordered, &mut self.calls)?;
             self.validity = validity;
         }
         self.groups.as_mut().map_or(Ok(()), |groups| groups.describe(recorder, context, self.entries.get()))

@@ -28,7 +28,7 @@ pub(crate) fn pipeline(
     state: &DrawState,
     pass: &SurfacePass<'_>,
 ) -> RenderPipelineKey {
-    let Geometry::Mesh { topology, deformed } = state.geometry;
+    let Geometry::Mesh { topology, deformed } = state.geometry else { unreachable!("other kinds have their own") };
     let triangles = topology == Topology::Triangles;
     let parts = [
         constant!(DEFORMED: bool = deformed),

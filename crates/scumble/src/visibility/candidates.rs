@@ -51,6 +51,9 @@ impl Candidates {
         // For each render layer and state, its instances and their triangles.
         let mut totals: BTreeMap<(i16, u32), (u64, u64)> = BTreeMap::new();
         for run in list.opaque.chunk_by(|a, b| (a.state, a.traits) == (b.state, b.traits)) {
+            if !can_rasterise(list.state(&run[0])) {
+                continue;
+            }
             let total = totals.entry((list.traits(&run[0]).render_layer, run[0].state)).or_default();
             total.0 += run.len() as u64;
             total.1 += run.iter().map(|item| triangles[item.mesh as usize]).sum::<u64>();
@@ -59,10 +62,7 @@ impl Candidates {
         let mut layers: BTreeMap<i16, (u64, Vec<u32>)> = BTreeMap::new();
         for ((render_layer, state), (instances, triangles)) in totals {
             let (sum, states) = layers.entry(render_layer).or_default();
-            if can_rasterise(&list.states[state as usize])
-                && (path == RasterPath::Compute || worthwhile(instances, triangles))
-                && *sum + triangles <= MOST_TRIANGLES
-            {
+            if (path == RasterPath::Compute || worthwhile(instances, triangles)) && *sum + triangles <= MOST_TRIANGLES {
                 *sum += triangles;
                 states.push(state);
             }
