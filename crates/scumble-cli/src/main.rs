@@ -30,6 +30,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    quieten_mesa();
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
@@ -41,5 +42,17 @@ fn main() -> ExitCode {
             terminal::error(error);
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Mesa's layer that ranks adapters asks the desktop which GPU it runs on, and on a server prints an error about
+/// `XDG_RUNTIME_DIR`. Unless the user has chosen a GPU through it, it has nothing to go by there.
+fn quieten_mesa() {
+    let unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    if cfg!(target_os = "linux")
+        && ["XDG_RUNTIME_DIR", "DISPLAY", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].into_iter().all(unset)
+    {
+        // SAFETY: `main` calls this first, before there is another thread that could read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }

@@ -3,5 +3,6 @@
 mod bench;
 mod inspect;
 mod render;
+mod samples;
 mod sandbox;
 mod usage;

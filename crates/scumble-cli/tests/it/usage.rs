@@ -80,3 +80,11 @@ fn names_from_files_stay_text() {
     }
     assert_eq!(sandbox.json("inspect a.gltf")["animations"][0]["name"], name);
 }
+
+#[test]
+fn a_render_without_a_desktop_prints_no_error() {
+    let sandbox = Sandbox::with_scene(json!({}));
+    let mut command = sandbox.command("render a.json -o out.png --size 8x8");
+    let outcome = Outcome::of(command.env_remove("XDG_RUNTIME_DIR").env_remove("DISPLAY")).succeeded();
+    assert!(!outcome.stderr.contains("error"), "{outcome:?}");
+}
