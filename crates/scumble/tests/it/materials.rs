@@ -1,0 +1,221 @@
+//! Materials, lights and tone mappers, against values worked out by hand.
+
+use std::f32::consts::PI;
+
+use scumble::glam::{Affine2, Quat, Vec2, Vec3};
+use scumble::*;
+
+use crate::support::*;
+
+/// A quad that fills `flat_view(1.0)`, in a material that may use the scene's textures.
+fn quad_scene(mesh: Mesh, material: impl FnOnce(&mut Scene) -> Material) -> Scene {
+    let mut scene = Scene::new();
+    let material = material(&mut scene);
+    add(&mut scene, mesh, material, |node| node);
+    scene
+}
+
+fn texel(scene: &mut Scene, bytes: [u8; 4]) -> TextureId {
+    scene.add_texture(Texture::rgba8([1, 1], bytes)).unwrap()
+}
+
+fn face_on(scene: &Scene) -> LinearImage {
+    headless().render_linear(scene, &flat_view(1.0)).unwrap()
+}
+
+fn with_light(mut scene: Scene, light: Node) -> Scene {
+    scene.add(light).unwrap();
+    scene
+}
+
+fn sun() -> Node {
+    Node::light(Light::directional(PI))
+}
+
+/// Red, green, blue and clear white, left to right and top to bottom.
+fn four_texels(scene: &mut Scene) -> TextureRef {
+    let bytes = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 0]].concat();
+    TextureRef::new(scene.add_texture(Texture::rgba8([2, 2], bytes)).unwrap()).with_sampler(Sampler::NEAREST)
+}
+
+#[track_caller]
+fn assert_quarters(image: &LinearImage, expected: [Color; 4]) {
+    for (pixel, color) in [[16, 16], [48, 16], [16, 48], [48, 48]].into_iter().zip(expected) {
+        assert_color(image.pixel(pixel).unwrap(), color.to_array());
+    }
+}
+
+#[test]
+fn a_texture_is_upright_and_its_alpha_follows_the_mode() {
+    for (mode, last) in [(AlphaMode::Opaque, Color::WHITE), (AlphaMode::Mask(0.5), Color::BLACK), (AlphaMode::Blend, Color::BLACK)] {
+        let scene = quad_scene(Mesh::quad(), |scene| Material::unlit(Color::WHITE).alpha_mode(mode).texture(TextureSlot::Color, four_texels(scene)));
+        assert_quarters(&face_on(&scene), [Color::RED, Color::GREEN, Color::BLUE, last]);
+    }
+}
+
+#[test]
+fn a_texture_follows_its_coordinate_set_transform_and_wrapping() {
+    let wraps = [
+        (Wrap::Repeat, [Color::GREEN, Color::RED, Color::WHITE, Color::BLUE]),
+        (Wrap::Clamp, [Color::GREEN, Color::GREEN, Color::WHITE, Color::WHITE]),
+    ];
+    for (wrap, expected) in wraps {
+        let mut mesh = Mesh::quad();
+        mesh.uvs.swap(0, 1);
+        let scene = quad_scene(mesh, |scene| {
+            let mut texture = four_texels(scene).with_sampler(Sampler::NEAREST.with_wrap(wrap));
+            (texture.uv_set, texture.uv_transform) = (1, Affine2::from_translation(Vec2::new(0.5, 0.0)));
+            Material::unlit(Color::WHITE).texture(TextureSlot::Color, texture)
+        });
+        assert_quarters(&face_on(&scene), expected);
+    }
+}
+
+#[test]
+fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
+    let mesh = Mesh::quad().with_colors([[1.0, 0.5, 1.0]; 4]);
+    let scene = quad_scene(mesh, |scene| Material::unlit([1.0, 1.0, 0.25]).texture(TextureSlot::Color, texel(scene, [188; 4])));
+    // sRGB 188 is 0.503.
+    assert_color(centre(&face_on(&scene)), [0.503, 0.2515, 0.126, 1.0]);
+}
+
+#[test]
+fn a_distant_checkerboard_fades_to_its_mean_light_at_any_size() {
+    for side in [512u32, 375] {
+        let scene = quad_scene(Mesh::quad(), |scene| {
+            let bytes: Vec<u8> = (0..side * side).flat_map(|i| [255 * ((i + i / side * (1 - side % 2)) % 2) as u8; 4]).collect();
+            Material::unlit(Color::WHITE).texture(TextureSlot::Color, scene.add_texture(Texture::rgba8([side; 2], bytes)).unwrap())
+        });
+        let image = headless().render_linear(&scene, &flat_view(4.0)).unwrap();
+        for pixel in [[26, 26], [31, 33], [37, 30]] {
+            assert!((image.pixel(pixel).unwrap()[0] - 0.5).abs() < 0.02, "{side}: {:?}", image.pixel(pixel));
+        }
+    }
+}
+
+#[test]
+fn a_metal_reflects_its_colour_by_the_microfacet_terms() {
+    // Roughness 0.8 (204), so alpha is 0.64. Face on, D = 1 / (π α²) and V = 1 / 4: the colour times 0.6104.
+    let scene = quad_scene(Mesh::quad(), |scene| {
+        let material = Material::new([1.0, 0.5, 0.0]).metallic(1.0).roughness(1.0);
+        material.texture(TextureSlot::MetallicRoughness, texel(scene, [0, 204, 255, 255]))
+    });
+    assert_color(centre(&face_on(&with_light(scene, sun()))), [0.6104, 0.3052, 0.0]);
+}
+
+#[test]
+fn point_and_spot_lights_fade_with_distance_range_and_angle() {
+    let matte = || quad_scene(Mesh::quad(), |_| Material::default().roughness(1.0));
+    let lit = |light: Light, place: fn(Node) -> Node| centre(&face_on(&with_light(matte(), place(Node::light(light).at([0.0, 0.0, 2.0])))));
+    assert_color(lit(Light::point(PI), |node| node), [0.97 / 4.0; 3]);
+    assert_color(lit(Light::point(PI).range(4.0).color(Color::RED), |node| node), [0.97 / 4.0 * (15.0 / 16.0), 0.0, 0.0]);
+    assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node), [0.97 / 4.0; 3]);
+    assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node.rotated(Quat::from_rotation_y(0.4))), [0.0; 3]);
+}
+
+#[test]
+fn a_normal_map_tilts_the_same_way_with_or_without_tangents() {
+    let brightness = |mesh: &Mesh, map: [u8; 4], from: [f64; 3]| {
+        let scene = quad_scene(mesh.clone(), |scene| Material::default().roughness(1.0).texture(TextureSlot::Normal, texel(scene, map)));
+        centre(&face_on(&with_light(scene, sun().at(from).looking_at([0.0; 3]))))[0]
+    };
+    let mut without = Mesh::quad();
+    without.tangents.clear();
+    let mut with = Mesh::quad();
+    with.tangents = vec![[1.0, 0.0, 0.0, 1.0]; 4];
+    for mesh in [without, with] {
+        // Each map tilts the normal by 45°: to the right, and then upwards.
+        for (map, [x, y]) in [([218, 128, 218, 255], [1.0, 0.0]), ([128, 218, 218, 255], [0.0, 1.0])] {
+            assert!((brightness(&mesh, map, [x, y, 1.0]) - 0.97).abs() < 0.01);
+            assert!(brightness(&mesh, map, [-x, -y, 1.0]) < 0.01);
+        }
+    }
+}
+
+#[test]
+fn occlusion_darkens_the_environment_and_emission_is_added() {
+    let open = centre(&face_on(&quad_scene(Mesh::quad(), |_| Material::default())));
+    assert!(open[0] > 0.5 && open[0] < 1.0);
+    let scene = quad_scene(Mesh::quad(), |scene| {
+        let material = Material::default().emissive([4.0, 0.0, 0.0]).texture(TextureSlot::Emissive, texel(scene, [188; 4]));
+        material.texture(TextureSlot::Occlusion, texel(scene, [51, 0, 0, 255]))
+    });
+    assert_color(centre(&face_on(&scene)), [0.2 * open[0] + 4.0 * 0.503, 0.2 * open[1], 0.2 * open[2]]);
+}
+
+#[test]
+fn a_back_face_shows_only_if_two_sided_and_is_lit_on_its_own_side() {
+    for (double_sided, expected) in [(false, 0.0), (true, 0.97)] {
+        let mut scene = with_light(Scene::new(), sun());
+        let material = Material::default().roughness(1.0).double_sided(double_sided);
+        add(&mut scene, Mesh::quad(), material, |node| node.rotated(Quat::from_rotation_y(PI)));
+        assert_color(centre(&face_on(&scene)), [expected; 3]);
+    }
+}
+
+#[test]
+fn depth_bias_lets_an_earlier_decal_win() {
+    let mut scene = Scene::new();
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::RED).depth_bias(4, 1.0), |node| node.scaled([0.5; 3]));
+    add_pane(&mut scene, Color::BLUE, 0.0);
+    let image = headless().render_linear(&scene, &view_from([1.5, 1.0, 2.0])).unwrap();
+    assert_color(centre(&image), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn additive_surfaces_add_without_covering() {
+    let mut scene = Scene::new();
+    add_pane(&mut scene, Color::BLUE, 0.0);
+    let glow = Material::unlit(Color::RED.with_alpha(0.5)).alpha_mode(AlphaMode::Add);
+    add(&mut scene, Mesh::quad(), glow, |node| node.at([0.0, 0.0, 1.0]));
+    assert_color(centre(&face_on(&scene)), [0.5, 0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn lines_and_points_without_normals_are_drawn_unlit() {
+    let y = 0.5 / 64.0;
+    let line = Mesh::new([Vec3::new(-0.25, y, 0.0), Vec3::new(0.25, y, 0.0)], [0, 1]).with_topology(Topology::Lines);
+    let point = Mesh::new([Vec3::new(y, y, 0.0)], [0]).with_topology(Topology::Points);
+    for (mesh, least) in [(line, 31), (point, 1)] {
+        let image = face_on(&quad_scene(mesh, |_| Material::new(Color::GREEN)));
+        assert!(covered(&image) >= least);
+        assert_color(image.pixel([32, 31]).unwrap(), [0.0, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn msaa_covers_an_edge_in_quarters() {
+    let mut scene = Scene::new();
+    // The right edge passes through the middle of column 48.
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::WHITE), |node| node.at([0.5 / 32.0, 0.0, 0.0]));
+    let view = flat_view(2.0).msaa(Msaa::X4).background(Color::TRANSPARENT);
+    let mut renderer = headless();
+    assert_color(renderer.render_linear(&scene, &view).unwrap().pixel([48, 32]).unwrap(), [0.5; 4]);
+    assert_eq!(renderer.render(&scene, &view).unwrap().pixel([48, 32]), Some([255, 255, 255, 128]));
+}
+
+#[test]
+fn tone_mappers_follow_their_curves_and_leave_the_background_alone() {
+    let mut scene = Scene::new();
+    for (x, light) in [(-1.0, 0.18), (1.0, 2.0)] {
+        add(&mut scene, Mesh::quad(), Material::unlit([light; 3]), |node| node.at([x, 0.0, 0.0]));
+    }
+    let expected = [
+        (ToneMapping::None, [118, 255]),
+        // 0.18 - 0.04 = 0.14, and 1 - 0.24² / (1.96 - 0.52) = 0.96.
+        (ToneMapping::Neutral, [105, 250]),
+        // The fit gives 0.213 at 0.3, and 0.888 at 3.33.
+        (ToneMapping::Aces, [127, 242]),
+        // The curve gives 0.497 at 10 stops of 16.5, and 0.875 at 13.47; those are powers of 2.2.
+        (ToneMapping::Agx, [128, 224]),
+    ];
+    for (tone_mapping, bytes) in expected {
+        let view = flat_view(4.0).tone_mapping(tone_mapping).background("#3366ff".parse::<Color>().unwrap());
+        let image = headless().render(&scene, &view).unwrap();
+        assert_eq!(image.pixel([0, 0]), Some([0x33, 0x66, 0xff, 0xff]));
+        for (x, expected) in [16, 48].into_iter().zip(bytes) {
+            let found = image.pixel([x, 32]).unwrap();
+            assert!(found[..3].iter().all(|c| c.abs_diff(expected) <= 1), "{tone_mapping:?}: {found:?}, not {expected}");
+        }
+    }
+}
