@@ -71,5 +71,5 @@ pub(crate) fn draw(
     }
 
     // Tone-map and encode.
-    output::write(recorder, view, resolved.unwrap_or(color), depth, &target)
+    output::write(recorder, context, resolved.unwrap_or(color), depth, &target)
 }

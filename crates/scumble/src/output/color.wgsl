@@ -11,9 +11,10 @@ struct Output {
 @group(0) @binding(0) var<uniform> output: Output;
 @group(0) @binding(1) var frame_color: texture_2d<f32>;
 
-// The alpha to divide by for straight colour. Added light has no alpha of its own, so it gets the least that holds it.
+// The alpha to divide by for straight colour. Added light has no alpha of its own, so in a frame that has any, a pixel
+// gets the least alpha that holds its colour.
 fn weight_of(color: vec4f) -> f32 {
-    return clamp(max(color.a, max_component(color.rgb)), 1e-8, 1.0);
+    return clamp(max(color.a, select(0.0, max_component(color.rgb), ADDS_LIGHT)), 1e-8, 1.0);
 }
 
 fn encode_srgb(linear: vec3f) -> vec3f {

@@ -1,9 +1,11 @@
 //! The last step of a frame: from its own targets to the host's.
 
 use bytemuck::{Pod, Zeroable};
+use scumble_scene::internal::Blend;
 use scumble_scene::{ToneMapping, View};
 use wgpu::{ShaderStages, TextureFormat};
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Recorder, RenderPipelineKey, constant, wgsl};
 use crate::target::{Compositing, Target};
@@ -28,11 +30,12 @@ fn holds_linear(format: TextureFormat) -> bool {
 /// Tone-maps `color` over the background into the host's target, and copies `depth` to the host if it is asked for.
 pub(crate) fn write(
     recorder: &mut Recorder<'_>,
-    view: &View,
+    context: &Context<'_>,
     color: &wgpu::TextureView,
     depth: &wgpu::TextureView,
     target: &Target<'_>,
 ) -> Result<()> {
+    let view = context.view;
     let uniform = OutputUniform { origin: view.origin, padding: [0; 2], background: view.background.premultiplied() };
     let uniform = recorder.uniform("output", &uniform)?;
     let mut bind = |source| {
@@ -51,6 +54,7 @@ pub(crate) fn write(
         constant!(TONE_MAPPING: u32 = tone_mapping),
         constant!(ENCODES_SRGB: bool = !holds_linear(target.format)),
         constant!(STRAIGHT: bool = target.compositing == Compositing::Straight),
+        constant!(ADDS_LIGHT: bool = context.list.states.iter().any(|state| state.blend == Blend::Add)),
         gpu::COMMON,
         wgsl!("tone_map.wgsl"),
         wgsl!("color.wgsl"),

@@ -13,7 +13,9 @@ pub fn texture(headless: &Headless, [width, height]: [u32; 2], format: TextureFo
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::TEXTURE_BINDING
+            | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     };
     headless.device().create_texture(&descriptor).create_view(&Default::default())
@@ -33,7 +35,11 @@ fn read<T: bytemuck::Pod>(
     let mut encoder = device.create_command_encoder(&Default::default());
     record(headless.renderer(), &mut encoder);
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-    encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, texture.size());
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
     headless.queue().submit([encoder.finish()]);
     let (done, mapped) = std::sync::mpsc::channel();
     buffer.map_async(wgpu::MapMode::Read, .., move |result| done.send(result).unwrap());
@@ -66,7 +72,13 @@ fn a_viewport_leaves_the_rest_of_the_target_alone_and_may_overhang_it() {
         let corner = flat_view(2.0).viewport([20.0, 10.0], [20.0, 10.0], 2.0);
         renderer.render(encoder, &green, &corner, Target::new(color)).unwrap();
     });
-    for ([x, y], color) in [([39, 30], Color::RED), ([60, 19], Color::RED), ([60, 40], Color::RED), ([41, 21], Color::BLACK), ([60, 30], Color::GREEN)] {
+    for ([x, y], color) in [
+        ([39, 30], Color::RED),
+        ([60, 19], Color::RED),
+        ([60, 40], Color::RED),
+        ([41, 21], Color::BLACK),
+        ([60, 30], Color::GREEN),
+    ] {
         assert_color(pixels[y][x], color.to_array());
     }
 }
@@ -95,7 +107,10 @@ fn targets_get_the_encoding_and_alpha_that_they_ask_for() {
 #[test]
 fn the_host_gets_single_sampled_reversed_depth() {
     let (mut headless, scene) = (headless(), pane_scene(Color::RED));
-    let (color, depth) = (texture(&headless, [64, 64], TextureFormat::Rgba8Unorm), texture(&headless, [64, 64], TextureFormat::Depth32Float));
+    let (color, depth) = (
+        texture(&headless, [64, 64], TextureFormat::Rgba8Unorm),
+        texture(&headless, [64, 64], TextureFormat::Depth32Float),
+    );
     for msaa in [Msaa::Off, Msaa::X4] {
         let mut view = view_from([0.0, 0.0, 4.0]).msaa(msaa);
         view.camera.projection.near = Some(1.0);
@@ -114,7 +129,10 @@ fn green_wall(device: &wgpu::Device, depth: f32, samples: u32) -> wgpu::RenderPi
          }}
          @fragment fn paint() -> @location(0) vec4f {{ return vec4f(0.0, 1.0, 0.0, 1.0); }}"
     );
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) });
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    });
     let targets = &[Some(UserPass::COLOR_FORMAT.into())];
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
@@ -129,7 +147,12 @@ fn green_wall(device: &wgpu::Device, depth: f32, samples: u32) -> wgpu::RenderPi
             bias: Default::default(),
         }),
         multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-        fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets }),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets,
+        }),
         multiview_mask: None,
         cache: None,
     })
@@ -139,7 +162,9 @@ fn green_wall(device: &wgpu::Device, depth: f32, samples: u32) -> wgpu::RenderPi
 fn the_user_pass_shares_depth_and_comes_before_blended_items() {
     let mut scene = Scene::new();
     let half_blue = Color::BLUE.with_alpha(0.5);
-    for (x, z, color) in [(-1.5, 1.0, Color::RED), (-0.5, -1.0, Color::RED), (0.5, 1.0, half_blue), (1.5, -1.0, half_blue)] {
+    for (x, z, color) in
+        [(-1.5, 1.0, Color::RED), (-0.5, -1.0, Color::RED), (0.5, 1.0, half_blue), (1.5, -1.0, half_blue)]
+    {
         add(&mut scene, Mesh::quad(), Material::unlit(color), |node| node.at([x, 0.0, z]));
     }
     let (mut headless, view) = (headless(), flat_view(4.0).msaa(Msaa::X4));
@@ -181,15 +206,23 @@ fn a_material_shows_a_texture_of_the_hosts() {
 #[test]
 fn unusable_textures_and_views_are_refused_by_name() {
     let (mut headless, mut scene) = (headless(), pane_scene(Color::RED));
-    let (color, integers) = (texture(&headless, [8, 8], TextureFormat::Rgba8Unorm), texture(&headless, [8, 8], TextureFormat::R32Uint));
+    let (color, integers) =
+        (texture(&headless, [8, 8], TextureFormat::Rgba8Unorm), texture(&headless, [8, 8], TextureFormat::R32Uint));
     let mut encoder = headless.device().create_command_encoder(&Default::default());
     let external = scene.add_texture(Texture::external()).unwrap();
     let renderer = headless.renderer();
     assert!(matches!(renderer.bind_texture(external, &integers), Err(Error::HostTexture { .. })));
-    let mut refusal = |view: &View, target| renderer.render(&mut encoder, &scene, view, target).unwrap_err().to_string();
+    let mut refusal =
+        |view: &View, target| renderer.render(&mut encoder, &scene, view, target).unwrap_err().to_string();
     let mut view = flat_view(1.0);
-    assert_eq!(refusal(&view, Target::new(&integers)), "the colour target cannot be used: R32Uint does not hold colours");
-    assert_eq!(refusal(&view, Target::new(&color).depth(&color)), "the depth target cannot be used: Rgba8Unorm holds no depth");
+    assert_eq!(
+        refusal(&view, Target::new(&integers)),
+        "the colour target cannot be used: R32Uint does not hold colours"
+    );
+    assert_eq!(
+        refusal(&view, Target::new(&color).depth(&color)),
+        "the depth target cannot be used: Rgba8Unorm holds no depth"
+    );
     view.camera.position.x = f64::NAN;
     assert_eq!(refusal(&view, Target::new(&color)), "camera: its position and rotation must be finite");
 }

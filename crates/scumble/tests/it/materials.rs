@@ -47,8 +47,12 @@ fn assert_quarters(image: &LinearImage, expected: [Color; 4]) {
 
 #[test]
 fn a_texture_is_upright_and_its_alpha_follows_the_mode() {
-    for (mode, last) in [(AlphaMode::Opaque, Color::WHITE), (AlphaMode::Mask(0.5), Color::BLACK), (AlphaMode::Blend, Color::BLACK)] {
-        let scene = quad_scene(Mesh::quad(), |scene| Material::unlit(Color::WHITE).alpha_mode(mode).texture(TextureSlot::Color, four_texels(scene)));
+    for (mode, last) in
+        [(AlphaMode::Opaque, Color::WHITE), (AlphaMode::Mask(0.5), Color::BLACK), (AlphaMode::Blend, Color::BLACK)]
+    {
+        let scene = quad_scene(Mesh::quad(), |scene| {
+            Material::unlit(Color::WHITE).alpha_mode(mode).texture(TextureSlot::Color, four_texels(scene))
+        });
         assert_quarters(&face_on(&scene), [Color::RED, Color::GREEN, Color::BLUE, last]);
     }
 }
@@ -74,7 +78,8 @@ fn a_texture_follows_its_coordinate_set_transform_and_wrapping() {
 #[test]
 fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
     let mesh = Mesh::quad().with_colors([[1.0, 0.5, 1.0]; 4]);
-    let scene = quad_scene(mesh, |scene| Material::unlit([1.0, 1.0, 0.25]).texture(TextureSlot::Color, texel(scene, [188; 4])));
+    let scene =
+        quad_scene(mesh, |scene| Material::unlit([1.0, 1.0, 0.25]).texture(TextureSlot::Color, texel(scene, [188; 4])));
     // sRGB 188 is 0.503.
     assert_color(centre(&face_on(&scene)), [0.503, 0.2515, 0.126, 1.0]);
 }
@@ -83,8 +88,10 @@ fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
 fn a_distant_checkerboard_fades_to_its_mean_light_at_any_size() {
     for side in [512u32, 375] {
         let scene = quad_scene(Mesh::quad(), |scene| {
-            let bytes: Vec<u8> = (0..side * side).flat_map(|i| [255 * ((i + i / side * (1 - side % 2)) % 2) as u8; 4]).collect();
-            Material::unlit(Color::WHITE).texture(TextureSlot::Color, scene.add_texture(Texture::rgba8([side; 2], bytes)).unwrap())
+            let bytes: Vec<u8> =
+                (0..side * side).flat_map(|i| [255 * ((i + i / side * (1 - side % 2)) % 2) as u8; 4]).collect();
+            Material::unlit(Color::WHITE)
+                .texture(TextureSlot::Color, scene.add_texture(Texture::rgba8([side; 2], bytes)).unwrap())
         });
         let image = headless().render_linear(&scene, &flat_view(4.0)).unwrap();
         for pixel in [[26, 26], [31, 33], [37, 30]] {
@@ -106,9 +113,14 @@ fn a_metal_reflects_its_colour_by_the_microfacet_terms() {
 #[test]
 fn point_and_spot_lights_fade_with_distance_range_and_angle() {
     let matte = || quad_scene(Mesh::quad(), |_| Material::default().roughness(1.0));
-    let lit = |light: Light, place: fn(Node) -> Node| centre(&face_on(&with_light(matte(), place(Node::light(light).at([0.0, 0.0, 2.0])))));
+    let lit = |light: Light, place: fn(Node) -> Node| {
+        centre(&face_on(&with_light(matte(), place(Node::light(light).at([0.0, 0.0, 2.0])))))
+    };
     assert_color(lit(Light::point(PI), |node| node), [0.97 / 4.0; 3]);
-    assert_color(lit(Light::point(PI).range(4.0).color(Color::RED), |node| node), [0.97 / 4.0 * (15.0 / 16.0), 0.0, 0.0]);
+    assert_color(
+        lit(Light::point(PI).range(4.0).color(Color::RED), |node| node),
+        [0.97 / 4.0 * (15.0 / 16.0), 0.0, 0.0],
+    );
     assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node), [0.97 / 4.0; 3]);
     assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node.rotated(Quat::from_rotation_y(0.4))), [0.0; 3]);
 }
@@ -116,7 +128,9 @@ fn point_and_spot_lights_fade_with_distance_range_and_angle() {
 #[test]
 fn a_normal_map_tilts_the_same_way_with_or_without_tangents() {
     let brightness = |mesh: &Mesh, map: [u8; 4], from: [f64; 3]| {
-        let scene = quad_scene(mesh.clone(), |scene| Material::default().roughness(1.0).texture(TextureSlot::Normal, texel(scene, map)));
+        let scene = quad_scene(mesh.clone(), |scene| {
+            Material::default().roughness(1.0).texture(TextureSlot::Normal, texel(scene, map))
+        });
         centre(&face_on(&with_light(scene, sun().at(from).looking_at([0.0; 3]))))[0]
     };
     let mut without = Mesh::quad();
@@ -137,7 +151,8 @@ fn occlusion_darkens_the_environment_and_emission_is_added() {
     let open = centre(&face_on(&quad_scene(Mesh::quad(), |_| Material::default())));
     assert!(open[0] > 0.5 && open[0] < 1.0);
     let scene = quad_scene(Mesh::quad(), |scene| {
-        let material = Material::default().emissive([4.0, 0.0, 0.0]).texture(TextureSlot::Emissive, texel(scene, [188; 4]));
+        let material =
+            Material::default().emissive([4.0, 0.0, 0.0]).texture(TextureSlot::Emissive, texel(scene, [188; 4]));
         material.texture(TextureSlot::Occlusion, texel(scene, [51, 0, 0, 255]))
     });
     assert_color(centre(&face_on(&scene)), [0.2 * open[0] + 4.0 * 0.503, 0.2 * open[1], 0.2 * open[2]]);
@@ -215,7 +230,10 @@ fn tone_mappers_follow_their_curves_and_leave_the_background_alone() {
         assert_eq!(image.pixel([0, 0]), Some([0x33, 0x66, 0xff, 0xff]));
         for (x, expected) in [16, 48].into_iter().zip(bytes) {
             let found = image.pixel([x, 32]).unwrap();
-            assert!(found[..3].iter().all(|c| c.abs_diff(expected) <= 1), "{tone_mapping:?}: {found:?}, not {expected}");
+            assert!(
+                found[..3].iter().all(|c| c.abs_diff(expected) <= 1),
+                "{tone_mapping:?}: {found:?}, not {expected}"
+            );
         }
     }
 }

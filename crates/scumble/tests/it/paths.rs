@@ -45,7 +45,11 @@ fn batching_culling_and_the_core_path_give_the_same_bytes() {
     });
     let hardware = Settings::default().raster_path(RasterPath::Hardware);
     let families = [
-        vec![hardware.clone(), hardware.clone().draw_path(DrawPath::Direct), hardware.draw_path(DrawPath::Indirect).core_only(true)],
+        vec![
+            hardware.clone(),
+            hardware.clone().draw_path(DrawPath::Direct),
+            hardware.draw_path(DrawPath::Indirect).core_only(true),
+        ],
         vec![Settings::default().raster_path(RasterPath::Compute)],
     ];
     for family in families {
@@ -139,7 +143,8 @@ fn the_later_draw_wins_a_tie_in_the_compute_rasteriser() {
     let white = scene.add_material(Material::unlit(Color::WHITE)).unwrap();
     // The second mesh's batch is drawn last, so its last member wins, though the first mesh has a later one.
     for i in 0..1001 {
-        let (mesh, tint) = if i % 2 == 0 { (first, Color::RED) } else { (second, if i == 999 { Color::BLUE } else { Color::GREEN }) };
+        let (mesh, tint) =
+            if i % 2 == 0 { (first, Color::RED) } else { (second, if i == 999 { Color::BLUE } else { Color::GREEN }) };
         scene.add(Node::mesh(mesh, white).rotated(Quat::from_rotation_x(0.4)).tint(tint)).unwrap();
     }
     let (mut renderer, view) = (rasteriser(RasterPath::Compute), view_from([3.0, 2.0, 9.0]).msaa(Msaa::X4));

@@ -10,7 +10,10 @@ use crate::support::*;
 /// Two bars that make an L in the XY plane, with no symmetry about any axis.
 fn ell() -> Mesh {
     let (mut ell, cube) = (Mesh::default(), Mesh::cube());
-    for (size, centre) in [(Vec3::new(0.3, 1.0, 0.3), Vec3::new(0.15, 0.5, 0.15)), (Vec3::new(0.5, 0.3, 0.3), Vec3::new(0.55, 0.15, 0.15))] {
+    for (size, centre) in [
+        (Vec3::new(0.3, 1.0, 0.3), Vec3::new(0.15, 0.5, 0.15)),
+        (Vec3::new(0.5, 0.3, 0.3), Vec3::new(0.55, 0.15, 0.15)),
+    ] {
         let first = ell.positions.len() as u32;
         ell.indices.extend(cube.indices.iter().map(|index| index + first));
         ell.positions.extend(cube.positions.iter().map(|position| *position * size + centre));
@@ -32,7 +35,8 @@ fn mirrored_meshes_are_lit_from_outside() {
             let mesh = if normals { ell() } else { Mesh::new(ell().positions, ell().indices) };
             let shape = node(&mut scene, mesh, Material::default().roughness(1.0).double_sided(double_sided));
             let places = [[-1.2, -1.2], [1.2, -1.2], [-1.2, 1.2], [1.2, 1.2]].map(|[x, y]| [x, y, 0.0]);
-            let children = [0, 1, 2, 3].map(|i| scene.add_child(parent, shape.clone().at(places[i]).scaled(scales[i])).unwrap());
+            let children =
+                [0, 1, 2, 3].map(|i| scene.add_child(parent, shape.clone().at(places[i]).scaled(scales[i])).unwrap());
             // Inside each L, so that it shows if the near face is culled in place of the far one.
             for &child in &children {
                 let marker = node(&mut scene, Mesh::cube(), Material::unlit(Color::RED).double_sided(true));
@@ -125,11 +129,14 @@ fn a_mesh_that_its_joint_carries_on_screen_is_drawn() {
 #[test]
 fn a_vertex_takes_the_weighted_mean_of_up_to_eight_joints() {
     let mut scene = Scene::new();
-    let joints: Vec<_> = (0..8).map(|x| (scene.add(Node::empty().at([f64::from(x), 0.0, 0.0])).unwrap(), Mat4::IDENTITY)).collect();
+    let joints: Vec<_> =
+        (0..8).map(|x| (scene.add(Node::empty().at([f64::from(x), 0.0, 0.0])).unwrap(), Mat4::IDENTITY)).collect();
     // Weights of 1 on joint 0 and 3 on joint 6 give x = 4.5. The node's own transform must not count.
     let sets = ([[0, 1, 2, 3], [4, 5, 6, 7]].repeat(4), [[1.0, 0.0, 0.0, 0.0], [0.0, 0.0, 3.0, 0.0]].repeat(4));
     let mesh = Mesh::quad().with_joints(sets.0, sets.1);
-    add(&mut scene, mesh, Material::unlit(Color::GREEN), |node| node.skin(Skin::new(joints)).at([0.0, 3.0, 0.0]).scaled([-2.0, 1.0, 1.0]));
+    add(&mut scene, mesh, Material::unlit(Color::GREEN), |node| {
+        node.skin(Skin::new(joints)).at([0.0, 3.0, 0.0]).scaled([-2.0, 1.0, 1.0])
+    });
     let view = flat_view(16.0);
     let image = headless().render_linear(&scene, &view).unwrap();
     assert_eq!(covered(&image), 16);
@@ -200,8 +207,14 @@ fn a_step_fraction_draws_between_two_steps() {
 #[test]
 fn instances_have_their_own_place_tint_and_visibility() {
     let mut scene = Scene::new();
-    let copies = [Instance::at([-2.0, 0.0, 0.0]).tint(Color::YELLOW), Instance::at([0.0; 3]).visible(false), Instance::at([2.0, 0.0, 0.0]).tint([1.0, 1.0, 1.0, 0.5])];
-    add(&mut scene, Mesh::quad(), Material::unlit(Color::WHITE), |node| node.at([0.0, 1.0, 0.0]).tint(Color::CYAN).instances(copies));
+    let copies = [
+        Instance::at([-2.0, 0.0, 0.0]).tint(Color::YELLOW),
+        Instance::at([0.0; 3]).visible(false),
+        Instance::at([2.0, 0.0, 0.0]).tint([1.0, 1.0, 1.0, 0.5]),
+    ];
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::WHITE), |node| {
+        node.at([0.0, 1.0, 0.0]).tint(Color::CYAN).instances(copies)
+    });
     let view = flat_view(8.0);
     for mut renderer in both_draw_paths() {
         let image = renderer.render_linear(&scene, &view).unwrap();
@@ -214,13 +227,18 @@ fn instances_have_their_own_place_tint_and_visibility() {
 #[test]
 fn a_level_of_detail_is_chosen_by_size_on_screen() {
     let colored = |color| Mesh::quad().with_colors([color; 4]);
-    let mesh = colored(Color::RED).with_lod_mesh(0.5, colored(Color::GREEN)).with_lod_mesh(0.25, colored(Color::BLUE)).with_lod(0.1, []);
+    let mesh = colored(Color::RED)
+        .with_lod_mesh(0.5, colored(Color::GREEN))
+        .with_lod_mesh(0.25, colored(Color::BLUE))
+        .with_lod(0.1, []);
     let mut scene = Scene::new();
     add(&mut scene, mesh, Material::unlit(Color::WHITE), |node| node);
     let compute = headless_with(Settings::default().raster_path(RasterPath::Compute));
     for mut renderer in both_draw_paths().into_iter().chain([compute]) {
         // The size is √½ × cot 22.5° / distance, so the levels start at 3.41, 6.83 and 17.07.
-        for (distance, color) in [(3.3, Color::RED), (3.5, Color::GREEN), (6.7, Color::GREEN), (6.9, Color::BLUE), (17.2, Color::BLACK)] {
+        for (distance, color) in
+            [(3.3, Color::RED), (3.5, Color::GREEN), (6.7, Color::GREEN), (6.9, Color::BLUE), (17.2, Color::BLACK)]
+        {
             let mut view = view_from([0.0, 0.0, distance]);
             assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), color.to_array());
             view.lod = false;
@@ -237,7 +255,11 @@ fn near_and_far_distances_cut_in_both_projections() {
     let compute = headless_with(Settings::default().raster_path(RasterPath::Compute).small_size(96.0));
     for mut renderer in both_draw_paths().into_iter().chain([compute]) {
         for projection in [Projection::default(), Projection::orthographic(4.0)] {
-            let cuts = [(projection, Color::RED), (projection.near(2.1), Color::GREEN), (projection.near(2.1).far(4.9), Color::BLACK)];
+            let cuts = [
+                (projection, Color::RED),
+                (projection.near(2.1), Color::GREEN),
+                (projection.near(2.1).far(4.9), Color::BLACK),
+            ];
             for (projection, color) in cuts {
                 let mut view = view_from([0.0, 0.0, 5.0]);
                 view.camera.projection = projection;
