@@ -61,21 +61,17 @@ pub fn run(count: usize, transparent: f32, frames: usize, threads: usize) -> Rep
     });
 
     let [ns_per_instance, copy_ns_per_instance] =
-        [frame_times, copy_times].map(|mut times| median(&mut times[WARM_UP_FRAMES..]) / count as f64);
+        [frame_times, copy_times].map(|times| super::median(times[WARM_UP_FRAMES..].to_vec()) / count as f64);
     let (drawn, draws, ratio) = (list.stats().drawn, list.stats().draws, ns_per_instance / copy_ns_per_instance);
     Report { count, threads, drawn, draws, ns_per_instance, copy_ns_per_instance, ratio }
 }
 
 fn scatter(count: usize, transparent: f32) -> Vec<Instance> {
-    let mut seed = 1u64;
-    let mut random = || {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (seed >> 40) as f32 / (1 << 24) as f32
-    };
+    let mut random = super::random::Random(1);
     let instance = |_| {
-        let position = (Vec3::new(random(), random(), random()) - 0.5) * SIDE;
-        let (mesh, material) = ((random() * MESHES as f32) as u32, (random() * MATERIALS as f32) as u32);
-        let pass = if random() < transparent { Pass::Transparent } else { Pass::Opaque };
+        let position = random.vector(-SIDE / 2.0, SIDE / 2.0);
+        let (mesh, material) = (random.below(MESHES as usize) as u32, random.below(MATERIALS as usize) as u32);
+        let pass = if random.unit() < transparent { Pass::Transparent } else { Pass::Opaque };
         Instance::new(mesh, material, Transform::from_translation(position)).pass(pass)
     };
     (0..count).map(instance).collect()
@@ -91,9 +87,4 @@ fn nanoseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e9
-}
-
-fn median(times: &mut [f64]) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
 }

@@ -1,54 +1,76 @@
 //! `scumble bench`. Each benchmark is a module that returns a report, and chooses its own defaults.
 
 mod assemble;
+mod cubes;
+mod frames;
+mod random;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, ValueEnum};
+use clap::{Args, Subcommand};
 
 use crate::{Result, terminal, values};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// What to measure
+    #[command(subcommand)]
     benchmark: Benchmark,
-    /// How many objects
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = up_to(100_000_000))]
-    count: usize,
+    /// How many objects; each benchmark has its own default
+    #[arg(long, global = true, value_name = "N", value_parser = up_to(100_000_000))]
+    count: Option<usize>,
     /// The fraction of them that moves in each frame
-    #[arg(long, value_name = "F", value_parser = values::fraction)]
+    #[arg(long, global = true, value_name = "F", value_parser = values::fraction)]
     moving: Option<f32>,
     /// The fraction of them that is blended
-    #[arg(long, value_name = "F", value_parser = values::fraction)]
+    #[arg(long, global = true, value_name = "F", value_parser = values::fraction)]
     transparent: Option<f32>,
     /// How many frames to time
-    #[arg(long, value_name = "N", default_value_t = 40, value_parser = up_to(1_000_000))]
+    #[arg(long, global = true, value_name = "N", default_value_t = 40, value_parser = up_to(1_000_000))]
     frames: usize,
     /// How many threads to use
-    #[arg(long, value_name = "N", value_parser = up_to(1024))]
+    #[arg(long, global = true, value_name = "N", value_parser = up_to(1024))]
     threads: Option<usize>,
     /// Print one JSON object
-    #[arg(long)]
+    #[arg(long, global = true)]
     json: bool,
+    #[command(flatten)]
+    drawing: frames::Options,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Subcommand)]
 enum Benchmark {
-    /// The draw-call assembler on the CPU, against a plain copy; by default 10% blended, on one thread
+    /// The draw-call assembler on the CPU, against a plain copy; by default a million, 10% blended, on one thread
     Assemble,
+    /// Whole frames of small cuboids, each a node of its own; by default a million, still and opaque
+    Cubes(cubes::Options),
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most)
 }
 
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
+}
+
 pub fn run(arguments: &Arguments) -> Result {
-    let &Arguments { benchmark, count, moving, transparent, frames, threads, json } = arguments;
-    match benchmark {
+    let &Arguments { count, moving, transparent, frames, threads, json, .. } = arguments;
+    let run = frames::Run::start(&arguments.drawing, frames);
+    if let Some(threads) = threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    }
+    let count_or = |default: usize| count.unwrap_or(default);
+    match &arguments.benchmark {
         Benchmark::Assemble => {
             if moving.is_some() {
                 terminal::warn("--moving has no effect here: every instance is submitted again in each frame");
             }
-            terminal::report(&assemble::run(count, transparent.unwrap_or(0.1), frames, threads.unwrap_or(1)), json)
+            let report = assemble::run(count_or(1_000_000), transparent.unwrap_or(0.1), frames, threads.unwrap_or(1));
+            terminal::report(&report, json)
+        }
+        Benchmark::Cubes(options) => {
+            let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
+            terminal::report(&cubes::run(&run, options, count_or(1_000_000), moving, transparent)?, json)
         }
     }
 }

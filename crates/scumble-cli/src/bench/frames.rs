@@ -1,0 +1,195 @@
+//! Times whole frames as a program with a window would run them: at 1920 × 1080, with at most two in flight.
+//!
+//! A frame's time is from the end of the one before, so it holds the scene's update, the recording, and any wait for the
+//! GPU.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::{Args, ValueEnum};
+use scumble::{Headless, Msaa, RasterPath, Scene, Settings, Target, View, wgpu};
+use serde::Serialize;
+
+use crate::Result;
+
+pub const SIZE: [u32; 2] = [1920, 1080];
+const IN_FLIGHT: usize = 2;
+
+/// The flags of every benchmark that draws.
+#[derive(Args)]
+#[command(next_help_heading = "Benchmarks that draw")]
+pub struct Options {
+    /// How many frames to draw before the timed ones
+    #[arg(long, global = true, value_name = "N", default_value_t = 20)]
+    warmup: u32,
+    /// Samples to a pixel
+    #[arg(long, global = true, default_value = "1")]
+    msaa: Samples,
+    /// Keep to WebGPU's core features and default limits
+    #[arg(long, global = true)]
+    core_only: bool,
+    /// The longest edge, in pixels, that the compute rasteriser takes; 0 leaves everything to the hardware
+    #[arg(long, global = true, value_name = "PIXELS")]
+    small_size: Option<f32>,
+    /// Also report the GPU's time for each pass
+    #[arg(long, global = true)]
+    profile: bool,
+    /// Save the last frame
+    #[arg(long, global = true, value_name = "FILE")]
+    picture: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Samples {
+    #[value(name = "1")]
+    One,
+    #[value(name = "4")]
+    Four,
+}
+
+impl Options {
+    pub fn settings(&self) -> Settings {
+        let settings = Settings::default().core_only(self.core_only).profile(self.profile);
+        match self.small_size {
+            Some(0.0) => settings.raster_path(RasterPath::Hardware),
+            Some(size) => settings.small_size(size),
+            None => settings,
+        }
+    }
+}
+
+/// What is measured. Times are medians.
+#[derive(Serialize)]
+pub struct Report {
+    pub adapter: String,
+    pub frame_ms: f64,
+    /// The part of a frame spent changing the scene.
+    update_ms: f64,
+    /// The part spent in the renderer and in submitting.
+    record_ms: f64,
+    /// From the start of the benchmark, before the scene or the device exists, until the GPU has finished a frame.
+    first_frame_ms: f64,
+    peak_rss_mib: Option<f64>,
+    draws: usize,
+    uploaded_bytes: u64,
+    /// The pixels of the last frame that are not black.
+    covered_pixels: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpu: Option<Gpu>,
+}
+
+#[derive(Serialize)]
+struct Gpu {
+    pass_ms: serde_json::Map<String, serde_json::Value>,
+    hardware_instances: u32,
+    compute_instances: u32,
+}
+
+impl From<scumble::GpuStats> for Gpu {
+    fn from(stats: scumble::GpuStats) -> Self {
+        let mut pass_ms = serde_json::Map::new();
+        for pass in &stats.passes {
+            let earlier = pass_ms.get(pass.name).and_then(serde_json::Value::as_f64).unwrap_or(0.0);
+            pass_ms.insert(pass.name.to_owned(), (earlier + pass.time.as_secs_f64() * 1e3).into());
+        }
+        Self { pass_ms, hardware_instances: stats.hardware_instances, compute_instances: stats.compute_instances }
+    }
+}
+
+/// A benchmark in progress. Make it before the scene, as it starts the clock of the first frame.
+pub struct Run<'a> {
+    start: Instant,
+    options: &'a Options,
+    frames: usize,
+}
+
+impl<'a> Run<'a> {
+    pub fn start(options: &'a Options, frames: usize) -> Self {
+        Self { start: Instant::now(), options, frames }
+    }
+
+    /// Draws a first frame, and then the others, calling `animate` before each with its number from 1 on.
+    pub fn measure(
+        &self,
+        scene: &mut Scene,
+        view: View,
+        mut animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
+    ) -> Result<Report> {
+        let mut view = view.msaa(if matches!(self.options.msaa, Samples::One) { Msaa::Off } else { Msaa::X4 });
+        let mut headless = Headless::with_settings(self.options.settings())?;
+        let (device, queue) = (headless.device().clone(), headless.queue().clone());
+        let target = target(&device, view.size);
+        let mut in_flight = VecDeque::new();
+        let (mut first_frame_ms, mut stats, mut times) = (0.0, scumble::FrameStats::default(), Vec::new());
+        for tick in 0..=self.options.warmup.saturating_add(self.frames as u32) {
+            let began = Instant::now();
+            if tick > 0 {
+                animate(scene, &mut view, tick)?;
+            }
+            let update_ms = milliseconds(began);
+            let mut encoder = device.create_command_encoder(&Default::default());
+            stats = headless.renderer().render(&mut encoder, scene, &view, Target::new(&target))?;
+            in_flight.push_back(queue.submit([encoder.finish()]));
+            let record_ms = milliseconds(began) - update_ms;
+            if tick == 0 || in_flight.len() > IN_FLIGHT {
+                device.poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front(), timeout: None })?;
+            }
+            if tick == 0 {
+                first_frame_ms = milliseconds(self.start);
+            } else if tick > self.options.warmup {
+                times.push([milliseconds(began), update_ms, record_ms]);
+            }
+        }
+        let peak_rss_mib = peak_rss_mib();
+
+        let picture = headless.render(scene, &view)?;
+        self.options.picture.iter().try_for_each(|path| picture.save(path))?;
+        let [frame_ms, update_ms, record_ms] =
+            [0, 1, 2].map(|i| super::median(times.iter().map(|all| all[i]).collect()));
+        Ok(Report {
+            adapter: device.adapter_info().name,
+            frame_ms,
+            update_ms,
+            record_ms,
+            first_frame_ms,
+            peak_rss_mib,
+            draws: stats.draws,
+            uploaded_bytes: stats.uploaded_bytes,
+            covered_pixels: picture.pixels().iter().filter(|pixel| pixel[..3] != [0; 3]).count(),
+            gpu: stats.gpu.map(Gpu::from),
+        })
+    }
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}
+
+fn target(device: &wgpu::Device, [width, height]: [u32; 2]) -> wgpu::TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("window"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8UnormSrgb,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    };
+    device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+#[cfg(unix)]
+fn peak_rss_mib() -> Option<f64> {
+    let mut usage = std::mem::MaybeUninit::<libc::rusage>::uninit();
+    // SAFETY: `getrusage` fills the whole structure when it returns 0, and only then is it read.
+    let usage = unsafe { (libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr()) == 0).then(|| usage.assume_init()) }?;
+    let unit = if cfg!(target_vendor = "apple") { 1.0 } else { 1024.0 };
+    Some(usage.ru_maxrss as f64 * unit / f64::from(1 << 20))
+}
+
+#[cfg(not(unix))]
+fn peak_rss_mib() -> Option<f64> {
+    None
+}
