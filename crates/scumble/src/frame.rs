@@ -7,7 +7,7 @@ use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Recorder};
 use crate::target::{Target, UserPass};
-use crate::visibility::Visibility;
+use crate::visibility::{Filter, Visibility};
 use crate::{mesh, output, shading};
 
 /// The kinds of drawable other than meshes.
@@ -28,11 +28,13 @@ pub(crate) fn draw(
     let (color, depth, resolved) = (&targets[0], &targets[1], targets.get(2));
     let surfaces = SurfacePass {
         purpose: Purpose::Color,
+        identify: &[],
         shader: &[shading::LIGHTING, mesh::COLOR],
         mesh_entry: "color_mesh",
-        format: UserPass::COLOR_FORMAT,
+        formats: &[UserPass::COLOR_FORMAT],
         samples,
         blends: true,
+        hardware_only: false,
         bindings: None,
     };
 
@@ -42,7 +44,7 @@ pub(crate) fn draw(
     [&opaque, &blended].iter().for_each(|draws| draws.count(&mut recorder.gpu.stats));
 
     // Rasterise and shade the small opaque instances.
-    let small = Visibility::rasterise(recorder, context, opaque.culled.as_ref(), samples)?;
+    let small = Visibility::rasterise(recorder, context, opaque.culled.as_ref(), samples, &Filter::EVERYTHING)?;
     let small = small.map(|small| small.shade(recorder, context, &surfaces)).transpose()?;
 
     // For each render layer: opaque surfaces, the host's draws, blended surfaces.

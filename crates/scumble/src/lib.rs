@@ -25,6 +25,7 @@ mod headless;
 mod mesh;
 mod mirror;
 mod output;
+mod pick;
 mod renderer;
 mod settings;
 mod shading;
@@ -33,7 +34,9 @@ mod target;
 mod visibility;
 
 pub use error::{Error, Result, Warning};
-pub use headless::{Headless, Image, LinearImage};
+pub use gpu::Ticket;
+pub use headless::{FrameFiles, FrameWriter, Headless, Image, LinearImage};
+pub use pick::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected};
 pub use renderer::Renderer;
 pub use scumble_draw as draw;
 pub use scumble_import as import;

@@ -8,7 +8,7 @@ use scumble_scene::{Pose, Scene, TextureId, View};
 use crate::context::Context;
 use crate::draws::{Queue, Queues};
 use crate::error::{Error, Result, Warning};
-use crate::gpu::{Gpu, Recorder};
+use crate::gpu::{Copies, Gpu, Recorder};
 use crate::mirror::{HostTextures, Mirror};
 use crate::settings::Settings;
 use crate::stats::FrameStats;
@@ -162,6 +162,11 @@ impl Renderer {
             let _span = tracing::debug_span!("record_passes").entered();
             passes(recorder, &context, queues)
         })
+    }
+
+    /// Starts the copies of one ticket.
+    pub(crate) fn copies(&self) -> Copies {
+        Copies::new(&self.gpu.device)
     }
 
     /// Fails if the device cannot make a texture of the view's size.

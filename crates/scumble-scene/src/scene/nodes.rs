@@ -16,6 +16,14 @@ impl Scene {
         Ok(self.slots.names.get(self.slots.resolve(node)?).as_deref())
     }
 
+    /// The names of a node's ancestors and then its own, for those that have one. It looks at most 64 levels up.
+    pub fn name_path(&self, node: NodeId) -> Result<Vec<&str>> {
+        let lineage = self.slots.lineage(self.slots.resolve(node)?).take(65);
+        let mut names: Vec<&str> = lineage.filter_map(|slot| self.slots.names.get(slot).as_deref()).collect();
+        names.reverse();
+        Ok(names)
+    }
+
     /// Names a node.
     pub fn set_name(&mut self, node: NodeId, name: impl Into<String>) -> Result<()> {
         self.slots.names.set(self.slots.resolve(node)?, Some(name.into().into()));

@@ -13,6 +13,8 @@ fn nodes_come_depth_first_in_insertion_order() {
     assert_eq!(scene.nodes().collect::<Vec<_>>(), [a, a1, a2, b, b1]);
     assert_eq!(scene.subtree(a).unwrap().collect::<Vec<_>>(), [a, a1, a2]);
     assert_eq!((scene.parent(b1), scene.parent(b)), (Ok(Some(b)), Ok(None)));
+    scene.set_name(a, "elder").unwrap();
+    assert_eq!([a1, b1].map(|node| scene.name_path(node).unwrap()), [vec!["elder", "twin"], vec!["twin"]]);
     assert_eq!((scene.find("twin"), scene.find("nobody")), (Some(a1), None));
 }
 

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec4};
 use scumble_scene::internal::Phase;
 use wgpu::{BufferUsages, ShaderStages};
 
-use super::{ENTRY, Queue};
+use super::{ENTRY, Queue, SurfacePass};
 use crate::context::{Context, Region};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Part, Recorder, wgsl};
@@ -66,10 +66,11 @@ pub(super) fn run<'a>(
     context: &Context<'_>,
     queue: &'a Queue,
     region: Region,
-    samples: u32,
+    pass: &SurfacePass<'_>,
 ) -> Result<Option<Culled<'a>>> {
     let Some(groups) = queue.groups.as_ref().filter(|groups| groups.entry_count > 0) else { return Ok(None) };
-    let rasterises = !groups.rasterised.is_empty() && visibility::fits(recorder.gpu, context, samples);
+    let rasterises =
+        !pass.hardware_only && !groups.rasterised.is_empty() && visibility::fits(recorder.gpu, context, pass.samples);
     let rasterised_count = if rasterises { groups.rasterised.len() as u32 } else { 0 };
     // One block more than the entries fill, so that a prefix sum exists just past the last of them.
     let block_count = groups.entry_count / BLOCK + 1;

@@ -31,7 +31,6 @@ use crate::stats::FrameStats;
 
 /// What a [`SurfacePass`] writes. Kinds other than meshes choose their fragment stages by it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) enum Purpose {
     Color,
     Ids,
@@ -41,13 +40,17 @@ pub(crate) enum Purpose {
 pub(crate) struct SurfacePass<'a> {
     #[allow(dead_code)]
     pub(crate) purpose: Purpose,
+    /// For [`Purpose::Ids`], declares `identify`, which the fragment stage of every kind ends with. It needs group 2.
+    pub(crate) identify: &'a [Part],
     /// Holds the fragment entry point for meshes.
     pub(crate) shader: &'a [Part],
     pub(crate) mesh_entry: &'static str,
-    pub(crate) format: wgpu::TextureFormat,
+    pub(crate) formats: &'a [wgpu::TextureFormat],
     pub(crate) samples: u32,
     /// Whether blended items blend and leave depth alone. If not, they are drawn as opaque ones are.
     pub(crate) blends: bool,
+    /// Whether nothing is left to the compute rasteriser.
+    pub(crate) hardware_only: bool,
     /// For group 2.
     pub(crate) bindings: Option<&'a Bindings>,
 }
@@ -105,7 +108,7 @@ impl<'a> Draws<'a> {
         region: Region,
         pass: &SurfacePass<'_>,
     ) -> Result<Self> {
-        let culled = cull::run(recorder, context, queue, region, pass.samples)?;
+        let culled = cull::run(recorder, context, queue, region, pass)?;
         let scene_bindings = context.bind(recorder.gpu, |table| match table {
             Table::Materials => ShaderStages::FRAGMENT,
             Table::Looks => ShaderStages::VERTEX_FRAGMENT,

@@ -7,6 +7,7 @@ mod buffer;
 mod cache;
 mod pipeline;
 mod profiler;
+mod readback;
 mod staging;
 mod targets;
 
@@ -14,6 +15,8 @@ pub(crate) use bind::{Binding, Bindings};
 pub(crate) use buffer::GrowingBuffer;
 use cache::Cache;
 pub(crate) use pipeline::{Part, RenderPipelineKey, Shader, constant, wgsl};
+pub use readback::Ticket;
+pub(crate) use readback::{Copies, Readback, wait};
 use rustc_hash::FxHashMap;
 pub(crate) use targets::describe as describe_texture;
 

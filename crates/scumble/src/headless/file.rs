@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
@@ -37,9 +37,18 @@ pub(crate) fn failure(path: &Path, cause: impl Into<Failure>) -> Error {
     Error::Save { path: path.to_owned(), cause: cause.into() }
 }
 
-/// Has `write` fill a temporary file beside `path`, which then takes its place.
-pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), Failure>) -> Result<()> {
-    let attempt = || -> Result<(), Failure> {
+/// A whole file that waits beside its place. Dropping it leaves nothing behind.
+pub(crate) struct Staged {
+    temporary: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+/// Has `write` fill a temporary file beside `path`.
+pub(crate) fn stage(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), Failure>) -> Result<Staged> {
+    let attempt = || -> Result<Staged, Failure> {
+        if path.is_dir() {
+            return Err("it is a folder".into());
+        }
         let folder = path.parent().unwrap_or(Path::new(""));
         // Created as any other file is, so that it gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new().prefix(".scumble-").make_in(folder, |path| File::create_new(path))?;
@@ -47,9 +56,16 @@ pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>)
         write(&mut writer)?;
         writer.flush()?;
         drop(writer);
-        Ok(temporary.persist(path).map(drop).map_err(|failed| failed.error)?)
+        Ok(Staged { temporary, path: path.to_owned() })
     };
     attempt().map_err(|cause| failure(path, cause))
+}
+
+impl Staged {
+    /// Puts the file in its place.
+    pub(crate) fn commit(self) -> Result<()> {
+        self.temporary.persist(&self.path).map(drop).map_err(|failed| failure(&self.path, failed.error))
+    }
 }
 
 /// A number that NumPy knows.

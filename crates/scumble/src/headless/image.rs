@@ -7,7 +7,7 @@ use ::image::codecs::openexr::OpenExrEncoder;
 use ::image::codecs::png::PngEncoder;
 use ::image::{ExtendedColorType, ImageEncoder};
 
-use super::file::{self, Format};
+use super::file::{self, Format, Staged};
 use crate::error::Result;
 
 const JPEG_QUALITY: u8 = 92;
@@ -70,9 +70,13 @@ picture!(
 impl Image {
     /// Writes a PNG or a JPEG, by the file's extension, whole or not at all. A JPEG is black where this is transparent.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, [width, height]) = (path.as_ref(), self.size);
+        self.stage(path.as_ref())?.commit()
+    }
+
+    pub(super) fn stage(&self, path: &Path) -> Result<Staged> {
+        let [width, height] = self.size;
         let format = Format::of(path)?;
-        file::write_whole(path, |writer| match format {
+        file::stage(path, |writer| match format {
             Format::Png => {
                 let bytes = self.pixels.as_flattened();
                 Ok(PngEncoder::new(writer).write_image(bytes, width, height, ExtendedColorType::Rgba8)?)
@@ -92,9 +96,13 @@ impl Image {
 impl LinearImage {
     /// Writes an OpenEXR file or a NumPy array of height × width × 4, by the file's extension, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, [width, height]) = (path.as_ref(), self.size);
+        self.stage(path.as_ref())?.commit()
+    }
+
+    pub(super) fn stage(&self, path: &Path) -> Result<Staged> {
+        let [width, height] = self.size;
         let (format, values) = (Format::of(path)?, self.pixels.as_flattened());
-        file::write_whole(path, |writer| match format {
+        file::stage(path, |writer| match format {
             Format::Exr => {
                 let bytes = bytemuck::cast_slice(values);
                 Ok(OpenExrEncoder::new(writer).write_image(bytes, width, height, ExtendedColorType::Rgba32F)?)

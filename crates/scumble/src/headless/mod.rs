@@ -1,16 +1,20 @@
 //! Rendering to images, for programs that have no device of their own.
 
 mod file;
+mod frames;
 mod image;
-mod readback;
+mod labels;
+mod queries;
 
 use std::path::Path;
 
+pub use frames::{FrameFiles, FrameWriter};
 pub use image::{Image, LinearImage};
-use readback::Readback;
 use scumble_scene::{Scene, ToneMapping, View};
 
+use crate::context::Region;
 use crate::error::{Error, Result, Warning};
+use crate::gpu::Ticket;
 use crate::renderer::Renderer;
 use crate::settings::Settings;
 use crate::stats::FrameStats;
@@ -84,15 +88,12 @@ impl Headless {
 
     /// Draws a view for display: tone-mapped, in 8-bit sRGB with straight alpha.
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Image> {
-        let bytes = self.read(scene, view.clone(), wgpu::TextureFormat::Rgba8Unorm, Compositing::Straight)?;
-        Ok(Image::new(view.size, bytes))
+        self.wait_for(|this, encoder| this.record_image(encoder, scene, view))
     }
 
     /// Draws a view as light: linear, premultiplied, and not tone-mapped whatever the view says.
     pub fn render_linear(&mut self, scene: &Scene, view: &View) -> Result<LinearImage> {
-        let linear = view.clone().tone_mapping(ToneMapping::None);
-        let values = self.read(scene, linear, wgpu::TextureFormat::Rgba32Float, Compositing::Premultiplied)?;
-        Ok(LinearImage::new(view.size, values))
+        self.wait_for(|this, encoder| this.record_linear_image(encoder, scene, view))
     }
 
     /// Draws a view into a file, whole or not at all: for display if its name ends in `.png`, `.jpg` or `.jpeg`, and as
@@ -110,26 +111,57 @@ impl Headless {
         file::Format::of(path.as_ref()).map(drop)
     }
 
-    fn read<T: bytemuck::Pod>(
+    /// Submits what `record` records, and waits for its ticket.
+    fn wait_for<T>(
         &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<Ticket<T>>,
+    ) -> Result<T> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let ticket = record(self, &mut encoder)?;
+        crate::gpu::wait(&self.device, self.queue.submit([encoder.finish()]))?;
+        ticket.take()
+    }
+
+    fn record_image(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Ticket<Image>> {
+        self.record(encoder, scene, view.clone(), wgpu::TextureFormat::Rgba8Unorm, Compositing::Straight, Image::new)
+    }
+
+    fn record_linear_image(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Ticket<LinearImage>> {
+        let (view, format) = (view.clone().tone_mapping(ToneMapping::None), wgpu::TextureFormat::Rgba32Float);
+        self.record(encoder, scene, view, format, Compositing::Premultiplied, LinearImage::new)
+    }
+
+    fn record<Pixel: bytemuck::Pod, Picture: 'static>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         mut view: View,
         format: wgpu::TextureFormat,
         compositing: Compositing,
-    ) -> Result<Vec<T>> {
+        picture: fn([u32; 2], Vec<Pixel>) -> Picture,
+    ) -> Result<Ticket<Picture>> {
         self.renderer.check_size(&view)?;
-        if view.size.contains(&0) {
-            return Ok(Vec::new());
+        let (copies, size) = (self.renderer.copies(), view.size);
+        if size.contains(&0) {
+            return Ok(copies.ticket(move || Ok(picture(size, Vec::new()))));
         }
         view.origin = [0, 0];
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", view.size, format, usage));
+        let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", size, format, usage));
         let color = texture.create_view(&Default::default());
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.stats = self.renderer.render(&mut encoder, scene, &view, Target::new(&color).compositing(compositing))?;
+        self.stats = self.renderer.render(encoder, scene, &view, Target::new(&color).compositing(compositing))?;
         self.warnings.extend_from_slice(&self.stats.warnings);
-        let readback = Readback::record(&self.device, &mut encoder, &texture);
-        let submission = self.queue.submit([encoder.finish()]);
-        readback.wait(&self.device, submission)
+        let pixels = copies.texture(encoder, &texture, Region { min: [0, 0], max: size });
+        Ok(copies.ticket(move || Ok(picture(size, pixels.read()?))))
     }
 }

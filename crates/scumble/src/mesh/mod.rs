@@ -33,6 +33,7 @@ pub(crate) fn pipeline(
     let parts = [
         constant!(DEFORMED: bool = deformed),
         constant!(TRIANGLES: bool = triangles),
+        constant!(POINTS: bool = topology == Topology::Points),
         constant!(MASKED: bool = state.blend == Blend::Masked),
         constant!(BLENDED: bool = !state.blend.is_opaque()),
         constant!(ADDITIVE: bool = state.blend == Blend::Add),
@@ -43,10 +44,11 @@ pub(crate) fn pipeline(
         wgsl!("draw.wgsl"),
     ];
     let blends = pass.blends && !state.blend.is_opaque();
+    let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     // WebGPU allows a bias on triangles alone.
     let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
     RenderPipelineKey {
-        shader: context.shader(gpu, &[&parts, pass.shader].concat()),
+        shader: context.shader(gpu, &[&parts, pass.identify, pass.shader].concat()),
         vertex_entry: "place_vertex",
         fragment_entry: pass.mesh_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
@@ -66,10 +68,7 @@ pub(crate) fn pipeline(
             ..depth_test(!blends)
         }),
         samples: pass.samples,
-        targets: vec![Some(wgpu::ColorTargetState {
-            blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            ..pass.format.into()
-        })],
+        targets: pass.formats.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect(),
     }
 }
 

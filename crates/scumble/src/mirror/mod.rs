@@ -70,6 +70,7 @@ pub(crate) struct Mirror {
     materials: materials::Materials,
     deformations: deformations::Deformations,
     pub(crate) textures: Textures,
+    pub(crate) ids: crate::pick::IdTable,
 }
 
 impl Mirror {

@@ -42,6 +42,18 @@ pub(crate) fn fits(gpu: &Gpu, context: &Context<'_>, samples: u32) -> bool {
         && context.mirror.binding_count(gpu) + OWN_BINDINGS <= gpu.limits.max_storage_buffers_per_shader_stage
 }
 
+/// Which slots are rasterised.
+pub(crate) struct Filter<'a> {
+    /// Declares `is_wanted`.
+    pub(crate) shader: Part,
+    /// Its part of group 2.
+    pub(crate) bindings: &'a [Binding],
+}
+
+impl Filter<'_> {
+    pub(crate) const EVERYTHING: Self = Self { shader: wgsl!("everything.wgsl"), bindings: &[] };
+}
+
 /// The small instances of a view, rasterised.
 pub(crate) struct Visibility<'a> {
     culled: &'a Culled<'a>,
@@ -58,6 +70,7 @@ impl<'a> Visibility<'a> {
         context: &Context<'_>,
         culled: Option<&'a Culled<'a>>,
         samples: u32,
+        filter: &Filter<'_>,
     ) -> Result<Option<Self>> {
         let Some((culled, candidates)) = culled.and_then(|culled| Some((culled, culled.candidates?))) else {
             return Ok(None);
@@ -73,8 +86,9 @@ impl<'a> Visibility<'a> {
             Table::Placements | Table::Meshes | Table::Geometry => ShaderStages::COMPUTE,
             _ => ShaderStages::empty(),
         });
-        let groups = [&scene, &gpu.bind(&[]), &visibility.bind(gpu, Binding::write, &[])];
-        let shader = context.shader(gpu, &[&visibility.shader()[..], &[wgsl!("rasterise.wgsl")]].concat());
+        let groups = [&scene, &gpu.bind(&[]), &visibility.bind(gpu, Binding::write, filter.bindings)];
+        let shader =
+            context.shader(gpu, &[&visibility.shader()[..], &[filter.shader, wgsl!("rasterise.wgsl")]].concat());
         let pipeline = gpu.compute_pipeline(&shader, "rasterise", &groups);
         let mut pass = recorder.compute_pass("rasterise", &groups);
         pass.set_pipeline(&pipeline);
@@ -83,18 +97,19 @@ impl<'a> Visibility<'a> {
         Ok(Some(visibility))
     }
 
-    /// Group 2 of the compute passes, with the winners bound by `winners` and then `more`, numbered from 4.
+    /// Group 2 of the passes that find triangles by rank, with the winners bound by `winners` and then `more`, numbered from 4.
     pub(crate) fn bind(
         &self,
         gpu: &mut Gpu,
         winners: fn(u32, ShaderStages, &wgpu::Buffer) -> Binding,
         more: &[Binding],
     ) -> Bindings {
+        let stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
         let own = [
-            Binding::uniform(0, ShaderStages::COMPUTE, &self.culled.uniform),
-            Binding::read(1, ShaderStages::COMPUTE, &self.culled.work),
-            Binding::read(2, ShaderStages::COMPUTE, &self.culled.visible),
-            winners(3, ShaderStages::COMPUTE, &self.winners),
+            Binding::uniform(0, stages, &self.culled.uniform),
+            Binding::read(1, stages, &self.culled.work),
+            Binding::read(2, stages, &self.culled.visible),
+            winners(3, stages, &self.winners),
         ];
         gpu.bind(&[&own, more].concat())
     }
@@ -142,10 +157,10 @@ impl<'a> Visibility<'a> {
         let key = RenderPipelineKey {
             depth: Some(mesh::depth_test(true)),
             samples: self.samples,
-            ..RenderPipelineKey::covering(shader, entry, Some(pass.format.into()))
+            ..RenderPipelineKey::covering(shader, entry, Some(pass.formats[0].into()))
         };
         let pipeline = recorder.gpu.render_pipeline(key, &[&bindings]);
-        Ok(Composite { render_layer: self.candidates.render_layer, pipeline, bindings })
+        Ok(Composite { render_layer: self.candidates.render_layer, pipeline, groups: vec![bindings] })
     }
 }
 
@@ -156,8 +171,8 @@ pub(crate) const INTERPOLATE: Part = wgsl!("interpolate.wgsl");
 pub(crate) struct Composite {
     pub(crate) render_layer: i16,
     pub(crate) pipeline: wgpu::RenderPipeline,
-    /// For group 0.
-    pub(crate) bindings: Bindings,
+    /// From group 0 on.
+    pub(crate) groups: Vec<Bindings>,
 }
 
 impl Composite {
@@ -165,7 +180,7 @@ impl Composite {
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, render_layer: i16) {
         if render_layer == self.render_layer {
             pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &self.bindings.group, &[]);
+            (0..).zip(&self.groups).for_each(|(index, bindings)| pass.set_bind_group(index, &bindings.group, &[]));
             pass.draw(0..3, 0..1);
         }
     }

@@ -22,6 +22,9 @@ fn rasterise(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_
         return;
     }
     let triangle = triangle_of(rank);
+    if !is_wanted(triangle.entry.slot) {
+        return;
+    }
     let placement = placement_of(triangle.entry.slot);
     let mesh = mesh_of(triangle.entry.mesh);
     let a = corner_of(place(placement, stored_position(mesh, triangle.corners.x)));

@@ -1,9 +1,14 @@
 //! Renders scenes whose right picture is known. Every test needs an adapter, and fails without one.
 
 mod embedding;
+mod labels;
 mod materials;
 mod order;
 mod paths;
+mod pick;
+mod pick_queries;
+mod pick_random;
 mod placement;
+mod reference;
 mod support;
 mod updates;

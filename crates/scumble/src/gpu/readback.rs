@@ -1,0 +1,186 @@
+//! Copies from the GPU to the CPU that nothing has to wait for.
+//!
+//! Each copy goes into a buffer of its own, which is mapped when the host submits the encoder. The mapping's callback
+//! holds a token and does nothing with it: once the last token is gone, every copy has arrived or never will, and
+//! reading the buffers tells which. So a lost device and a dropped encoder both end a wait.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::Pin;
+use std::sync::{Arc, Weak};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use bytemuck::Pod;
+
+use crate::context::Region;
+use crate::error::{Error, Result};
+
+/// Larger textures are read in bands, each within any device's limit on the size of a buffer.
+const LARGEST_BAND: u32 = 128 << 20;
+/// How often a ticket that is awaited looks for its answer.
+const AWAIT_INTERVAL: Duration = Duration::from_micros(500);
+
+/// The copies that one ticket will wait for.
+pub(crate) struct Copies {
+    device: wgpu::Device,
+    token: Arc<()>,
+}
+
+impl Copies {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), token: Arc::new(()) }
+    }
+
+    /// Records a copy of part of a colour texture.
+    pub(crate) fn texture(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+        region: Region,
+    ) -> Readback {
+        let width = region.size()[0];
+        let row = width * texture.format().block_copy_size(None).expect("the format is a colour format");
+        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let rows_per_band = LARGEST_BAND / stride;
+        let band = |top: u32| {
+            let height = rows_per_band.min(region.max[1] - top);
+            let buffer = self.destination(encoder, (height * stride).into());
+            let origin = wgpu::Origin3d { x: region.min[0], y: top, z: 0 };
+            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+            buffer
+        };
+        let bands = (region.min[1]..region.max[1]).step_by(rows_per_band as usize).map(band).collect();
+        Readback { bands, row: row as usize, stride: stride as usize }
+    }
+
+    /// Records a copy of the start of a buffer.
+    pub(crate) fn buffer(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, size: u64) -> Readback {
+        let buffer = self.destination(encoder, size);
+        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, size);
+        Readback { bands: vec![buffer], row: size as usize, stride: size as usize }
+    }
+
+    fn destination(&self, encoder: &wgpu::CommandEncoder, size: u64) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let descriptor = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
+        let (buffer, token) = (self.device.create_buffer(&descriptor), self.token.clone());
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| drop(token));
+        buffer
+    }
+
+    /// A ticket whose answer `decode` makes once the copies have arrived.
+    pub(crate) fn ticket<T>(self, decode: impl FnOnce() -> Result<T> + Send + Sync + 'static) -> Ticket<T> {
+        let copies = Arc::downgrade(&self.token);
+        Ticket { device: self.device, copies, decode: Some(Box::new(decode)), alarm: None }
+    }
+}
+
+/// One copy.
+pub(crate) struct Readback {
+    bands: Vec<wgpu::Buffer>,
+    row: usize,
+    stride: usize,
+}
+
+impl Readback {
+    /// The rows, without their padding.
+    pub(crate) fn read<T: Pod>(&self) -> Result<Vec<T>> {
+        let rows: usize = self.bands.iter().map(|band| band.size() as usize / self.stride).sum();
+        let mut values: Vec<T> = bytemuck::zeroed_vec(rows * self.row / size_of::<T>());
+        let mut rows = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(self.row);
+        for band in &self.bands {
+            let bytes = (band.get_mapped_range(..))
+                .map_err(|_| Error::device("it was lost before it answered, or the encoder was never submitted"))?;
+            bytes.chunks(self.stride).zip(&mut rows).for_each(|(padded, row)| row.copy_from_slice(&padded[..self.row]));
+        }
+        Ok(values)
+    }
+}
+
+/// An answer that the GPU will give once the encoder that holds the question is submitted.
+///
+/// [`poll`](Self::poll) it once a frame, or await it on any executor. It needs neither the renderer nor the scene, and
+/// describes the scene as it was when the question was asked. Dropping it drops the answer.
+///
+/// If the device is lost, or the encoder is dropped unsubmitted, the answer is an [`Error::Device`].
+#[must_use = "a ticket is the only way to the answer"]
+pub struct Ticket<T> {
+    device: wgpu::Device,
+    /// Dead once no copy is under way.
+    copies: Weak<()>,
+    decode: Option<Box<dyn FnOnce() -> Result<T> + Send + Sync>>,
+    /// Sends the latest waker to the thread that wakes it.
+    alarm: Option<std::sync::mpsc::Sender<std::task::Waker>>,
+}
+
+impl<T> Ticket<T> {
+    /// The answer if it has arrived, without waiting. It is given once; `None` follows.
+    pub fn poll(&mut self) -> Option<Result<T>> {
+        if self.copies.strong_count() > 0
+            && let Err(error) = poll_device(&self.device, wgpu::PollType::Poll)
+        {
+            return self.decode.take().map(|_| Err(error));
+        }
+        self.decode.take_if(|_| self.copies.strong_count() == 0).map(|decode| decode())
+    }
+
+    /// The answer of a ticket whose submission is done.
+    pub(crate) fn take(mut self) -> Result<T> {
+        // Another thread that polls the same device may still be running the callbacks.
+        loop {
+            match self.poll() {
+                Some(answer) => return answer,
+                None => std::thread::yield_now(),
+            }
+        }
+    }
+}
+
+/// Blocks until a submission is done.
+pub(crate) fn wait(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<()> {
+    poll_device(device, wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+}
+
+fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<()> {
+    // wgpu panics when a driver reports the loss of its device to a poll.
+    let polled = std::panic::catch_unwind(AssertUnwindSafe(|| device.poll(how)));
+    polled.map_err(|_| Error::device("it was lost"))?.map(drop).map_err(Error::device)
+}
+
+/// A native device makes progress only when it is polled, so a small thread wakes the task until the answer is there.
+impl<T> Future for Ticket<T> {
+    type Output = Result<T>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let ticket = self.get_mut();
+        if let Some(answer) = ticket.poll() {
+            ticket.alarm = None;
+            return Poll::Ready(answer);
+        }
+        let alarm = ticket.alarm.get_or_insert_with(|| {
+            let (sender, wakers) = std::sync::mpsc::channel::<std::task::Waker>();
+            std::thread::spawn(move || {
+                for waker in &wakers {
+                    std::thread::sleep(AWAIT_INTERVAL);
+                    wakers.try_iter().last().unwrap_or(waker).wake();
+                }
+            });
+            sender
+        });
+        if alarm.send(context.waker().clone()).is_err() {
+            context.waker().wake_by_ref();
+        }
+        Poll::Pending
+    }
+}
+
+impl<T> std::fmt::Debug for Ticket<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ticket").field("pending", &(self.copies.strong_count() > 0)).finish_non_exhaustive()
+    }
+}
