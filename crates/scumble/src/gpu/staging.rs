@@ -98,7 +98,8 @@ impl Staging {
 
     /// Unmaps the chunks of this recording, and has them come back when the GPU is done with them.
     pub(super) fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
-        for (chunk, _) in self.open.drain(..) {
+        // The chunks of a lost device are no longer mapped, and unmapping one would panic.
+        for (chunk, _) in self.open.drain(..).filter(|(chunk, _)| chunk.get_mapped_range_mut(..4).is_ok()) {
             chunk.unmap();
             let in_flight = InFlight { shared: self.shared.clone(), chunk: Some(chunk.clone()) };
             encoder.map_buffer_on_submit(&chunk, wgpu::MapMode::Write, .., |mapped| {
