@@ -31,6 +31,7 @@ mod settings;
 mod shading;
 mod stats;
 mod target;
+mod transparency;
 mod visibility;
 
 pub use error::{Error, Result, Warning};

@@ -26,6 +26,12 @@ impl Geometry {
         matches!(self, Self::Mesh { .. })
     }
 
+    /// Whether it ignores depth or shows where it is hidden, and so is blended over all render layers.
+    #[inline]
+    pub fn is_overlay(self) -> bool {
+        false
+    }
+
     /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
     #[inline]
     pub(crate) fn exceeds_bounds(self) -> bool {

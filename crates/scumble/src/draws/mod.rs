@@ -38,7 +38,6 @@ pub(crate) enum Purpose {
 
 /// What a pass makes of the surfaces that it draws. Passes differ only in this, so they agree on where surfaces are.
 pub(crate) struct SurfacePass<'a> {
-    #[allow(dead_code)]
     pub(crate) purpose: Purpose,
     /// For [`Purpose::Ids`], declares `identify`, which the fragment stage of every kind ends with. It needs group 2.
     pub(crate) identify: &'a [Part],
@@ -53,6 +52,27 @@ pub(crate) struct SurfacePass<'a> {
     pub(crate) hardware_only: bool,
     /// For group 2.
     pub(crate) bindings: Option<&'a Bindings>,
+}
+
+impl SurfacePass<'_> {
+    /// The parts that declare what a fragment stage ends with: `deliver` for colour, and `identify` for ids.
+    pub(crate) fn ending(&self, _state: &DrawState) -> Vec<Part> {
+        match self.purpose {
+            Purpose::Color => crate::transparency::DIRECT.to_vec(),
+            Purpose::Ids => self.identify.to_vec(),
+        }
+    }
+
+    /// Whether surfaces in this state write depth.
+    pub(crate) fn writes_depth(&self, state: &DrawState) -> bool {
+        !self.blends || state.blend.is_opaque()
+    }
+
+    /// The colour targets of surfaces in this state.
+    pub(crate) fn targets(&self, state: &DrawState) -> Vec<Option<wgpu::ColorTargetState>> {
+        let blend = (!self.writes_depth(state)).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        self.formats.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect()
+    }
 }
 
 /// One draw call, or one run of indirect ones.

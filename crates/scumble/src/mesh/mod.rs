@@ -43,12 +43,10 @@ pub(crate) fn pipeline(
         VERTEX,
         wgsl!("draw.wgsl"),
     ];
-    let blends = pass.blends && !state.blend.is_opaque();
-    let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     // WebGPU allows a bias on triangles alone.
     let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
     RenderPipelineKey {
-        shader: context.shader(gpu, &[&parts, pass.identify, pass.shader].concat()),
+        shader: context.shader(gpu, &[&parts[..], &pass.ending(state), pass.shader].concat()),
         vertex_entry: "place_vertex",
         fragment_entry: pass.mesh_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
@@ -65,10 +63,10 @@ pub(crate) fn pipeline(
         },
         depth: Some(wgpu::DepthStencilState {
             bias: wgpu::DepthBiasState { constant, slope_scale: f32::from_bits(slope), clamp: 0.0 },
-            ..depth_test(!blends)
+            ..depth_test(pass.writes_depth(state))
         }),
         samples: pass.samples,
-        targets: pass.formats.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect(),
+        targets: pass.targets(state),
     }
 }
 

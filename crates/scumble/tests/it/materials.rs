@@ -206,7 +206,8 @@ fn msaa_covers_an_edge_in_quarters() {
     let view = flat_view(2.0).msaa(Msaa::X4).background(Color::TRANSPARENT);
     let mut renderer = headless();
     assert_color(renderer.render_linear(&scene, &view).unwrap().pixel([48, 32]).unwrap(), [0.5; 4]);
-    assert_eq!(renderer.render(&scene, &view).unwrap().pixel([48, 32]), Some([255, 255, 255, 128]));
+    // Half is 127.5, which devices round either way.
+    assert!(matches!(renderer.render(&scene, &view).unwrap().pixel([48, 32]), Some([255, 255, 255, 127 | 128])));
 }
 
 #[test]
