@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use scumble::glam::DVec3;
 use scumble::import::{CameraChoice, Imported};
-use scumble::{Color, Msaa, OpaqueSort, Scene, ToneMapping, View};
+use scumble::{Color, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
 
 use crate::{Result, values};
 
@@ -28,6 +28,9 @@ pub struct ViewFlags {
     /// How bright light is fitted to the display [default: neutral]
     #[arg(long)]
     tonemap: Option<Tonemap>,
+    /// How blended surfaces are put in order [default: exact]
+    #[arg(long)]
+    transparency: Option<TransparencyMode>,
     /// The order of opaque draws [default: state]
     #[arg(long)]
     sort: Option<Sort>,
@@ -66,6 +69,23 @@ enum Sort {
     BackToFront,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TransparencyMode {
+    Sorted,
+    Weighted,
+    Exact,
+}
+
+impl From<TransparencyMode> for Transparency {
+    fn from(mode: TransparencyMode) -> Self {
+        match mode {
+            TransparencyMode::Sorted => Self::Sorted,
+            TransparencyMode::Weighted => Self::Weighted,
+            TransparencyMode::Exact => Self::Exact,
+        }
+    }
+}
+
 impl ViewFlags {
     pub fn view(&self, scene: &Scene, first: &Imported) -> Result<View> {
         let mut camera = CameraChoice::new();
@@ -87,6 +107,7 @@ impl ViewFlags {
             Sort::FrontToBack => OpaqueSort::FrontToBack,
             Sort::BackToFront => OpaqueSort::BackToFront,
         });
+        view.transparency = self.transparency.map(Into::into).or(first.transparency).unwrap_or(Transparency::Exact);
         view.batching &= !self.no_batching;
         view.culling &= !self.no_culling;
         view.background = self.background.unwrap_or(view.background);

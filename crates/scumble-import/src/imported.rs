@@ -19,6 +19,8 @@ pub struct Imported {
     pub animations: Vec<Animation>,
     /// What was left out or replaced.
     pub warnings: Vec<Warning>,
+    /// The transparency mode, if the file asks for one.
+    pub transparency: Option<scumble_scene::Transparency>,
     file: PathBuf,
     /// Where each file's clips start in `animations`.
     first_animations: Vec<usize>,
@@ -28,7 +30,16 @@ pub struct Imported {
 impl Imported {
     pub(crate) fn new(file: &Path, root: NodeId, settings: Option<View>) -> Self {
         let (cameras, animations, warnings, first_animations) = Default::default();
-        Self { root, cameras, animations, warnings, file: file.to_owned(), first_animations, settings }
+        Self {
+            root,
+            cameras,
+            animations,
+            warnings,
+            transparency: None,
+            file: file.to_owned(),
+            first_animations,
+            settings,
+        }
     }
 
     /// Adds the clips of one file.

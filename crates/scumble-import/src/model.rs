@@ -26,6 +26,7 @@ pub(crate) struct Model {
     pub cameras: Vec<Shot<usize>>,
     /// The settings that the file asks to be shown with. Their camera and size mean nothing.
     pub settings: Option<View>,
+    pub transparency: Option<scumble_scene::Transparency>,
 }
 
 struct ModelNode {
@@ -74,6 +75,7 @@ impl Model {
     /// Places the model as the top one of an import. Only its own cameras and settings count.
     pub fn import(&self, scene: &mut Scene, root: NodeId) -> Result<Imported> {
         let mut imported = Imported::new(&self.file, root, self.settings.clone());
+        imported.transparency = self.transparency;
         let ids = self.place(scene, root, &mut imported)?;
         imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids))).collect();
         Ok(imported)

@@ -55,7 +55,7 @@ pub use skin::Skin;
 pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
-pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, View};
+pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 
 /// What the `scumble` renderer needs to mirror a scene. Not part of the stable interface.
 #[doc(hidden)]

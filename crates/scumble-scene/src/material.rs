@@ -46,6 +46,10 @@ pub enum TextureSlot {
     Occlusion,
     /// Emitted colour.
     Emissive,
+    /// Transmission, in red.
+    Transmission,
+    /// Thickness, in green.
+    Thickness,
 }
 
 impl TextureSlot {
@@ -76,6 +80,19 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion texture applies, from 0 to 1.
     pub occlusion_strength: f32,
+    /// How much of the light that is not reflected passes through, tinted by the base colour. Above 0, this is glass.
+    pub transmission: f32,
+    /// The index of refraction, which also sets how much a dielectric reflects. 1.5 by default.
+    pub ior: f32,
+    /// How thick a glass mesh is, in its own units. 0, the default, is a thin wall that does not refract. An SDF shape
+    /// has its true thickness.
+    pub thickness: f32,
+    /// The colour that white light has after `attenuation_distance` inside glass. Its alpha is ignored.
+    pub attenuation_color: Color,
+    /// In world units; infinite by default.
+    pub attenuation_distance: f32,
+    /// How much glass parts colours, as 20 over its Abbe number.
+    pub dispersion: f32,
     /// Shows the base colour as it is, with no light.
     pub unlit: bool,
     /// Shows back faces too, lit as if they were front faces.
@@ -105,6 +122,12 @@ impl Material {
             emissive: Color::BLACK,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
+            transmission: 0.0,
+            ior: 1.5,
+            thickness: 0.0,
+            attenuation_color: Color::WHITE,
+            attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
             unlit: false,
             double_sided: false,
             alpha_mode: AlphaMode::Auto,
@@ -116,6 +139,40 @@ impl Material {
     /// A material that shows this colour with no light.
     pub fn unlit(color: impl Into<Color>) -> Self {
         Self { unlit: true, ..Self::new(color) }
+    }
+
+    /// Smooth glass of this tint.
+    pub fn glass(tint: impl Into<Color>) -> Self {
+        Self { transmission: 1.0, roughness: 0.0, ..Self::new(tint) }
+    }
+
+    /// Sets how much light passes through.
+    #[must_use]
+    pub fn transmission(self, transmission: f32) -> Self {
+        Self { transmission, ..self }
+    }
+
+    /// Sets the index of refraction.
+    #[must_use]
+    pub fn ior(self, ior: f32) -> Self {
+        Self { ior, ..self }
+    }
+
+    /// Sets how thick a glass mesh is.
+    #[must_use]
+    pub fn thickness(self, thickness: f32) -> Self {
+        Self { thickness, ..self }
+    }
+
+    /// Sets the colour that white light has after a distance inside glass.
+    #[must_use]
+    pub fn attenuation(self, color: impl Into<Color>, distance: f32) -> Self {
+        Self { attenuation_color: color.into(), attenuation_distance: distance, ..self }
+    }
+
+    /// Whether light passes through it.
+    pub fn is_glass(&self) -> bool {
+        self.transmission > 0.0 && !self.unlit && self.alpha_mode != AlphaMode::Add
     }
 
     /// Sets the name.
@@ -176,12 +233,23 @@ impl Material {
             ("emissive", self.emissive.is_finite()),
             ("normal_scale", self.normal_scale.is_finite()),
             ("occlusion_strength", self.occlusion_strength.is_finite()),
+            ("transmission", self.transmission.is_finite()),
+            ("ior", self.ior.is_finite()),
+            ("thickness", self.thickness.is_finite()),
+            ("attenuation_color", self.attenuation_color.is_finite()),
+            ("dispersion", self.dispersion.is_finite()),
             ("the alpha cut-off", !matches!(self.alpha_mode, AlphaMode::Mask(cutoff) if !cutoff.is_finite())),
             ("depth_bias", self.depth_bias.slope.is_finite()),
             ("a uv_transform", self.textures.values().all(|texture| texture.uv_transform.is_finite())),
         ];
         if let Some((field, _)) = finite.iter().find(|(_, finite)| !finite) {
             return fail(format!("{field} is not finite"));
+        }
+        if self.ior < 0.0 || self.thickness < 0.0 || self.dispersion < 0.0 {
+            return fail("ior, thickness and dispersion must not be negative".into());
+        }
+        if self.attenuation_distance.is_nan() || self.attenuation_distance <= 0.0 {
+            return fail("attenuation_distance must be positive".into());
         }
         match self.textures.values().find(|texture| texture.uv_set > 1) {
             Some(texture) => fail(format!("uv_set is {}, but meshes have sets 0 and 1", texture.uv_set)),

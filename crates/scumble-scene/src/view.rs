@@ -36,6 +36,21 @@ pub enum BlendedSort {
     StateThenDepth,
 }
 
+/// How blended surfaces are put in order. Render layers and explicit order rank above depth in all three.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transparency {
+    /// Object by object, as [`BlendedSort`] says, with the back faces of each first. The fastest; it is wrong where
+    /// objects cross or nest.
+    #[default]
+    Sorted,
+    /// Not at all: the layers are averaged, with more weight on the near ones. Its memory is the same for any number of
+    /// layers; it is only ever near to right, and least so for nearly opaque ones.
+    Weighted,
+    /// Pixel by pixel, by depth and then as the hierarchy is traversed.
+    Exact,
+}
+
 /// How edges are smoothed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -96,6 +111,12 @@ pub struct View {
     pub opaque_sort: OpaqueSort,
     /// The order of blended items.
     pub blended_sort: BlendedSort,
+    /// How blended surfaces are put in order.
+    pub transparency: Transparency,
+    /// Whether glass shifts and blurs what shows through it. If not, it only tints it.
+    pub refraction: bool,
+    /// How many surfaces of glass show through each other, from 1 to 4, the default. Each costs a copy of the picture.
+    pub glass_layers: u32,
     /// The point of an item whose depth is measured.
     pub sort_point: SortPoint,
     /// Ranks the explicit order of blended items below their depth, as a tie-break only.
@@ -124,6 +145,9 @@ impl View {
             layers: u32::MAX,
             opaque_sort: OpaqueSort::default(),
             blended_sort: BlendedSort::default(),
+            transparency: Transparency::default(),
+            refraction: true,
+            glass_layers: 4,
             sort_point: SortPoint::BoundsCenter,
             order_below_depth: false,
             depth_clearing_layers: Vec::new(),
@@ -183,6 +207,12 @@ impl View {
     #[must_use]
     pub fn blended_sort(self, blended_sort: BlendedSort) -> Self {
         Self { blended_sort, ..self }
+    }
+
+    /// Sets how blended surfaces are put in order.
+    #[must_use]
+    pub fn transparency(self, transparency: Transparency) -> Self {
+        Self { transparency, ..self }
     }
 
     /// Checks the view and works out its matrices.

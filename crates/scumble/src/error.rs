@@ -81,6 +81,9 @@ pub enum Warning {
         /// The instance, if the transform is an instance's.
         instance: Option<u32>,
     },
+    /// One row of a picture had more fragments than exact transparency has memory for, so some are out of order.
+    /// This is reported for each such picture.
+    TooManyFragments,
     /// The scene has more lights than a view can use, so the last ones in traversal order do not shine.
     #[non_exhaustive]
     TooManyLights {
@@ -102,6 +105,7 @@ impl std::fmt::Display for Warning {
                 }
                 write!(f, " is left out: its transform is not finite")
             }
+            Self::TooManyFragments => write!(f, "there are too many blended layers to put them all in order"),
             Self::TooManyLights { limit } => write!(f, "only the first {limit} lights shine"),
         }
     }

@@ -1,31 +1,30 @@
 //! The passes of a frame, from top to bottom.
 
-use wgpu::{LoadOp, StoreOp};
-
+use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
 use crate::error::Result;
-use crate::gpu::{self, Recorder};
+use crate::gpu::{Recorder, Ticket};
 use crate::target::{Target, UserPass};
+use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
 use crate::visibility::{Filter, Visibility};
 use crate::{mesh, output, shading};
 
 /// The kinds of drawable other than meshes.
 pub(crate) const KINDS: &[Kind] = &[];
 
-/// Draws a view whose scene and queues are up to date on the GPU.
+/// Draws a view whose scene and queues are up to date on the GPU. With exact transparency it makes room for `layers`
+/// fragments to a pixel, and returns the question whether that was enough.
 pub(crate) fn draw(
     recorder: &mut Recorder<'_>,
     context: &Context<'_>,
     [opaque, blended]: [&Queue; 2],
     mut target: Target<'_>,
-) -> Result<()> {
+    layers: f32,
+) -> Result<Option<Ticket<Demand>>> {
     let (view, region) = (context.view, context.whole_view());
     let samples = view.msaa.samples();
-    let (color, depth) = (UserPass::COLOR_FORMAT, UserPass::DEPTH_FORMAT);
-    let layers = [(color, samples), (depth, samples), (color, 1)];
-    let targets = recorder.gpu.targets("frame", view.size, &layers[..if samples == 1 { 2 } else { 3 }]);
-    let (color, depth, resolved) = (&targets[0], &targets[1], targets.get(2));
+    let blending = Blending::new(recorder, context, layers)?;
     let surfaces = SurfacePass {
         purpose: Purpose::Color,
         identify: &[],
@@ -36,42 +35,45 @@ pub(crate) fn draw(
         blends: true,
         hardware_only: false,
         bindings: None,
+        delivery: Delivery::default(),
     };
+    let layered = SurfacePass { bindings: blending.bindings.as_ref(), delivery: blending.delivery, ..surfaces };
 
     // Cull and compact.
     let opaque = Draws::prepare(recorder, context, opaque, region, &surfaces)?;
-    let blended = Draws::prepare(recorder, context, blended, region, &surfaces)?;
+    let blended = Draws::prepare(recorder, context, blended, region, &layered)?;
     [&opaque, &blended].iter().for_each(|draws| draws.count(&mut recorder.gpu.stats));
 
     // Rasterise and shade the small opaque instances.
     let small = Visibility::rasterise(recorder, context, opaque.culled.as_ref(), samples, &Filter::EVERYTHING)?;
     let small = small.map(|small| small.shade(recorder, context, &surfaces)).transpose()?;
 
-    // For each render layer: opaque surfaces, the host's draws, blended surfaces.
+    // For each render layer: opaque surfaces, the host's draws, then glass and blended surfaces.
     let user = UserPass::of(context.posed.scene, view)?;
     let user_layers = target.user_passes.iter().map(|(render_layer, _)| *render_layer);
     let runs = context.depth_runs(opaque.render_layers().chain(blended.render_layers()).chain(user_layers));
-    for (number, render_layers) in runs.iter().enumerate() {
-        let last = number + 1 == runs.len();
-        let store = |needed| if needed { StoreOp::Store } else { StoreOp::Discard };
-        let mut attachment =
-            gpu::attachment(color, if number == 0 { LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { LoadOp::Load });
-        attachment.resolve_target = resolved.filter(|_| last);
-        attachment.ops.store = store(attachment.resolve_target.is_none());
-        let depth_ops = wgpu::Operations { load: LoadOp::Clear(0.0), store: store(last && target.depth.is_some()) };
-        let mut pass = recorder.render_pass("surfaces", &[Some(attachment)], Some((depth, depth_ops)));
-        context.set_viewport(&mut pass, region);
+    let mut canvas = Canvas::new(recorder, context, runs.len() > 1 || blending.interrupts(), target.depth.is_some());
+    for render_layers in &runs {
+        canvas.clear_depth();
         for &render_layer in render_layers {
-            small.iter().for_each(|small| small.record(&mut pass, render_layer));
-            opaque.record(&mut pass, context, render_layer);
+            let pass = canvas.pass(recorder, context);
+            small.iter().for_each(|small| small.record(pass, render_layer));
+            opaque.record(pass, context, render_layer);
             for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
-                draw(&mut pass, &user);
-                context.set_viewport(&mut pass, region);
+                draw(pass, &user);
+                context.set_viewport(pass, region);
             }
-            blended.record(&mut pass, context, render_layer);
+            blending.draw(&mut Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer })?;
         }
     }
 
+    // Overlays, which ignore depth or show where they are hidden.
+    for render_layer in blended.render_layers() {
+        Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer }.draw(Role::Overlay);
+    }
+    canvas.close();
+
     // Tone-map and encode.
-    output::write(recorder, context, resolved.unwrap_or(color), depth, &target)
+    output::write(recorder, context, &canvas.resolved, &canvas.depth, &target)?;
+    Ok(blending.demand(recorder))
 }

@@ -16,10 +16,12 @@
 //! # Ok::<(), scumble::Error>(())
 //! ```
 
+mod canvas;
 mod context;
 mod draws;
 mod error;
 mod frame;
+mod glass;
 mod gpu;
 mod headless;
 mod mesh;

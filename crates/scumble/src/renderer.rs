@@ -8,11 +8,12 @@ use scumble_scene::{Pose, Scene, TextureId, View};
 use crate::context::Context;
 use crate::draws::{Queue, Queues};
 use crate::error::{Error, Result, Warning};
-use crate::gpu::{Copies, Gpu, Recorder};
+use crate::gpu::{Copies, Gpu, Recorder, Ticket};
 use crate::mirror::{HostTextures, Mirror};
 use crate::settings::Settings;
 use crate::stats::FrameStats;
 use crate::target::Target;
+use crate::transparency::Demand;
 use crate::{frame, shading};
 
 /// What a renderer keeps of one scene.
@@ -67,6 +68,8 @@ pub struct Renderer {
     gpu: Gpu,
     scenes: FxHashMap<u64, Resident>,
     host_textures: HostTextures,
+    /// For the views with exact transparency that the GPU has not finished.
+    demands: Vec<Ticket<Demand>>,
 }
 
 impl Renderer {
@@ -83,6 +86,7 @@ impl Renderer {
             gpu: Gpu::new(device, queue, settings),
             scenes: FxHashMap::default(),
             host_textures: HostTextures::default(),
+            demands: Vec::new(),
         }
     }
 
@@ -102,21 +106,42 @@ impl Renderer {
         view: &View,
         target: Target<'_>,
     ) -> Result<FrameStats> {
+        let (mut stats, demand) =
+            self.render_with_room(encoder, scene, view, target, self.settings().fragment_layers)?;
+        self.demands.retain_mut(|demand| {
+            let answer = demand.poll();
+            stats.fragments_overflowed |= matches!(answer, Some(Ok(Demand { overflowed: true, .. })));
+            answer.is_none()
+        });
+        self.demands.extend(demand);
+        Ok(stats)
+    }
+
+    /// Records a view with room for this many fragments to a pixel, and returns the question whether that is enough.
+    pub(crate) fn render_with_room(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        target: Target<'_>,
+        layers: f32,
+    ) -> Result<(FrameStats, Option<Ticket<Demand>>)> {
         let _span = tracing::debug_span!("render").entered();
         target.validate(self.gpu.device.features())?;
         if view.size.contains(&0) {
-            return Ok(FrameStats::default());
+            return Ok((FrameStats::default(), None));
         }
-        self.record(encoder, scene, view, Pose::Interpolated, |recorder, context, queues| {
-            frame::draw(recorder, context, queues, target)
+        let demand = self.record(encoder, scene, view, Pose::Interpolated, |recorder, context, queues| {
+            frame::draw(recorder, context, queues, target, layers)
         })?;
         let list = scene.render_list();
-        Ok(FrameStats {
+        let stats = FrameStats {
             items: list.opaque.len() + list.blended.len(),
             warnings: self.scenes.get_mut(&scene.identity()).map(|own| own.new_warnings(scene)).unwrap_or_default(),
             gpu: self.gpu.profiler.latest(),
             ..self.gpu.stats.clone()
-        })
+        };
+        Ok((stats, demand))
     }
 
     /// Puts a texture of the host's behind one that was added to a scene as [`Texture::external`](crate::Texture::external).
@@ -156,6 +181,7 @@ impl Renderer {
         let (list, posed) = (scene.render_list(), scene.posed(pose));
         self.gpu.record(encoder, |recorder| {
             mirror.update(recorder, &posed, &self.host_textures)?;
+            mirror.ranks.update(recorder, &posed, view)?;
             let uniforms = shading::upload_view(recorder, &posed, view, &frame)?;
             let context = Context { posed, list, view, frame, mirror, uniforms };
             let queues = queues.update(recorder, &context)?;

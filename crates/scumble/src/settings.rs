@@ -38,6 +38,11 @@ pub struct Settings {
     pub raster_path: RasterPath,
     /// An instance is small while its longest triangle edge cannot exceed this many pixels. At most 96.
     pub small_size: f32,
+    /// The fragments to a pixel, on average, that exact transparency makes room for. A frame with more draws the rest as
+    /// sorted transparency would, and [says so](crate::FrameStats::fragments_overflowed).
+    pub fragment_layers: f32,
+    /// The most bytes that those fragments take, at 24 each. A view that needs more is drawn in bands.
+    pub fragment_memory: u64,
     /// Reads [`GpuStats`](crate::GpuStats) back from each frame.
     pub profile: bool,
 }
@@ -49,6 +54,8 @@ impl Default for Settings {
             draw_path: DrawPath::Auto,
             raster_path: RasterPath::Auto,
             small_size: 32.0,
+            fragment_layers: 12.0,
+            fragment_memory: 256 << 20,
             profile: false,
         }
     }
@@ -95,6 +102,12 @@ impl Settings {
     #[must_use]
     pub fn small_size(self, small_size: f32) -> Self {
         Self { small_size, ..self }
+    }
+
+    /// Sets [`fragment_layers`](Self::fragment_layers) and [`fragment_memory`](Self::fragment_memory).
+    #[must_use]
+    pub fn fragment_budget(self, layers: f32, memory: u64) -> Self {
+        Self { fragment_layers: layers, fragment_memory: memory, ..self }
     }
 
     /// Sets [`profile`](Self::profile).

@@ -20,6 +20,9 @@ pub struct FrameStats {
     pub uploaded_bytes: u64,
     /// The pipelines that this frame was the first to need.
     pub pipelines_built: usize,
+    /// Whether exact transparency ran out of room, in the views that the GPU has finished since the last one was
+    /// recorded. From [`Headless`](crate::Headless), which draws again with more room, it is about this very picture.
+    pub fragments_overflowed: bool,
     /// What was left out, if it has not been reported before.
     pub warnings: Vec<Warning>,
     /// With [`Settings::profile`](crate::Settings::profile), the figures of the latest view that the GPU has finished,

@@ -135,6 +135,9 @@ impl<'a> Run<'a> {
             if tick == 0 || in_flight.len() > IN_FLIGHT {
                 device.poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front(), timeout: None })?;
             }
+            if stats.fragments_overflowed {
+                return Err("exact transparency ran out of room, so its time would mean nothing".into());
+            }
             if tick == 0 {
                 first_frame_ms = milliseconds(self.start);
             } else if tick > self.options.warmup {

@@ -4,6 +4,7 @@ mod assemble;
 mod cubes;
 mod frames;
 mod random;
+mod transparency;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
@@ -42,6 +43,8 @@ enum Benchmark {
     Assemble,
     /// Whole frames of small cuboids, each a node of its own; by default a million, still and opaque
     Cubes(cubes::Options),
+    /// All three transparency modes on lit panes that cross; by default 512, about 8 to a pixel
+    Transparency,
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
@@ -68,6 +71,7 @@ pub fn run(arguments: &Arguments) -> Result {
             let report = assemble::run(count_or(1_000_000), transparent.unwrap_or(0.1), frames, threads.unwrap_or(1));
             terminal::report(&report, json)
         }
+        Benchmark::Transparency => terminal::report(&transparency::run(&run, count_or(512))?, json),
         Benchmark::Cubes(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
             terminal::report(&cubes::run(&run, options, count_or(1_000_000), moving, transparent)?, json)

@@ -82,6 +82,13 @@ fn factors(source: &schema::Material) -> Result<Material> {
         material.emissive = source.emissive_factor.map(|component| component * strength).into();
         material.normal_scale = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
         material.occlusion_strength = source.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0);
+        let schema::MaterialExtensions { transmission, ior, volume, dispersion, .. } = &source.extensions;
+        material.transmission = transmission.transmission_factor;
+        material.ior = ior.ior.unwrap_or(material.ior);
+        material.thickness = volume.thickness_factor;
+        material.attenuation_color = volume.attenuation_color.unwrap_or([1.0; 3]).into();
+        material.attenuation_distance = volume.attenuation_distance.filter(|&d| d > 0.0).unwrap_or(f32::INFINITY);
+        material.dispersion = dispersion.dispersion;
     }
     Ok(material)
 }
@@ -106,6 +113,8 @@ fn texture_uses(
         (TextureSlot::Normal, &source.normal_texture),
         (TextureSlot::Occlusion, &source.occlusion_texture),
         (TextureSlot::Emissive, &source.emissive_texture),
+        (TextureSlot::Transmission, &source.extensions.transmission.transmission_texture),
+        (TextureSlot::Thickness, &source.extensions.volume.thickness_texture),
     ];
     let mut uses = Vec::new();
     for (slot, info) in slots {

@@ -186,6 +186,30 @@ objects! {
         unlit: Option<Unlit>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emissive: EmissiveStrength,
+        #[serde(rename = "KHR_materials_transmission")]
+        transmission: Transmission,
+        #[serde(rename = "KHR_materials_ior")]
+        ior: Ior,
+        #[serde(rename = "KHR_materials_volume")]
+        volume: Volume,
+        #[serde(rename = "KHR_materials_dispersion")]
+        dispersion: Dispersion,
+    }
+    Transmission {
+        transmission_factor: f32,
+        transmission_texture: Option<TextureInfo>,
+    }
+    Ior {
+        ior: Option<f32>,
+    }
+    Volume {
+        thickness_factor: f32,
+        thickness_texture: Option<TextureInfo>,
+        attenuation_color: Option<[f32; 3]>,
+        attenuation_distance: Option<f32>,
+    }
+    Dispersion {
+        dispersion: f32,
     }
     Unlit {}
     EmissiveStrength {

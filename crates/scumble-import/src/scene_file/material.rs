@@ -17,6 +17,12 @@ pub(super) struct MaterialKeys {
     roughness: Option<f32>,
     emissive: Option<ColorValue>,
     emissive_strength: Option<f32>,
+    transmission: Option<f32>,
+    ior: Option<f32>,
+    thickness: Option<f32>,
+    attenuation_color: Option<ColorValue>,
+    attenuation_distance: Option<f32>,
+    dispersion: Option<f32>,
     unlit: bool,
     double_sided: bool,
     alpha_mode: Option<AlphaModeValue>,
@@ -51,6 +57,8 @@ struct SlotKeys {
     normal: Option<TextureValue>,
     occlusion: Option<TextureValue>,
     emissive: Option<TextureValue>,
+    transmission: Option<TextureValue>,
+    thickness: Option<TextureValue>,
 }
 
 type TextureValue = TextOr<String, TextureKeys>;
@@ -107,6 +115,12 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.roughness, keys.roughness);
         set(&mut material.emissive, keys.emissive);
         material.emissive = material.emissive * [keys.emissive_strength.unwrap_or(1.0); 3].into();
+        set(&mut material.transmission, keys.transmission);
+        set(&mut material.ior, keys.ior);
+        set(&mut material.thickness, keys.thickness);
+        set(&mut material.attenuation_color, keys.attenuation_color);
+        set(&mut material.attenuation_distance, keys.attenuation_distance);
+        set(&mut material.dispersion, keys.dispersion);
         set(&mut material.normal_scale, keys.normal_scale);
         set(&mut material.occlusion_strength, keys.occlusion_strength);
 
@@ -116,6 +130,8 @@ impl<'a> Reader<'a, '_> {
             (TextureSlot::Normal, keys.textures.normal),
             (TextureSlot::Occlusion, keys.textures.occlusion),
             (TextureSlot::Emissive, keys.textures.emissive),
+            (TextureSlot::Transmission, keys.textures.transmission),
+            (TextureSlot::Thickness, keys.textures.thickness),
         ];
         for (slot, value) in slots {
             let keys = match value {

@@ -79,6 +79,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         model.cameras.push(reader.with(camera, |_, keys| keys.shot())?);
     }
     let view = keys.view.map(|view| reader.with(&view, |_, keys| Ok(keys))).transpose()?;
+    model.transparency = view.as_ref().and_then(|view| view.transparency());
     model.settings = Some(view.unwrap_or_default().settings(keys.background));
     reader.add_nodes(keys.nodes, &mut model)?;
     Ok(model)

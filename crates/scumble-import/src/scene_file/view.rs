@@ -1,6 +1,6 @@
 //! The `view` key: how the scene is ordered and shown.
 
-use scumble_scene::{BlendedSort, Camera, Msaa, OpaqueSort, SortPoint, ToneMapping, View};
+use scumble_scene::{BlendedSort, Camera, Msaa, OpaqueSort, SortPoint, ToneMapping, Transparency, View};
 use serde::Deserialize;
 
 use super::values::{ColorValue, set};
@@ -13,6 +13,9 @@ pub(super) struct ViewKeys {
     layers: Option<u32>,
     sort: Option<OpaqueSortValue>,
     blended_sort: Option<BlendedSortValue>,
+    transparency: Option<TransparencyValue>,
+    refraction: Option<bool>,
+    glass_layers: Option<u32>,
     sort_point: Option<SortPointValue>,
     order_below_depth: Option<bool>,
     depth_clearing_layers: Option<Vec<i16>>,
@@ -22,15 +25,24 @@ pub(super) struct ViewKeys {
 }
 
 impl ViewKeys {
+    /// The mode that the file asks for. A way to sort blended objects has an effect in one mode only, so asks for that.
+    pub fn transparency(&self) -> Option<Transparency> {
+        let sorts = self.blended_sort.is_some() || self.sort_point.is_some();
+        self.transparency.map(Into::into).or(sorts.then_some(Transparency::Sorted))
+    }
+
     /// A view with these settings, whose camera and size are still to be chosen.
     pub fn settings(self, background: Option<ColorValue>) -> View {
         let mut view = View::new(Camera::default(), [0, 0]);
+        set(&mut view.transparency, self.transparency());
         set(&mut view.background, background);
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
         set(&mut view.tone_mapping, self.tonemap);
         set(&mut view.layers, self.layers);
         set(&mut view.opaque_sort, self.sort);
         set(&mut view.blended_sort, self.blended_sort);
+        set(&mut view.refraction, self.refraction);
+        set(&mut view.glass_layers, self.glass_layers);
         set(&mut view.sort_point, self.sort_point);
         set(&mut view.order_below_depth, self.order_below_depth);
         set(&mut view.depth_clearing_layers, self.depth_clearing_layers);
@@ -57,7 +69,7 @@ impl TryFrom<u32> for Samples {
 /// Declares an enum whose variants are read as kebab-case strings, and are those of one in the scene.
 macro_rules! spellings {
     ($($name:ident for $target:ident { $($variant:ident),* })*) => {$(
-        #[derive(Deserialize)]
+        #[derive(Clone, Copy, Deserialize)]
         #[serde(rename_all = "kebab-case")]
         enum $name { $($variant),* }
 
@@ -73,5 +85,6 @@ spellings! {
     ToneMappingValue for ToneMapping { None, Neutral, Aces, Agx }
     OpaqueSortValue for OpaqueSort { Submission, State, FrontToBack, BackToFront }
     BlendedSortValue for BlendedSort { Depth, Submission, StateThenDepth }
+    TransparencyValue for Transparency { Sorted, Weighted, Exact }
     SortPointValue for SortPoint { BoundsCenter, Origin }
 }

@@ -13,7 +13,7 @@ use scumble_draw::{self as draw, Assembler, DrawList, Flags, Pass, SortMode, Sor
 use super::{Geometry, Item, Phase, RenderList};
 use crate::camera::Frame;
 use crate::scene::{Posed, Scene};
-use crate::view::{BlendedSort, OpaqueSort, View};
+use crate::view::{BlendedSort, OpaqueSort, Transparency, View};
 
 /// Marks the assembler's id for a deformed mesh. It is described as a unit box, and its bounds go in its transform.
 const DEFORMED: u32 = 1 << 31;
@@ -35,6 +35,8 @@ pub struct Batch {
     pub lod: u8,
     /// The render layer.
     pub render_layer: i16,
+    /// The explicit order, in a view whose batches never span two; otherwise 0.
+    pub order: i32,
     /// Whether it goes into the same draw as the batch before it, although the mesh differs.
     pub merged: bool,
 }
@@ -137,7 +139,13 @@ impl Orderer {
         let list = posed.scene.render_list();
         let items = list.items(phase);
         self.describe_meshes(posed.scene, list);
-        let placed = |item: &Item| place(instance(list, item, phase), item, posed, view, frame);
+        // Weighted transparency blends each explicit order on its own. As the program, the order ends batches.
+        let apart = phase == Phase::Blended && view.transparency == Transparency::Weighted && !view.order_below_depth;
+        let placed = |item: &Item| {
+            let instance = instance(list, item, phase);
+            let program = if apart { instance.order.cast_unsigned() } else { 0 };
+            place(instance.program(program), item, posed, view, frame)
+        };
         if items.len() < 4096 {
             self.instances.clear();
             self.instances.extend(items.iter().map(placed));
@@ -180,7 +188,7 @@ impl Orderer {
             let can_merge = list.states[batch.state as usize].merges_meshes()
                 && scene.meshes.at(batch.mesh).is_some_and(|mesh| mesh.value.mesh.triangle_count() <= MERGE_UP_TO)
                 && !(any_alone && list.traits(first()).flags.contains(Flags::NO_BATCHING));
-            let key = can_merge.then_some((batch.state, batch.render_layer));
+            let key = can_merge.then_some((batch.state, batch.render_layer, batch.order));
             batch.merged = can_merge && key == open;
             open = key;
         }
@@ -231,6 +239,7 @@ fn batch(command: &draw::Command) -> Batch {
         mesh: command.mesh & !DEFORMED,
         lod: command.lod,
         render_layer: command.render_layer,
+        order: command.program.cast_signed(),
         merged: false,
     }
 }

@@ -52,10 +52,12 @@ pub enum Blend {
     Over,
     /// It adds to it.
     Add,
+    /// It replaces it with a refracted copy. It is drawn among the blended items, but writes depth.
+    Glass,
 }
 
 impl Blend {
-    /// Whether the surface writes depth.
+    /// Whether the surface belongs to the opaque phase.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Opaque | Self::Masked)
     }
@@ -117,6 +119,7 @@ pub(crate) struct MaterialState {
 impl MaterialState {
     pub(crate) fn of(material: &Material) -> Self {
         let blend = match material.alpha_mode {
+            _ if material.is_glass() => [Blend::Glass; 2],
             AlphaMode::Auto if material.color.a >= 1.0 => [Blend::Opaque, Blend::Over],
             AlphaMode::Auto | AlphaMode::Blend => [Blend::Over; 2],
             AlphaMode::Opaque => [Blend::Opaque; 2],
@@ -126,7 +129,8 @@ impl MaterialState {
         let textures = material.textures.iter();
         Self {
             blend,
-            double_sided: material.double_sided,
+            // As in glTF, a volume has no inner face to show.
+            double_sided: material.double_sided && !(material.is_glass() && material.thickness > 0.0),
             // Adding zero turns -0 into 0.
             depth_bias: (material.depth_bias.constant, (material.depth_bias.slope + 0.0).to_bits()),
             textures: textures

@@ -16,7 +16,8 @@ struct Span {
     first_entry: u32,
     /// The triangles in a piece; 0 if items are drawn whole.
     piece: u32,
-    entries_per_item: u32,
+    entries_per_side: u32,
+    sides: u32,
 }
 
 pub(super) fn upload(
@@ -33,31 +34,33 @@ pub(super) fn upload(
     let mut count = 0u64;
     for run in ordered.batches.chunk_by(|_, next| next.merged) {
         if let Some(call) = Call::of_other_kind(context, &run[0]) {
-            spans.push(Span { first_entry: count as u32, piece: 0, entries_per_item: 1 });
+            spans.push(Span { first_entry: count as u32, piece: 0, entries_per_side: 1, sides: 1 });
             calls.push(call);
             continue;
         }
         let piece = if run.len() == 1 { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
         let first = count as u32;
         for batch in run {
-            let entries_per_item = if piece == 0 { 1 } else { triangles_of(batch).div_ceil(piece) };
-            spans.push(Span { first_entry: count as u32, piece, entries_per_item });
-            count += u64::from(entries_per_item) * batch.range.len() as u64;
+            let sides = entry::sides(context, batch);
+            let entries_per_side = if piece == 0 { 1 } else { triangles_of(batch).div_ceil(piece) };
+            spans.push(Span { first_entry: count as u32, piece, entries_per_side, sides });
+            count += u64::from(entries_per_side * sides) * batch.range.len() as u64;
         }
         let kind = match piece {
             0 => CallKind::Indexed { indices: indices_of(&run[0]), entries: first..count as u32 },
             triangles => CallKind::Pieces { triangles, entries: first..count as u32 },
         };
-        calls.push(Call { state: run[0].state, render_layer: run[0].render_layer, kind });
+        calls.push(Call::new(&run[0], kind));
     }
 
     let entry = |span: &Span, batch: &Batch, number: u32| -> Row {
-        let item = &items[ordered.indices[(batch.range.start + number / span.entries_per_item) as usize] as usize];
-        if span.piece == 0 {
-            return entry::whole(context, item, item.mesh);
-        }
-        let first = number % span.entries_per_item * span.piece;
-        entry::piece(item, indices_of(batch).start + 3 * first, span.piece.min(triangles_of(batch) - first))
+        let (side, first) = (number / span.entries_per_side, number % span.entries_per_side * span.piece);
+        let item = &items[ordered.indices[(batch.range.start + side / span.sides) as usize] as usize];
+        let row = match span.piece {
+            0 => entry::whole(context, item, item.mesh),
+            piece => entry::piece(item, indices_of(batch).start + 3 * first, piece.min(triangles_of(batch) - first)),
+        };
+        entry::on_side(row, side % span.sides, span.sides)
     };
     let buffer = entries.reset(recorder.gpu, count * ROW)?;
     recorder.write_with(buffer, 0, count as usize, |part| {

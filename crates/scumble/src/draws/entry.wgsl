@@ -1,7 +1,7 @@
 // One item of a queue, packed into a row:
 //
 //   x  slot
-//   y  | triangles of a piece: 7 | unused: 1 | hardware only: 1 | no culling: 1 | material: 22 |
+//   y  | triangles of a piece: 7 | faces: 2 | hardware only: 1 | no culling: 1 | material: 21 |
 //   z  mesh; before the cull pass, group
 //   w  deformation; for a piece, its first index
 
@@ -14,9 +14,14 @@ struct Entry {
     detail: u32,
     no_culling: bool,
     hardware_only: bool,
+    // 0 for both sides.
+    faces: u32,
 }
 
+const BACK_FACES = 1u;
+const FRONT_FACES = 2u;
+
 fn unpack_entry(row: vec4u) -> Entry {
-    let no_culling = ((row.y >> 22u) & 1u) != 0u;
-    return Entry(row.x, row.y & 0x3fffffu, row.z, row.y >> 25u, row.w, no_culling, ((row.y >> 23u) & 1u) != 0u);
+    let flags = row.y >> 21u;
+    return Entry(row.x, row.y & 0x1fffffu, row.z, flags >> 4u, row.w, (flags & 1u) != 0u, (flags & 2u) != 0u, (flags >> 2u) & 3u);
 }

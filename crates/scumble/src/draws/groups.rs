@@ -29,6 +29,12 @@ pub(super) struct Groups {
     described: Option<u64>,
 }
 
+/// Other kinds keep their places in the order, as groups with no entries.
+fn entry_count(context: &Context<'_>, batch: &Batch) -> u32 {
+    let is_mesh = context.list.states[batch.state as usize].geometry.is_mesh();
+    if is_mesh { batch.range.len() as u32 * entry::sides(context, batch) } else { 0 }
+}
+
 impl Groups {
     /// Uploads the entries. [`describe`](Self::describe) uploads the rest.
     pub(super) fn upload(
@@ -41,11 +47,9 @@ impl Groups {
     ) -> Result<Self> {
         let mut count = 0u64;
         let numbered = ordered.batches.iter().map(|batch| {
-            // Other kinds keep their places in the order, as groups with no entries.
-            let entries =
-                if context.list.states[batch.state as usize].geometry.is_mesh() { batch.range.len() } else { 0 };
-            count += entries as u64;
-            ((count - entries as u64) as u32, batch.clone())
+            let entries = entry_count(context, batch);
+            count += u64::from(entries);
+            ((count - u64::from(entries)) as u32, batch.clone())
         });
         let batches: Vec<(u32, Batch)> = numbered.collect();
         let candidates = Candidates::find(recorder.gpu, context, phase);
@@ -57,8 +61,10 @@ impl Groups {
         let items = context.list.items(phase);
         recorder.write_with(buffer, 0, count as usize, |part| {
             spanned(&batches, |(first_entry, _)| *first_entry, part).map(|(group, number)| {
-                let position = batches[group].1.range.start + number;
-                entry::whole(context, &items[ordered.indices[position as usize] as usize], group as u32)
+                let batch = &batches[group].1;
+                let sides = entry::sides(context, batch);
+                let item = &items[ordered.indices[(batch.range.start + number / sides) as usize] as usize];
+                entry::on_side(entry::whole(context, item, group as u32), number % sides, sides)
             })
         })?;
         let chooses_lod = fixed && context.view.lod;
@@ -81,16 +87,16 @@ impl Groups {
         let offsets_instances = gpu.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE);
         let joined = |(_, a): &(u32, Batch), (_, b): &(u32, Batch)| {
             offsets_instances
-                && (a.state, a.render_layer) == (b.state, b.render_layer)
+                && (a.state, a.render_layer, a.order) == (b.state, b.render_layer, b.order)
                 && context.list.states[a.state as usize].geometry.is_mesh()
         };
         let mut end = 0;
         let call = |run: &[(u32, Batch)]| {
-            let (first_entry, Batch { state, render_layer, .. }) = run[0];
+            let (first_entry, first) = &run[0];
             end += run.len() as u32;
-            let first_entry = if offsets_instances { 0 } else { first_entry };
+            let first_entry = if offsets_instances { 0 } else { *first_entry };
             let kind = CallKind::Indirect { groups: end - run.len() as u32..end, first_entry };
-            Call::of_other_kind(context, &run[0].1).unwrap_or(Call { state, render_layer, kind })
+            Call::of_other_kind(context, first).unwrap_or(Call::new(first, kind))
         };
         self.batches.chunk_by(joined).map(call).collect()
     }
@@ -128,7 +134,7 @@ impl Groups {
         ];
         let flags = flags.iter().rev().fold(0, |word, &flag| word << 1 | u32::from(flag));
         [
-            [first_entry, batch.range.len() as u32, level.indices.start, level.indices.len() as u32],
+            [first_entry, entry_count(context, batch), level.indices.start, level.indices.len() as u32],
             floats(record.bounds.center().as_vec3().extend(start_of(usize::from(batch.lod) + 1))),
             floats((record.bounds.size().as_vec3() / 2.0).extend(start_of(batch.lod.into()))),
             [level.longest_edge.to_bits(), batch.mesh, flags, state.textures],

@@ -28,6 +28,7 @@ use crate::error::Result;
 use crate::gpu::{Bindings, Part, Recorder};
 use crate::mirror::{ROW, Table};
 use crate::stats::FrameStats;
+use crate::transparency::{Delivery, Role};
 
 /// What a [`SurfacePass`] writes. Kinds other than meshes choose their fragment stages by it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,25 +53,27 @@ pub(crate) struct SurfacePass<'a> {
     pub(crate) hardware_only: bool,
     /// For group 2.
     pub(crate) bindings: Option<&'a Bindings>,
+    /// For [`Purpose::Color`].
+    pub(crate) delivery: Delivery,
 }
 
 impl SurfacePass<'_> {
     /// The parts that declare what a fragment stage ends with: `deliver` for colour, and `identify` for ids.
-    pub(crate) fn ending(&self, _state: &DrawState) -> Vec<Part> {
+    pub(crate) fn ending(&self, state: &DrawState) -> Vec<Part> {
         match self.purpose {
-            Purpose::Color => crate::transparency::DIRECT.to_vec(),
+            Purpose::Color => self.delivery.parts(state),
             Purpose::Ids => self.identify.to_vec(),
         }
     }
 
     /// Whether surfaces in this state write depth.
     pub(crate) fn writes_depth(&self, state: &DrawState) -> bool {
-        !self.blends || state.blend.is_opaque()
+        !self.blends || self.delivery.blend(state).is_none()
     }
 
     /// The colour targets of surfaces in this state.
     pub(crate) fn targets(&self, state: &DrawState) -> Vec<Option<wgpu::ColorTargetState>> {
-        let blend = (!self.writes_depth(state)).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend = self.delivery.blend(state).filter(|_| self.blends);
         self.formats.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect()
     }
 }
@@ -80,6 +83,7 @@ impl SurfacePass<'_> {
 struct Call {
     state: u32,
     render_layer: i16,
+    order: i32,
     kind: CallKind,
 }
 
@@ -98,12 +102,19 @@ enum CallKind {
 }
 
 impl Call {
+    fn new(first: &Batch, kind: CallKind) -> Self {
+        Self { state: first.state, render_layer: first.render_layer, order: first.order, kind }
+    }
+
+    fn role(&self, context: &Context<'_>) -> Option<Role> {
+        Role::of(&context.list.states[self.state as usize])
+    }
+
     /// The call for a batch that is not of meshes.
     #[inline]
     fn of_other_kind(context: &Context<'_>, batch: &Batch) -> Option<Self> {
-        let Batch { state, render_layer, .. } = *batch;
-        let other = !context.list.states[state as usize].geometry.is_mesh();
-        other.then(|| Self { state, render_layer, kind: CallKind::Other(batch.range.clone()) })
+        let other = !context.list.states[batch.state as usize].geometry.is_mesh();
+        other.then(|| Self::new(batch, CallKind::Other(batch.range.clone())))
     }
 }
 
@@ -162,8 +173,34 @@ impl<'a> Draws<'a> {
 
     /// Records the draws of one render layer. It sets all the state that it needs but the viewport.
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, render_layer: i16) {
+        self.record_calls(pass, context, self.calls_in(render_layer));
+    }
+
+    /// Records those draws of a render layer that have a role in the blended phase and, if one is given, an order.
+    pub(crate) fn record_role(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        context: &Context<'_>,
+        render_layer: i16,
+        role: Role,
+        order: Option<i32>,
+    ) {
+        let wanted = |call: &Call| call.role(context) == Some(role) && order.is_none_or(|order| order == call.order);
+        let stretches = self.calls_in(render_layer).chunk_by(|a, b| wanted(a) == wanted(b));
+        stretches.filter(|calls| wanted(&calls[0])).for_each(|calls| self.record_calls(pass, context, calls));
+    }
+
+    /// The explicit order of each draw with a role in a render layer, as far as batches tell orders apart.
+    pub(crate) fn orders(&self, context: &Context<'_>, render_layer: i16, role: Role) -> impl Iterator<Item = i32> {
+        self.calls_in(render_layer).iter().filter(move |call| call.role(context) == Some(role)).map(|call| call.order)
+    }
+
+    fn calls_in(&self, render_layer: i16) -> &[Call] {
         let calls = &self.queue.calls[self.queue.calls.partition_point(|call| call.render_layer < render_layer)..];
-        let calls = &calls[..calls.partition_point(|call| call.render_layer == render_layer)];
+        &calls[..calls.partition_point(|call| call.render_layer == render_layer)]
+    }
+
+    fn record_calls(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, calls: &[Call]) {
         let is_run = |call: &Call| matches!(call.kind, CallKind::Run { .. });
         for calls in calls.chunk_by(|a, b| is_run(a) == is_run(b)) {
             if is_run(&calls[0]) {

@@ -66,6 +66,13 @@ impl Binding {
         Self::new(binding, stages, ty, Resource::Texture(view.clone()))
     }
 
+    /// A 2D storage texture that is only written.
+    pub(crate) fn storage_texture(binding: u32, stages: ShaderStages, view: &wgpu::TextureView) -> Self {
+        let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, view.texture().format());
+        let ty = wgpu::BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 };
+        Self::new(binding, stages, ty, Resource::Texture(view.clone()))
+    }
+
     pub(crate) fn sampler(binding: u32, stages: ShaderStages, sampler: &wgpu::Sampler) -> Self {
         let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         Self::new(binding, stages, ty, Resource::Sampler(sampler.clone()))

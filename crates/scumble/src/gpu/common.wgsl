@@ -40,6 +40,11 @@ fn unpack_half4(packed: vec2u) -> vec4f {
     return vec4f(unpack2x16float(packed.x), unpack2x16float(packed.y));
 }
 
+fn pack_half4(value: vec4f) -> vec2u {
+    let finite = min(value, vec4f(65504.0));
+    return vec2u(pack2x16float(finite.xy), pack2x16float(finite.zw));
+}
+
 // The matrix that takes normals where `m` takes surfaces, but for a positive factor. It exists for flat matrices too.
 fn normal_matrix(m: mat3x3f) -> mat3x3f {
     let s = m * (1.0 / max_component(abs(m[0]) + abs(m[1]) + abs(m[2])));

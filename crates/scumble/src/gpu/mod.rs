@@ -18,7 +18,7 @@ pub(crate) use pipeline::{Part, RenderPipelineKey, Shader, constant, wgsl};
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};
 use rustc_hash::FxHashMap;
-pub(crate) use targets::describe as describe_texture;
+pub(crate) use targets::{ScratchTexture, describe as describe_texture, mipmap};
 
 use crate::error::Result;
 use crate::settings::Settings;
@@ -167,6 +167,12 @@ pub(crate) fn attachment(
 pub(crate) fn dispatch(pass: &mut wgpu::ComputePass<'_>, pipeline: &wgpu::ComputePipeline, count: u32) {
     pass.set_pipeline(pipeline);
     pass.dispatch_workgroups(count.min(DISPATCH_ROW), count.div_ceil(DISPATCH_ROW), 1);
+}
+
+/// Dispatches workgroups of 8 × 8 over an area.
+pub(crate) fn dispatch_pixels(pass: &mut wgpu::ComputePass<'_>, pipeline: &wgpu::ComputePipeline, size: [u32; 2]) {
+    pass.set_pipeline(pipeline);
+    pass.dispatch_workgroups(size[0].div_ceil(8), size[1].div_ceil(8), 1);
 }
 
 /// `DISPATCH_ROW` in `common.wgsl`.

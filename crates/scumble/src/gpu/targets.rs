@@ -14,15 +14,45 @@ struct Key {
 }
 
 #[derive(Default)]
-pub(super) struct TargetPool(Cache<Key, Vec<wgpu::TextureView>>);
+pub(super) struct TargetPool(Cache<Key, Vec<wgpu::TextureView>>, Cache<&'static str, ScratchTexture>);
+
+/// A texture that compute passes write.
+#[derive(Clone)]
+pub(crate) struct ScratchTexture {
+    pub(crate) whole: wgpu::TextureView,
+    pub(crate) levels: Vec<wgpu::TextureView>,
+}
 
 impl TargetPool {
     pub(super) fn age(&mut self) {
         self.0.age();
+        self.1.age();
     }
 }
 
 impl Gpu {
+    /// A storage texture of at least `size`, each of whose mipmaps is exactly half the one before. Its contents last
+    /// only until the next use of the label.
+    pub(crate) fn scratch_texture(
+        &mut self,
+        label: &'static str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        levels: u32,
+    ) -> ScratchTexture {
+        let old = self.targets.1.get(label);
+        let had = old.as_ref().map_or([0; 2], |old| [old.whole.texture().width(), old.whole.texture().height()]);
+        let needed = [0, 1].map(|axis| size[axis].max(had[axis]).next_multiple_of(STEP.max(1 << (levels - 1))));
+        old.filter(|_| needed == had).unwrap_or_else(|| {
+            let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+            let descriptor =
+                wgpu::TextureDescriptor { mip_level_count: levels, ..describe(label, needed, format, usage) };
+            let texture = self.device.create_texture(&descriptor);
+            let levels = (0..levels).map(|level| mipmap(&texture, level)).collect();
+            self.targets.1.insert(label, ScratchTexture { whole: texture.create_view(&Default::default()), levels })
+        })
+    }
+
     /// A texture for each format and sample count, all of one size, which is at least `size`. Draw into their top left
     /// corner. Their contents last only until the next use of the label.
     pub(crate) fn targets(
@@ -70,4 +100,11 @@ pub(crate) fn describe(
         usage,
         view_formats: &[],
     }
+}
+
+/// A view of one mipmap alone.
+pub(crate) fn mipmap(texture: &wgpu::Texture, level: u32) -> wgpu::TextureView {
+    let descriptor =
+        wgpu::TextureViewDescriptor { base_mip_level: level, mip_level_count: Some(1), ..Default::default() };
+    texture.create_view(&descriptor)
 }

@@ -20,6 +20,9 @@ use crate::settings::Settings;
 use crate::stats::FrameStats;
 use crate::target::{Compositing, Target};
 
+/// The fragments to a pixel that exact transparency starts with room for.
+const FIRST_LAYERS: f32 = 2.0;
+
 /// A renderer with a device of its own, whose calls wait for their pictures.
 ///
 /// wgpu's `WGPU_BACKEND` and `WGPU_POWER_PREF` environment variables choose among adapters.
@@ -30,6 +33,8 @@ pub struct Headless {
     renderer: Renderer,
     stats: FrameStats,
     warnings: Vec<Warning>,
+    /// The room for exact transparency that the last picture suggests. It never changes a picture.
+    fragment_layers: f32,
 }
 
 impl Headless {
@@ -58,6 +63,7 @@ impl Headless {
             renderer,
             stats: FrameStats::default(),
             warnings: Vec::new(),
+            fragment_layers: FIRST_LAYERS,
         }
     }
 
@@ -141,6 +147,37 @@ impl Headless {
         self.record(encoder, scene, view, format, Compositing::Premultiplied, LinearImage::new)
     }
 
+    /// Records a view. With exact transparency it also submits the encoder and waits, to draw again if the fragments did
+    /// not fit, and leaves a new encoder in its place.
+    fn draw_exactly<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        target: impl Fn() -> Target<'a>,
+    ) -> Result<()> {
+        loop {
+            let (stats, demand) =
+                self.renderer.render_with_room(encoder, scene, view, target(), self.fragment_layers)?;
+            self.warnings.extend_from_slice(&stats.warnings);
+            self.stats = stats;
+            let Some(demand) = demand else { return Ok(()) };
+            let recorded = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
+            crate::gpu::wait(&self.device, self.queue.submit([recorded.finish()]))?;
+            let demand = demand.take()?;
+            let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(1.5 * demand.layers));
+            if !demand.overflowed {
+                return Ok(());
+            }
+            // There was room in theory, so it is the memory that is too small even for bands of one row.
+            if demand.layers < had {
+                self.stats.fragments_overflowed = true;
+                self.warnings.push(Warning::TooManyFragments);
+                return Ok(());
+            }
+        }
+    }
+
     fn record<Pixel: bytemuck::Pod, Picture: 'static>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -159,8 +196,7 @@ impl Headless {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", size, format, usage));
         let color = texture.create_view(&Default::default());
-        self.stats = self.renderer.render(encoder, scene, &view, Target::new(&color).compositing(compositing))?;
-        self.warnings.extend_from_slice(&self.stats.warnings);
+        self.draw_exactly(encoder, scene, &view, || Target::new(&color).compositing(compositing))?;
         let pixels = copies.texture(encoder, &texture, Region { min: [0, 0], max: size });
         Ok(copies.ticket(move || Ok(picture(size, pixels.read()?))))
     }

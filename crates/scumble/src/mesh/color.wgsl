@@ -1,14 +1,20 @@
 // The fragment stage of the colour pass.
 
+// A fragment's layer, still without its colour. Call this first, as it takes derivatives.
+fn layer_of(in: Varyings, coverage: u32) -> Layer {
+    let depth_slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
+    return Layer(in.clip.xy, in.clip.z, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
+}
+
 @fragment
 fn color_mesh(
     in: Varyings,
     @builtin(front_facing) front_facing: bool,
     @builtin(sample_mask) coverage: u32,
 ) -> @location(0) vec4f {
-    let depth_slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
+    var layer = layer_of(in, coverage);
     let fragment = fragment_of(in, front_facing);
-    if MASKED && is_cut_out(fragment) {
+    if (MASKED && is_cut_out(fragment)) || (SIDED && in.faces == select(FRONT_FACES, BACK_FACES, front_facing)) {
         discard;
     }
     var surface = surface_at(fragment);
@@ -18,6 +24,6 @@ fn color_mesh(
         surface.unlit = true;
     }
     let alpha = select(1.0, surface.color.a, BLENDED);
-    let color = vec4f(shade(surface, fragment.position) * alpha, select(alpha, 0.0, ADDITIVE));
-    return deliver(Layer(in.clip.xy, in.clip.z, depth_slope, coverage, color, in.slot, 0u));
+    layer.color = vec4f(shade(surface, fragment.position) * alpha, select(alpha, 0.0, ADDITIVE));
+    return deliver(layer);
 }

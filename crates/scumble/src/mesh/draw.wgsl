@@ -9,6 +9,9 @@ struct Varyings {
     @location(4) color: vec4f,
     @location(5) @interpolate(flat) material: u32,
     @location(6) @interpolate(flat) slot: u32,
+    @location(7) @interpolate(flat) faces: u32,
+    // The mean of the node's scale factors.
+    @location(8) @interpolate(flat) scale: f32,
 }
 
 @vertex
@@ -20,7 +23,10 @@ fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) 
         index = vertex_index_at(entry.detail + select(0u, corner, corner < 3u * entry.piece_triangles));
     }
     let v = mesh_vertex(entry, index);
-    return Varyings(to_clip(v.position), v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot);
+    let m = placement_of(entry.slot).linear;
+    let scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
+    let clip = to_clip(v.position);
+    return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
 // Call this first in a fragment stage, as it takes derivatives.

@@ -4,11 +4,11 @@ use scumble_scene::Topology;
 use scumble_scene::internal::{Blend, DrawState, Geometry};
 
 use crate::context::Context;
-use crate::draws::{self, SurfacePass};
+use crate::draws::{self, Purpose, SurfacePass};
 use crate::gpu::{Gpu, Part, RenderPipelineKey, constant, wgsl};
 use crate::mirror::ROW;
-use crate::shading;
 use crate::target::UserPass;
+use crate::{glass, shading};
 
 /// Fetches, deforms and places a vertex. It needs the constant `DEFORMED`.
 pub(crate) const VERTEX: Part = wgsl!("vertex.wgsl");
@@ -36,6 +36,7 @@ pub(crate) fn pipeline(
         constant!(POINTS: bool = topology == Topology::Points),
         constant!(MASKED: bool = state.blend == Blend::Masked),
         constant!(BLENDED: bool = !state.blend.is_opaque()),
+        constant!(SIDED: bool = state.blend == Blend::Over && state.double_sided),
         constant!(ADDITIVE: bool = state.blend == Blend::Add),
         context.mirror.textures.set(state.textures).shader,
         draws::ENTRY,
@@ -43,12 +44,16 @@ pub(crate) fn pipeline(
         VERTEX,
         wgsl!("draw.wgsl"),
     ];
+    let (glass, fragment_entry) = match (pass.purpose, state.blend) {
+        (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),
+        _ => (Vec::new(), pass.mesh_entry),
+    };
     // WebGPU allows a bias on triangles alone.
     let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
     RenderPipelineKey {
-        shader: context.shader(gpu, &[&parts[..], &pass.ending(state), pass.shader].concat()),
+        shader: context.shader(gpu, &[&parts[..], &pass.ending(state), pass.shader, &glass].concat()),
         vertex_entry: "place_vertex",
-        fragment_entry: pass.mesh_entry,
+        fragment_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
         primitive: wgpu::PrimitiveState {
             topology: match topology {

@@ -7,8 +7,10 @@ use super::{ROW, Row, floats};
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
 
-/// The rows of one material: four of numbers, and two for each texture slot.
-pub(super) const ROWS: usize = 4 + 2 * SLOTS.len();
+/// The rows of a material's numbers.
+pub(super) const NUMBER_ROWS: usize = 5;
+/// The rows of one material: its numbers, and two for each texture slot.
+pub(super) const ROWS: usize = NUMBER_ROWS + 2 * SLOTS.len();
 
 pub(super) struct Materials {
     pub(super) buffer: GrowingBuffer,
@@ -28,8 +30,15 @@ fn record(material: &Material) -> [Row; ROWS] {
     rows[0] = floats(color.to_array());
     rows[1] = floats(emissive.with_alpha(cutoff).to_array());
     rows[2] = floats([metallic, roughness, normal_scale, occlusion_strength]);
-    rows[3][0] = material.unlit.into();
-    for ((slot, _), rows) in SLOTS.iter().zip(rows[4..].chunks_mut(2)) {
+    // Glass has one draw state whatever its alpha mode, so the shader applies that.
+    let ignores_alpha = material.is_glass() && matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_));
+    let transmission = if material.is_glass() { material.transmission } else { 0.0 };
+    rows[3] = floats([0.0, transmission, material.ior, material.thickness]);
+    rows[3][0] = u32::from(material.unlit) | u32::from(ignores_alpha) << 1;
+    let absorption = |left: f32| (-left.clamp(1e-12, 1.0).ln() / material.attenuation_distance).min(1e30);
+    rows[4] = floats(material.attenuation_color.to_array().map(absorption));
+    rows[4][3] = material.dispersion.to_bits();
+    for ((slot, _), rows) in SLOTS.iter().zip(rows[NUMBER_ROWS..].chunks_mut(2)) {
         if let Some(used) = material.textures.get(slot) {
             let offset = used.uv_transform.translation;
             rows[0] = floats(used.uv_transform.matrix2.to_cols_array());

@@ -9,6 +9,7 @@ mod geometry;
 mod looks;
 mod materials;
 mod placements;
+mod ranks;
 mod textures;
 
 use std::fmt::Write;
@@ -70,6 +71,7 @@ pub(crate) struct Mirror {
     materials: materials::Materials,
     deformations: deformations::Deformations,
     pub(crate) textures: Textures,
+    pub(crate) ranks: ranks::Ranks,
     pub(crate) ids: crate::pick::IdTable,
 }
 
@@ -132,7 +134,11 @@ impl Mirror {
 /// `shape` holds the number of windows of each table, and last the bits in a window's row numbers.
 fn declare_tables(shape: u64) -> String {
     let shape = shape.to_le_bytes().map(u32::from);
-    let mut source = format!("const MATERIAL_ROWS = {}u;\n", materials::ROWS);
+    let mut source = format!(
+        "const MATERIAL_ROWS = {}u;\nconst MATERIAL_NUMBER_ROWS = {}u;\n",
+        materials::ROWS,
+        materials::NUMBER_ROWS
+    );
     for table in Table::ALL {
         let name = format!("{table:?}").to_lowercase();
         let mut body = String::new();

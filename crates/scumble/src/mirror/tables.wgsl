@@ -92,14 +92,39 @@ struct Material {
     normal_scale: f32,
     occlusion_strength: f32,
     unlit: bool,
+    // Whether alpha is to be 1 from the cut-off up, and 0 below it.
+    rounds_alpha: bool,
+    transmission: f32,
+    ior: f32,
+    thickness: f32,
+    // For each unit of distance inside glass.
+    absorption: vec3f,
+    dispersion: f32,
 }
 
 fn material_of(index: u32) -> Material {
     let row = index * MATERIAL_ROWS;
     let glow = bitcast<vec4f>(materials(row + 1u));
     let pbr = bitcast<vec4f>(materials(row + 2u));
-    let unlit = materials(row + 3u).x != 0u;
-    return Material(bitcast<vec4f>(materials(row)), glow.rgb, glow.a, pbr.x, pbr.y, pbr.z, pbr.w, unlit);
+    let flags = materials(row + 3u).x;
+    let glass = bitcast<vec3f>(materials(row + 3u).yzw);
+    let volume = bitcast<vec4f>(materials(row + 4u));
+    return Material(
+        bitcast<vec4f>(materials(row)),
+        glow.rgb,
+        glow.a,
+        pbr.x,
+        pbr.y,
+        pbr.z,
+        pbr.w,
+        (flags & 1u) != 0u,
+        (flags & 2u) != 0u,
+        glass.x,
+        glass.y,
+        glass.z,
+        volume.rgb,
+        volume.a,
+    );
 }
 
 // How a material maps texture coordinates for one of its slots.
@@ -110,7 +135,7 @@ struct UvMapping {
 }
 
 fn uv_mapping_of(material: u32, slot: u32) -> UvMapping {
-    let row = material * MATERIAL_ROWS + 4u + 2u * slot;
+    let row = material * MATERIAL_ROWS + MATERIAL_NUMBER_ROWS + 2u * slot;
     let linear = bitcast<vec4f>(materials(row));
     let rest = materials(row + 1u);
     return UvMapping(mat2x2f(linear.xy, linear.zw), bitcast<vec2f>(rest.xy), rest.z != 0u);

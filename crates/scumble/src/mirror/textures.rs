@@ -13,12 +13,14 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, Binding, Bindings, Gpu, Part, Recorder, RenderPipelineKey, wgsl};
 
 /// Each slot with its name in WGSL, in the order of their rows in a material.
-pub(super) const SLOTS: [(TextureSlot, &str); 5] = [
+pub(super) const SLOTS: [(TextureSlot, &str); 7] = [
     (TextureSlot::Color, "color"),
     (TextureSlot::MetallicRoughness, "metallic_roughness"),
     (TextureSlot::Normal, "normal"),
     (TextureSlot::Occlusion, "occlusion"),
     (TextureSlot::Emissive, "emissive"),
+    (TextureSlot::Transmission, "transmission"),
+    (TextureSlot::Thickness, "thickness"),
 ];
 
 /// The host's textures that stand behind a scene's external ones.
@@ -209,13 +211,7 @@ fn upload(
 }
 
 fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture) {
-    let level = |base_mip_level| {
-        texture.create_view(&wgpu::TextureViewDescriptor {
-            base_mip_level,
-            mip_level_count: Some(1),
-            ..Default::default()
-        })
-    };
+    let level = |level| gpu::mipmap(texture, level);
     for smaller in 1..texture.mip_level_count() {
         let bindings = recorder.gpu.bind_once(&[Binding::texture(0, ShaderStages::FRAGMENT, &level(smaller - 1))]);
         let shader = vec![gpu::COMMON, wgsl!("mipmaps.wgsl")];

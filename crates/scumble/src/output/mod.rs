@@ -70,8 +70,7 @@ pub(crate) fn write(
     cover(pass, view, target.color, &pipeline, &color_bindings);
 
     if let Some((host, bindings)) = depth_bindings {
-        let source =
-            if view.msaa.samples() == 1 { wgsl!("depth_single.wgsl") } else { wgsl!("depth_multisampled.wgsl") };
+        let source = crate::canvas::sampling(view.msaa.samples());
         let state = wgpu::DepthStencilState {
             format: host.texture().format(),
             depth_compare: Some(wgpu::CompareFunction::Always),

@@ -40,6 +40,7 @@ pub(super) fn surfaces<'a>(identify: &'a [Part], bindings: &'a Bindings) -> Surf
         blends: false,
         hardware_only: false,
         bindings: Some(bindings),
+        delivery: Default::default(),
     }
 }
 
@@ -116,7 +117,7 @@ pub(crate) fn draw_ids(
     };
 
     // In the colour pass a blended surface writes no depth, so an opaque one in a later render layer covers it even from
-    // behind. Here the depth buffer is cut back to the opaque surfaces before such a layer.
+    // behind. Here the depth buffer is cut back to opaque surfaces and glass before such a layer.
     let covers_blended = |layer: i16, run: &[i16]| {
         opaque.render_layers().any(|own| own == layer)
             && blended.render_layers().any(|own| (run[0]..layer).contains(&own))
@@ -134,7 +135,10 @@ pub(crate) fn draw_ids(
             if stretch[0] != run[0] {
                 let mut pass =
                     planes.with_spare_colors().begin(recorder, context, std::mem::replace(&mut depth, LoadOp::Load));
-                run.iter().take_while(|&&layer| layer < stretch[0]).for_each(|&layer| draw_opaque(&mut pass, layer));
+                for &layer in run.iter().take_while(|&&layer| layer < stretch[0]) {
+                    draw_opaque(&mut pass, layer);
+                    blended.record_role(&mut pass, context, layer, crate::transparency::Role::Glass, None);
+                }
             }
             let mut pass = planes.begin(recorder, context, depth);
             if let Some(clear) = clear.take() {

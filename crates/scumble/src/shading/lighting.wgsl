@@ -25,6 +25,7 @@ struct Brdf {
     diffuse: vec3f,
     // The reflectance face on.
     f0: vec3f,
+    dielectric_f0: f32,
     roughness: f32,
 }
 
@@ -34,8 +35,9 @@ fn brdf_of(surface: Surface, position: vec3f) -> Brdf {
         surface.normal,
         v,
         clamp(abs(dot(surface.normal, v)), 1e-4, 1.0),
-        surface.color.rgb * (1.0 - surface.metallic),
-        mix(vec3f(0.04), surface.color.rgb, surface.metallic),
+        surface.color.rgb * (1.0 - surface.metallic) * (1.0 - surface.transmission),
+        mix(vec3f(surface.reflectance), surface.color.rgb, surface.metallic),
+        surface.reflectance,
         // A perfect mirror would reflect a punctual light in no pixel at all.
         max(surface.roughness, 0.045),
     );
@@ -57,7 +59,7 @@ fn reflected(brdf: Brdf, to_light: vec3f) -> vec3f {
 
     let grazing = 1.0 - saturate(dot(halfway, brdf.to_camera));
     let schlick = grazing * grazing * grazing * grazing * grazing;
-    let diffuse = brdf.diffuse * (1.0 - mix(0.04, 1.0, schlick)) / PI;
+    let diffuse = brdf.diffuse * (1.0 - mix(brdf.dielectric_f0, 1.0, schlick)) / PI;
     return (diffuse + mix(brdf.f0, vec3f(1.0), schlick) * distribution * visibility) * n_dot_l;
 }
 
@@ -74,29 +76,36 @@ fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
     return light.intensity * falloff * reflected(brdf, to_light);
 }
 
-// One round soft box of the studio, as a spherical Gaussian that a rough surface widens.
-fn soft_box(brdf: Brdf, mirror: vec3f, specular: vec3f, direction: vec3f) -> vec3f {
-    let alpha = brdf.roughness * brdf.roughness;
-    let sharpness = 1.0 / (0.04 + min(2.0 * alpha * alpha, 0.6));
-    let highlight = sharpness / (2.0 * PI) * exp(sharpness * (dot(mirror, direction) - 1.0));
-    let wrapped = saturate((dot(brdf.normal, direction) + 0.15) / 1.15);
-    return brdf.diffuse * (1.0 - specular) * wrapped / PI + specular * highlight;
-}
-
-// The built-in environment: a room that is brighter above than below, with key, fill and rim lights.
-fn studio_light(brdf: Brdf) -> vec3f {
-    // Karis's fit to the split-sum table, from "Physically Based Shading on Mobile" (2014).
+// The share of light from all around that is reflected specularly, by Karis's fit to the split-sum table, from
+// "Physically Based Shading on Mobile" (2014).
+fn specular_weight(brdf: Brdf) -> vec3f {
     let r = brdf.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let split = vec2f(-1.04, 1.04) * (min(r.x * r.x, exp2(-9.28 * brdf.n_dot_v)) * r.x + r.y) + r.zw;
-    let specular = saturate(brdf.f0 * split.x + split.y);
+    return saturate(brdf.f0 * split.x + split.y);
+}
 
+// The built-in environment is a room that is brighter above than below, with round key, fill and rim lights.
+const SOFT_BOX_DIRECTIONS = mat3x3f(-0.3440, 0.6880, 0.6389, 0.9209, 0.1535, 0.3581, -0.2506, 0.3509, -0.9023);
+const SOFT_BOX_COLORS = mat3x3f(1.7, 1.65, 1.55, 0.6, 0.63, 0.7, 0.85, 0.85, 0.85);
+
+// The environment as a surface mirrors it. Each light is a spherical Gaussian that roughness widens.
+fn surroundings_mirrored(brdf: Brdf) -> vec3f {
     let mirror = normalize(mix(reflect(-brdf.to_camera, brdf.normal), brdf.normal, 0.45 * brdf.roughness));
     let horizon = smoothstep(-1.0, 1.0, mirror.y / (0.15 + 1.5 * brdf.roughness));
-    let room = brdf.diffuse * (1.0 - specular) * (0.36 + 0.12 * brdf.normal.y) + specular * mix(0.2, 0.55, horizon);
-    return room
-        + vec3f(1.7, 1.65, 1.55) * soft_box(brdf, mirror, specular, normalize(vec3f(-0.35, 0.7, 0.65)))
-        + vec3f(0.6, 0.63, 0.7) * soft_box(brdf, mirror, specular, normalize(vec3f(0.9, 0.15, 0.35)))
-        + vec3f(0.85) * soft_box(brdf, mirror, specular, normalize(vec3f(-0.25, 0.35, -0.9)));
+    let alpha = brdf.roughness * brdf.roughness;
+    let sharpness = 1.0 / (0.04 + min(2.0 * alpha * alpha, 0.6));
+    let highlights = sharpness / (2.0 * PI) * exp(sharpness * (mirror * SOFT_BOX_DIRECTIONS - 1.0));
+    return (mix(0.2, 0.55, horizon) + SOFT_BOX_COLORS * highlights) * f32(view.studio);
+}
+
+// The environment as a white matte surface shows it.
+fn surroundings_scattered(normal: vec3f) -> vec3f {
+    let wrapped = saturate((normal * SOFT_BOX_DIRECTIONS + 0.15) / 1.15);
+    return 0.36 + 0.12 * normal.y + SOFT_BOX_COLORS * wrapped / PI;
+}
+
+fn studio_light(brdf: Brdf) -> vec3f {
+    return mix(brdf.diffuse * surroundings_scattered(brdf.normal), surroundings_mirrored(brdf), specular_weight(brdf));
 }
 
 // The light that leaves a surface towards the camera, not yet multiplied by alpha.

@@ -33,6 +33,9 @@ struct Surface {
     roughness: f32,
     occlusion: f32,
     unlit: bool,
+    // What a dielectric reflects face on.
+    reflectance: f32,
+    transmission: f32,
 }
 
 struct TextureLookup {
@@ -51,8 +54,10 @@ fn texture_lookup(fragment: Fragment, slot: u32) -> TextureLookup {
 }
 
 fn base_color(fragment: Fragment) -> vec4f {
-    let color = material_of(fragment.material).color * fragment.color * sample_color(fragment);
-    return vec4f(max(color.rgb, vec3f(0.0)), saturate(color.a));
+    let material = material_of(fragment.material);
+    let color = material.color * fragment.color * sample_color(fragment);
+    let alpha = select(saturate(color.a), step(material.alpha_cutoff, saturate(color.a)), material.rounds_alpha);
+    return vec4f(max(color.rgb, vec3f(0.0)), alpha);
 }
 
 // Whether an alpha-masked material has a hole here.
@@ -98,6 +103,7 @@ fn surface_at(fragment: Fragment) -> Surface {
         normal = mapped_normal(fragment, normal, material.normal_scale);
     }
     let metallic_roughness = sample_metallic_roughness(fragment);
+    let amplitude = (material.ior - 1.0) / (material.ior + 1.0);
     return Surface(
         base_color(fragment),
         normal,
@@ -106,5 +112,7 @@ fn surface_at(fragment: Fragment) -> Surface {
         saturate(material.roughness * metallic_roughness.g),
         mix(1.0, sample_occlusion(fragment).r, material.occlusion_strength),
         material.unlit,
+        amplitude * amplitude,
+        saturate(material.transmission * sample_transmission(fragment).r),
     );
 }

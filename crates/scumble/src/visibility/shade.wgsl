@@ -20,7 +20,7 @@ fn shade_winners(@builtin(global_invocation_id) id: vec3u) {
         if triangle.texture_set == texture_set.x {
             let fragment = fragment_at(triangle, pixel);
             let color = shade(surface_at(fragment), fragment.position);
-            let packed = vec2u(pack2x16float(color.rg), pack2x16float(vec2f(color.b, 1.0)));
+            let packed = pack_half4(vec4f(color, 1.0));
             for (var sample = 0u; sample < SAMPLES; sample++) {
                 if waiting[sample] == winner {
                     colors[first_sample(pixel) + sample] = packed;

@@ -1,6 +1,7 @@
 //! Renders scenes whose right picture is known. Every test needs an adapter, and fails without one.
 
 mod embedding;
+mod glass;
 mod labels;
 mod materials;
 mod order;
@@ -11,4 +12,5 @@ mod pick_random;
 mod placement;
 mod reference;
 mod support;
+mod transparency;
 mod updates;

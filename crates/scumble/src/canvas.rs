@@ -1,0 +1,95 @@
+//! The colour and depth that a frame builds up. Its render pass stays open for as long as nothing else needs the
+//! encoder, so a frame with no glass and sorted transparency is a single pass.
+
+use wgpu::{LoadOp, StoreOp};
+
+use crate::context::{Context, Region};
+use crate::gpu::{self, Part, Recorder};
+use crate::target::UserPass;
+
+/// Declares `SAMPLES`, and the types `FrameColor` and `FrameDepth`, whose `textureLoad` takes a sample's number.
+pub(crate) fn sampling(samples: u32) -> Part {
+    let source = |samples: u64| {
+        let kind = if samples == 1 { "" } else { "_multisampled" };
+        format!(
+            "const SAMPLES = {samples}u;\nalias FrameColor = texture{kind}_2d<f32>;\nalias FrameDepth = texture_depth{kind}_2d;\n"
+        )
+    };
+    Part { name: "sampling", argument: samples.into(), source }
+}
+
+pub(crate) struct Canvas {
+    color: wgpu::TextureView,
+    pub(crate) depth: wgpu::TextureView,
+    /// The colour, single-sampled, as it was when the pass last closed.
+    pub(crate) resolved: wgpu::TextureView,
+    /// What must outlive a pass: the samples of the colour, and the depth.
+    keeps: [bool; 2],
+    clears: [bool; 2],
+    pass: Option<wgpu::RenderPass<'static>>,
+}
+
+impl Canvas {
+    /// `reopens` says whether there will be more than one pass, and `keeps_depth` whether depth is read at the end.
+    pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, reopens: bool, keeps_depth: bool) -> Self {
+        let samples = context.view.msaa.samples();
+        let layers =
+            [(UserPass::COLOR_FORMAT, samples), (UserPass::DEPTH_FORMAT, samples), (UserPass::COLOR_FORMAT, 1)];
+        let views = recorder.gpu.targets("frame", context.view.size, &layers[..if samples == 1 { 2 } else { 3 }]);
+        Self {
+            color: views[0].clone(),
+            depth: views[1].clone(),
+            resolved: views.get(2).unwrap_or(&views[0]).clone(),
+            keeps: [reopens || samples == 1, reopens || keeps_depth],
+            clears: [true; 2],
+            pass: None,
+        }
+    }
+
+    /// The open pass, or a new one. Nothing else can be recorded until [`close`](Self::close).
+    pub(crate) fn pass(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        context: &Context<'_>,
+    ) -> &mut wgpu::RenderPass<'static> {
+        self.pass.get_or_insert_with(|| {
+            let [clears_color, clears_depth] = std::mem::take(&mut self.clears);
+            let [color_store, store] = self.keeps.map(|keeps| if keeps { StoreOp::Store } else { StoreOp::Discard });
+            let mut color = gpu::attachment(&self.color, if clears_color { CLEAR } else { LoadOp::Load });
+            (color.resolve_target, color.ops.store) =
+                (Some(&self.resolved).filter(|&view| *view != self.color), color_store);
+            let depth = wgpu::Operations { load: if clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load }, store };
+            let mut pass =
+                recorder.render_pass("surfaces", &[Some(color)], Some((&self.depth, depth))).forget_lifetime();
+            context.set_viewport(&mut pass, context.whole_view());
+            pass
+        })
+    }
+
+    pub(crate) fn close(&mut self) {
+        self.pass = None;
+    }
+
+    /// Has the next pass start with no depth.
+    pub(crate) fn clear_depth(&mut self) {
+        self.close();
+        self.clears[1] = true;
+    }
+
+    /// A pass that draws a region into another colour target, against the canvas's depth. The canvas must be closed.
+    pub(crate) fn aside<'a>(
+        &self,
+        recorder: &'a mut Recorder<'_>,
+        context: &Context<'_>,
+        color: wgpu::RenderPassColorAttachment<'_>,
+        region: Region,
+    ) -> wgpu::RenderPass<'a> {
+        let depth = wgpu::Operations { load: LoadOp::Load, store: StoreOp::Store };
+        let mut pass = recorder.render_pass("layers", &[Some(color)], Some((&self.depth, depth)));
+        context.set_viewport(&mut pass, region);
+        pass
+    }
+}
+
+/// Starts a colour target transparent.
+pub(crate) const CLEAR: LoadOp<wgpu::Color> = LoadOp::Clear(wgpu::Color::TRANSPARENT);

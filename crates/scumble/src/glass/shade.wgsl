@@ -1,0 +1,70 @@
+// The colour of glass, after glTF's transmission, ior, volume and dispersion extensions.
+
+// A ray's way through a body of glass.
+struct Passage {
+    // Where it leaves, relative to the eye.
+    exit: vec3f,
+    // The way that it goes on; zero if it goes on as it came, as through a slab.
+    onward: vec3f,
+    distance: f32,
+}
+
+// The direction inside glass of the ray that the camera sees a surface along.
+fn refracted_into(position: vec3f, normal: vec3f, ior: f32) -> vec3f {
+    let incoming = -to_camera(position);
+    return direction_or(refract(incoming, faceForward(normal, incoming, normal), 1.0 / max(ior, 1.0)), incoming);
+}
+
+// The passage through a slab. A thickness of 0 is a thin wall, which shifts nothing.
+fn through_slab(position: vec3f, normal: vec3f, ior: f32, thickness: f32) -> Passage {
+    return Passage(position + refracted_into(position, normal, ior) * thickness, vec3f(0.0), thickness);
+}
+
+// The pixel that a passage shows. A ray that has turned is followed to the depth of what lies behind its exit.
+fn seen_through(passage: Passage) -> vec2f {
+    let exit = to_clip(passage.exit);
+    let heading = view.clip_from_relative * vec4f(passage.onward, 0.0);
+    let depth = backdrop_depth(on_screen(exit).xy);
+    let to_backdrop = (depth * exit.w - exit.z) / min(heading.z - depth * heading.w, -1e-20);
+    // Following it far would only lead out of the picture, which holds nothing of what lies there.
+    return on_screen(exit + heading * clamp(to_backdrop, 0.0, 2.0 * passage.distance)).xy;
+}
+
+// The premultiplied colour of a glass fragment, with all that shows through it.
+fn glass_color(layer: Layer, surface: Surface, position: vec3f, material: Material, passage: Passage) -> vec4f {
+    let brdf = brdf_of(surface, position);
+    let reflectance = specular_weight(brdf);
+    var color = shade(surface, position);
+    let sharpness = 1.0 - smoothstep(0.15, 0.45, surface.roughness);
+    if sharpness > 0.0 {
+        let mirrored = reflected_in_picture(position, reflect(-brdf.to_camera, brdf.normal));
+        let replaced = surroundings_mirrored(brdf) * surface.occlusion;
+        color = max(color + reflectance * (mirrored.rgb - replaced) * mirrored.a * sharpness, vec3f(0.0));
+    }
+
+    let bends = blending.refracts != 0u;
+    let pixel = select(layer.pixel, seen_through(passage), bends && passage.distance > 0.0);
+    // As Khronos's sample viewer blurs a picture of 1,024 pixels.
+    let spread = (exp2(10.0 * surface.roughness * saturate(2.0 * material.ior - 2.0)) - 1.0) * view.size.y / 1024.0;
+    let blur = select(0.0, log2(1.0 + spread), bends);
+    let depth = layer.depth * (1.0 + 1e-6) + dot(abs(layer.depth_slope), vec2f(1.0));
+    var behind = behind_glass(pixel, blur, depth);
+    if material.dispersion > 0.0 && bends {
+        // The shift is about in proportion to 1 - 1 / ior, and red's and blue's indices lie this far from green's.
+        let shift = (pixel - layer.pixel) * 0.025 * material.dispersion / max(material.ior, 1.0);
+        behind.r = behind_glass(pixel - shift, blur, depth).r;
+        behind.b = behind_glass(pixel + shift, blur, depth).b;
+    }
+    let absorbed = exp(-material.absorption * passage.distance);
+    let passed = saturate(surface.color.rgb * surface.transmission * (1.0 - surface.metallic) * (1.0 - reflectance) * absorbed);
+    color += passed * behind.rgb;
+
+    // Where nothing is behind, one alpha cannot tint. These values give the right colour over a white page.
+    let clear = -max_component(-passed) * (1.0 - behind.a);
+    color += passed * (1.0 - behind.a) - clear;
+    let glass = vec4f(min(color, vec3f(BRIGHTEST)), max(1.0 - clear, min(max_component(color), 1.0)));
+    if surface.color.a < 1.0 {
+        return mix(behind_glass(layer.pixel, 0.0, depth), glass, surface.color.a);
+    }
+    return glass;
+}

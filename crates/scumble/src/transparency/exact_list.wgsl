@@ -1,0 +1,16 @@
+// The lists of exact transparency. Fragments are numbered from 1, so that 0 ends a list. Each takes three pairs of words:
+//
+//   its colour, in four halves
+//   its depth; | samples covered: 4 | next fragment: 28 |
+//   its slot; its detail
+
+// The number of fragments so far, and then each pixel's latest.
+@group(2) @binding(1) var<storage, read_write> list_heads: array<atomic<u32>>;
+@group(2) @binding(2) var<storage, read_write> listed: array<vec2u>;
+
+const LINK_BITS = 28u;
+const LINK_MASK = (1u << LINK_BITS) - 1u;
+
+fn list_of(pixel: vec2u) -> u32 {
+    return 1u + (pixel.y - blending.band.x) * u32(view.size.x) + pixel.x;
+}
