@@ -13,12 +13,12 @@ use crate::{Result, terminal, values};
 pub struct Inputs {
     /// glTF files (.gltf, .glb) and scene files (.json), shown together; the first gives the camera
     #[arg(value_name = "INPUT", required = true)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Pose each file's first clip at this time, in seconds
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = values::number)]
     time: Option<f64>,
     #[command(flatten)]
-    view: ViewFlags,
+    pub view: ViewFlags,
 }
 
 pub struct Loaded {
@@ -39,7 +39,7 @@ impl Inputs {
             }
             files.push(file);
         }
-        let view = self.view.view(&scene, &files[0])?;
+        let view = self.view.view(&scene, &files[0], None)?;
         Ok(Loaded { scene, files, view })
     }
 }

@@ -5,7 +5,9 @@
 mod bench;
 mod inputs;
 mod inspect;
+mod pick;
 mod render;
+mod sequence;
 mod terminal;
 mod values;
 mod view;
@@ -14,15 +16,22 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Every error ends the program with its message, so its type does not matter.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// Every error ends the program with its message.
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+/// Flags that are each valid, but not together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadUsage(String);
 
 /// Renders and inspects glTF files and scene files
 #[derive(Parser)]
 #[command(name = "scumble", version)]
 enum Command {
-    /// Draw the inputs into an image
-    Render(render::Arguments),
+    /// Draw the inputs into images and labels
+    Render(Box<render::Arguments>),
+    /// List the nodes under a pixel, as JSON
+    Pick(pick::Arguments),
     /// Count what the inputs hold, and the draws that they need
     Inspect(inspect::Arguments),
     /// Run a benchmark
@@ -33,14 +42,15 @@ fn main() -> ExitCode {
     quieten_mesa();
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments),
+        Command::Pick(arguments) => pick::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::error(error);
-            ExitCode::FAILURE
+            terminal::error(&error);
+            if error.is::<BadUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
+use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -19,6 +21,42 @@ pub fn warn(message: impl Display) {
 fn note(level: &str, message: impl Display) {
     // If standard error is closed, there is nowhere left to say so.
     _ = writeln!(io::stderr(), "{level}: {}", escape(&message.to_string()));
+}
+
+/// Shows how many frames are done: as a bar on a terminal, and elsewhere as a line now and then.
+pub struct Progress {
+    bar: ProgressBar,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub fn new(frames: usize) -> Result<Self> {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
+        Ok(Self { bar: ProgressBar::new(frames as u64).with_style(style), last_line: Instant::now() })
+    }
+
+    pub fn advance(&mut self) {
+        self.bar.inc(1);
+        if self.bar.is_hidden() && self.last_line.elapsed() >= Duration::from_secs(5) {
+            self.last_line = Instant::now();
+            self.line("progress");
+        }
+    }
+
+    /// Prints a warning above the bar.
+    pub fn warn(&self, message: impl Display) {
+        self.bar.suspend(|| warn(message));
+    }
+
+    pub fn finish(self) {
+        self.bar.finish_and_clear();
+        self.line("done");
+    }
+
+    fn line(&self, level: &str) {
+        let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        note(level, format_args!("{done}/{all} frames in {:.1?}", self.bar.elapsed()));
+    }
 }
 
 /// Prints a result as one line of JSON, or else as a line for each of its fields.

@@ -1,5 +1,7 @@
 //! Parsers for the values of flags. What they refuse is bad usage.
 
+use std::ops::Range;
+
 use scumble::Color;
 use scumble::glam::DVec3;
 
@@ -23,6 +25,34 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
     let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| "expected a width and a height of at least 1, such as 1280x720".into())
+}
+
+/// `X,Y` in whole pixels.
+pub fn pixel(text: &str) -> Result<[u32; 2], String> {
+    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pixel.ok_or_else(|| "expected a column and a row, counted from 0 at the top left, such as 640,360".into())
+}
+
+/// A number above 0.
+pub fn positive(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
+}
+
+/// `START:END` in seconds.
+pub fn times(text: &str) -> Result<Range<f64>, String> {
+    let (start, end) = text.split_once(':').ok_or("expected a start and an end in seconds, such as 0:2.5")?;
+    Some(number(start)?..number(end)?)
+        .filter(|times| !times.is_empty())
+        .ok_or_else(|| "the end must be after the start".into())
+}
+
+/// `FIRST:END`, either of which may be left out.
+pub fn frames(text: &str) -> Result<Range<u32>, String> {
+    let bound = |text: &str, default| if text.trim().is_empty() { Some(default) } else { text.trim().parse().ok() };
+    let frames = text.split_once(':').and_then(|(first, end)| Some(bound(first, 0)?..bound(end, u32::MAX)?));
+    frames
+        .filter(|frames| !frames.is_empty())
+        .ok_or_else(|| "expected the first frame and the one after the last, such as 100:200".into())
 }
 
 /// A field of view in degrees, returned in radians.

@@ -3,16 +3,19 @@
 use clap::{Args, ValueEnum};
 use scumble::glam::DVec3;
 use scumble::import::{CameraChoice, Imported};
-use scumble::{Color, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
+use scumble::{Color, Lens, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
 
 use crate::{Result, values};
 
 #[derive(Args)]
 #[command(next_help_heading = "View options")]
 pub struct ViewFlags {
-    /// The image's width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
-    size: [u32; 2],
+    /// The image's width and height in pixels [default: 1280x720, or the size in the camera's intrinsics]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// One of the first input's cameras, by its name or its number from 0 [default: the first]
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     eye: Option<DVec3>,
@@ -87,10 +90,28 @@ impl From<TransparencyMode> for Transparency {
 }
 
 impl ViewFlags {
-    pub fn view(&self, scene: &Scene, first: &Imported) -> Result<View> {
+    /// Whether the flags leave it to the input where the camera stands and looks.
+    pub fn keep_aim(&self) -> bool {
+        self.eye.is_none() && self.target.is_none()
+    }
+
+    fn chosen_camera(&self, first: &Imported) -> Result<Option<usize>> {
+        let Some(wanted) = &self.camera else { return Ok(None) };
+        let index = first.cameras.iter().position(|camera| camera.name() == Some(wanted)).or(wanted.parse().ok());
+        Ok(Some(
+            index.ok_or_else(|| format!("the first input has no camera {wanted:?}; `scumble inspect` lists them"))?,
+        ))
+    }
+
+    /// The view through one of the first input's cameras; with `None`, the one that the flags choose.
+    pub fn view(&self, scene: &Scene, first: &Imported, index: Option<usize>) -> Result<View> {
         let mut camera = CameraChoice::new();
         (camera.eye, camera.target, camera.fov) = (self.eye, self.target, self.fov);
-        let mut view = first.view_with(scene, self.size, &camera)?;
+        camera.index = index.or(self.chosen_camera(first)?);
+        let mut view = first.view_with(scene, self.size.unwrap_or([1280, 720]), &camera)?;
+        if let (None, Lens::Intrinsics(intrinsics)) = (self.size, view.camera.projection.lens) {
+            view.size = intrinsics.size;
+        }
         view.msaa = self.msaa.map_or(view.msaa, |samples| match samples {
             Samples::One => Msaa::Off,
             Samples::Four => Msaa::X4,

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use scumble::{Headless, Msaa, RasterPath, Scene, Settings, Target, View, wgpu};
+use scumble::{Headless, Msaa, RasterPath, Renderer, Scene, Settings, Target, View, wgpu};
 use serde::Serialize;
 
 use crate::Result;
@@ -100,8 +100,8 @@ impl From<scumble::GpuStats> for Gpu {
 /// A benchmark in progress. Make it before the scene, as it starts the clock of the first frame.
 pub struct Run<'a> {
     start: Instant,
-    options: &'a Options,
-    frames: usize,
+    pub options: &'a Options,
+    pub frames: usize,
 }
 
 impl<'a> Run<'a> {
@@ -114,7 +114,18 @@ impl<'a> Run<'a> {
         &self,
         scene: &mut Scene,
         view: View,
+        animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
+    ) -> Result<Report> {
+        self.measure_with(scene, view, animate, |_, _, _, _| Ok(()))
+    }
+
+    /// The same, with `more` adding to each frame's encoder after the picture.
+    pub fn measure_with(
+        &self,
+        scene: &mut Scene,
+        view: View,
         mut animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
+        mut more: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, &Scene, &View) -> Result,
     ) -> Result<Report> {
         let mut view = view.msaa(if matches!(self.options.msaa, Samples::One) { Msaa::Off } else { Msaa::X4 });
         let mut headless = Headless::with_settings(self.options.settings())?;
@@ -130,6 +141,7 @@ impl<'a> Run<'a> {
             let update_ms = milliseconds(began);
             let mut encoder = device.create_command_encoder(&Default::default());
             stats = headless.renderer().render(&mut encoder, scene, &view, Target::new(&target))?;
+            more(headless.renderer(), &mut encoder, scene, &view)?;
             in_flight.push_back(queue.submit([encoder.finish()]));
             let record_ms = milliseconds(began) - update_ms;
             if tick == 0 || in_flight.len() > IN_FLIGHT {
@@ -165,7 +177,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn milliseconds(since: Instant) -> f64 {
+pub fn milliseconds(since: Instant) -> f64 {
     since.elapsed().as_secs_f64() * 1e3
 }
 

@@ -3,6 +3,7 @@
 mod assemble;
 mod cubes;
 mod frames;
+mod pick;
 mod random;
 mod transparency;
 
@@ -45,6 +46,8 @@ enum Benchmark {
     Cubes(cubes::Options),
     /// All three transparency modes on lit panes that cross; by default 512, about 8 to a pixel
     Transparency,
+    /// What a one-pixel query adds to a frame of the cubes, and how fast their labels are written; by default a million
+    Pick(cubes::Options),
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
@@ -72,6 +75,10 @@ pub fn run(arguments: &Arguments) -> Result {
             terminal::report(&report, json)
         }
         Benchmark::Transparency => terminal::report(&transparency::run(&run, count_or(512))?, json),
+        Benchmark::Pick(options) => {
+            let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
+            terminal::report(&pick::run(&run, options, count_or(1_000_000), moving, transparent)?, json)
+        }
         Benchmark::Cubes(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
             terminal::report(&cubes::run(&run, options, count_or(1_000_000), moving, transparent)?, json)

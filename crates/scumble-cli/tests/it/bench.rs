@@ -8,3 +8,11 @@ fn assemble_draws_every_instance_and_reports_both_times() {
     assert_eq!(["drawn", "draws", "threads"].map(|key| &report[key]), [50_000, 64 * 16, 2]);
     assert!(["ns_per_instance", "copy_ns_per_instance"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
 }
+
+#[test]
+fn pick_gets_its_answers_and_reports_what_they_cost() {
+    let report = Sandbox::new().json("bench pick --count 200 --scale 60 --warmup 2 --frames 2");
+    assert!(report["hits"].as_u64() > Some(0) && report["answered_within_frames"].as_u64() <= Some(2), "{report}");
+    let times = ["frame_ms", "frame_without_pick_ms", "blocking_pick_ms", "labelled_frames_per_second"];
+    assert!(times.iter().all(|key| report[key].as_f64().unwrap() > 0.0));
+}

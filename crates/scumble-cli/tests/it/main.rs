@@ -2,6 +2,7 @@
 
 mod bench;
 mod inspect;
+mod labels;
 mod render;
 mod samples;
 mod sandbox;

@@ -29,6 +29,8 @@ pub struct FrameFiles {
     pub depths: Option<PathBuf>,
     /// As [`Labels::save_normals`] writes it.
     pub normals: Option<PathBuf>,
+    /// Leaves out the `.json` beside each file of ids. It has a line for every drawable node, in view or not.
+    pub omit_legends: bool,
 }
 
 impl FrameFiles {
@@ -62,9 +64,15 @@ impl FrameFiles {
         Self { normals: Some(path.into()), ..self }
     }
 
+    /// Sets whether the `.json` beside each file of ids is left out.
+    #[must_use]
+    pub fn omit_legends(self, omit_legends: bool) -> Self {
+        Self { omit_legends, ..self }
+    }
+
     /// Every file that is written, the `.json` beside each file of ids included.
     pub fn paths(&self) -> Vec<PathBuf> {
-        let legends = self.ids.iter().map(|(_, path)| labels::legend_path(path));
+        let legends = self.legends().map(|(_, path)| path);
         self.color.iter().chain(self.arrays()).cloned().chain(legends).collect()
     }
 
@@ -84,6 +92,10 @@ impl FrameFiles {
         }
     }
 
+    fn legends(&self) -> impl Iterator<Item = (IdKind, PathBuf)> {
+        self.ids.iter().filter(|_| !self.omit_legends).map(|(kind, path)| (*kind, labels::legend_path(path)))
+    }
+
     fn arrays(&self) -> impl Iterator<Item = &PathBuf> {
         self.ids.iter().map(|(_, path)| path).chain(&self.depths).chain(&self.normals)
     }
@@ -99,8 +111,7 @@ struct Frame {
     files: FrameFiles,
     picture: Option<Picture>,
     labels: Option<Ticket<Labels>>,
-    /// One for each file of ids.
-    legends: Vec<Arc<str>>,
+    legends: Vec<(PathBuf, Arc<str>)>,
     pixels: usize,
     submission: wgpu::SubmissionIndex,
 }
@@ -117,8 +128,11 @@ impl Frame {
             });
         }
         if let Some(labels) = labels.map(Ticket::take).transpose()? {
-            for ((kind, path), legend) in files.ids.iter().zip(legends) {
-                staged.extend(labels.stage_ids(path, *kind, &legend)?);
+            for (kind, path) in &files.ids {
+                staged.push(labels.stage_ids(path, *kind)?);
+            }
+            for (path, legend) in &legends {
+                staged.push(labels::stage_legend(path, legend)?);
             }
             staged.extend(files.depths.map(|path| labels.stage_depths(&path)).transpose()?);
             staged.extend(files.normals.map(|path| labels.stage_normals(&path)).transpose()?);
@@ -175,7 +189,7 @@ impl FrameWriter<'_> {
         };
         let labels = files.arrays().next().map(|_| headless.renderer.labels(&mut encoder, scene, view)).transpose()?;
         let submission = headless.queue.submit([encoder.finish()]);
-        let legends = files.ids.iter().map(|&(kind, _)| self.legend(scene, kind)).collect();
+        let legends = files.legends().map(|(kind, path)| (path, self.legend(scene, kind))).collect();
         let pixels = view.size[0] as usize * view.size[1] as usize;
         let previous = self.drawing.replace(Frame { files, picture, labels, legends, pixels, submission });
         previous.map_or(Ok(()), |frame| self.start_saving(frame))

@@ -15,7 +15,8 @@ impl Labels {
     /// Writes the ids as a NumPy array of height × width, and a `.json` of the same name that maps each id to an object
     /// with the `name` of its node in `scene`. Both are written whole or not at all.
     pub fn save_ids(&self, path: impl AsRef<Path>, kind: IdKind, scene: &Scene) -> Result<()> {
-        self.stage_ids(path.as_ref(), kind, &legend(scene, self.table(), kind))?
+        let (path, legend) = (path.as_ref(), legend(scene, self.table(), kind));
+        [self.stage_ids(path, kind)?, stage_legend(&legend_path(path), &legend)?]
             .into_iter()
             .try_for_each(Staged::commit)
     }
@@ -30,9 +31,8 @@ impl Labels {
         self.stage_normals(path.as_ref())?.commit()
     }
 
-    pub(super) fn stage_ids(&self, path: &Path, kind: IdKind, legend: &str) -> Result<[Staged; 2]> {
-        let array = self.stage(path, &[], &self.ids(kind))?;
-        Ok([array, file::stage(&legend_path(path), |writer| Ok(writer.write_all(legend.as_bytes())?))?])
+    pub(super) fn stage_ids(&self, path: &Path, kind: IdKind) -> Result<Staged> {
+        self.stage(path, &[], &self.ids(kind))
     }
 
     pub(super) fn stage_depths(&self, path: &Path) -> Result<Staged> {
@@ -59,6 +59,10 @@ pub(super) fn check_name(path: &Path) -> Result<()> {
 
 pub(super) fn legend_path(ids: &Path) -> PathBuf {
     ids.with_extension("json")
+}
+
+pub(super) fn stage_legend(path: &Path, legend: &str) -> Result<Staged> {
+    file::stage(path, |writer| Ok(writer.write_all(legend.as_bytes())?))
 }
 
 /// One line for each id but 0, in ascending order. A label is named after the first node that sets it.

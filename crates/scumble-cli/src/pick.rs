@@ -1,0 +1,60 @@
+//! `scumble pick`.
+
+use std::collections::HashSet;
+
+use clap::Args;
+use scumble::{Headless, Hit, PickQuery, Scene};
+use serde::Serialize;
+
+use crate::inputs::{Inputs, Loaded};
+use crate::{Result, terminal, values};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The pixel's column and row, counted from 0 at the top left
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = values::pixel)]
+    at: [u32; 2],
+    /// Also look this many pixels around it; the best hit comes first
+    #[arg(long, value_name = "PIXELS", value_parser = values::positive)]
+    radius: Option<f64>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: Option<&'a str>,
+    position: [f64; 3],
+    normal: [f32; 3],
+    depth: f32,
+    pixel: [u32; 2],
+    id: u32,
+    instance: Option<u32>,
+    primitive: Option<u32>,
+    instance_label: u32,
+    class_label: u32,
+    path: Vec<&'a str>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(scene: &'a Scene, hit: Hit) -> Result<Self> {
+        let Hit { depth, pixel, id, instance, primitive, instance_label, class_label, .. } = hit;
+        let (name, path) = (scene.name(hit.node)?, scene.name_path(hit.node)?);
+        let (position, normal) = (hit.position.into(), hit.normal.into());
+        Ok(Self { name, position, normal, depth, pixel, id, instance, primitive, instance_label, class_label, path })
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result {
+    let Loaded { scene, view, .. } = arguments.inputs.load()?;
+    let ([x, y], [width, height]) = (arguments.at, view.size);
+    if x >= width || y >= height {
+        terminal::warn(format_args!("pixel {x},{y} is outside the image of {width}x{height}"));
+    }
+    let query = PickQuery::pixel(arguments.at).radius(arguments.radius.unwrap_or(0.0) as f32);
+    let mut hits = Headless::new()?.pick_all(&scene, &view, query)?;
+    // The library lists each instance.
+    let mut listed = HashSet::new();
+    hits.retain(|hit| listed.insert(hit.node));
+    terminal::report(&hits.into_iter().map(|hit| Entry::new(&scene, hit)).collect::<Result<Vec<_>>>()?, true)
+}
