@@ -140,3 +140,14 @@ fn a_time_range_stays_in_one_frame_of_view_and_splits_into_equal_files() {
     });
     assert!(leftmost.is_sorted_by(|a, b| a < b), "{leftmost:?}");
 }
+
+#[test]
+fn every_camera_of_the_example_sees_every_class() {
+    let sandbox = Sandbox::new();
+    sandbox.write("table.json", include_str!("../../../../examples/labels/table.json"));
+    sandbox.run("render table.json --all-cameras --size 32x24 --class-labels #.npy").succeeded();
+    for frame in 0..4 {
+        let classes = words(&sandbox, &format!("{frame}.npy"), "<u4", "(24, 32)");
+        assert!((0..4).all(|class| classes.contains(&class)), "frame {frame}");
+    }
+}
