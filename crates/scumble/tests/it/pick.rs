@@ -190,6 +190,16 @@ fn render_layers_decide_a_pick_as_they_decide_the_colour() {
 }
 
 #[test]
+fn glass_is_hit_and_hides_a_later_render_layer_behind_it() {
+    let mut scene = Scene::new();
+    let glass = add(&mut scene, Mesh::quad(), Material::glass(Color::RED), |node| node.at([0.0, 0.0, 1.0]));
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::BLUE), |node| node.render_layer(1));
+    let (mut renderer, view) = (headless(), flat_view(2.0));
+    assert!(centre(&renderer.render_linear(&scene, &view).unwrap())[2] < 0.5);
+    assert_eq!(nodes_at(&mut renderer, &scene, &view, [[0.0, 0.0]]), [Some(glass)]);
+}
+
+#[test]
 fn a_pick_sees_the_level_of_detail_that_is_drawn() {
     let mut scene = Scene::new();
     let mut half = Mesh::quad();
