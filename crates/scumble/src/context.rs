@@ -29,8 +29,10 @@ pub(crate) struct Context<'a> {
     pub(crate) view: &'a View,
     pub(crate) frame: Frame,
     pub(crate) mirror: &'a Mirror,
-    /// The view's own part of group 0.
-    pub(crate) uniforms: [Binding; 2],
+    /// The view's own part of group 0, with the camera first.
+    pub(crate) uniforms: Vec<Binding>,
+    /// The parts that go with [`shading::LIGHTING`] in this view.
+    pub(crate) lighting: Vec<Part>,
 }
 
 impl Context<'_> {
@@ -48,7 +50,8 @@ impl Context<'_> {
 
     /// A shader of these parts that can read group 0.
     pub(crate) fn shader(&self, gpu: &Gpu, parts: &[Part]) -> Shader {
-        [&[gpu::COMMON, shading::VIEW], &self.mirror.shader(gpu), parts].concat()
+        let lighting = if parts.contains(&shading::LIGHTING) { &self.lighting[..] } else { &[] };
+        [&[gpu::COMMON, shading::VIEW], &self.mirror.shader(gpu), lighting, parts].concat()
     }
 
     /// Sorts render layers into runs that share a depth buffer. There is always at least one run.

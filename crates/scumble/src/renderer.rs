@@ -182,8 +182,8 @@ impl Renderer {
         self.gpu.record(encoder, |recorder| {
             mirror.update(recorder, &posed, &self.host_textures)?;
             mirror.ranks.update(recorder, &posed, view)?;
-            let uniforms = shading::upload_view(recorder, &posed, view, &frame)?;
-            let context = Context { posed, list, view, frame, mirror, uniforms };
+            let shading::Shared { uniforms, lighting } = shading::upload_view(recorder, &posed, view, &frame)?;
+            let context = Context { posed, list, view, frame, mirror, uniforms, lighting };
             let queues = queues.update(recorder, &context)?;
             let _span = tracing::debug_span!("record_passes").entered();
             passes(recorder, &context, queues)

@@ -1,20 +1,5 @@
 // From a surface to the light that leaves it, by the metallic-roughness model of glTF 2.0, appendix B.
 
-struct Light {
-    position: vec3f,
-    directional: u32,
-    // The way that it shines.
-    direction: vec3f,
-    // 0 for no limit.
-    inverse_range: f32,
-    intensity: vec3f,
-    padding: f32,
-    // The scale and offset from the cosine of the angle off the axis to the square root of the falloff.
-    cone: vec2f,
-}
-
-@group(0) @binding(1) var<uniform> lights: array<Light, 1024>;
-
 // The largest value of a 16-bit float target.
 const BRIGHTEST = 65504.0;
 
@@ -63,19 +48,6 @@ fn reflected(brdf: Brdf, to_light: vec3f) -> vec3f {
     return (diffuse + mix(brdf.f0, vec3f(1.0), schlick) * distribution * visibility) * n_dot_l;
 }
 
-fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
-    if light.directional != 0u {
-        return light.intensity * reflected(brdf, -light.direction);
-    }
-    let offset = light.position - position;
-    let distance2 = max(dot(offset, offset), 1e-12);
-    let to_light = offset * inverseSqrt(distance2);
-    let reach = distance2 * light.inverse_range * light.inverse_range;
-    let cone = saturate(-dot(light.direction, to_light) * light.cone.x + light.cone.y);
-    let falloff = saturate(1.0 - reach * reach) * cone * cone / distance2;
-    return light.intensity * falloff * reflected(brdf, to_light);
-}
-
 // The share of light from all around that is reflected specularly, by Karis's fit to the split-sum table, from
 // "Physically Based Shading on Mobile" (2014).
 fn specular_weight(brdf: Brdf) -> vec3f {
@@ -117,9 +89,7 @@ fn shade(surface: Surface, position: vec3f) -> vec3f {
         if view.studio != 0u {
             color += studio_light(brdf) * surface.occlusion;
         }
-        for (var i = 0u; i < view.light_count; i++) {
-            color += punctual_light(brdf, position, lights[i]);
-        }
+        color += punctual_lights(brdf, position);
     }
     return min(max(color, vec3f(0.0)), vec3f(BRIGHTEST));
 }
