@@ -16,3 +16,11 @@ fn pick_gets_its_answers_and_reports_what_they_cost() {
     let times = ["frame_ms", "frame_without_pick_ms", "blocking_pick_ms", "labelled_frames_per_second"];
     assert!(times.iter().all(|key| report[key].as_f64().unwrap() > 0.0));
 }
+
+#[test]
+fn cubes_draw_one_batch_for_each_mesh_and_one_for_all_that_blend() {
+    let report = Sandbox::new().json("bench cubes --count 2000 --moving 0.5 --transparent 0.1 --warmup 0 --frames 1");
+    assert_eq!(report["draws"], 65);
+    assert!(report["adapter"].is_string() && report["covered_pixels"].as_u64() > Some(5000), "{report}");
+    assert!(["frame_ms", "first_frame_ms"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
+}

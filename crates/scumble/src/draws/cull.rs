@@ -1,6 +1,5 @@
 //! Runs the cull pass. `cull.wgsl` describes it.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
 use scumble_scene::internal::Phase;
 use wgpu::{BufferUsages, ShaderStages};
@@ -18,20 +17,19 @@ pub(crate) const WORK: Part = wgsl!("work.wgsl");
 /// The entries in a block, which one workgroup classifies.
 const BLOCK: u32 = 256;
 
-/// `Culling` in `work.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct CullingUniform {
-    planes: [Vec4; 6],
-    region: [[u32; 2]; 2],
-    entry_count: u32,
-    block_count: u32,
-    rasterised_row: u32,
-    rasterised_count: u32,
-    small_size: f32,
-    culls: u32,
-    offsets_instances: u32,
-    padding: u32,
+crate::gpu::shared_struct! {
+    pub(crate) struct CullingUniform = Culling in "work.wgsl" {
+        planes: [Vec4; 6],
+        region: [[u32; 2]; 2],
+        entry_count: u32,
+        block_count: u32,
+        rasterised_row: u32,
+        rasterised_count: u32,
+        small_size: f32,
+        culls: u32,
+        offsets_instances: u32,
+        padding: u32,
+    }
 }
 
 /// What the cull pass leaves for the draws.

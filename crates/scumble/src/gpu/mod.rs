@@ -5,6 +5,7 @@
 mod bind;
 mod buffer;
 mod cache;
+pub(crate) mod layout;
 mod pipeline;
 mod profiler;
 mod readback;
@@ -14,6 +15,7 @@ mod targets;
 pub(crate) use bind::{Binding, Bindings};
 pub(crate) use buffer::GrowingBuffer;
 use cache::Cache;
+pub(crate) use layout::shared_struct;
 pub(crate) use pipeline::{Part, RenderPipelineKey, Shader, constant, wgsl};
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};

@@ -1,6 +1,5 @@
 //! The last step of a frame: from its own targets to the host's.
 
-use bytemuck::{Pod, Zeroable};
 use scumble_scene::internal::Blend;
 use scumble_scene::{ToneMapping, View};
 use wgpu::{ShaderStages, TextureFormat};
@@ -10,13 +9,12 @@ use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Recorder, RenderPipelineKey, constant, wgsl};
 use crate::target::{Compositing, Target};
 
-/// `Output` in `color.wgsl`. `depth.wgsl` reads its start.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct OutputUniform {
-    origin: [u32; 2],
-    padding: [u32; 2],
-    background: [f32; 4],
+crate::gpu::shared_struct! {
+    pub(crate) struct OutputUniform = Output in "color.wgsl" {
+        origin: [u32; 2],
+        padding: [u32; 2],
+        background: [f32; 4],
+    }
 }
 
 /// Whether values written to this format are taken as linear light, by the hardware or by whoever reads them.

@@ -6,7 +6,6 @@
 mod exact;
 mod weighted;
 
-use bytemuck::{Pod, Zeroable};
 use scumble_scene::Transparency;
 use scumble_scene::internal::{Blend, DrawState};
 use wgpu::ShaderStages;
@@ -77,20 +76,20 @@ impl Delivery {
     }
 }
 
-/// `Step` in `step.wgsl`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Step {
-    pub(crate) turn: u32,
-    pub(crate) glass_layers: u32,
-    pub(crate) glass_cell_shift: u32,
-    pub(crate) refracts: u32,
-    pub(crate) band: [u32; 2],
-    pub(crate) capacity: u32,
-    pub(crate) explicit_order: u32,
-    pub(crate) distance_terms: [f32; 2],
-    pub(crate) typical_distance: f32,
-    pub(crate) sums_coverage: u32,
+crate::gpu::shared_struct! {
+    #[derive(Default)]
+    pub(crate) struct Step = Step in "step.wgsl" {
+        pub(crate) turn: u32,
+        pub(crate) glass_layers: u32,
+        pub(crate) glass_cell_shift: u32,
+        pub(crate) refracts: u32,
+        pub(crate) band: [u32; 2],
+        pub(crate) capacity: u32,
+        pub(crate) explicit_order: u32,
+        pub(crate) distance_terms: [f32; 2],
+        pub(crate) typical_distance: f32,
+        pub(crate) sums_coverage: u32,
+    }
 }
 
 enum Mode {

@@ -256,7 +256,8 @@ fn files_hold_what_their_extension_says() {
     assert!(npy[10..].starts_with(b"{'descr': '<f4', 'fortran_order': False, 'shape': (3, 3, 4), }"));
     assert_eq!(bytemuck::pod_collect_to_vec::<u8, f32>(&npy[128..]), exr.into_raw());
     let png = image::open(save("picture.png").unwrap()).unwrap().into_rgba8().get_pixel(1, 1).0;
-    assert_eq!(png, [255, 124, 0, 128]);
+    // Half is 127.5, which devices round either way.
+    assert!(matches!(png, [255, 124, 0, 127 | 128]), "{png:?}");
     assert_eq!(image::open(save("picture.jpeg").unwrap()).unwrap().width(), 3);
 
     assert!(matches!(save("picture.bmp"), Err(Error::Save { .. })));
