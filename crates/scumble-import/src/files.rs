@@ -47,7 +47,7 @@ impl<'a> Folder<'a> {
 
     /// Finds the file that a path names. `role` says what it is for, such as "texture".
     pub fn find(self, role: &str, path: &str) -> Result<PathBuf> {
-        self.find_first(role, &[path])
+        self.find_first(role, &[path, &percent_decode_str(path).decode_utf8_lossy()])
     }
 
     /// Reads the data that a URI holds or names.
@@ -56,9 +56,14 @@ impl<'a> Folder<'a> {
             let decoded = url.decode_to_vec().map_err(|_| format!("{role} data URI is not valid base64"));
             return Ok(decoded.map_err(Fault::invalid)?.0);
         }
+        let name = || format!("{role} {:?}", percent_decode_str(uri).decode_utf8_lossy());
+        read(&self.find_uri(role, uri)?, bytes).within(name)
+    }
+
+    /// Finds the file that a URI names.
+    pub fn find_uri(self, role: &str, uri: &str) -> Result<PathBuf> {
         // Some exporters do not encode their URIs, so a percent sign may also mean itself.
-        let decoded = percent_decode_str(uri).decode_utf8_lossy();
-        read(&self.find_first(role, &[&decoded, uri])?, bytes).within(|| format!("{role} {decoded:?}"))
+        self.find_first(role, &[&percent_decode_str(uri).decode_utf8_lossy(), uri])
     }
 
     fn find_first(self, role: &str, spellings: &[&str]) -> Result<PathBuf> {
@@ -76,8 +81,30 @@ impl<'a> Folder<'a> {
             }
         }
         let folder = if self.0.as_os_str().is_empty() { Path::new(".") } else { self.0 };
-        Err(Fault::new(ErrorKind::NotFound, format_args!("{role} {name:?} not found (looked in {})", folder.display())))
+        spellings.iter().find_map(|spelling| find_moved(folder, &spelling.replace('\\', "/"))).ok_or_else(|| {
+            Fault::new(ErrorKind::NotFound, format_args!("{role} {name:?} not found (looked in {})", folder.display()))
+        })
     }
+}
+
+/// Finds a file whose path was written on another computer: one that ignores case, or one with other folders. Of an
+/// absolute path, the longest ending that exists below `folder` is taken.
+fn find_moved(folder: &Path, path: &str) -> Option<PathBuf> {
+    const DEEPEST_ENDING: usize = 4;
+    let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    let absolute = path.starts_with('/') || names.first()?.ends_with(':');
+    let starts = if absolute { names.len().saturating_sub(DEEPEST_ENDING)..names.len() } else { 0..1 };
+    let step = |folder: PathBuf, name: &&str| {
+        if *name == ".." {
+            return Some(folder.join(name));
+        }
+        let (entries, name) = (fs::read_dir(folder).ok()?.flatten(), name.to_lowercase());
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name)
+            .map(|entry| entry.path())
+            .min()
+    };
+    starts.into_iter().find_map(|start| names[start..].iter().try_fold(folder.to_owned(), step))
 }
 
 /// Whether a path is a URL, or starts with `//host`, which Windows would open over the network.

@@ -5,11 +5,19 @@ use std::path::Path;
 use crate::error::{ErrorKind, Fault, Result};
 use crate::importer::Importer;
 use crate::model::Model;
+use crate::plain::{obj, ply, stl};
 use crate::{gltf, scene_file};
 
 type Reader = fn(&mut Importer<'_>, &Path, &[u8]) -> Result<Model>;
 
-const BY_EXTENSION: &[(&str, Reader)] = &[("gltf", gltf::read), ("glb", gltf::read), ("json", scene_file::read)];
+const BY_EXTENSION: &[(&str, Reader)] = &[
+    ("gltf", gltf::read),
+    ("glb", gltf::read),
+    ("json", scene_file::read),
+    ("obj", obj::read),
+    ("ply", ply::read),
+    ("stl", stl::read),
+];
 
 /// The reader for a file.
 pub(crate) fn reader(path: &Path, bytes: &[u8]) -> Result<Reader> {

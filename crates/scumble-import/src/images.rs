@@ -3,15 +3,29 @@
 use std::io::Cursor;
 
 use glam::{Affine2, Vec2};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use scumble_scene::Texture;
 
+use crate::codecs;
 use crate::error::{Fault, Result, ensure};
 use crate::options::Budget;
 
-pub(crate) fn decode(file: &[u8], bytes: &Budget) -> Result<Texture> {
+/// `name` matters only for TGA, which has no signature.
+pub(crate) fn decode(file: &[u8], name: Option<&str>, bytes: &Budget) -> Result<Texture> {
+    #[cfg(feature = "ktx2")]
+    if file.starts_with(codecs::ktx2::MAGIC) {
+        return codecs::ktx2::decode(file, bytes);
+    }
+    let tga = name.and_then(|name| ImageFormat::from_path(name).ok()).filter(|&format| format == ImageFormat::Tga);
+    codecs::guarded(|| decode_common(file, tga, bytes))
+}
+
+fn decode_common(file: &[u8], otherwise: Option<ImageFormat>, bytes: &Budget) -> Result<Texture> {
     let fault = |error: ImageError| Fault::invalid(format_args!("cannot be decoded ({})", error.to_string().trim()));
-    let reader = ImageReader::with_format(Cursor::new(file), image::guess_format(file).map_err(fault)?);
+    let reader = ImageReader::with_format(
+        Cursor::new(file),
+        image::guess_format(file).or_else(|error| otherwise.ok_or(error)).map_err(fault)?,
+    );
     let decoder = reader.into_decoder().map_err(fault)?;
     let (width, height) = decoder.dimensions();
     ensure!(width > 0 && height > 0, "it has no pixels");

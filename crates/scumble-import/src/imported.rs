@@ -1,9 +1,11 @@
 //! What an import hands back.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use scumble_scene::{Animation, NodeId, Scene, View};
 
+use crate::choice::Choice;
 use crate::error::{Error, Fault, Warning};
 use crate::viewpoint::{CameraChoice, Viewpoint};
 
@@ -17,27 +19,38 @@ pub struct Imported {
     pub cameras: Vec<Viewpoint>,
     /// The clips of the file, and of each use of a file that it includes.
     pub animations: Vec<Animation>,
+    /// The names of a glTF file's scenes, one of which was imported.
+    pub scenes: Vec<Option<String>>,
+    /// The names of a glTF file's material variants. See [`Options::variant`](crate::Options::variant).
+    pub variants: Vec<String>,
+    /// The glTF extensions that the file, or one that it includes, uses. Those in
+    /// [`GLTF_EXTENSIONS`](crate::GLTF_EXTENSIONS) took effect.
+    pub extensions: BTreeSet<String>,
     /// What was left out or replaced.
     pub warnings: Vec<Warning>,
     /// The transparency mode, if the file asks for one.
     pub transparency: Option<scumble_scene::Transparency>,
     file: PathBuf,
-    /// Where each file's clips start in `animations`.
-    first_animations: Vec<usize>,
+    /// The clips that `pose` plays: at first, the first of each file's in `animations`.
+    playing: Vec<usize>,
     settings: Option<View>,
 }
 
 impl Imported {
     pub(crate) fn new(file: &Path, root: NodeId, settings: Option<View>) -> Self {
-        let (cameras, animations, warnings, first_animations) = Default::default();
+        let (cameras, animations, warnings, playing) = Default::default();
+        let (file, (scenes, variants, extensions)) = (file.to_owned(), Default::default());
         Self {
             root,
             cameras,
             animations,
+            scenes,
+            variants,
+            extensions,
             warnings,
             transparency: None,
-            file: file.to_owned(),
-            first_animations,
+            file,
+            playing,
             settings,
         }
     }
@@ -45,7 +58,7 @@ impl Imported {
     /// Adds the clips of one file.
     pub(crate) fn add_animations(&mut self, animations: impl ExactSizeIterator<Item = Animation>) {
         if animations.len() > 0 {
-            self.first_animations.push(self.animations.len());
+            self.playing.push(self.animations.len());
         }
         self.animations.extend(animations);
     }
@@ -55,9 +68,24 @@ impl Imported {
         self.animations.iter().find(|animation| animation.name.as_deref() == Some(name))
     }
 
+    /// Makes [`pose`](Self::pose) play one clip alone: that with this name, or else with this index written out.
+    /// The error lists the clips.
+    pub fn play(&mut self, name: &str) -> Result<(), Error> {
+        let names = self.animations.iter().map(|animation| animation.name.as_deref());
+        let index = Choice::Text(name.into()).among("animation", names).map_err(|fault| self.error(fault))?;
+        self.playing = vec![index];
+        Ok(())
+    }
+
+    /// The index of the camera with this name, or else with this index written out. The error lists the cameras.
+    pub fn camera_index(&self, name: &str) -> Result<usize, Error> {
+        let names = self.cameras.iter().map(Viewpoint::name);
+        Choice::Text(name.into()).among("camera", names).map_err(|fault| self.error(fault))
+    }
+
     /// Poses the scene as the first clip of each file has it at `time`, in seconds.
     pub fn pose(&self, scene: &mut Scene, time: f64) -> Result<(), Error> {
-        let mut firsts = self.first_animations.iter().filter_map(|&first| self.animations.get(first));
+        let mut firsts = self.playing.iter().filter_map(|&first| self.animations.get(first));
         firsts.try_for_each(|animation| animation.apply(scene, time)).map_err(|error| self.error(error))
     }
 

@@ -2,15 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use scumble_scene::{Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId};
+use bytemuck::cast_slice;
+use rustc_hash::FxBuildHasher;
+use scumble_scene::{Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef};
 
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
 use crate::imported::Imported;
 use crate::model::Model;
 use crate::options::{Budget, Options};
+use crate::textures::ImageFiles;
 use crate::{files, formats};
 
 /// How deep files may include one another. Reading and placing recurse once for each.
@@ -22,7 +26,12 @@ pub(crate) struct Importer<'a> {
     pub bytes: &'a Budget,
     /// The built-in meshes in use, by name, so that every file shares them and they batch.
     pub shapes: HashMap<&'static str, MeshId>,
+    pub images: ImageFiles,
     scene: &'a mut Scene,
+    /// The meshes that have been added, by a hash of their contents.
+    meshes: HashMap<u64, MeshId>,
+    /// Whether the file being imported is the first, to which the choice of scene and variant applies.
+    first: bool,
     added: Added,
     /// By canonical path; `None` while the file is being read.
     models: HashMap<PathBuf, Option<Rc<Model>>>,
@@ -34,7 +43,7 @@ pub(crate) struct Importer<'a> {
 /// What to take out of the scene again if the import fails.
 #[derive(Default)]
 struct Added {
-    root: Option<NodeId>,
+    roots: Vec<NodeId>,
     meshes: Vec<MeshId>,
     materials: Vec<MaterialId>,
     textures: Vec<TextureId>,
@@ -43,44 +52,71 @@ struct Added {
 pub(crate) fn import(
     scene: &mut Scene,
     options: &Options,
-    path: &Path,
-    file: Option<&[u8]>,
-) -> Result<Imported, Error> {
+    inputs: &[(&Path, Option<&[u8]>)],
+) -> Result<Vec<Imported>, Error> {
     let mut importer = Importer {
         options,
         bytes: &Budget::new(options.max_bytes, "bytes"),
         shapes: HashMap::new(),
+        images: ImageFiles::default(),
         scene,
+        meshes: HashMap::new(),
+        first: true,
         added: Added::default(),
         models: HashMap::new(),
         depth: 0,
         warnings: Vec::new(),
         warned: HashSet::new(),
     };
-    importer.run(path, file).map_err(|fault| {
-        importer.undo();
-        fault.into_error(path)
-    })
+    let nodes = Budget::new(options.max_nodes, "nodes");
+    let run = |&(path, file): &(&Path, _)| importer.run(path, file, &nodes).map_err(|fault| fault.into_error(path));
+    let imported: Result<Vec<_>, _> = inputs.iter().map(run).collect();
+    match imported {
+        Ok(_) => importer.remove_ingredients(),
+        Err(_) => importer.undo(),
+    }
+    imported
 }
 
 impl Importer<'_> {
-    fn run(&mut self, path: &Path, file: Option<&[u8]>) -> Result<Imported> {
+    fn run(&mut self, path: &Path, file: Option<&[u8]>, nodes: &Budget) -> Result<Imported> {
         let model = match file {
             Some(file) => Rc::new(self.parse(path, file)?),
             None => self.model(path)?,
         };
-        Budget::new(self.options.max_nodes, "nodes").spend(model.node_count())?;
+        if std::mem::take(&mut self.first) {
+            self.check_choices(&model)?;
+        }
+        nodes.spend(model.node_count())?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let root = *self.added.root.insert(self.scene.add(Node::empty().named(name))?);
-        let mut imported = model.import(self.scene, root)?;
+        let root = *self.added.roots.push_mut(self.scene.add(Node::empty().named(name))?);
+        let mut imported = model.import(self.scene, root, self.options.up)?;
         imported.warnings = std::mem::take(&mut self.warnings);
         Ok(imported)
     }
 
+    /// A choice that the file's reader did not heed is an error too.
+    fn check_choices(&mut self, model: &Model) -> Result<()> {
+        let Options { scene, variant, .. } = self.options;
+        scene.iter().try_for_each(|scene| scene.among("scene", model.scenes.iter().map(Option::as_deref)).map(drop))?;
+        let variants = || model.variants.iter().map(|name| Some(name.as_str()));
+        variant.iter().try_for_each(|variant| variant.among("variant", variants()).map(drop))?;
+        // A later use of the same file gets its defaults.
+        if scene.is_some() || variant.is_some() {
+            self.models.clear();
+        }
+        Ok(())
+    }
+
+    fn remove_ingredients(&mut self) {
+        // The scene keeps one that something else shows as it is.
+        self.images.ingredients.drain(..).for_each(|texture| drop(self.scene.remove_texture(texture)));
+    }
+
     fn undo(&mut self) {
         // In this order nothing is still in use when its turn comes, so no removal can fail.
-        let Added { root, meshes, materials, textures } = std::mem::take(&mut self.added);
-        root.into_iter().for_each(|root| drop(self.scene.remove(root)));
+        let Added { roots, meshes, materials, textures } = std::mem::take(&mut self.added);
+        roots.into_iter().for_each(|root| drop(self.scene.remove(root)));
         meshes.into_iter().for_each(|mesh| drop(self.scene.remove_mesh(mesh)));
         materials.into_iter().for_each(|material| drop(self.scene.remove_material(material)));
         textures.into_iter().for_each(|texture| drop(self.scene.remove_texture(texture)));
@@ -113,9 +149,13 @@ impl Importer<'_> {
         Ok(model)
     }
 
-    /// Whether the file being read is the one that the caller named.
+    /// Whether the file being read is the first that the caller named.
     pub fn is_top(&self) -> bool {
-        self.depth == 1
+        self.first && self.depth == 1
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.scene
     }
 
     /// Notes a warning, unless it has been given already.
@@ -126,12 +166,32 @@ impl Importer<'_> {
         }
     }
 
-    pub fn add_mesh(&mut self, mesh: Mesh) -> Result<MeshId> {
-        Ok(*self.added.meshes.push_mut(self.scene.add_mesh(mesh)?))
+    /// Adds a mesh, unless an earlier one differs from it in name alone. Nodes that share a mesh share a draw.
+    pub fn add_mesh(&mut self, mut mesh: Mesh) -> Result<MeshId> {
+        let [vectors, uvs]: [[&[u8]; 2]; 2] =
+            [[&mesh.positions, &mesh.normals].map(|v| cast_slice(v)), mesh.uvs.each_ref().map(|v| cast_slice(v))];
+        let hash = FxBuildHasher.hash_one((vectors, uvs, &mesh.indices, cast_slice::<_, u8>(&mesh.colors)));
+        if let Some(&id) = self.meshes.get(&hash) {
+            let known = self.scene.mesh(id)?;
+            let name = std::mem::replace(&mut mesh.name, known.name.clone());
+            if mesh == *known {
+                return Ok(id);
+            }
+            mesh.name = name;
+        }
+        let id = *self.added.meshes.push_mut(self.scene.add_mesh(mesh)?);
+        self.meshes.insert(hash, id);
+        Ok(id)
     }
 
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         Ok(*self.added.materials.push_mut(self.scene.add_material(material)?))
+    }
+
+    /// Adds a texture that was made from others.
+    pub fn add_baked(&mut self, texture: Texture, ingredients: &[Option<TextureRef>]) -> Result<TextureId> {
+        self.images.ingredients.extend(ingredients.iter().flatten().map(|used| used.texture));
+        Ok(*self.added.textures.push_mut(self.scene.add_texture(texture)?))
     }
 
     /// Adds an image that was read. One that could not be is a warning: a model is more use bare than not at all.

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::Mat4;
-use scumble_scene::{Animation, Node, NodeId, Scene, Skin, Track, View};
+use scumble_scene::{Animation, Node, NodeId, Scene, Skin, Track, Transform, View};
 
 use crate::error::Result;
 use crate::imported::Imported;
+use crate::options::UpAxis;
 use crate::viewpoint::{Shot, Viewpoint};
 
 /// A file's nodes. They refer to one another by their index in `nodes`.
@@ -27,6 +28,12 @@ pub(crate) struct Model {
     /// The settings that the file asks to be shown with. Their camera and size mean nothing.
     pub settings: Option<View>,
     pub transparency: Option<scumble_scene::Transparency>,
+    /// Whether the format says which way is up, so that no option turns it.
+    pub upright: bool,
+    /// What a glTF file lists. See [`Imported`].
+    pub scenes: Vec<Option<String>>,
+    pub variants: Vec<String>,
+    pub extensions: Vec<String>,
 }
 
 struct ModelNode {
@@ -64,6 +71,19 @@ impl Model {
         self.nodes.len() - 1
     }
 
+    /// The model below a node that stands it upright, if it needs one.
+    pub fn turned(self: Rc<Self>, up: UpAxis) -> Rc<Self> {
+        let Some(turn) = self.turn(up) else { return self };
+        let mut turned = Self::new(&self.file);
+        turned.add(None, turn, Some(self));
+        Rc::new(turned)
+    }
+
+    fn turn(&self, up: UpAxis) -> Option<Node> {
+        let rotation = up.rotation().filter(|_| !self.upright)?;
+        Some(Node::empty().transform(Transform::IDENTITY.with_rotation(rotation)))
+    }
+
     pub fn node_count(&self) -> u64 {
         self.node_count
     }
@@ -73,10 +93,12 @@ impl Model {
     }
 
     /// Places the model as the top one of an import. Only its own cameras and settings count.
-    pub fn import(&self, scene: &mut Scene, root: NodeId) -> Result<Imported> {
+    pub fn import(&self, scene: &mut Scene, root: NodeId, up: UpAxis) -> Result<Imported> {
         let mut imported = Imported::new(&self.file, root, self.settings.clone());
         imported.transparency = self.transparency;
-        let ids = self.place(scene, root, &mut imported)?;
+        (imported.scenes, imported.variants) = (self.scenes.clone(), self.variants.clone());
+        let parent = self.turn(up).map_or(Ok(root), |turn| scene.add_child(root, turn))?;
+        let ids = self.place(scene, parent, &mut imported)?;
         imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids))).collect();
         Ok(imported)
     }
@@ -94,6 +116,7 @@ impl Model {
             let skin = Skin::new(joints.iter().map(|&(joint, joint_from_mesh)| (ids[joint], joint_from_mesh)));
             users.iter().try_for_each(|&user| scene.set_skin(ids[user], Some(skin.clone())))?;
         }
+        imported.extensions.extend(self.extensions.iter().cloned());
         imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks }| {
             let mut animation = Animation::new(tracks.iter().map(|(node, track)| (ids[*node], track.clone())));
             animation.name.clone_from(name);

@@ -34,6 +34,33 @@ impl Document<'_> {
         self.with_accessor(index, count)
     }
 
+    /// What to multiply an accessor's values by to bring them between 0 and 1, if it should be normalised and is not.
+    pub fn missing_scale(&self, index: Int) -> Result<f32> {
+        Ok(match self.with_accessor(index, Layout::of)? {
+            Layout { component: Component::U8, normalized: false, .. } => 1.0 / 255.0,
+            Layout { component: Component::U16, normalized: false, .. } => 1.0 / 65535.0,
+            _ => 1.0,
+        })
+    }
+
+    /// Reads an attribute from Draco, which stands in for an accessor's buffer view.
+    #[cfg(feature = "draco")]
+    pub fn read_draco<T: Value>(
+        &self,
+        index: Int,
+        width: usize,
+        source: &crate::codecs::draco::Attribute,
+    ) -> Result<Vec<T>> {
+        self.with_accessor(index, |accessor| {
+            ensure!(source.width == width, "its Draco data has {} components, but {width} are needed", source.width);
+            let (component, normalized) = (Component::of(Int(source.component_type))?, accessor.normalized);
+            let layout = Layout { component, normalized, rows: width, columns: 1 };
+            let mut values = self.zeros(source.bytes.len() / layout.size(), width)?;
+            T::convert(Elements { bytes: &source.bytes, stride: layout.size(), layout, kept: None }, &mut values);
+            Ok(values)
+        })
+    }
+
     fn with_accessor<T>(&self, index: Int, action: impl FnOnce(&Accessor) -> Result<T>) -> Result<T> {
         action(index.of(&self.json.accessors, "accessor")?).within(|| format!("accessor {}", index.0))
     }

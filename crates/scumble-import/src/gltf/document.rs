@@ -14,14 +14,26 @@ use crate::options::Budget;
 /// The glTF extensions that are read. Any other is a warning if a file uses it, and an error if the file requires it.
 pub const GLTF_EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
+    #[cfg(feature = "meshopt")]
+    "EXT_meshopt_compression",
+    #[cfg(feature = "webp")]
+    "EXT_texture_webp",
+    #[cfg(feature = "draco")]
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_dispersion",
     "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    #[cfg(feature = "meshopt")]
+    "KHR_meshopt_compression",
+    #[cfg(feature = "ktx2")]
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -32,6 +44,9 @@ pub(super) struct Document<'a> {
     pub bytes: &'a Budget,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
+    /// For each buffer view, its bytes if it is compressed.
+    #[cfg(feature = "meshopt")]
+    inflated: Vec<OnceLock<Result<Vec<u8>>>>,
 }
 
 impl<'a> Document<'a> {
@@ -52,7 +67,16 @@ impl<'a> Document<'a> {
             return Err(Fault::new(ErrorKind::RequiredExtension, cause));
         }
         let buffers = json.buffers.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { json, path, folder: Folder::of(path), bytes, binary: container.binary, buffers })
+        Ok(Self {
+            #[cfg(feature = "meshopt")]
+            inflated: json.buffer_views.iter().map(|_| OnceLock::new()).collect(),
+            json,
+            path,
+            folder: Folder::of(path),
+            bytes,
+            binary: container.binary,
+            buffers,
+        })
     }
 
     /// The optional extensions that the file uses and that have no effect here.
@@ -63,17 +87,27 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: Int) -> Result<(&[u8], Option<usize>)> {
         let view = index.of(&self.json.buffer_views, "buffer view")?;
-        let buffer = self.buffer(view.buffer)?;
-        let (start, end) = (view.byte_offset.0, view.byte_offset.0.saturating_add(view.byte_length.0));
-        ensure!(
-            end <= buffer.len(),
-            "buffer view {} ends at byte {end}, but buffer {} has {} bytes",
-            index.0,
-            view.buffer.0,
-            buffer.len()
-        );
         // glTF 1 wrote a stride of 0 for packed data, and some exporters still do.
-        Ok((&buffer[start..end], view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0)))
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0);
+        #[cfg(feature = "meshopt")]
+        if let Some(source) = view.extensions.khr_meshopt.as_ref().or(view.extensions.ext_meshopt.as_ref()) {
+            let inflated = self.inflated[index.0].get_or_init(|| {
+                let stream = self.slice(index, source.buffer, source.byte_offset, source.byte_length)?;
+                let (shape, filter) =
+                    ([source.count.0, source.byte_stride.0], source.filter.as_deref().unwrap_or("NONE"));
+                let inflated = crate::codecs::meshopt::decode(stream, shape, &source.mode, filter, self.bytes);
+                inflated.map_err(|fault| fault.within(format_args!("buffer view {}", index.0)))
+            });
+            return Ok((inflated.as_deref().map_err(Fault::clone)?, stride));
+        }
+        Ok((self.slice(index, view.buffer, view.byte_offset, view.byte_length)?, stride))
+    }
+
+    fn slice(&self, Int(view): Int, buffer: Int, Int(start): Int, Int(length): Int) -> Result<&[u8]> {
+        let (bytes, end) = (self.buffer(buffer)?, start.saturating_add(length));
+        let (buffer, size) = (buffer.0, bytes.len());
+        ensure!(end <= size, "buffer view {view} ends at byte {end}, but buffer {buffer} has {size} bytes");
+        Ok(&bytes[start..end])
     }
 
     fn buffer(&self, index: Int) -> Result<&[u8]> {

@@ -1,7 +1,7 @@
 //! Materials, with their samplers and images.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use glam::Affine2;
 use rayon::prelude::*;
@@ -9,9 +9,10 @@ use scumble_scene::{AlphaMode, Filter, Material, MaterialId, Sampler, TextureId,
 
 use super::document::Document;
 use super::schema::{self, Int, TextureInfo, label};
+use super::specular_glossiness;
 use crate::error::{Fault, Result, Within};
-use crate::images;
 use crate::importer::Importer;
+use crate::{files, images};
 
 /// A material in the scene.
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub(super) struct Surface {
     pub id: MaterialId,
     /// The `TEXCOORD_n` that each of a mesh's two sets must hold for it.
     pub uv_sets: [usize; 2],
+    /// Which of those two its normal map lies on, if it has one.
+    pub tangent_set: Option<usize>,
 }
 
 /// Adds the materials in `used` to the scene. `None` is glTF's default material.
@@ -56,8 +59,12 @@ pub(super) fn read(
             (texture.uv_set, texture.uv_transform) = (set as u8, uv_transform);
             material.textures.insert(slot, texture);
         }
+        if let Some(source) = &source.extensions.specular_glossiness {
+            specular_glossiness::convert(importer, source, &mut material).within(|| &name)?;
+        }
+        let tangent_set = material.textures.get(&TextureSlot::Normal).map(|used| used.uv_set.into());
         let uv_sets = [sets[0], sets.get(1).copied().unwrap_or(usize::MAX)];
-        surfaces.insert(index, Surface { id: importer.add_material(material)?, uv_sets });
+        surfaces.insert(index, Surface { id: importer.add_material(material)?, uv_sets, tangent_set });
     }
     Ok(surfaces)
 }
@@ -107,9 +114,13 @@ fn texture_uses(
     source: &schema::Material,
 ) -> Result<Vec<TextureUse>> {
     let json = &document.json;
+    let (color, surface) = match (&source.extensions.specular_glossiness, &source.pbr_metallic_roughness) {
+        (Some(pbr), _) => (&pbr.diffuse_texture, &pbr.specular_glossiness_texture),
+        (None, pbr) => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
+    };
     let slots = [
-        (TextureSlot::Color, &source.pbr_metallic_roughness.base_color_texture),
-        (TextureSlot::MetallicRoughness, &source.pbr_metallic_roughness.metallic_roughness_texture),
+        (TextureSlot::Color, color),
+        (TextureSlot::MetallicRoughness, surface),
         (TextureSlot::Normal, &source.normal_texture),
         (TextureSlot::Occlusion, &source.occlusion_texture),
         (TextureSlot::Emissive, &source.emissive_texture),
@@ -123,8 +134,11 @@ fn texture_uses(
             continue;
         }
         let texture = index.of(&json.textures, "texture")?;
-        let Some(image) = texture.source else {
-            importer.warn(document.path, format_args!("texture {} has no PNG or JPEG image; it is left out", index.0));
+        let Some(image) = texture.image() else {
+            importer.warn(
+                document.path,
+                format_args!("texture {} has no image in a known format; it is left out", index.0),
+            );
             continue;
         };
         image.of(&json.images, "image")?;
@@ -180,10 +194,27 @@ fn read_images(
             (None, Some(uri)) => document.folder.read_uri("image", uri, document.bytes).map(Cow::Owned),
             (None, None) => Err(Fault::invalid(format_args!("{} has no URI and no buffer view", label()))),
         };
-        let mut texture = file.and_then(|file| images::decode(&file, document.bytes).within(label));
+        let mut texture = file.and_then(|file| images::decode(&file, name.as_deref(), document.bytes).within(label));
         texture.iter_mut().for_each(|texture| texture.name.clone_from(&name));
         Ok(texture)
     };
-    let decoded: Vec<_> = used.par_iter().map(|&index| (index, decode(index))).collect();
-    decoded.into_iter().map(|(index, image)| Ok((index, importer.add_texture(document.path, image?)?))).collect()
+    // An image in a file that has been read before, for this file or another, is not read again.
+    let path = |index: Int| {
+        let image = &document.json.images[index.0];
+        let uri = image.uri.as_ref().filter(|uri| image.buffer_view.is_none() && !uri.starts_with("data:"))?;
+        Some(files::identity(&document.folder.find_uri("image", uri).ok()?))
+    };
+    let (used, mut seen): (Vec<_>, _) = (used.into_iter().map(|index| (index, path(index))).collect(), HashSet::new());
+    let mut is_new = |path| !importer.images.added.contains_key(path) && seen.insert(path);
+    let new: Vec<_> = used.iter().filter(|(_, path)| path.as_ref().is_none_or(&mut is_new)).collect();
+    let decoded: Vec<_> = new.par_iter().map(|(index, _)| decode(*index)).collect();
+
+    let mut textures = BTreeMap::new();
+    for ((index, path), image) in new.into_iter().zip(decoded) {
+        let id = importer.add_texture(document.path, image?)?;
+        textures.insert(*index, id);
+        importer.images.added.extend(path.clone().map(|path| (path, id)));
+    }
+    textures.extend(used.iter().filter_map(|(index, path)| Some((*index, importer.images.added[path.as_ref()?]))));
+    Ok(textures)
 }

@@ -26,6 +26,7 @@ pub(super) fn read(
     importer: &mut Importer<'_>,
     document: &Document<'_>,
     visits: &[Visit],
+    variant: Option<usize>,
 ) -> Result<BTreeMap<Int, Parts>> {
     let json = &document.json;
     let mut meshes = BTreeMap::new();
@@ -48,13 +49,13 @@ pub(super) fn read(
             }
         }
     }
-    let used: BTreeSet<_> = primitives.iter().map(|(.., primitive)| primitive.material).collect();
+    let used: BTreeSet<_> = primitives.iter().map(|(.., primitive)| primitive.material_in(variant)).collect();
     let surfaces = materials::read(importer, document, used)?;
 
     let (mut distinct, mut known, mut uses) = (Vec::new(), HashMap::new(), Vec::new());
     for (mesh, n, primitive) in primitives {
-        let surface = surfaces[&primitive.material];
-        let geometry = Geometry::new(primitive, surface.uv_sets);
+        let surface = surfaces[&primitive.material_in(variant)];
+        let geometry = Geometry::new(primitive, surface);
         let position = *known.entry(geometry).or_insert_with(|| {
             distinct.push((geometry, mesh, n));
             distinct.len() - 1

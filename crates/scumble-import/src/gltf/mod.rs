@@ -13,6 +13,8 @@ mod modes;
 mod nodes;
 mod primitive;
 mod schema;
+mod specular_glossiness;
+mod vertices;
 
 use std::path::Path;
 
@@ -29,12 +31,21 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     for extension in document.ignored_extensions() {
         importer.warn(path, format_args!("extension {extension} is not supported, and is ignored"));
     }
-    let visits = hierarchy::walk(&document.json, importer.options.scene.filter(|_| importer.is_top()))?;
+    let (json, mut model) = (&document.json, Model::new(path));
+    model.scenes = json.scenes.iter().map(|scene| scene.name.clone()).collect();
+    model.variants = json.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
+    model.extensions = [&json.extensions_used[..], &json.extensions_required].concat();
+    let [scene, variant] = [&importer.options.scene, &importer.options.variant]
+        .map(|choice| choice.as_ref().filter(|_| importer.is_top()));
+    let scene = scene.map(|scene| scene.among("scene", model.scenes.iter().map(Option::as_deref))).transpose()?;
+    let variants = model.variants.iter().map(|name| Some(name.as_str()));
+    let variant = variant.map(|variant| variant.among("variant", variants)).transpose()?;
+
+    let visits = hierarchy::walk(json, scene)?;
     if visits.is_empty() {
         importer.warn(path, "its scene has no nodes");
     }
-    let meshes = meshes::read(importer, &document, &visits)?;
-    let mut model = Model::new(path);
+    let meshes = meshes::read(importer, &document, &visits, variant)?;
     let placed = nodes::read(importer, &document, &visits, &meshes, &mut model)?;
     model.animations = animations::read(importer, &document, &placed)?;
     Ok(model)

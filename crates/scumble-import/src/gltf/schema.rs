@@ -45,8 +45,13 @@ macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase", expecting = "an object")]
-        pub(super) struct $name { $($(#[$attribute])* pub $field: $type,)* }
+        pub(super) struct $name { $($(#[$attribute])* #[serde(deserialize_with = "null_as_absent")] pub $field: $type,)* }
     )*};
+}
+
+/// Some exporters write `null` for what they should leave out.
+fn null_as_absent<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 pub(super) type Attributes = BTreeMap<String, Int>;
@@ -82,6 +87,14 @@ objects! {
     RootExtensions {
         #[serde(rename = "KHR_lights_punctual")]
         punctual: Lights,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Variants,
+    }
+    Variants {
+        variants: Vec<Variant>,
+    }
+    Variant {
+        name: String,
     }
 
     Buffer {
@@ -93,6 +106,8 @@ objects! {
         byte_offset: Int,
         byte_length: Int,
         byte_stride: Option<Int>,
+        #[cfg(feature = "meshopt")]
+        extensions: BufferViewExtensions,
     }
     Accessor {
         buffer_view: Option<Int>,
@@ -116,6 +131,7 @@ objects! {
     }
 
     Scene {
+        name: Option<String>,
         nodes: Vec<Int>,
     }
     Node {
@@ -160,6 +176,24 @@ objects! {
         material: Option<Int>,
         mode: Option<Int>,
         targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Mappings,
+    }
+    Draco {
+        buffer_view: Int,
+        attributes: Attributes,
+    }
+    Mappings {
+        mappings: Vec<Mapping>,
+    }
+    Mapping {
+        material: Int,
+        variants: Vec<Int>,
     }
 
     Material {
@@ -184,6 +218,8 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")]
         unlit: Option<Unlit>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        specular_glossiness: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emissive: EmissiveStrength,
         #[serde(rename = "KHR_materials_transmission")]
@@ -211,6 +247,13 @@ objects! {
     Dispersion {
         dispersion: f32,
     }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureInfo>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureInfo>,
+    }
     Unlit {}
     EmissiveStrength {
         emissive_strength: Option<f32>,
@@ -235,6 +278,16 @@ objects! {
     Texture {
         source: Option<Int>,
         sampler: Option<Int>,
+        extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")]
+        webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")]
+        basisu: TextureSource,
+    }
+    TextureSource {
+        source: Option<Int>,
     }
     Image {
         name: Option<String>,
@@ -297,5 +350,41 @@ objects! {
         input: Int,
         output: Int,
         interpolation: Option<String>,
+    }
+}
+
+#[cfg(feature = "meshopt")]
+objects! {
+    BufferViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression")]
+        ext_meshopt: Option<Meshopt>,
+        #[serde(rename = "KHR_meshopt_compression")]
+        khr_meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: Int,
+        byte_offset: Int,
+        byte_length: Int,
+        byte_stride: Int,
+        count: Int,
+        mode: String,
+        filter: Option<String>,
+    }
+}
+
+impl Texture {
+    /// The image to show. The plain one is a fallback for when those of the extensions cannot be decoded.
+    pub fn image(&self) -> Option<Int> {
+        let webp = self.extensions.webp.source.filter(|_| cfg!(feature = "webp"));
+        webp.or(self.extensions.basisu.source.filter(|_| cfg!(feature = "ktx2"))).or(self.source)
+    }
+}
+
+impl Primitive {
+    /// Its material in a variant, or without one.
+    pub fn material_in(&self, variant: Option<usize>) -> Option<Int> {
+        let mut mappings = self.extensions.variants.mappings.iter();
+        let mapping = variant.and_then(|variant| mappings.find(|mapping| mapping.variants.contains(&Int(variant))));
+        mapping.map(|mapping| mapping.material).or(self.material)
     }
 }

@@ -1,12 +1,14 @@
 //! The `material` key, with its textures.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use scumble_scene::{AlphaMode, Material, MaterialId, Sampler, TextureId, TextureRef, TextureSlot, Wrap};
 use serde::Deserialize;
 
 use super::Reader;
 use super::values::{ColorValue, Numbers, Part, TextOr, set};
-use crate::error::{Result, Within, ensure};
-use crate::{files, images};
+use crate::error::{Result, ensure};
+use crate::images;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a material")]
@@ -147,20 +149,18 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn texture(&mut self, name: &str) -> Result<Option<TextureId>> {
-        let path = match self.find("texture", name) {
-            Ok(path) => files::identity(&path),
-            Err(fault) => return self.importer.add_texture(self.path, Err(fault)),
-        };
-        if let Some(&id) = self.textures.get(&path) {
-            return Ok(id);
-        }
-        let bytes = self.importer.bytes;
-        let image = files::read(&path, bytes).and_then(|file| images::decode(&file, bytes));
-        let image = image.map(|texture| texture.named(name)).within(|| format!("texture {name:?}"));
-        let id = self.importer.add_texture(self.path, image)?;
-        self.textures.insert(path, id);
-        Ok(id)
+        self.importer.texture(self.path, name)
     }
+}
+
+/// The files that the materials in a scene file's text name, found without parsing its nodes. It is only a hint.
+pub(super) fn texture_names(text: &str) -> BTreeSet<String> {
+    let starts = text
+        .match_indices("\"textures\"")
+        .filter_map(|(at, key)| text[at + key.len()..].trim_start().strip_prefix(':'));
+    let objects = starts.filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok());
+    let values = objects.flat_map(|slots: BTreeMap<String, TextureValue>| slots.into_values());
+    values.map(|(TextOr::Text(file) | TextOr::Long(TextureKeys { file, .. }))| file).collect()
 }
 
 impl MaterialKeys {

@@ -15,7 +15,7 @@ mod view;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{MaterialId, MeshId, TextureId};
+use scumble_scene::{MaterialId, MeshId};
 use serde::Deserialize;
 use values::{ColorValue, Part};
 
@@ -57,7 +57,6 @@ struct Reader<'a, 'i> {
     /// Meshes and materials by their text, so that nodes that spell one alike share it.
     meshes: HashMap<&'a str, MeshId>,
     materials: HashMap<&'a str, MaterialId>,
-    textures: HashMap<PathBuf, Option<TextureId>>,
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
@@ -72,9 +71,11 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     check_version(keys.version.as_ref())?;
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
-    let (meshes, materials, textures) = Default::default();
-    let mut reader = Reader { importer, path, text, meshes, materials, textures };
+    importer.decode_ahead(material::texture_names(text).iter().map(|name| (path, name.as_str())));
+    let (meshes, materials) = Default::default();
+    let mut reader = Reader { importer, path, text, meshes, materials };
     let mut model = Model::new(path);
+    model.upright = true;
     for camera in keys.camera.iter().chain(&keys.cameras) {
         model.cameras.push(reader.with(camera, |_, keys| keys.shot())?);
     }

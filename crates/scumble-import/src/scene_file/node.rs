@@ -12,6 +12,7 @@ use super::values::{ColorValue, Numbers, Part, set};
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::json;
 use crate::model::Model;
+use crate::options::UpAxis;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a node")]
@@ -35,6 +36,7 @@ pub(super) struct NodeKeys<'a> {
 
     #[serde(borrow)]
     material: Option<Part<'a, MaterialKeys>>,
+    up: Option<UpAxis>,
     tint: Option<ColorValue>,
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
@@ -94,8 +96,10 @@ impl<'a> Reader<'a, '_> {
                     return Err(too_deep());
                 }
                 let node = reader.node(&keys)?;
+                ensure!(keys.up.is_none() || keys.file.is_some(), r#""up" needs a "file""#);
                 let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
                 let included = file.map(|file| reader.importer.model(&file)).transpose()?;
+                let included = included.map(|model| model.turned(keys.up.unwrap_or_default()));
                 Ok((Some(model.add(parent, node, included)), keys.children.into_iter()))
             })?);
         }

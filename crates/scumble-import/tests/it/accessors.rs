@@ -83,7 +83,8 @@ fn matrix_columns_are_padded_to_four_bytes() {
     // No core property is a small matrix, but any accessor of four components can be a colour.
     let mut gltf = Gltf::triangle();
     gltf.attribute("COLOR_0", U8, "MAT2", &[[1u8, 2, 99, 99, 3, 4, 99, 99]; 3]);
-    assert_eq!(gltf.load().mesh().colors, [[1.0, 2.0, 3.0, 4.0]; 3]);
+    let bytes: Vec<_> = gltf.load().mesh().colors.iter().map(|color| color.map(|c| (c * 255.0).round())).collect();
+    assert_eq!(bytes, [[1.0, 2.0, 3.0, 4.0]; 3]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::fixture::*;
 use crate::scene_file::EVERY_KEY;
 
-fn exercise(name: &str, file: &[u8]) {
+pub fn exercise(name: &str, file: &[u8]) {
     match load_with(|scene| Options::new().max_bytes(1 << 20).load_bytes(scene, name, file)) {
         Ok(Loaded { mut scene, imported }) => {
             imported.pose(&mut scene, 0.5).unwrap();

@@ -1,12 +1,17 @@
 //! Imports of files that the tests write, and of the third-party samples.
 
 mod accessors;
+mod codecs;
 mod damage;
 mod files;
 mod fixture;
+mod gltf_extensions;
 mod gltf_materials;
 mod gltf_nodes;
+mod obj;
+mod plain;
 mod samples;
 mod scene_file;
 mod scene_file_errors;
+mod sharing;
 mod views;

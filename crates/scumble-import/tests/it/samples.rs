@@ -1,20 +1,21 @@
 //! Third-party files, from the folder that `SCUMBLE_SAMPLES` names.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use scumble_import::{ErrorKind, GLTF_EXTENSIONS};
 use scumble_scene::View;
 
-use crate::fixture::{Loaded, load_with};
+use crate::fixture::{Loaded, load, load_with};
 
-fn gltf_folder() -> PathBuf {
+pub fn gltf_folder() -> PathBuf {
     let samples = std::env::var_os("SCUMBLE_SAMPLES").expect("set SCUMBLE_SAMPLES to the folder of samples");
     let folder = Path::new(&samples).join("gltf");
     assert!(folder.is_dir(), "{} is missing", folder.display());
     folder
 }
 
-fn sample(name: &str) -> Loaded {
+pub fn sample(name: &str) -> Loaded {
     load_with(|scene| scumble_import::load(scene, gltf_folder().join(name))).unwrap()
 }
 
@@ -24,29 +25,31 @@ fn triangles(loaded: &Loaded) -> u64 {
 
 #[test]
 #[ignore = "needs SCUMBLE_SAMPLES"]
-fn every_sample_loads_unless_it_requires_an_unsupported_extension() {
+fn every_sample_loads_with_no_warning_about_what_is_supported() {
     let (mut pending, mut count) = (vec![gltf_folder()], 0);
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") {
-            match load_with(|scene| scumble_import::load(scene, &path)) {
-                Ok(mut loaded) => {
-                    loaded.imported.pose(&mut loaded.scene, 0.4).unwrap();
-                    let view = loaded.imported.view(&loaded.scene, [64, 64]).unwrap();
-                    assert!(loaded.scene.plan(&view).unwrap().draws > 0, "{} shows nothing", path.display());
-                    let warnings = loaded.warnings();
-                    assert!(warnings.iter().all(|warning| warning.contains(": extension ")), "{warnings:?}");
-                    count += 1;
-                }
+            let mut loaded = match load_with(|scene| scumble_import::load(scene, &path)) {
+                Ok(loaded) => loaded,
                 Err(error) => {
                     assert_eq!(error.kind(), ErrorKind::RequiredExtension, "{error}");
+                    assert!(error.to_string().contains("requires KHR_materials_"), "{error}");
                     assert!(!GLTF_EXTENSIONS.iter().any(|name| error.to_string().contains(name)), "{error}");
+                    continue;
                 }
-            }
+            };
+            loaded.imported.pose(&mut loaded.scene, 0.4).unwrap();
+            let view = loaded.imported.view(&loaded.scene, [64, 64]).unwrap();
+            assert!(loaded.scene.plan(&view).unwrap().draws > 0, "{} shows nothing", path.display());
+            let ignored = loaded.imported.extensions.iter().filter(|name| !GLTF_EXTENSIONS.contains(&name.as_str()));
+            let warning = |name| format!("{}: extension {name} is not supported, and is ignored", path.display());
+            assert_eq!(BTreeSet::from_iter(loaded.warnings()), ignored.map(warning).collect());
+            count += 1;
         }
     }
-    assert!(count >= 90, "only {count} samples loaded");
+    assert!(count >= 100, "only {count} samples loaded");
 }
 
 #[test]
@@ -79,4 +82,19 @@ fn the_fox_has_three_clips_and_moves() {
     let at_rest = fox.scene.bounds();
     fox.imported.pose(&mut fox.scene, 1.0).unwrap();
     assert!(!fox.scene.bounds().size().abs_diff_eq(at_rest.size(), 1.0));
+}
+
+#[test]
+#[ignore = "needs SCUMBLE_SAMPLES"]
+fn made_tangents_match_those_that_an_exporter_wrote() {
+    let name = "NormalTangentMirrorTest/glTF-Binary/NormalTangentMirrorTest.glb";
+    let mut file = std::fs::read(gltf_folder().join(name)).unwrap();
+    let key = file.windows(7).position(|bytes| bytes == b"TANGENT").unwrap();
+    file[key] = b'_';
+    let [given, made] = [sample(name), load("a.glb", &file).unwrap()].map(|loaded| {
+        let mesh = loaded.scene.meshes().next().unwrap().1;
+        mesh.indices.iter().map(|&index| glam::Vec4::from(mesh.tangents[index as usize])).collect::<Vec<_>>()
+    });
+    let alike = given.iter().zip(&made).filter(|(a, b)| a.abs_diff_eq(**b, 0.05)).count();
+    assert!(alike * 100 >= given.len() * 99, "{alike} of {}", given.len());
 }

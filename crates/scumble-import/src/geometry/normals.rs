@@ -1,0 +1,58 @@
+//! Normals with a crease angle.
+//!
+//! A corner's normal is the mean of the triangles that meet at its position and lean less than the crease angle from
+//! its own. Each counts by its angle there, so the result does not depend on how polygons were cut into triangles.
+
+use glam::Vec3;
+use rayon::prelude::*;
+use scumble_scene::Mesh;
+
+use super::{per_vertex, weld};
+
+/// Where more triangles than this meet, an even sample stands for them, which keeps the time linear.
+const MAX_NEIGHBOURS: usize = 128;
+
+/// Gives a mesh of triangles a normal wherever it has none, or one with no direction.
+pub(crate) fn complete(mesh: &mut Mesh, crease_angle: f32) {
+    if !mesh.normals.is_empty() && mesh.normals.iter().all(|normal| normal.try_normalize().is_some()) {
+        return;
+    }
+    let triangles = mesh.indices.as_chunks().0.par_iter().with_min_len(4096);
+    let triangles: Vec<_> = triangles.map(|corners| measure(corners.map(|i| mesh.positions[i as usize]))).collect();
+
+    // The corners at place `p` are `meeting[starts[p]..starts[p + 1]]`.
+    let (places, place_of) = weld(mesh.positions.iter().copied());
+    let place = |corner: usize| place_of[mesh.indices[corner] as usize] as usize;
+    let mut starts = vec![0; places.len() + 1];
+    (0..mesh.indices.len()).for_each(|corner| starts[place(corner)] += 1);
+    (1..starts.len()).for_each(|p| starts[p] += starts[p - 1]);
+    let mut meeting = vec![0; mesh.indices.len()];
+    for corner in 0..mesh.indices.len() {
+        starts[place(corner)] -= 1;
+        meeting[starts[place(corner)]] = corner;
+    }
+
+    // The slack keeps edges of exactly the crease angle, as a twelve-sided prism has, all on the smooth side.
+    let least_cosine = (crease_angle + 2e-3).min(std::f32::consts::PI).cos();
+    let normal = |corner: usize| {
+        let given = mesh.normals.get(mesh.indices[corner] as usize).and_then(|normal| normal.try_normalize());
+        given.unwrap_or_else(|| {
+            let (own, around) = (triangles[corner / 3].0, &meeting[starts[place(corner)]..starts[place(corner) + 1]]);
+            let around = around.iter().step_by(around.len().div_ceil(MAX_NEIGHBOURS));
+            let smooth = around.filter(|&other| triangles[other / 3].0.dot(own) >= least_cosine);
+            let sum: Vec3 = smooth.map(|other| triangles[other / 3].0 * triangles[other / 3].1[other % 3]).sum();
+            sum.normalize_or(own.normalize_or(Vec3::Y))
+        })
+    };
+    let corners: Vec<_> = (0..mesh.indices.len()).into_par_iter().with_min_len(4096).map(normal).collect();
+    mesh.normals = per_vertex(mesh, &corners);
+}
+
+/// A triangle's normal and its angles; all zero if it has no area.
+fn measure(corners: [Vec3; 3]) -> (Vec3, [f32; 3]) {
+    let edges = [0, 1, 2].map(|n| (corners[(n + 1) % 3].as_dvec3() - corners[n].as_dvec3()).normalize_or_zero());
+    match edges[0].cross(edges[1]).try_normalize() {
+        Some(normal) => (normal.as_vec3(), [0, 1, 2].map(|n| (-edges[n].dot(edges[(n + 2) % 3]) as f32).acos())),
+        None => (Vec3::ZERO, [0.0; 3]),
+    }
+}

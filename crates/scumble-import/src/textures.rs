@@ -1,0 +1,54 @@
+//! The textures of one import. An image file is decoded once, however many materials and files name it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use scumble_scene::{Texture, TextureId};
+
+use crate::error::{Result, Within};
+use crate::files::{self, Folder};
+use crate::images;
+use crate::importer::Importer;
+use crate::options::Budget;
+
+/// Image files, by canonical path.
+#[derive(Default)]
+pub(crate) struct ImageFiles {
+    /// Those that have been added to the scene, or have had their warning.
+    pub added: HashMap<PathBuf, Option<TextureId>>,
+    decoded: HashMap<PathBuf, Result<Texture>>,
+    /// The textures that were read for the sake of others, and may not be needed themselves.
+    pub ingredients: Vec<TextureId>,
+}
+
+impl Importer<'_> {
+    /// Decodes in parallel the images that [`texture`](Self::texture) is about to be asked for.
+    pub fn decode_ahead<'a>(&mut self, names: impl IntoIterator<Item = (&'a Path, &'a str)>) {
+        let found = names.into_iter().filter_map(|(file, name)| Folder::of(file).find("texture", name).ok());
+        let is_new = |path: &PathBuf| !self.images.added.contains_key(path) && !self.images.decoded.contains_key(path);
+        let paths: BTreeSet<_> = found.map(|path| files::identity(&path)).filter(is_new).collect();
+        let bytes = self.bytes;
+        self.images.decoded.par_extend(paths.into_par_iter().map(|path| (path.clone(), decode(&path, bytes))));
+    }
+
+    /// The texture in the image file that `file` calls `name`. One that cannot be read is a warning, and `None`.
+    pub fn texture(&mut self, file: &Path, name: &str) -> Result<Option<TextureId>> {
+        let path = match Folder::of(file).find("texture", name) {
+            Ok(path) => files::identity(&path),
+            Err(fault) => return self.add_texture(file, Err(fault)),
+        };
+        if let Some(&id) = self.images.added.get(&path) {
+            return Ok(id);
+        }
+        let image = self.images.decoded.remove(&path).unwrap_or_else(|| decode(&path, self.bytes));
+        let id =
+            self.add_texture(file, image.map(|texture| texture.named(name)).within(|| format!("texture {name:?}")))?;
+        self.images.added.insert(path, id);
+        Ok(id)
+    }
+}
+
+fn decode(path: &Path, bytes: &Budget) -> Result<Texture> {
+    images::decode(&files::read(path, bytes)?, path.to_str(), bytes)
+}
