@@ -6,7 +6,7 @@ use crate::error::{ErrorKind, Fault, Result};
 use crate::importer::Importer;
 use crate::model::Model;
 use crate::plain::{obj, ply, stl};
-use crate::{gltf, scene_file};
+use crate::{gltf, scene_file, svg};
 
 type Reader = fn(&mut Importer<'_>, &Path, &[u8]) -> Result<Model>;
 
@@ -17,6 +17,8 @@ const BY_EXTENSION: &[(&str, Reader)] = &[
     ("obj", obj::read),
     ("ply", ply::read),
     ("stl", stl::read),
+    ("svg", svg::read),
+    ("svgz", svg::read),
 ];
 
 /// The reader for a file.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use rustc_hash::FxBuildHasher;
-use scumble_scene::{Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef};
+use scumble_scene::{Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef};
 
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
 use crate::imported::Imported;
@@ -27,6 +27,8 @@ pub(crate) struct Importer<'a> {
     /// The built-in meshes in use, by name, so that every file shares them and they batch.
     pub shapes: HashMap<&'static str, MeshId>,
     pub images: ImageFiles,
+    /// By canonical path.
+    pub fonts: HashMap<PathBuf, Font>,
     scene: &'a mut Scene,
     /// The meshes that have been added, by a hash of their contents.
     meshes: HashMap<u64, MeshId>,
@@ -59,6 +61,7 @@ pub(crate) fn import(
         bytes: &Budget::new(options.max_bytes, "bytes"),
         shapes: HashMap::new(),
         images: ImageFiles::default(),
+        fonts: HashMap::new(),
         scene,
         meshes: HashMap::new(),
         first: true,

@@ -11,6 +11,11 @@ pub(crate) fn parse_object<'a, T: Deserialize<'a>>(text: &str, part: &'a str) ->
     if part.trim_start().starts_with('[') {
         return Err(Fault::new(ErrorKind::Syntax, "expected an object, not an array").at(position(text, part)));
     }
+    parse(text, part)
+}
+
+/// The same as [`parse_object`], for a value that may be an array.
+pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &str, part: &'a str) -> Result<T> {
     serde_json::from_str(part).map_err(|error| {
         let start = position(text, part);
         let (line, column) = (error.line().max(1), error.column().max(1));

@@ -1,4 +1,4 @@
-//! Reads glTF 2.0, STL, OBJ, PLY and Scumble's scene files into a [`Scene`].
+//! Reads glTF 2.0, STL, OBJ, PLY, SVG and Scumble's scene files into a [`Scene`].
 //!
 //! ```no_run
 //! # use scumble_scene::Scene;
@@ -30,6 +30,7 @@ mod options;
 mod pixels;
 mod plain;
 mod scene_file;
+mod svg;
 mod textures;
 mod viewpoint;
 

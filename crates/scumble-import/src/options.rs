@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Quat;
+use scumble_scene::Font;
 use serde::Deserialize;
 
 use crate::choice::Choice;
@@ -48,6 +49,7 @@ pub struct Options {
     pub(crate) max_bytes: u64,
     pub(crate) max_nodes: u64,
     pub(crate) max_nesting: usize,
+    pub(crate) fonts: Vec<Font>,
 }
 
 impl Default for Options {
@@ -60,6 +62,7 @@ impl Default for Options {
             max_bytes: 8 << 30,
             max_nodes: 1 << 24,
             max_nesting: 1024,
+            fonts: Vec::new(),
         }
     }
 }
@@ -94,6 +97,12 @@ impl Options {
     /// smooth. It is in radians, and the default is 30°.
     pub fn crease_angle(self, radians: f32) -> Self {
         Self { crease_angle: radians.max(0.0), ..self }
+    }
+
+    /// Adds a font for the text in SVG files, which choose it by its family name or for characters that others lack.
+    pub fn font(mut self, font: Font) -> Self {
+        self.fonts.push(font);
+        self
     }
 
     /// Limits the bytes of files, geometry and pixels that one import reads or decodes. The default is 8 GiB.

@@ -35,6 +35,7 @@ mod skin;
 mod style;
 mod texture;
 mod transform;
+mod vector;
 mod view;
 
 pub use animation::{Animation, Interpolation, Track};
@@ -55,6 +56,10 @@ pub use skin::Skin;
 pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
+pub use vector::{
+    BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, Paint, Painter, Path, PathBuilder, PathShape, Spread,
+    Stroke, Text, TextAlign,
+};
 pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 
 /// What the `scumble` renderer needs to mirror a scene. Not part of the stable interface.
@@ -66,6 +71,9 @@ pub mod internal {
         Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, SlotEntry, TextureBinding,
         TextureSet, Traits,
     };
+    pub use crate::list::{ClipLink, FlatList, Sheet};
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
+    pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind};
+    pub use crate::vector::{Lettering, Rect, Stance};
 }

@@ -1,5 +1,7 @@
 //! Descriptions of nodes and instances, as they are handed to a scene.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Quat, Vec3};
 use scumble_draw::Flags;
 
@@ -9,6 +11,7 @@ use crate::handle::{MaterialId, MeshId};
 use crate::light::Light;
 use crate::skin::Skin;
 use crate::transform::Transform;
+use crate::vector::{Clip, Painter, PathShape, Text};
 
 /// A mesh with the material that it is drawn in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,6 +33,10 @@ pub enum Content {
     Mesh(Part),
     /// Several meshes that move and are picked as one, like the primitives of a glTF mesh.
     Parts(Box<[Part]>),
+    /// A filled or stroked path.
+    Path(Arc<PathShape>),
+    /// A text.
+    Text(Arc<Text>),
     /// A light.
     Light(Box<Light>),
     /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).
@@ -183,6 +190,10 @@ pub struct Node {
     pub morph_weights: Vec<f32>,
     /// If set, the node shows these copies of its content in place of one.
     pub instances: Option<Vec<Instance>>,
+    /// If set, the node and its subtree are one flat surface.
+    pub painter: Option<Painter>,
+    /// If set, the node and its subtree show only inside this.
+    pub clip: Option<Clip>,
 }
 
 impl Default for Node {
@@ -204,6 +215,8 @@ impl Node {
             skin: None,
             morph_weights: Vec::new(),
             instances: None,
+            painter: None,
+            clip: None,
         }
     }
 
@@ -220,6 +233,16 @@ impl Node {
     /// A node that shows several meshes as one object.
     pub fn parts(parts: impl IntoIterator<Item = Part>) -> Self {
         Self::new(Content::Parts(parts.into_iter().collect()))
+    }
+
+    /// A node that shows a path. Nodes that are given one `Arc` share their work and memory.
+    pub fn path(shape: impl Into<Arc<PathShape>>) -> Self {
+        Self::new(Content::Path(shape.into()))
+    }
+
+    /// A node that shows a text.
+    pub fn text(text: impl Into<Arc<Text>>) -> Self {
+        Self::new(Content::Text(text.into()))
     }
 
     /// A node that shines.
@@ -281,6 +304,18 @@ impl Node {
     #[must_use]
     pub fn payload(self, payload: Payload) -> Self {
         Self { payload, ..self }
+    }
+
+    /// Makes the node and its subtree a painter group.
+    #[must_use]
+    pub fn painter(self, painter: Painter) -> Self {
+        Self { painter: Some(painter), ..self }
+    }
+
+    /// Clips the node and its subtree.
+    #[must_use]
+    pub fn clip(self, clip: impl Into<Clip>) -> Self {
+        Self { clip: Some(clip.into()), ..self }
     }
 
     /// Sets the skin.

@@ -33,6 +33,7 @@ pub(crate) struct Context<'a> {
     pub(crate) uniforms: Vec<Binding>,
     /// The parts that go with [`shading::LIGHTING`] in this view.
     pub(crate) lighting: Vec<Part>,
+    pub(crate) sheets: crate::flat::Projection,
 }
 
 impl Context<'_> {

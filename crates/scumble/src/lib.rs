@@ -20,6 +20,7 @@ mod canvas;
 mod context;
 mod draws;
 mod error;
+mod flat;
 mod frame;
 mod glass;
 mod gpu;

@@ -183,7 +183,7 @@ impl Renderer {
             mirror.update(recorder, &posed, &self.host_textures)?;
             mirror.ranks.update(recorder, &posed, view)?;
             let shading::Shared { uniforms, lighting } = shading::upload_view(recorder, &posed, view, &frame)?;
-            let context = Context { posed, list, view, frame, mirror, uniforms, lighting };
+            let context = Context { posed, list, view, frame, mirror, uniforms, lighting, sheets: Default::default() };
             let queues = queues.update(recorder, &context)?;
             let _span = tracing::debug_span!("record_passes").entered();
             passes(recorder, &context, queues)

@@ -9,7 +9,9 @@ mod light;
 mod material;
 mod mesh;
 mod node;
+mod style;
 mod values;
+mod vector;
 mod view;
 
 use std::collections::HashMap;

@@ -9,6 +9,7 @@ use super::light::LightKeys;
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::values::{ColorValue, Numbers, Part, set};
+use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::json;
 use crate::model::Model;
@@ -33,6 +34,15 @@ pub(super) struct NodeKeys<'a> {
     file: Option<String>,
     #[serde(borrow)]
     light: Option<Part<'a, LightKeys>>,
+    #[serde(borrow)]
+    path: Option<Part<'a, PathValue<'a>>>,
+    #[serde(borrow)]
+    text: Option<Part<'a, TextValue<'a>>>,
+
+    #[serde(borrow)]
+    painter: Option<Part<'a, PainterKeys>>,
+    #[serde(borrow)]
+    clip: Option<Part<'a, PathValue<'a>>>,
 
     #[serde(borrow)]
     material: Option<Part<'a, MaterialKeys>>,
@@ -110,6 +120,8 @@ impl<'a> Reader<'a, '_> {
         let mut node = Node::new(self.content(keys)?);
         node.name.clone_from(&keys.name);
         node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, keys.look_at)?;
+        node.painter = keys.painter.as_ref().map(|painter| self.painter(painter)).transpose()?.flatten();
+        node.clip = keys.clip.as_ref().map(|clip| self.clip(clip)).transpose()?;
         set(&mut node.tint, keys.tint);
         set(&mut node.payload, keys.payload.map(|words| Payload(words.0)));
         if let Some(instances) = &keys.instances {
@@ -132,27 +144,35 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn content(&mut self, keys: &NodeKeys<'a>) -> Result<Content> {
-        let kinds =
-            present([("mesh", keys.mesh.is_some()), ("file", keys.file.is_some()), ("light", keys.light.is_some())]);
+        let kinds = present([
+            ("mesh", keys.mesh.is_some()),
+            ("file", keys.file.is_some()),
+            ("light", keys.light.is_some()),
+            ("path", keys.path.is_some()),
+            ("text", keys.text.is_some()),
+        ]);
         ensure!(kinds.len() < 2, "a node cannot have both {:?} and {:?}; make one a child", kinds[0], kinds[1]);
         if let Some(mesh) = &keys.mesh {
             return Ok(Node::mesh(self.mesh(mesh)?, self.material(keys.material.as_ref())?).content);
         }
 
         keys.material.iter().try_for_each(|material| material.parse(self.text).map(drop))?;
+        let content = match (&keys.light, &keys.path, &keys.text) {
+            (Some(light), ..) => self.with(light, |_, keys| Ok(Node::light(keys.light()).content))?,
+            (_, Some(path), _) => Node::path(self.path_shape(path)?).content,
+            (.., Some(text)) => Node::text(self.lettering(text)?).content,
+            _ => Content::Empty,
+        };
         let looks = [
             ("material", keys.material.is_some()),
-            ("tint", keys.tint.is_some()),
-            ("instances", keys.instances.is_some()),
+            ("tint", keys.tint.is_some() && !content.is_drawable()),
+            ("instances", keys.instances.is_some() && !content.is_drawable()),
         ];
         for key in present(looks) {
             let node = keys.name.as_ref().map_or("a node".to_owned(), |name| format!("node {name:?}"));
             self.importer.warn(self.path, format_args!("{node} has no mesh, so its {key:?} has no effect"));
         }
-        match &keys.light {
-            Some(light) => self.with(light, |_, keys| Ok(Node::light(keys.light()).content)),
-            None => Ok(Content::Empty),
-        }
+        Ok(content)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::flat::Scopes;
 use super::state::MaterialState;
 use super::traverse::{Visit, traverse};
 use super::{DrawState, Geometry, Item, RenderList, TextureSet};
@@ -22,6 +23,7 @@ pub(crate) struct Variant {
 pub(crate) struct Builder<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) list: RenderList,
+    pub(super) scopes: Scopes,
     variants: FxHashMap<Variant, u32>,
     states: FxHashMap<DrawState, u32>,
     texture_sets: FxHashMap<TextureSet, u32>,
@@ -37,6 +39,7 @@ impl RenderList {
         let mut builder = Builder {
             scene,
             list: Self { structure, opaque, blended, texture_sets: vec![TextureSet::new()], ..Self::default() },
+            scopes: Scopes::default(),
             variants: FxHashMap::default(),
             states: FxHashMap::default(),
             texture_sets: [(TextureSet::new(), 0)].into_iter().collect(),
@@ -53,6 +56,9 @@ impl Builder<'_> {
         let slots = &self.scene.slots;
         if node.handedness == Handedness::NonFinite {
             return self.list.non_finite.push((slots.id(node.slot), None));
+        }
+        if slots.groupings.len() > 0 {
+            self.enter_scope(node);
         }
         let content = &slots.contents[node.slot as usize];
         match content {
@@ -77,7 +83,12 @@ impl Builder<'_> {
     /// Adds the items of a node, or of its instance in `slot`.
     #[inline]
     fn add_content(&mut self, node: &Visit, slot: u32, handedness: Handedness, content: &Content) {
+        if !self.scopes.is_empty() && self.join_group(node, slot, content) {
+            return;
+        }
         match content {
+            Content::Path(_) => self.add_sheet(slot, Default::default(), None),
+            Content::Text(text) => self.add_sheet(slot, text.stance(), None),
             Content::Mesh(part) => self.add_part(node, slot, handedness, part),
             Content::Parts(parts) => parts.iter().for_each(|part| self.add_part(node, slot, handedness, part)),
             Content::Empty | Content::Light(_) | Content::Camera(_) => {}
@@ -132,6 +143,7 @@ impl Builder<'_> {
     /// Adds an item to the phase that its state belongs in.
     #[inline]
     pub(crate) fn push_in_state(&mut self, slot: u32, mesh: u32, material: u32, state: u32) {
+        let state = if self.scopes.is_empty() { state } else { self.clipped_state(slot, state) };
         let item = Item { slot, mesh, material, state, traits: self.list.traits.len() as u32 - 1 };
         let opaque = self.list.states[state as usize].blend.is_opaque();
         if opaque { &mut self.list.opaque } else { &mut self.list.blended }.push(item);
@@ -148,6 +160,7 @@ impl Builder<'_> {
             mirrored: variant.mirrored,
             depth_bias,
             textures: number(&mut self.texture_sets, &mut self.list.texture_sets, textures),
+            clipped: false,
         };
         let state = self.number_state(state);
         self.variants.insert(variant, state);

@@ -5,12 +5,15 @@
 
 mod build;
 mod candidates;
+mod flat;
 mod order;
 mod plan;
 mod state;
 mod traverse;
 
 pub use candidates::{Candidate, PickTable, SlotEntry};
+pub(crate) use flat::Step;
+pub use flat::{ClipLink, FlatList, Sheet};
 pub use order::{Batch, Ordered, Orderer};
 pub use plan::Plan;
 pub(crate) use state::MaterialState;
@@ -60,6 +63,8 @@ pub struct RenderList {
     pub traits: Vec<Traits>,
     /// The indices of the meshes in use, ascending.
     pub meshes: Vec<u32>,
+    /// Painter groups, paths, text and clips.
+    pub flat: FlatList,
     /// Each light's node and layer mask.
     pub lights: Vec<(NodeId, u32)>,
     /// The nodes left out because their transform, or that of the given instance, is not finite.

@@ -17,6 +17,8 @@ pub enum Geometry {
     },
     /// A signed-distance shape.
     Sdf,
+    /// A painter group, or a path or text outside any.
+    Flat,
 }
 
 impl Geometry {
@@ -37,6 +39,7 @@ impl Geometry {
     pub(crate) fn exceeds_bounds(self) -> bool {
         match self {
             Self::Mesh { .. } | Self::Sdf => false,
+            Self::Flat => true,
         }
     }
 }
@@ -92,12 +95,14 @@ pub struct DrawState {
     pub depth_bias: (i32, u32),
     /// An index into the render list's texture sets.
     pub textures: u32,
+    /// Whether a clip cuts it. Which one is data.
+    pub clipped: bool,
 }
 
 impl DrawState {
     /// The state of something that has no material.
     pub fn plain(geometry: Geometry, blend: Blend) -> Self {
-        Self { geometry, blend, double_sided: true, mirrored: false, depth_bias: (0, 0), textures: 0 }
+        Self { geometry, blend, double_sided: true, mirrored: false, depth_bias: (0, 0), textures: 0, clipped: false }
     }
 
     /// Whether neighbouring items in this state share a draw even when their meshes differ.
@@ -110,10 +115,10 @@ impl DrawState {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MaterialState {
     /// Under an opaque tint, and under a translucent one.
-    pub(super) blend: [Blend; 2],
-    pub(super) double_sided: bool,
+    pub(crate) blend: [Blend; 2],
+    pub(crate) double_sided: bool,
     pub(super) depth_bias: (i32, u32),
-    pub(super) textures: TextureSet,
+    pub(crate) textures: TextureSet,
 }
 
 impl MaterialState {

@@ -52,6 +52,8 @@ impl Traits {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Visit {
     pub(crate) slot: u32,
+    /// 1 for a top-level node.
+    pub(crate) depth: u32,
     pub(crate) traits: Traits,
     /// Of its world transform. Nothing below a node that is not finite is visited.
     pub(crate) handedness: Handedness,
@@ -71,7 +73,7 @@ impl Handedness {
 
 #[inline]
 pub(crate) fn traverse(slots: &Slots, mut visit: impl FnMut(&Visit)) {
-    let mut ancestors = vec![Visit { slot: ROOT, traits: Traits::OF_ROOT, handedness: Handedness::Right }];
+    let mut ancestors = vec![Visit { slot: ROOT, depth: 0, traits: Traits::OF_ROOT, handedness: Handedness::Right }];
     let mut next = slots.following(ROOT, ROOT, true);
     while let Some(slot) = next {
         let links = &slots.links[slot as usize];
@@ -81,7 +83,7 @@ pub(crate) fn traverse(slots: &Slots, mut visit: impl FnMut(&Visit)) {
         let mut descend = false;
         if own.visible && own.enabled {
             let handedness = parent.handedness.then(slots.transforms[slot as usize].handedness());
-            let node = Visit { slot, traits: parent.traits.of_child(own), handedness };
+            let node = Visit { slot, depth: parent.depth + 1, traits: parent.traits.of_child(own), handedness };
             visit(&node);
             descend = handedness != Handedness::NonFinite && links.first_child != NONE;
             if descend {

@@ -4,6 +4,7 @@ use super::{Look, ROOT, Scene};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::node::Node;
+use crate::vector::Grouping;
 
 impl Scene {
     /// Adds a top-level node, after the existing ones.
@@ -23,6 +24,8 @@ impl Scene {
         super::deform::check_weights(&node.morph_weights, name)?;
         self.check_skin(node.skin.as_ref())?;
         node.instances.iter().flatten().try_for_each(|instance| super::nodes::check_tint(instance.tint, name))?;
+        let grouping =
+            Grouping::checked(node.painter, node.clip).map_err(|cause| Error::invalid("node", name, cause))?;
 
         let stamp = self.relink();
         let slot = self.slots.allocate(node.transform, stamp);
@@ -32,6 +35,7 @@ impl Scene {
         self.slots.contents[slot as usize] = node.content;
         self.slots.names.set(slot, node.name.map(Into::into));
         self.slots.properties.set(slot, node.properties);
+        self.slots.groupings.set(slot, grouping);
         self.slots.set_look(slot, Look { tint: node.tint, payload: node.payload }, stamp);
         self.slots.deformers.set(slot, super::deform::Deformer::new(node.skin, node.morph_weights, stamp));
         if let Some(instances) = node.instances {

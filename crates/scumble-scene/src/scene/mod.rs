@@ -6,8 +6,10 @@
 mod assets;
 mod deform;
 mod derived;
+mod groupings;
 mod hierarchy;
 mod instances;
+mod layouts;
 mod motion;
 mod nodes;
 mod queries;
@@ -19,6 +21,7 @@ use std::sync::{Arc, Weak};
 
 pub use deform::Deformation;
 use derived::Derived;
+pub use layouts::{FlatMesh, Layout, Mark, MarkKind};
 pub use motion::{Pose, Revision};
 pub use slots::{CHUNK, Look};
 pub(crate) use slots::{NONE, ROOT, Slots};
@@ -72,6 +75,8 @@ pub struct Scene {
     pick_table: Derived<Arc<PickTable>>,
     /// For the pose that is shown, and for the current step while the two differ.
     worlds: [Derived<world::World>; 2],
+    /// For the same two poses.
+    layouts: [Derived<layouts::Layouts>; 2],
     bounds: Derived<Aabb>,
 }
 
@@ -91,6 +96,7 @@ impl Scene {
             list: Derived::default(),
             pick_table: Derived::default(),
             worlds: Default::default(),
+            layouts: Default::default(),
             bounds: Derived::default(),
         }
     }
@@ -131,6 +137,7 @@ impl Scene {
     /// Advances the clock for a change, and returns its stamp.
     fn tick(&mut self) -> u64 {
         self.worlds.iter_mut().for_each(Derived::invalidate);
+        self.layouts.iter_mut().for_each(Derived::invalidate);
         self.bounds.invalidate();
         self.clock += 1;
         self.clock

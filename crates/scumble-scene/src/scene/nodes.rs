@@ -168,8 +168,10 @@ impl Scene {
             self.materials.get(part.material.0)?;
         }
         let checked = match content {
-            Content::Light(light) => light.validate(),
-            Content::Camera(projection) => projection.validate(),
+            Content::Path(shape) => shape.validate(),
+            Content::Text(text) => text.validate(),
+            Content::Light(light) => light.validate().map_err(String::from),
+            Content::Camera(projection) => projection.validate().map_err(String::from),
             Content::Empty | Content::Mesh(_) | Content::Parts(_) => Ok(()),
         };
         checked.map_err(|cause| Error::invalid("node", name, cause))

@@ -88,6 +88,7 @@ impl Posed<'_> {
             crate::list::Geometry::Mesh { deformed: false, .. } => {
                 self.scene.meshes.at(item.mesh).map_or(Aabb::EMPTY, |mesh| mesh.value.bounds)
             }
+            crate::list::Geometry::Flat => self.sheet_box(item.mesh),
             crate::list::Geometry::Sdf => Aabb::EMPTY,
         }
     }

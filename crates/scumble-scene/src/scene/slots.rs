@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::handle::{Generations, Handle, NodeId};
 use crate::node::{Content, Payload, Properties};
 use crate::transform::Transform;
+use crate::vector::Grouping;
 
 /// No slot.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -101,6 +102,7 @@ pub(crate) struct Slots {
     pub(super) chunk_restyled: Vec<u64>,
     pub(crate) deformers: Column<Option<Box<Deformer>>>,
     pub(crate) instances: Column<Option<Box<Instances>>>,
+    pub(crate) groupings: Column<Option<Box<Grouping>>>,
     pub(super) node_count: usize,
     generations: Vec<u32>,
     source: Generations,
@@ -122,6 +124,7 @@ impl Slots {
             chunk_restyled: Vec::new(),
             deformers: Column::default(),
             instances: Column::default(),
+            groupings: Column::default(),
             node_count: 0,
             generations: Vec::new(),
             source: Generations::new(),
@@ -192,6 +195,7 @@ impl Slots {
         self.names.take(slot);
         self.properties.take(slot);
         self.deformers.take(slot);
+        self.groupings.take(slot);
         self.looks.take(slot);
         self.links[slot as usize] = Links::LOOSE;
         self.generations[slot as usize] = self.source.fresh();

@@ -141,7 +141,7 @@ impl<'a> Draws<'a> {
     ) -> Result<Self> {
         let culled = cull::run(recorder, context, queue, region, pass)?;
         let scene_bindings = context.bind(recorder.gpu, |table| match table {
-            Table::Materials => ShaderStages::FRAGMENT,
+            Table::Materials | Table::Art => ShaderStages::FRAGMENT,
             Table::Looks => ShaderStages::VERTEX_FRAGMENT,
             _ => ShaderStages::VERTEX,
         });

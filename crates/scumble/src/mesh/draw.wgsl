@@ -2,7 +2,7 @@
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) position: vec3f,
+    @location(0) @interpolate(perspective, center) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uv: vec4f,
@@ -29,9 +29,9 @@ fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) 
     return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
-// Call this first in a fragment stage, as it takes derivatives.
+// Call this first in a fragment stage, as it takes derivatives. It discards what a clip cuts away.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
-    return Fragment(
+    let fragment = Fragment(
         in.position,
         dpdxFine(in.position),
         dpdyFine(in.position),
@@ -45,4 +45,8 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         in.material,
         in.slot,
     );
+    if is_clipped(in.slot, in.position) {
+        discard;
+    }
+    return fragment;
 }

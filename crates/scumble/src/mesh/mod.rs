@@ -15,7 +15,8 @@ pub(crate) const VERTEX: Part = wgsl!("vertex.wgsl");
 /// The fragment stage of the colour pass.
 pub(crate) const COLOR: Part = wgsl!("color.wgsl");
 
-const ENTRY_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+/// The queue's entries, one to an instance.
+pub(crate) const ENTRY_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: ROW,
     step_mode: wgpu::VertexStepMode::Instance,
     attributes: &wgpu::vertex_attr_array![0 => Uint32x4],
@@ -42,7 +43,7 @@ pub(crate) fn pipeline(
         draws::ENTRY,
         shading::SURFACE,
         VERTEX,
-        wgsl!("draw.wgsl"),
+        Part { name: "mesh stages", argument: (state.clipped && pass.samples > 1).into(), source: stages },
     ];
     let (glass, fragment_entry) = match (pass.purpose, state.blend) {
         (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),
@@ -51,7 +52,10 @@ pub(crate) fn pipeline(
     // WebGPU allows a bias on triangles alone.
     let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
     RenderPipelineKey {
-        shader: context.shader(gpu, &[&parts[..], &pass.ending(state), pass.shader, &glass].concat()),
+        shader: context.shader(
+            gpu,
+            &[&parts[..], &crate::flat::clip_test(state), &pass.ending(state), pass.shader, &glass].concat(),
+        ),
         vertex_entry: "place_vertex",
         fragment_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
@@ -73,6 +77,12 @@ pub(crate) fn pipeline(
         samples: pass.samples,
         targets: pass.targets(state),
     }
+}
+
+/// The vertex stage. A fragment stage runs for each sample if its position does, which smooths the edges of a cut.
+fn stages(per_sample: u64) -> String {
+    let sampling = if per_sample == 0 { "center" } else { "sample" };
+    include_str!("draw.wgsl").replace("(perspective, center)", &format!("(perspective, {sampling})"))
 }
 
 /// The depth test of every pass.

@@ -51,11 +51,13 @@ pub(crate) enum Table {
     Geometry,
     Materials,
     Deformations,
+    /// Flat content and clips. A scene with neither has no such table.
+    Art,
 }
 
 impl Table {
-    const ALL: [Self; 6] =
-        [Self::Placements, Self::Looks, Self::Meshes, Self::Geometry, Self::Materials, Self::Deformations];
+    const ALL: [Self; 7] =
+        [Self::Placements, Self::Looks, Self::Meshes, Self::Geometry, Self::Materials, Self::Deformations, Self::Art];
 
     /// Its binding in group 0 for a window. Lower numbers are left to the view.
     fn binding(self, window: u32) -> u32 {
@@ -72,6 +74,7 @@ pub(crate) struct Mirror {
     deformations: deformations::Deformations,
     pub(crate) textures: Textures,
     pub(crate) ranks: ranks::Ranks,
+    pub(crate) art: Option<crate::flat::Art>,
     pub(crate) ids: crate::pick::IdTable,
 }
 
@@ -83,29 +86,31 @@ impl Mirror {
         self.geometry.update(recorder, posed.scene)?;
         self.materials.update(recorder, posed.scene)?;
         self.deformations.update(recorder, posed)?;
+        crate::flat::Art::update(&mut self.art, recorder, posed)?;
         self.textures.update(recorder, posed.scene, host)
     }
 
-    fn buffer(&self, table: Table) -> &wgpu::Buffer {
-        match table {
+    fn buffer(&self, table: Table) -> Option<&wgpu::Buffer> {
+        Some(match table {
             Table::Placements => self.placements.buffer.get(),
             Table::Looks => self.looks.buffer.get(),
             Table::Meshes => self.geometry.headers.get(),
             Table::Geometry => self.geometry.pool.get(),
             Table::Materials => self.materials.buffer.get(),
             Table::Deformations => self.deformations.buffer.get(),
-        }
+            Table::Art => self.art.as_ref()?.buffer.get(),
+        })
     }
 
     fn windows(&self, gpu: &Gpu, table: Table) -> u32 {
-        self.buffer(table).size().div_ceil(gpu.window_size()) as u32
+        self.buffer(table).map_or(0, |buffer| buffer.size().div_ceil(gpu.window_size()) as u32)
     }
 
     /// The bindings of each table for the stages that need it. Storage bindings are scarce, so ask for no more.
     pub(crate) fn bindings(&self, gpu: &Gpu, stages: impl Fn(Table) -> ShaderStages) -> Vec<Binding> {
         let mut bindings = Vec::new();
         for table in Table::ALL.into_iter().filter(|&table| !stages(table).is_empty()) {
-            let (buffer, size) = (self.buffer(table), gpu.window_size());
+            let (Some(buffer), size) = (self.buffer(table), gpu.window_size()) else { continue };
             bindings.extend((0..self.windows(gpu, table)).map(|window| {
                 let start = u64::from(window) * size;
                 Binding::read(table.binding(window), stages(table), buffer)
@@ -139,7 +144,7 @@ fn declare_tables(shape: u64) -> String {
         materials::ROWS,
         materials::NUMBER_ROWS
     );
-    for table in Table::ALL {
+    for table in Table::ALL.into_iter().filter(|&table| shape[table as usize] > 0) {
         let name = format!("{table:?}").to_lowercase();
         let mut body = String::new();
         for window in (0..shape[table as usize]).rev() {

@@ -22,7 +22,8 @@ fn nearness_of(depth_bits: u32) -> u32 {
     return select(depth_bits, depth_bits ^ 0x7fffffffu, (depth_bits >> 31u) == 0u);
 }
 
-fn identify(pixel: vec2f, found: Found) -> Texel {
+// Records one of several surfaces that a fragment holds. The result says that those behind it are wanted too.
+fn notice(pixel: vec2f, found: Found) -> bool {
     let texel = texel_of(found);
     let offset = vec2u(pixel) - gather.first_pixel;
     let weight = footprint[offset.y * gather.width + offset.x];
@@ -42,9 +43,14 @@ fn identify(pixel: vec2f, found: Found) -> Texel {
             }
         }
     }
+    return weight != 0u;
+}
+
+fn identify(pixel: vec2f, found: Found) -> Texel {
+    notice(pixel, found);
     // The condition always holds; it is there so that the function has a reachable return.
     if gather.step <= STEP_DESCRIBE {
         discard;
     }
-    return texel;
+    return texel_of(found);
 }

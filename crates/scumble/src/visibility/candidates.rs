@@ -34,6 +34,7 @@ fn can_rasterise(state: &DrawState) -> bool {
     state.geometry == Geometry::Mesh { topology: Topology::Triangles, deformed: false }
         && state.blend == Blend::Opaque
         && state.depth_bias == (0, 0)
+        && !state.clipped
 }
 
 impl Candidates {

@@ -1,0 +1,138 @@
+//! What a node can do to its whole subtree: paint it as one surface, and clip it.
+
+use std::sync::Arc;
+
+use super::{FillRule, Path, Rect};
+
+/// The values that translucent paint, soft edges and gradients mix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendSpace {
+    /// Linear light, as in the rest of the scene.
+    Linear,
+    /// sRGB-encoded values, as in a web browser.
+    Srgb,
+}
+
+/// How a flat surface departs from its node's transform.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stance {
+    /// It lies in the plane of the screen.
+    pub facing_camera: bool,
+    /// Its unit is a logical pixel.
+    pub in_pixels: bool,
+}
+
+impl Stance {
+    /// Whether the surface depends on the view, and so cannot be a member of a painter group.
+    pub fn follows_view(self) -> bool {
+        self.facing_camera || self.in_pixels
+    }
+}
+
+/// Makes a node and its subtree one surface in the node's XY plane.
+///
+/// Paths, text and triangle meshes are its *members*. They are flattened onto the plane and paint in traversal order,
+/// whatever their depth, order or render layer. Anything else in the subtree is drawn as usual. A group inside another
+/// is painted on its own, and the result then joins the outer group.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub struct Painter {
+    /// Fades the finished group, so that its members do not show through one another.
+    pub opacity: f32,
+    /// `None` is that of the group around it, or else linear.
+    pub blend_space: Option<BlendSpace>,
+    /// Turns it into the plane of the screen, about the node's origin.
+    pub facing_camera: bool,
+    /// Makes its unit one logical pixel at the node's origin, whatever the distance and the node's scale.
+    pub in_pixels: bool,
+}
+
+impl Default for Painter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Painter {
+    /// An opaque group in the node's plane.
+    pub const fn new() -> Self {
+        Self { opacity: 1.0, blend_space: None, facing_camera: false, in_pixels: false }
+    }
+
+    /// Sets [`opacity`](Self::opacity).
+    pub fn opacity(self, opacity: f32) -> Self {
+        Self { opacity, ..self }
+    }
+
+    /// Sets [`blend_space`](Self::blend_space).
+    pub fn blend_space(self, blend_space: BlendSpace) -> Self {
+        Self { blend_space: Some(blend_space), ..self }
+    }
+
+    /// Sets [`facing_camera`](Self::facing_camera).
+    pub fn facing_camera(self, facing_camera: bool) -> Self {
+        Self { facing_camera, ..self }
+    }
+
+    /// Sets [`in_pixels`](Self::in_pixels).
+    pub fn in_pixels(self, in_pixels: bool) -> Self {
+        Self { in_pixels, ..self }
+    }
+
+    pub(crate) fn stance(&self) -> Stance {
+        Stance { facing_camera: self.facing_camera, in_pixels: self.in_pixels }
+    }
+}
+
+/// The part of a node's XY plane in which the node and its subtree show. It reaches along Z without end, so it cuts
+/// solid things as a biscuit cutter would.
+#[derive(Debug, Clone, PartialEq)]
+#[must_use]
+pub struct Clip(Arc<[(Path, FillRule)]>);
+
+impl Clip {
+    /// What a path encloses.
+    pub fn new(path: Path, rule: FillRule) -> Self {
+        Self::union([(path, rule)])
+    }
+
+    /// What any of these paths encloses.
+    pub fn union(paths: impl IntoIterator<Item = (Path, FillRule)>) -> Self {
+        Self(paths.into_iter().collect())
+    }
+
+    /// Its paths.
+    pub fn paths(&self) -> &[(Path, FillRule)] {
+        &self.0
+    }
+
+    pub(crate) fn bounds(&self) -> Rect {
+        self.0.iter().map(|(path, _)| path.bounds()).filter(|bounds| !bounds.is_empty()).fold(Rect::EMPTY, Rect::union)
+    }
+}
+
+impl From<Path> for Clip {
+    fn from(path: Path) -> Self {
+        Self::new(path, FillRule::NonZero)
+    }
+}
+
+/// What the few nodes that are painter groups or clips hold.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Grouping {
+    pub(crate) painter: Option<Painter>,
+    pub(crate) clip: Option<Clip>,
+}
+
+impl Grouping {
+    /// `None` for a node that is neither.
+    pub(crate) fn checked(painter: Option<Painter>, clip: Option<Clip>) -> Result<Option<Box<Self>>, String> {
+        if painter.is_some_and(|painter| !(0.0..=1.0).contains(&painter.opacity)) {
+            return Err("a painter group's opacity must lie between 0 and 1".into());
+        }
+        clip.iter().flat_map(Clip::paths).try_for_each(|(path, _)| path.validate())?;
+        Ok((painter.is_some() || clip.is_some()).then(|| Box::new(Self { painter, clip })))
+    }
+}

@@ -1,0 +1,176 @@
+//! A sheet's *program*: its commands from the front to the back, which each pixel runs until it is opaque.
+//!
+//! Its first row holds the number of commands, the address of their [`index`], and half the side of the index's square.
+//! Positions are relative to the middle of the sheet's bounds. A command has five rows:
+//!
+//! ```text
+//!                          fill                    layer
+//! its box
+//! local from plane
+//! origin, ...              outline, flags          mask or 0, flags
+//! slot, layer mask, ...    brush or 0              the number of the first command after its own
+//! ...                      colour, or a mesh's     opacity
+//! ```
+
+use glam::{DAffine2, DVec2, Vec4};
+use scumble_scene::internal::{FlatMesh, Layout, Mark, MarkKind, Rect};
+use scumble_scene::{BlendSpace, Paint, Scene};
+
+use super::heap::Heap;
+use super::{brush, clips, index, meshes, outline};
+use crate::mirror::{Row, floats};
+
+// The flags, as in `paint.wgsl`.
+const LAYER: u32 = 1;
+const SRGB: u32 = 2;
+const GRADIENT: u32 = 4;
+const MESH: u32 = 8;
+const SUMS: u32 = 16;
+const FRONT_ONLY: u32 = 32;
+const BACK_ONLY: u32 = 64;
+
+/// The deepest nesting of layers that fade or change the blend space. Deeper ones fade each of their members instead.
+const MOST_LAYERS: usize = 8;
+
+/// Where a command applies, and to whom.
+#[derive(Clone, Copy)]
+struct Place {
+    /// From the coordinates of its outline or mask.
+    plane_from_local: DAffine2,
+    bounds: Rect,
+    slot: u32,
+    layers: u32,
+}
+
+impl Place {
+    fn of(mark: &Mark) -> Self {
+        let Mark { plane_from_local, bounds, slot, layers, .. } = *mark;
+        Self { plane_from_local, bounds, slot, layers }
+    }
+
+    fn then(self, local_from_inner: DAffine2) -> Self {
+        Self { plane_from_local: self.plane_from_local * local_from_inner, ..self }
+    }
+}
+
+/// A layer whose marks are being turned into commands.
+#[derive(Clone, Copy, Default)]
+struct Open {
+    first_mark: usize,
+    command: Option<usize>,
+    /// `SRGB` or 0.
+    space: u32,
+    /// How many layers, up to this one, fade or change the blend space.
+    depth: usize,
+    /// How much its members must fade themselves, from 0 to 1.
+    fade: f32,
+}
+
+struct Compiler<'a> {
+    heap: &'a mut Heap,
+    origin: DVec2,
+    commands: Vec<[Row; 5]>,
+}
+
+/// Adds the program of a layout, and returns its address.
+pub(super) fn add(heap: &mut Heap, scene: &Scene, layout: &Layout) -> u32 {
+    let mut compiler = Compiler { heap, origin: layout.bounds.center(), commands: Vec::new() };
+    let mut open: Vec<Open> = Vec::new();
+    for (number, mark) in layout.marks.iter().enumerate().rev() {
+        let around = open.last().copied().unwrap_or_default();
+        match &mark.kind {
+            MarkKind::Path(shape) => shape.outlines().rev().for_each(|(path, rule, paint)| {
+                let outline = compiler.heap.outline(path, rule);
+                compiler.fill(mark, around, outline, DAffine2::from_translation(outline::origin_of(path)), paint);
+            }),
+            MarkKind::Text(text) => {
+                let (outline, ink) = (compiler.heap.lettering(text.lettering()), text.lettering().ink);
+                let local_from_outline = text.local_from_lettering() * DAffine2::from_translation(ink.center());
+                compiler.fill(mark, around, outline, local_from_outline, text.paint());
+            }
+            MarkKind::Mesh(mesh) => compiler.mesh(scene, mark, around, mesh),
+            MarkKind::Layer { .. } => open.extend(compiler.open_layer(mark, around)),
+        }
+        while let Some(layer) = open.pop_if(|layer| layer.first_mark == number) {
+            compiler.close_layer(layer.command);
+        }
+    }
+
+    let Compiler { heap, commands, .. } = compiler;
+    let half_side = ((layout.bounds.max - layout.bounds.min).max_element() / 2.0) as f32;
+    let index = index::add(heap, commands.iter().map(|command| Vec4::from(command[0].map(f32::from_bits))), half_side);
+    let address = heap.add(&[[commands.len() as u32, index, half_side.to_bits(), 0]]);
+    heap.add(commands.as_flattened());
+    address
+}
+
+impl Compiler<'_> {
+    /// Adds a command and returns its number. `fade` goes into a spare word, for the brushes that have no colour.
+    fn push(&mut self, place: Place, [shape, flags, detail]: [u32; 3], fade: f32, last: Row) -> usize {
+        let (min, max) = ((place.bounds.min - self.origin).as_vec2(), (place.bounds.max - self.origin).as_vec2());
+        let inverse = place.plane_from_local.matrix2.try_inverse().map(|inverse| inverse.as_mat2());
+        let inverse = inverse.filter(|inverse| inverse.is_finite());
+        let origin = (place.plane_from_local.translation - self.origin).as_vec2();
+        // An outline that is squashed flat covers nothing. No pixel meets a box that is inside out.
+        let visible = inverse.is_some() || shape == 0;
+        self.commands.push([
+            floats(if visible { [min.x, min.y, max.x, max.y] } else { [f32::MAX, f32::MAX, f32::MIN, f32::MIN] }),
+            floats(inverse.unwrap_or_default().to_cols_array()),
+            [origin.x.to_bits(), origin.y.to_bits(), shape, flags],
+            [place.slot, place.layers, detail, (1.0 - fade).to_bits()],
+            last,
+        ]);
+        self.commands.len() - 1
+    }
+
+    fn fill(&mut self, mark: &Mark, around: Open, outline: u32, local_from_outline: DAffine2, paint: &Paint) {
+        let (color, gradient) = brush::add(self.heap, paint, local_from_outline, around.space == SRGB);
+        let flags = around.space | if gradient == 0 { 0 } else { GRADIENT };
+        self.push(Place::of(mark).then(local_from_outline), [outline, flags, gradient], around.fade, color);
+    }
+
+    fn mesh(&mut self, scene: &Scene, mark: &Mark, around: Open, mesh: &FlatMesh) {
+        self.heap.features.meshes = true;
+        let flattened = meshes::flatten(self.heap, scene, mesh);
+        let place = Place { plane_from_local: flattened.plane_from_local, ..Place::of(mark) };
+        for (pieces, only) in flattened.front_and_back().into_iter().zip([FRONT_ONLY, BACK_ONLY]) {
+            // Triangles that meet must add up to a whole pixel, where one over the other would leave a seam.
+            let flags = around.space | if pieces.len() > 1 { SUMS } else { 0 };
+            let layer = (pieces.len() > 1).then(|| self.push_layer(place, 0, flags, 1.0));
+            for piece in pieces {
+                let bounds = piece.bounds.transformed(&place.plane_from_local).intersection(place.bounds);
+                let words = [piece.outline, flags | MESH | if mesh.double_sided { 0 } else { only }, piece.attributes];
+                self.push(Place { bounds, ..place }, words, around.fade, flattened.brush);
+            }
+            self.close_layer(layer);
+        }
+    }
+
+    fn open_layer(&mut self, mark: &Mark, around: Open) -> Option<Open> {
+        let MarkKind::Layer { first, mut opacity, blend_space, ref clip } = mark.kind else { return None };
+        let mut layer = Open { first_mark: first as usize, command: None, ..around };
+        if around.depth < MOST_LAYERS {
+            layer.space = blend_space.map_or(around.space, |space| if space == BlendSpace::Srgb { SRGB } else { 0 });
+            layer.depth += usize::from(opacity < 1.0 || layer.space != around.space);
+        } else {
+            (layer.fade, opacity) = (1.0 - (1.0 - around.fade) * opacity, 1.0);
+        }
+        if layer.depth > around.depth || clip.is_some() {
+            let (mask, origin) = clip.as_ref().map_or((0, DVec2::ZERO), |clip| clips::add_mask(self.heap, clip));
+            let place = Place::of(mark).then(DAffine2::from_translation(origin));
+            layer.command = Some(self.push_layer(place, mask, layer.space, opacity));
+        }
+        Some(layer)
+    }
+
+    fn push_layer(&mut self, place: Place, mask: u32, flags: u32, opacity: f32) -> usize {
+        self.heap.features.layers = true;
+        self.push(place, [mask, flags | LAYER, 0], 0.0, floats([opacity; 4]))
+    }
+
+    fn close_layer(&mut self, command: Option<usize>) {
+        if let Some(command) = command {
+            self.commands[command][3][2] = self.commands.len() as u32;
+        }
+    }
+}
