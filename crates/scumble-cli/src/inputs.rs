@@ -11,7 +11,7 @@ use crate::{Result, terminal, values};
 
 #[derive(Args)]
 pub struct Inputs {
-    /// glTF files (.gltf, .glb) and scene files (.json), shown together; the first gives the camera
+    /// glTF files (.gltf, .glb), SVG files and scene files (.json), shown together; the first gives the camera
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
     /// Pose each file's first clip at this time, in seconds

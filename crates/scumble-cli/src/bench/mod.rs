@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cubes;
+mod flat;
 mod frames;
 mod pick;
 mod random;
@@ -44,6 +45,10 @@ enum Benchmark {
     Assemble,
     /// Whole frames of small cuboids, each a node of its own; by default a million, still and opaque
     Cubes(cubes::Options),
+    /// Labels of 12 pixels that face the camera, each with its own string; by default 10,000
+    Labels,
+    /// Filled and stroked shapes in one painter group, each with its own outline; by default 100,000
+    Paths(flat::Options),
     /// All three transparency modes on lit panes that cross; by default 512, about 8 to a pixel
     Transparency,
     /// What a one-pixel query adds to a frame of the cubes, and how fast their labels are written; by default a million
@@ -66,6 +71,7 @@ pub fn run(arguments: &Arguments) -> Result {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     }
     let count_or = |default: usize| count.unwrap_or(default);
+    let fractions = flat::Fractions { moving: moving.unwrap_or(0.0), transparent: transparent.unwrap_or(0.0) };
     match &arguments.benchmark {
         Benchmark::Assemble => {
             if moving.is_some() {
@@ -74,6 +80,8 @@ pub fn run(arguments: &Arguments) -> Result {
             let report = assemble::run(count_or(1_000_000), transparent.unwrap_or(0.1), frames, threads.unwrap_or(1));
             terminal::report(&report, json)
         }
+        Benchmark::Labels => terminal::report(&flat::labels(&run, count_or(10_000), fractions)?, json),
+        Benchmark::Paths(options) => terminal::report(&flat::paths(&run, options, count_or(100_000), fractions)?, json),
         Benchmark::Transparency => terminal::report(&transparency::run(&run, count_or(512))?, json),
         Benchmark::Pick(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));

@@ -13,7 +13,7 @@ use crate::error::{ErrorKind, Fault, Position, Result, ensure};
 use crate::files::{self, Folder};
 use crate::options::{Budget, Options};
 
-/// The parsers recurse once for each level of nesting, so they get a thread with room for the most that they accept.
+/// usvg recurses once for each level of nesting, so it gets a thread with room for the most that it accepts.
 const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
@@ -47,7 +47,12 @@ pub(super) fn parse(
             fontdb: Arc::new(font_database(&options.fonts)),
             ..Default::default()
         };
-        usvg::Tree::from_xmltree(&xml, &options).map_err(Fault::invalid)
+        usvg::Tree::from_xmltree(&xml, &options).map_err(|error| match error {
+            usvg::Error::ElementsLimitReached | usvg::Error::ParsingFailed(roxmltree::Error::NodesLimitReached) => {
+                Fault::new(ErrorKind::Limit, "its elements nest more than 1024 deep, or number more than a million")
+            }
+            other => Fault::invalid(other),
+        })
     };
     let tree = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse);

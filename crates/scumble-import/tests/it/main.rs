@@ -14,4 +14,6 @@ mod samples;
 mod scene_file;
 mod scene_file_errors;
 mod sharing;
+mod svg;
+mod vector_keys;
 mod views;

@@ -14,7 +14,7 @@ fn from_srgb(c: vec3f) -> vec3f {
 }
 
 // A premultiplied colour in the other blend space.
-fn converted(color: vec4f, is_srgb: bool) -> vec4f {
+fn in_other_space(color: vec4f, is_srgb: bool) -> vec4f {
     // Added light has no alpha to divide by.
     let weight = select(color.a, 1.0, color.a == 0.0);
     let straight = color.rgb / weight;

@@ -13,13 +13,13 @@ fn paint_sheets(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     var limit = sheets[0].x;
     while sheet + 1u < limit {
         let middle = (sheet + limit) / 2u;
-        if frame_of(middle).block <= block {
+        if sheet_frame(middle).block <= block {
             sheet = middle;
         } else {
             limit = middle;
         }
     }
-    let frame = frame_of(sheet);
+    let frame = sheet_frame(sheet);
     let place = (block - frame.block) * CACHE_BLOCK + thread;
     let column = place / 4u;
     let pixel = vec2u(column % frame.size.x, column / frame.size.x * 4u + place % 4u);

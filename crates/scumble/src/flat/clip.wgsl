@@ -1,14 +1,14 @@
 // Clips. `clips.rs` gives the layouts.
 
 // How much of the probe any of a clip's outlines covers.
-fn mask_coverage(mask: u32, probe: Probe) -> f32 {
+fn mask_coverage(mask: u32, probe: OutlineProbe) -> f32 {
     var uncovered = 1.0;
     let count = art(mask).w;
     for (var i = 0u; i < count && uncovered > 0.0; i++) {
         let row = art(mask + i);
         var moved = probe;
         moved.center -= bitcast<vec2f>(row.xy);
-        uncovered *= 1.0 - coverage_of(row.z, moved);
+        uncovered *= 1.0 - outline_coverage(row.z, moved);
     }
     return 1.0 - uncovered;
 }
@@ -24,7 +24,7 @@ fn clip_coverage(innermost: u32, position: vec3f, dx: vec3f, dy: vec3f) -> f32 {
         let local_from_world = mat2x3f(bitcast<vec3f>(x.xyz), bitcast<vec3f>(y.xyz));
         let high = bitcast<vec3f>(art(clip + 2u).xyz) - view.eye_high;
         let origin = high + (bitcast<vec3f>(art(clip + 3u).xyz) - view.eye_low);
-        let probe = probe_of((position - origin) * local_from_world, dx * local_from_world, dy * local_from_world);
+        let probe = outline_probe((position - origin) * local_from_world, dx * local_from_world, dy * local_from_world);
         // The least and not the product, so that edges which coincide stay as they are.
         coverage = min(coverage, mask_coverage(x.w, probe));
         clip = y.w;

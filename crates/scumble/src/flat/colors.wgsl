@@ -1,6 +1,6 @@
 // What `paint.wgsl` needs when it is asked for colour, and how the cache holds one.
 
-fn meet(slot: u32, spot: Spot) -> bool {
+fn meet(slot: u32, spot: SheetSpot) -> bool {
     return false;
 }
 

@@ -13,7 +13,7 @@ struct SheetVaryings {
 @vertex
 fn place_sheet(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -> SheetVaryings {
     let sheet = unpack_entry(packed).mesh;
-    let frame = frame_of(sheet);
+    let frame = sheet_frame(sheet);
     let offset = frame.size * vec2u(corner & 1u, corner >> 1u);
     let position = vec2f(frame.corner + offset) / view.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     // Depth is affine on the screen. Clipping takes away what lies before the near plane or beyond the horizon.

@@ -3,13 +3,13 @@
 var<private> queried_pixel: vec2f;
 var<private> foremost: u32 = SHEET_SLOT;
 
-fn member_found(slot: u32, spot: Spot) -> Found {
+fn member_found(slot: u32, spot: SheetSpot) -> Found {
     let across = direction_or(spot.position[1], vec3f(0.0));
     let normal = direction_or(cross(direction_or(spot.position[2], vec3f(0.0)), across), -view.forward);
     return Found(slot, spot.position[0], normal, KIND_SURFACE, NO_PRIMITIVE);
 }
 
-fn meet(slot: u32, spot: Spot) -> bool {
+fn meet(slot: u32, spot: SheetSpot) -> bool {
     if foremost == SHEET_SLOT && is_wanted(slot) {
         foremost = slot;
     }

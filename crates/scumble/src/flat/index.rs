@@ -15,9 +15,9 @@ use crate::mirror::Row;
 /// A cell with no more commands than this is not split.
 const FEW: usize = 8;
 /// A cell that is split keeps its list if it is no longer than this.
-const LONGEST: usize = 192;
+const LONGEST: usize = 1024;
 const UNLISTED: u32 = u32::MAX;
-/// `MARGIN` in `paint.wgsl`: how far a list reaches past its cell, in half sides.
+/// `CELL_MARGIN` in `paint.wgsl`: how far a list reaches past its cell, in half sides.
 const MARGIN: f32 = 0.25;
 const DEEPEST: usize = 16;
 /// No level is added that would list each command more often than this, on average.

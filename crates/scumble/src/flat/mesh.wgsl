@@ -47,7 +47,7 @@ fn sample_image(image: u32, sampler_bits: u32, at: TextureLookup) -> vec4f {
 }
 
 // The linear colour with straight alpha, lit as the plane is. `local` holds a point and its change over one pixel.
-fn mesh_color(spot: Spot, attributes: u32, brush: vec4u, slot: u32, local: mat3x2f) -> vec4f {
+fn mesh_color(spot: SheetSpot, attributes: u32, brush: vec4u, slot: u32, local: mat3x2f) -> vec4f {
     let uv = mat2x4f(bitcast<vec4f>(art(attributes + 1u)), bitcast<vec4f>(art(attributes + 2u)));
     let color = mat2x4f(bitcast<vec4f>(art(attributes + 4u)), bitcast<vec4f>(art(attributes + 5u)));
     var fragment: Fragment;

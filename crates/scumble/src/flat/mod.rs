@@ -39,7 +39,7 @@ pub(crate) const KIND: Kind = Kind { draws: |geometry| geometry == Geometry::Fla
 const LARGEST_CACHE: u64 = 512 << 20;
 const BLOCK_BYTES: u64 = projection::BLOCK as u64 * 8;
 
-/// Gives the coverage of outlines and clips. It needs the constant `SMOOTH`.
+/// Gives the coverage of outlines and clips. It needs the constant `SOFT_EDGES`.
 const COVERAGE: [Part; 3] = [wgsl!("heap.wgsl"), wgsl!("outline.wgsl"), wgsl!("clip.wgsl")];
 const SHEET: Part = wgsl!("sheet.wgsl");
 const COLORS: Part = wgsl!("colors.wgsl");
@@ -48,7 +48,7 @@ const COLORS: Part = wgsl!("colors.wgsl");
 /// that calls it needs [`Table::Art`].
 pub(crate) fn clip_test(state: &DrawState) -> Vec<Part> {
     match state.clipped {
-        true => [&COVERAGE[..], &[constant!(SMOOTH: bool = false), wgsl!("clipped.wgsl")]].concat(),
+        true => [&COVERAGE[..], &[constant!(SOFT_EDGES: bool = false), wgsl!("clipped.wgsl")]].concat(),
         false => vec![wgsl!("unclipped.wgsl")],
     }
 }
@@ -60,7 +60,7 @@ pub(crate) struct Projection(Mutex<Option<((Region, Purpose), Projected)>>);
 /// The parts that declare `paint`.
 fn painter(context: &Context<'_>, art: &Art, pass: &SurfacePass<'_>) -> Vec<Part> {
     let mut parts = vec![
-        constant!(SMOOTH: bool = pass.samples > 1),
+        constant!(SOFT_EDGES: bool = pass.samples > 1),
         constant!(HAS_LAYERS: bool = art.features().layers),
         constant!(HAS_CLIPS: bool = !context.list.flat.clips.is_empty()),
         wgsl!("brush.wgsl"),

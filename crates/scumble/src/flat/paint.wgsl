@@ -1,7 +1,7 @@
 // Runs a sheet's program for one pixel, from the front to the back. Every pass comes through here. `program.rs` and
 // `index.rs` give the layouts.
 //
-// It tells `meet` of each member that leaves a mark, and goes on behind what is opaque for as long as that asks for more.
+// It tells `meet` of each member that leaves a mark, and goes on behind what is opaque while that asks for more.
 
 const LAYER = 1u;
 const SRGB = 2u;
@@ -15,7 +15,7 @@ const COMMAND_ROWS = 5u;
 // A command's slot if that is the sheet's.
 const SHEET_SLOT = 0xffffffffu;
 const UNLISTED = 0xffffffffu;
-const MARGIN = 0.25;
+const CELL_MARGIN = 0.25;
 
 // Below this many open layers, the edge of a clip is soft. With `MOST_LAYERS` and one mesh, that fills the stack.
 const SOFT_CLIPS = 7u;
@@ -37,7 +37,7 @@ fn listing_of(header: vec4u, point: vec2f, reach: f32) -> Listing {
     var cell = art(header.y);
     var half_side = bitcast<f32>(header.z);
     var center = vec2f(0.0);
-    while cell.z != 0u && (cell.y == UNLISTED || reach <= 0.5 * MARGIN * half_side) {
+    while cell.z != 0u && (cell.y == UNLISTED || reach <= 0.5 * CELL_MARGIN * half_side) {
         let beyond = point >= center;
         half_side *= 0.5;
         center += select(vec2f(-half_side), vec2f(half_side), beyond);
@@ -45,7 +45,8 @@ fn listing_of(header: vec4u, point: vec2f, reach: f32) -> Listing {
     }
     // The root lists everything, however far it reaches.
     let is_root = half_side == bitcast<f32>(header.z);
-    return Listing(cell.x, cell.y, select(MARGIN * half_side / reach, 1.0, is_root || reach <= MARGIN * half_side));
+    let margin = CELL_MARGIN * half_side;
+    return Listing(cell.x, cell.y, select(margin / reach, 1.0, is_root || reach <= margin));
 }
 
 // What is set aside while a layer is painted.
@@ -59,16 +60,16 @@ struct Outer {
 }
 
 // A finished layer, under what lies in front of it.
-fn merged(outer: Outer, inner: vec4f, flags: u32) -> vec4f {
+fn merged_layer(outer: Outer, inner: vec4f, flags: u32) -> vec4f {
     var color = inner / max(inner.a, 1.0);
     if ((flags ^ outer.flags) & SRGB) != 0u {
-        color = converted(color, (flags & SRGB) != 0u);
+        color = in_other_space(color, (flags & SRGB) != 0u);
     }
     return outer.color + (1.0 - outer.color.a) * outer.factor * color;
 }
 
 // What a fill paints with, in its blend space and with straight alpha.
-fn fill_color(spot: Spot, command: u32, flags: u32, slot: u32, local: mat3x2f) -> vec4f {
+fn fill_color(spot: SheetSpot, command: u32, flags: u32, slot: u32, local: mat3x2f) -> vec4f {
     let brush = art(command + 3u).z;
     let last = art(command + 4u);
     let is_srgb = (flags & SRGB) != 0u;
@@ -88,7 +89,7 @@ fn fill_color(spot: Spot, command: u32, flags: u32, slot: u32, local: mat3x2f) -
 }
 
 // The sheet's linear, premultiplied colour at a spot. Its alpha is exactly 1 where it is opaque.
-fn paint(sheet: u32, spot: Spot) -> vec4f {
+fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
     var unclipped = f32(spot.meets);
     if HAS_CLIPS {
         unclipped *= clip_coverage(sheet_row(sheet, 2u).w, spot.position[0], spot.position[1], spot.position[2]);
@@ -96,12 +97,13 @@ fn paint(sheet: u32, spot: Spot) -> vec4f {
     if unclipped == 0.0 {
         return vec4f(0.0);
     }
-    let program = frame_of(sheet).program;
+    let program = sheet_frame(sheet).program;
     let point = spot.point[0];
-    var reach = select(vec2f(0.0), 0.5 * (abs(spot.point[1]) + abs(spot.point[2])), SMOOTH);
+    var reach = select(vec2f(0.0), 0.5 * (abs(spot.point[1]) + abs(spot.point[2])), SOFT_EDGES);
     let listing = listing_of(art(program), point, max(reach.x, reach.y));
     // A little more, as boxes are rounded: it is for the outline to say on which side of its edge a centre lies.
     reach = reach * listing.shrink + 1e-6 * abs(point) + 1e-3 * (abs(spot.point[1]) + abs(spot.point[2]));
+    let steps = mat2x2f(spot.point[1], spot.point[2]) * listing.shrink;
     let hidden_side = select(BACK_ONLY, FRONT_ONLY, sheet_row(sheet, 3u).w != 0u);
 
     var stack: array<Outer, STACK>;
@@ -127,7 +129,7 @@ fn paint(sheet: u32, spot: Spot) -> vec4f {
         }
         while HAS_LAYERS && number >= end {
             depth--;
-            color = merged(stack[depth], color, space);
+            color = merged_layer(stack[depth], color, space);
             end = stack[depth].end;
             space = stack[depth].flags;
         }
@@ -147,9 +149,8 @@ fn paint(sheet: u32, spot: Spot) -> vec4f {
             continue;
         }
         let matrix = bitcast<vec4f>(art(command + 1u));
-        let offsets = mat3x2f(point - bitcast<vec2f>(head.xy), spot.point[1] * listing.shrink, spot.point[2] * listing.shrink);
-        let local = mat2x2f(matrix.xy, matrix.zw) * offsets;
-        let probe = probe_of(local[0], local[1], local[2]);
+        let local = mat2x2f(matrix.xy, matrix.zw) * mat3x2f(point - bitcast<vec2f>(head.xy), steps[0], steps[1]);
+        let probe = outline_probe(local[0], local[1], local[2]);
 
         if is_layer {
             var factor = 1.0;
@@ -168,7 +169,7 @@ fn paint(sheet: u32, spot: Spot) -> vec4f {
             }
             continue;
         }
-        let coverage = coverage_of(head.z, probe);
+        let coverage = outline_coverage(head.z, probe);
         if coverage > 0.0 {
             let slot = select(owner.x, sheet_row(sheet, 1u).w, owner.x == SHEET_SLOT);
             let straight = fill_color(spot, command, flags, slot, local);
@@ -184,7 +185,7 @@ fn paint(sheet: u32, spot: Spot) -> vec4f {
     }
     while HAS_LAYERS && depth > 0u {
         depth--;
-        color = merged(stack[depth], color, space);
+        color = merged_layer(stack[depth], color, space);
         space = stack[depth].flags;
     }
     color *= unclipped;

@@ -9,7 +9,7 @@ const CACHE_BLOCK = 64u;
 @group(1) @binding(0) var<storage> sheets: array<vec4u>;
 
 // The pixels that a sheet may touch.
-struct Frame {
+struct SheetFrame {
     corner: vec2u,
     size: vec2u,
     // Its first block in the cache, or `NOT_CACHED`.
@@ -25,10 +25,10 @@ fn sheet_vector(sheet: u32, row: u32) -> vec3f {
     return bitcast<vec3f>(sheet_row(sheet, row).xyz);
 }
 
-fn frame_of(sheet: u32) -> Frame {
+fn sheet_frame(sheet: u32) -> SheetFrame {
     let row = sheet_row(sheet, 0u);
     let halves = (row.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
-    return Frame(halves.xy, halves.zw, row.z, row.w);
+    return SheetFrame(halves.xy, halves.zw, row.z, row.w);
 }
 
 // A frame is cached in strips four pixels high, column by column, so that threads which run together paint a patch.
@@ -37,7 +37,7 @@ fn place_in_frame(width: u32, pixel: vec2u) -> u32 {
 }
 
 // Where a pixel's centre meets a sheet. Each matrix holds a point, and its change over one pixel right and one down.
-struct Spot {
+struct SheetSpot {
     // False beyond the horizon.
     meets: bool,
     point: mat3x2f,
@@ -46,7 +46,7 @@ struct Spot {
 }
 
 // `pixel` counts from the frame's corner.
-fn spot_of(sheet: u32, pixel: vec2u) -> Spot {
+fn spot_of(sheet: u32, pixel: vec2u) -> SheetSpot {
     let rows = mat3x3f(sheet_vector(sheet, 1u), sheet_vector(sheet, 2u), sheet_vector(sheet, 3u));
     let projective = vec3f(vec2f(pixel) + 0.5, 1.0) * rows;
     let point = projective.xy / projective.z;
@@ -54,5 +54,5 @@ fn spot_of(sheet: u32, pixel: vec2u) -> Spot {
     let dy = (vec2f(rows[0].y, rows[1].y) - point * rows[2].y) / projective.z;
     let axes = mat2x3f(sheet_vector(sheet, 6u), sheet_vector(sheet, 7u));
     let position = mat3x3f(sheet_vector(sheet, 5u) + axes * point, axes * dx, axes * dy);
-    return Spot(projective.z > 0.0, mat3x2f(point, dx, dy), position);
+    return SheetSpot(projective.z > 0.0, mat3x2f(point, dx, dy), position);
 }
