@@ -83,8 +83,10 @@ impl Imported {
         Choice::Text(name.into()).among("camera", names).map_err(|fault| self.error(fault))
     }
 
-    /// Poses the scene as the first clip of each file has it at `time`, in seconds.
+    /// Poses the scene as the first clip of each file has it at `time`, in seconds, and sets the scene's time for its
+    /// emitters.
     pub fn pose(&self, scene: &mut Scene, time: f64) -> Result<(), Error> {
+        scene.set_time(time).map_err(|error| self.error(error))?;
         let mut firsts = self.playing.iter().filter_map(|&first| self.animations.get(first));
         firsts.try_for_each(|animation| animation.apply(scene, time)).map_err(|error| self.error(error))
     }

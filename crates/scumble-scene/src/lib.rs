@@ -26,6 +26,7 @@ mod error;
 mod handle;
 mod light;
 mod list;
+mod marks;
 mod material;
 mod mesh;
 mod node;
@@ -47,6 +48,7 @@ pub use glam;
 pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Light, LightKind};
 pub use list::{Candidate, PickTable, Plan};
+pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
 pub use material::{AlphaMode, DepthBias, Material, TextureSlot};
 pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
@@ -72,6 +74,7 @@ pub mod internal {
         TextureSet, Traits,
     };
     pub use crate::list::{ClipLink, FlatList, Sheet};
+    pub use crate::marks::{Brood, MarkRole, MarkSource, Marks, Segment};
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
     pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind};

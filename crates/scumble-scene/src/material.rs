@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::color::Color;
 use crate::error::{Error, Result};
+use crate::marks::is_length;
+use crate::style::Size;
 use crate::texture::TextureRef;
 
 /// What a material's alpha does.
@@ -101,6 +103,10 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     /// Applies to triangles.
     pub depth_bias: DepthBias,
+    /// Of a mesh of lines. One pixel by default.
+    pub line_width: Size,
+    /// Of a mesh of points. One pixel by default.
+    pub point_size: Size,
     /// The textures in use.
     pub textures: BTreeMap<TextureSlot, TextureRef>,
 }
@@ -132,6 +138,8 @@ impl Material {
             double_sided: false,
             alpha_mode: AlphaMode::Auto,
             depth_bias: DepthBias::default(),
+            line_width: Size::Pixels(1.0),
+            point_size: Size::Pixels(1.0),
             textures: BTreeMap::new(),
         }
     }
@@ -217,6 +225,18 @@ impl Material {
         Self { depth_bias: DepthBias { constant, slope }, ..self }
     }
 
+    /// Sets the width of a mesh of lines.
+    #[must_use]
+    pub fn line_width(self, line_width: impl Into<Size>) -> Self {
+        Self { line_width: line_width.into(), ..self }
+    }
+
+    /// Sets the diameter of a mesh's points.
+    #[must_use]
+    pub fn point_size(self, point_size: impl Into<Size>) -> Self {
+        Self { point_size: point_size.into(), ..self }
+    }
+
     /// Puts a texture in a slot.
     #[must_use]
     pub fn texture(mut self, slot: TextureSlot, texture: impl Into<TextureRef>) -> Self {
@@ -250,6 +270,9 @@ impl Material {
         }
         if self.attenuation_distance.is_nan() || self.attenuation_distance <= 0.0 {
             return fail("attenuation_distance must be positive".into());
+        }
+        if !(is_length(self.line_width.value()) && is_length(self.point_size.value())) {
+            return fail("line_width or point_size is negative or not finite".into());
         }
         match self.textures.values().find(|texture| texture.uv_set > 1) {
             Some(texture) => fail(format!("uv_set is {}, but meshes have sets 0 and 1", texture.uv_set)),

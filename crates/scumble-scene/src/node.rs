@@ -9,6 +9,7 @@ use crate::camera::Projection;
 use crate::color::Color;
 use crate::handle::{MaterialId, MeshId};
 use crate::light::Light;
+use crate::marks::{Grid, Lines, Particles, Points, Sprite};
 use crate::skin::Skin;
 use crate::transform::Transform;
 use crate::vector::{Clip, Painter, PathShape, Text};
@@ -37,6 +38,16 @@ pub enum Content {
     Path(Arc<PathShape>),
     /// A text.
     Text(Arc<Text>),
+    /// Polylines.
+    Lines(Box<Lines>),
+    /// A cloud of points.
+    Points(Box<Points>),
+    /// A picture that faces the camera.
+    Sprite(Box<Sprite>),
+    /// A system of particles.
+    Particles(Box<Particles>),
+    /// An endless ground grid.
+    Grid(Box<Grid>),
     /// A light.
     Light(Box<Light>),
     /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).

@@ -11,7 +11,7 @@ use crate::visibility::{Filter, Visibility};
 use crate::{mesh, output, shading};
 
 /// The kinds of drawable other than meshes.
-pub(crate) const KINDS: &[Kind] = &[crate::flat::KIND];
+pub(crate) const KINDS: &[Kind] = &[crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
 
 /// Draws a view whose scene and queues are up to date on the GPU. With exact transparency it makes room for `layers`
 /// fragments to a pixel, and returns the question whether that was enough.

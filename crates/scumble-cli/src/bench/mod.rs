@@ -4,6 +4,7 @@ mod assemble;
 mod cubes;
 mod flat;
 mod frames;
+mod marks;
 mod pick;
 mod random;
 mod transparency;
@@ -49,6 +50,12 @@ enum Benchmark {
     Labels,
     /// Filled and stroked shapes in one painter group, each with its own outline; by default 100,000
     Paths(flat::Options),
+    /// A cloud of points, each with a colour of its own; by default ten million, opaque
+    Points(marks::Options),
+    /// Polylines with round joins and a colour at each vertex; by default a million segments, opaque
+    Lines(marks::Options),
+    /// One system of soft particles; by default a million, from an emitter, blended and sorted in each frame
+    Particles(marks::ParticleOptions),
     /// All three transparency modes on lit panes that cross; by default 512, about 8 to a pixel
     Transparency,
     /// What a one-pixel query adds to a frame of the cubes, and how fast their labels are written; by default a million
@@ -82,6 +89,13 @@ pub fn run(arguments: &Arguments) -> Result {
         }
         Benchmark::Labels => terminal::report(&flat::labels(&run, count_or(10_000), fractions)?, json),
         Benchmark::Paths(options) => terminal::report(&flat::paths(&run, options, count_or(100_000), fractions)?, json),
+        Benchmark::Points(options) => {
+            terminal::report(&marks::points(&run, options, count_or(10_000_000), transparent.unwrap_or(0.0))?, json)
+        }
+        Benchmark::Lines(options) => {
+            terminal::report(&marks::lines(&run, options, count_or(1_000_000), transparent.unwrap_or(0.0))?, json)
+        }
+        Benchmark::Particles(options) => terminal::report(&marks::particles(&run, options, count_or(1_000_000))?, json),
         Benchmark::Transparency => terminal::report(&transparency::run(&run, count_or(512))?, json),
         Benchmark::Pick(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));

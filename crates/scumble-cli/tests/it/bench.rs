@@ -24,3 +24,12 @@ fn cubes_draw_one_batch_for_each_mesh_and_one_for_all_that_blend() {
     assert!(report["adapter"].is_string() && report["covered_pixels"].as_u64() > Some(5000), "{report}");
     assert!(["frame_ms", "first_frame_ms"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
 }
+
+#[test]
+fn points_lines_and_particles_are_each_one_draw_that_covers_pixels() {
+    for benchmark in ["points", "lines", "particles --supplied"] {
+        let report = Sandbox::new().json(&format!("bench {benchmark} --count 250 --frames 1 --warmup 0"));
+        assert_eq!(report["draws"], 1);
+        assert!(report["covered_pixels"].as_u64().unwrap() > 250 && report["frame_ms"].as_f64().unwrap() > 0.0);
+    }
+}

@@ -6,6 +6,7 @@ use scumble_scene::{AlphaMode, Material, MaterialId, Sampler, TextureId, Texture
 use serde::Deserialize;
 
 use super::Reader;
+use super::style::SizeValue;
 use super::values::{ColorValue, Numbers, Part, TextOr, set};
 use crate::error::{Result, ensure};
 use crate::images;
@@ -30,6 +31,8 @@ pub(super) struct MaterialKeys {
     alpha_mode: Option<AlphaModeValue>,
     alpha_cutoff: Option<f32>,
     depth_bias: DepthBiasKeys,
+    line_width: Option<SizeValue>,
+    point_size: Option<SizeValue>,
     normal_scale: Option<f32>,
     occlusion_strength: Option<f32>,
     textures: SlotKeys,
@@ -37,7 +40,7 @@ pub(super) struct MaterialKeys {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum AlphaModeValue {
+pub(super) enum AlphaModeValue {
     Opaque,
     Mask,
     Blend,
@@ -63,11 +66,11 @@ struct SlotKeys {
     thickness: Option<TextureValue>,
 }
 
-type TextureValue = TextOr<String, TextureKeys>;
+pub(super) type TextureValue = TextOr<String, TextureKeys>;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a texture")]
-struct TextureKeys {
+pub(super) struct TextureKeys {
     file: String,
     filter: Option<FilterValue>,
     wrap: Option<WrapValue>,
@@ -109,7 +112,7 @@ impl<'a> Reader<'a, '_> {
     fn add_material(&mut self, keys: MaterialKeys) -> Result<MaterialId> {
         let mut material = Material::default()
             .double_sided(keys.double_sided)
-            .alpha_mode(keys.alpha_mode()?)
+            .alpha_mode(alpha_mode(keys.alpha_mode, keys.alpha_cutoff)?)
             .depth_bias(keys.depth_bias.constant, keys.depth_bias.slope);
         (material.name, material.unlit) = (keys.name, keys.unlit);
         set(&mut material.color, keys.color);
@@ -123,6 +126,8 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.attenuation_color, keys.attenuation_color);
         set(&mut material.attenuation_distance, keys.attenuation_distance);
         set(&mut material.dispersion, keys.dispersion);
+        set(&mut material.line_width, keys.line_width);
+        set(&mut material.point_size, keys.point_size);
         set(&mut material.normal_scale, keys.normal_scale);
         set(&mut material.occlusion_strength, keys.occlusion_strength);
 
@@ -136,16 +141,19 @@ impl<'a> Reader<'a, '_> {
             (TextureSlot::Thickness, keys.textures.thickness),
         ];
         for (slot, value) in slots {
-            let keys = match value {
-                Some(TextOr::Text(file)) => TextureKeys { file, ..TextureKeys::default() },
-                Some(TextOr::Long(keys)) => keys,
-                None => continue,
-            };
-            if let Some(texture) = self.texture(&keys.file)? {
-                material.textures.insert(slot, keys.reference(texture));
-            }
+            material.textures.extend(self.texture_reference(value)?.map(|used| (slot, used)));
         }
         self.importer.add_material(material)
+    }
+
+    /// `None` if the key is absent, or its image cannot be read.
+    pub(super) fn texture_reference(&mut self, value: Option<TextureValue>) -> Result<Option<TextureRef>> {
+        let keys = match value {
+            Some(TextOr::Text(file)) => TextureKeys { file, ..TextureKeys::default() },
+            Some(TextOr::Long(keys)) => keys,
+            None => return Ok(None),
+        };
+        Ok(self.texture(&keys.file)?.map(|texture| keys.reference(texture)))
     }
 
     fn texture(&mut self, name: &str) -> Result<Option<TextureId>> {
@@ -163,18 +171,17 @@ pub(super) fn texture_names(text: &str) -> BTreeSet<String> {
     values.map(|(TextOr::Text(file) | TextOr::Long(TextureKeys { file, .. }))| file).collect()
 }
 
-impl MaterialKeys {
-    fn alpha_mode(&self) -> Result<AlphaMode> {
-        let masked = self.alpha_mode.map_or(self.alpha_cutoff.is_some(), |mode| mode == AlphaModeValue::Mask);
-        ensure!(masked || self.alpha_cutoff.is_none(), r#""alpha_cutoff" needs the "alpha_mode" "mask""#);
-        Ok(match self.alpha_mode {
-            _ if masked => AlphaMode::Mask(self.alpha_cutoff.unwrap_or(0.5)),
-            Some(AlphaModeValue::Opaque) => AlphaMode::Opaque,
-            Some(AlphaModeValue::Blend) => AlphaMode::Blend,
-            Some(AlphaModeValue::Add) => AlphaMode::Add,
-            _ => AlphaMode::Auto,
-        })
-    }
+/// The mode that the keys `alpha_mode` and `alpha_cutoff` ask for.
+pub(super) fn alpha_mode(mode: Option<AlphaModeValue>, cutoff: Option<f32>) -> Result<AlphaMode> {
+    let masked = mode.map_or(cutoff.is_some(), |mode| mode == AlphaModeValue::Mask);
+    ensure!(masked || cutoff.is_none(), r#""alpha_cutoff" needs the "alpha_mode" "mask""#);
+    Ok(match mode {
+        _ if masked => AlphaMode::Mask(cutoff.unwrap_or(0.5)),
+        Some(AlphaModeValue::Opaque) => AlphaMode::Opaque,
+        Some(AlphaModeValue::Blend) => AlphaMode::Blend,
+        Some(AlphaModeValue::Add) => AlphaMode::Add,
+        _ => AlphaMode::Auto,
+    })
 }
 
 impl TextureKeys {

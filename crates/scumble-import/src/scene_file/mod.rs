@@ -6,6 +6,7 @@
 
 mod camera;
 mod light;
+mod marks;
 mod material;
 mod mesh;
 mod node;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Reader;
 use super::light::LightKeys;
+use super::marks::{AxesKeys, GridKeys, LinesKeys, ParticlesKeys, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::values::{ColorValue, Numbers, Part, set};
@@ -43,6 +44,18 @@ pub(super) struct NodeKeys<'a> {
     painter: Option<Part<'a, PainterKeys>>,
     #[serde(borrow)]
     clip: Option<Part<'a, PathValue<'a>>>,
+    #[serde(borrow)]
+    lines: Option<Part<'a, LinesKeys>>,
+    #[serde(borrow)]
+    axes: Option<Part<'a, AxesKeys>>,
+    #[serde(borrow)]
+    points: Option<Part<'a, PointsKeys>>,
+    #[serde(borrow)]
+    sprite: Option<Part<'a, SpriteKeys>>,
+    #[serde(borrow)]
+    particles: Option<Part<'a, ParticlesKeys>>,
+    #[serde(borrow)]
+    grid: Option<Part<'a, GridKeys>>,
 
     #[serde(borrow)]
     material: Option<Part<'a, MaterialKeys>>,
@@ -150,6 +163,12 @@ impl<'a> Reader<'a, '_> {
             ("light", keys.light.is_some()),
             ("path", keys.path.is_some()),
             ("text", keys.text.is_some()),
+            ("lines", keys.lines.is_some()),
+            ("axes", keys.axes.is_some()),
+            ("points", keys.points.is_some()),
+            ("sprite", keys.sprite.is_some()),
+            ("particles", keys.particles.is_some()),
+            ("grid", keys.grid.is_some()),
         ]);
         ensure!(kinds.len() < 2, "a node cannot have both {:?} and {:?}; make one a child", kinds[0], kinds[1]);
         if let Some(mesh) = &keys.mesh {
@@ -163,6 +182,16 @@ impl<'a> Reader<'a, '_> {
             (.., Some(text)) => Node::text(self.lettering(text)?).content,
             _ => Content::Empty,
         };
+        if let Some(marks) = self.marks(keys)? {
+            let node = keys.name.as_ref().map_or("node".to_owned(), |name| format!("node {name:?}"));
+            // The scene would refuse the same, but by then the line is not known.
+            marks.validate_marks().map_err(|cause| Fault::invalid(format_args!("{node}: {cause}")))?;
+            if keys.material.is_some() {
+                let advice = format_args!(r#"has no effect; give "color" inside {:?}"#, kinds[0]);
+                self.importer.warn(self.path, format_args!(r#"{node}: its "material" {advice}"#));
+            }
+            return Ok(marks);
+        }
         let looks = [
             ("material", keys.material.is_some()),
             ("tint", keys.tint.is_some() && !content.is_drawable()),
@@ -173,6 +202,20 @@ impl<'a> Reader<'a, '_> {
             self.importer.warn(self.path, format_args!("{node} has no mesh, so its {key:?} has no effect"));
         }
         Ok(content)
+    }
+
+    /// The lines, points, sprite, particles or grid that a node has.
+    fn marks(&mut self, keys: &NodeKeys<'a>) -> Result<Option<Content>> {
+        let content = match keys {
+            NodeKeys { lines: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            NodeKeys { axes: Some(part), .. } => self.with(part, |_, keys| Ok(keys.content())),
+            NodeKeys { points: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            NodeKeys { sprite: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
+            NodeKeys { particles: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
+            NodeKeys { grid: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            _ => return Ok(None),
+        };
+        content.map(Some)
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::flat::Scopes;
 use super::state::MaterialState;
 use super::traverse::{Visit, traverse};
-use super::{DrawState, Geometry, Item, RenderList, TextureSet};
+use super::{Blend, DrawState, Geometry, Item, RenderList, TextureSet};
 use crate::mesh::Topology;
 use crate::node::{Content, Part};
 use crate::scene::Scene;
@@ -91,6 +91,9 @@ impl Builder<'_> {
             Content::Text(text) => self.add_sheet(slot, text.stance(), None),
             Content::Mesh(part) => self.add_part(node, slot, handedness, part),
             Content::Parts(parts) => parts.iter().for_each(|part| self.add_part(node, slot, handedness, part)),
+            Content::Lines(_) | Content::Points(_) | Content::Sprite(_) | Content::Particles(_) | Content::Grid(_) => {
+                self.add_marks(node, slot, content);
+            }
             Content::Empty | Content::Light(_) | Content::Camera(_) => {}
         }
     }
@@ -120,7 +123,7 @@ impl Builder<'_> {
         }
         let variant = Variant {
             material: part.material.index(),
-            geometry: Geometry::Mesh { topology: mesh.topology, deformed },
+            geometry: Geometry::of_mesh(mesh.topology, deformed),
             mirrored: mirrored && mesh.topology == Topology::Triangles,
             translucent_tint: self.has_translucent_tint(node, slot),
         };
@@ -140,6 +143,11 @@ impl Builder<'_> {
         number(&mut self.states, &mut self.list.states, state)
     }
 
+    /// The number of a set of textures, for a draw state.
+    pub(crate) fn number_textures(&mut self, textures: TextureSet) -> u32 {
+        number(&mut self.texture_sets, &mut self.list.texture_sets, textures)
+    }
+
     /// Adds an item to the phase that its state belongs in.
     #[inline]
     pub(crate) fn push_in_state(&mut self, slot: u32, mesh: u32, material: u32, state: u32) {
@@ -155,11 +163,15 @@ impl Builder<'_> {
         let MaterialState { blend, double_sided, depth_bias, textures } = MaterialState::of(&material.value);
         let state = DrawState {
             geometry: variant.geometry,
-            blend: blend[usize::from(variant.translucent_tint)],
+            blend: match blend[usize::from(variant.translucent_tint)] {
+                // A line or a point has no surface to refract at.
+                Blend::Glass if matches!(variant.geometry, Geometry::Marks(_)) => Blend::Over,
+                blend => blend,
+            },
             double_sided,
             mirrored: variant.mirrored,
             depth_bias,
-            textures: number(&mut self.texture_sets, &mut self.list.texture_sets, textures),
+            textures: self.number_textures(textures),
             clipped: false,
         };
         let state = self.number_state(state);

@@ -11,6 +11,7 @@ mod plan;
 mod state;
 mod traverse;
 
+pub(crate) use build::Builder;
 pub use candidates::{Candidate, PickTable, SlotEntry};
 pub(crate) use flat::Step;
 pub use flat::{ClipLink, FlatList, Sheet};
@@ -19,6 +20,7 @@ pub use plan::Plan;
 pub(crate) use state::MaterialState;
 pub use state::{Blend, DrawState, Geometry, TextureBinding, TextureSet};
 pub use traverse::Traits;
+pub(crate) use traverse::Visit;
 
 use crate::handle::NodeId;
 
@@ -65,6 +67,8 @@ pub struct RenderList {
     pub meshes: Vec<u32>,
     /// Painter groups, paths, text and clips.
     pub flat: FlatList,
+    /// The slots of the nodes that show lines, points, sprites, particles or a grid.
+    pub marks: Vec<u32>,
     /// Each light's node and layer mask.
     pub lights: Vec<(NodeId, u32)>,
     /// The nodes left out because their transform, or that of the given instance, is not finite.

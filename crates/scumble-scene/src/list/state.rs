@@ -15,6 +15,10 @@ pub enum Geometry {
         /// Whether a skin or morph weights move the vertices.
         deformed: bool,
     },
+    /// Lines, points, sprites or particles, and meshes of lines or points.
+    Marks(crate::marks::Marks),
+    /// The ground grid.
+    Grid,
     /// A signed-distance shape.
     Sdf,
     /// A painter group, or a path or text outside any.
@@ -38,6 +42,7 @@ impl Geometry {
     #[inline]
     pub(crate) fn exceeds_bounds(self) -> bool {
         match self {
+            Self::Marks(_) | Self::Grid => true,
             Self::Mesh { .. } | Self::Sdf => false,
             Self::Flat => true,
         }
@@ -60,6 +65,17 @@ pub enum Blend {
 }
 
 impl Blend {
+    /// What an alpha mode comes to under an opaque tint, and under a translucent one.
+    pub(crate) fn under_tints(alpha_mode: AlphaMode, translucent: bool) -> [Self; 2] {
+        match alpha_mode {
+            AlphaMode::Auto if !translucent => [Self::Opaque, Self::Over],
+            AlphaMode::Auto | AlphaMode::Blend => [Self::Over; 2],
+            AlphaMode::Opaque => [Self::Opaque; 2],
+            AlphaMode::Mask(_) => [Self::Masked; 2],
+            AlphaMode::Add => [Self::Add; 2],
+        }
+    }
+
     /// Whether the surface belongs to the opaque phase.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Opaque | Self::Masked)
@@ -123,13 +139,9 @@ pub(crate) struct MaterialState {
 
 impl MaterialState {
     pub(crate) fn of(material: &Material) -> Self {
-        let blend = match material.alpha_mode {
-            _ if material.is_glass() => [Blend::Glass; 2],
-            AlphaMode::Auto if material.color.a >= 1.0 => [Blend::Opaque, Blend::Over],
-            AlphaMode::Auto | AlphaMode::Blend => [Blend::Over; 2],
-            AlphaMode::Opaque => [Blend::Opaque; 2],
-            AlphaMode::Mask(_) => [Blend::Masked; 2],
-            AlphaMode::Add => [Blend::Add; 2],
+        let blend = match material.is_glass() {
+            true => [Blend::Glass; 2],
+            false => Blend::under_tints(material.alpha_mode, material.color.a < 1.0),
         };
         let textures = material.textures.iter();
         Self {

@@ -66,6 +66,9 @@ pub struct Scene {
     structure: u64,
     /// The clock at the last change to who is whose parent, or to which nodes deform.
     hierarchy: u64,
+    /// The clock at the last change to lines, points, sprites or particles that left the structure alone.
+    marks_stamp: u64,
+    time: f64,
     step: motion::Step,
     pub(crate) slots: Slots,
     pub(crate) meshes: Arena<MeshRecord>,
@@ -88,6 +91,8 @@ impl Scene {
             clock: 0,
             structure: 0,
             hierarchy: 0,
+            marks_stamp: 0,
+            time: 0.0,
             step: motion::Step::default(),
             slots: Slots::new(),
             meshes: Arena::new("mesh"),
@@ -104,6 +109,28 @@ impl Scene {
     /// A number that grows with every change, so that a host can skip frames that would look the same.
     pub fn version(&self) -> u64 {
         self.clock
+    }
+
+    /// The time that [emitters](crate::Emitter) are shown at, in seconds. It starts at 0.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Sets the time that emitters are shown at. It may jump, and go back.
+    pub fn set_time(&mut self, seconds: f64) -> crate::Result<()> {
+        if !seconds.is_finite() {
+            return Err(crate::Error::invalid("scene", None, "its time must be finite"));
+        }
+        if seconds != std::mem::replace(&mut self.time, seconds) {
+            self.tick();
+        }
+        Ok(())
+    }
+
+    /// The clock at the last change to marks that left the structure alone.
+    #[doc(hidden)]
+    pub fn marks_stamp(&self) -> u64 {
+        self.marks_stamp
     }
 
     /// A number that no other scene in the process has.

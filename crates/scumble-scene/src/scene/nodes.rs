@@ -36,12 +36,17 @@ impl Scene {
         Ok(&self.slots.contents[self.slots.resolve(node)? as usize])
     }
 
-    /// Changes what a node is. Replacing one light or camera with another leaves the scene's structure as it is.
+    /// Changes what a node is. Replacing one light or camera with another leaves the scene's structure as it is, and so
+    /// does replacing lines, points, a sprite or particles with others that are drawn in the same state.
     pub fn set_content(&mut self, node: NodeId, content: Content) -> Result<()> {
         let slot = self.slots.resolve(node)?;
         self.check_content(&content, self.name(node)?)?;
         match (&self.slots.contents[slot as usize], &content) {
             (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => self.tick(),
+            (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => {
+                self.marks_stamp = self.tick();
+                self.marks_stamp
+            }
             (old, new) if old == new => return Ok(()),
             _ => self.restructure(),
         };
@@ -167,17 +172,22 @@ impl Scene {
             self.meshes.get(part.mesh.0)?;
             self.materials.get(part.material.0)?;
         }
+        content.mark_texture().iter().try_for_each(|used| self.texture(used.texture).map(drop))?;
         let checked = match content {
             Content::Path(shape) => shape.validate(),
             Content::Text(text) => text.validate(),
             Content::Light(light) => light.validate().map_err(String::from),
             Content::Camera(projection) => projection.validate().map_err(String::from),
+            Content::Lines(_) | Content::Points(_) | Content::Sprite(_) | Content::Particles(_) | Content::Grid(_) => {
+                content.validate_marks().map_err(String::from)
+            }
             Content::Empty | Content::Mesh(_) | Content::Parts(_) => Ok(()),
         };
         checked.map_err(|cause| Error::invalid("node", name, cause))
     }
 
     pub(super) fn count_users(&mut self, content: &Content, change: i32) {
+        content.mark_texture().iter().for_each(|used| self.textures.count_users(used.texture.0, change));
         for part in content.parts() {
             self.meshes.count_users(part.mesh.0, change);
             self.materials.count_users(part.material.0, change);

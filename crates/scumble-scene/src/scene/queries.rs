@@ -11,6 +11,7 @@ use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::list::Item;
+use crate::marks::MarkSource;
 use crate::node::Content;
 use crate::transform::rotation_towards;
 
@@ -79,16 +80,24 @@ fn collapses(matrix: &DMat3) -> bool {
 }
 
 impl Posed<'_> {
+    #[inline]
+    fn mesh_bounds(&self, item: &Item, deformed: bool) -> Aabb {
+        match deformed {
+            true => self.deformation_index(item.slot).map_or(Aabb::EMPTY, |index| self.deformations()[index].bounds),
+            false => self.scene.meshes.at(item.mesh).map_or(Aabb::EMPTY, |mesh| mesh.value.bounds),
+        }
+    }
+
     /// The box around an item, as deformed, in its slot's coordinates.
     pub fn item_bounds(&self, list: &crate::list::RenderList, item: &Item) -> Aabb {
         match list.state(item).geometry {
-            crate::list::Geometry::Mesh { deformed: true, .. } => {
-                self.deformation_index(item.slot).map_or(Aabb::EMPTY, |index| self.deformations()[index].bounds)
-            }
-            crate::list::Geometry::Mesh { deformed: false, .. } => {
-                self.scene.meshes.at(item.mesh).map_or(Aabb::EMPTY, |mesh| mesh.value.bounds)
-            }
             crate::list::Geometry::Flat => self.sheet_box(item.mesh),
+            crate::list::Geometry::Mesh { deformed, .. } => self.mesh_bounds(item, deformed),
+            crate::list::Geometry::Marks(marks) => match marks.source {
+                MarkSource::Mesh { deformed } => self.mesh_bounds(item, deformed),
+                MarkSource::Given | MarkSource::Emitted => self.scene.mark_bounds(item.slot),
+            },
+            crate::list::Geometry::Grid => Aabb::EMPTY,
             crate::list::Geometry::Sdf => Aabb::EMPTY,
         }
     }

@@ -6,6 +6,7 @@ mod candidates;
 mod deformation;
 mod hierarchy;
 mod instances;
+mod marks;
 mod mirror;
 mod motion;
 mod order;

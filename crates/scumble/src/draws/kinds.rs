@@ -3,7 +3,6 @@
 //! The assembler orders all items together. Each kind then gets its [`Share`] of the order, cut into [`Run`]s. Before
 //! a pass it prepares a [`Drawer`] for that share, which is asked for each run when its turn comes. A kind that has no
 //! items in a queue is not called. What a kind keeps from frame to frame belongs in the mirror.
-#![allow(dead_code)]
 
 use std::ops::Range;
 

@@ -15,9 +15,7 @@ mod queue;
 
 pub(crate) use cull::{Culled, WORK as CULLED_WORK};
 pub(crate) use entry::ENTRY;
-pub(crate) use kinds::Kind;
-#[allow(unused_imports)]
-pub(crate) use kinds::{Drawer, Run, Share};
+pub(crate) use kinds::{Drawer, Kind, Share};
 pub(crate) use queue::{Queue, Queues};
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::{Batch, DrawState};

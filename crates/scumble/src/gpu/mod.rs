@@ -38,7 +38,7 @@ pub(crate) struct Gpu {
     pub(crate) stats: FrameStats,
     pub(crate) profiler: profiler::Profiler,
     staging: staging::Staging,
-    scratch: FxHashMap<&'static str, GrowingBuffer>,
+    scratch: FxHashMap<(&'static str, u32), GrowingBuffer>,
     targets: targets::TargetPool,
     bind_group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
     bind_groups: Cache<Vec<Binding>, Bindings>,
@@ -102,9 +102,20 @@ impl Recorder<'_> {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
-        let mut buffer = self.gpu.scratch.remove(label).unwrap_or_else(|| GrowingBuffer::new(label, usage));
+        self.numbered_scratch(label, 0, size, usage)
+    }
+
+    /// One of any number of [scratch](Self::scratch) buffers with one label.
+    pub(crate) fn numbered_scratch(
+        &mut self,
+        label: &'static str,
+        number: u32,
+        size: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer> {
+        let mut buffer = self.gpu.scratch.remove(&(label, number)).unwrap_or_else(|| GrowingBuffer::new(label, usage));
         let result = buffer.reset(self.gpu, size).cloned();
-        self.gpu.scratch.insert(label, buffer);
+        self.gpu.scratch.insert((label, number), buffer);
         result
     }
 

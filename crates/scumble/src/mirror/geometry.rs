@@ -64,6 +64,29 @@ impl Geometry {
         &self.resident[mesh as usize].as_ref().expect("the meshes in use were uploaded").levels[usize::from(lod)]
     }
 
+    /// Takes rows of the pool for something other than a mesh.
+    pub(crate) fn allocate(&mut self, recorder: &mut Recorder<'_>, what: &str, rows: u64) -> Result<Range<u64>> {
+        let rows = self.find_room(rows, || what.into())?;
+        self.pool.reserve(recorder, rows.end * ROW).inspect_err(|_| self.allocator.free_range(rows.clone()))?;
+        Ok(rows)
+    }
+
+    /// Gives back rows that were [allocated](Self::allocate).
+    pub(crate) fn free(&mut self, rows: Range<u64>) {
+        if !rows.is_empty() {
+            self.allocator.free_range(rows);
+        }
+    }
+
+    fn find_room(&mut self, rows: u64, what: impl FnOnce() -> String) -> Result<Range<u64>> {
+        self.allocator.allocate_range(rows).map_err(|_| Error::TooLarge {
+            what: what(),
+            needed: rows * ROW,
+            limit: self.allocator.total_available() * ROW,
+            unit: "bytes",
+        })
+    }
+
     pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
         let (arena, list) = (scene.mesh_arena(), scene.render_list());
         if self.seen == Some((arena.stamp(), list.structure)) {
@@ -103,13 +126,8 @@ impl Geometry {
         placed: &mut Vec<Range<u64>>,
     ) -> Result<()> {
         for (_, mesh) in meshes.clone() {
-            let rows: u64 = stream_rows(mesh).iter().sum();
-            placed.push(self.allocator.allocate_range(rows).map_err(|_| Error::TooLarge {
-                what: mesh.name.as_ref().map_or("a mesh".into(), |name| format!("mesh {name:?}")),
-                needed: rows * ROW,
-                limit: self.allocator.total_available() * ROW,
-                unit: "bytes",
-            })?);
+            let what = || mesh.name.as_ref().map_or("a mesh".into(), |name| format!("mesh {name:?}"));
+            placed.push(self.find_room(stream_rows(mesh).iter().sum(), what)?);
         }
         let pool = self.pool.reserve(recorder, placed.iter().map(|rows| rows.end * ROW).max().unwrap_or(0))?;
         let table = self.headers.reserve(recorder, 2 * u64::from(capacity) * ROW)?;

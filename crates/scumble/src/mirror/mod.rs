@@ -38,7 +38,7 @@ pub(crate) fn vector_and(vector: glam::Vec3, word: u32) -> Row {
 }
 
 /// Four numbers at half precision.
-fn halves(values: [f32; 4]) -> [u32; 2] {
+pub(crate) fn halves(values: [f32; 4]) -> [u32; 2] {
     bytemuck::cast(values.map(|value| half::f16::from_f32(value.clamp(-65504.0, 65504.0))))
 }
 
@@ -75,6 +75,7 @@ pub(crate) struct Mirror {
     pub(crate) textures: Textures,
     pub(crate) ranks: ranks::Ranks,
     pub(crate) art: Option<crate::flat::Art>,
+    pub(crate) marks: crate::marks::Resident,
     pub(crate) ids: crate::pick::IdTable,
 }
 
@@ -84,6 +85,7 @@ impl Mirror {
         self.placements.update(recorder, posed)?;
         self.looks.update(recorder, posed)?;
         self.geometry.update(recorder, posed.scene)?;
+        self.marks.update(recorder, posed.scene, &mut self.geometry)?;
         self.materials.update(recorder, posed.scene)?;
         self.deformations.update(recorder, posed)?;
         crate::flat::Art::update(&mut self.art, recorder, posed)?;

@@ -60,6 +60,13 @@ pub(crate) struct TextureSet {
     pub(crate) shader: Part,
 }
 
+impl TextureSet {
+    /// Whether it binds nothing.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.shader.argument == 0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Textures {
     /// By texture and whether it is read as sRGB, each with the stamp of what it holds.

@@ -14,6 +14,8 @@ use crate::gpu::{Binding, Part, Recorder, wgsl};
 
 /// Declares the view's uniforms.
 pub(crate) const VIEW: Part = wgsl!("view.wgsl");
+/// From the screen back into the scene.
+pub(crate) const RAYS: Part = wgsl!("rays.wgsl");
 /// From a fragment to a surface. It needs the part that a texture set generates.
 pub(crate) const SURFACE: Part = wgsl!("surface.wgsl");
 /// From a surface to a colour. `Context::shader` adds what it needs for the lights of the view.

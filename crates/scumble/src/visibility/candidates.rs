@@ -17,7 +17,9 @@ const LEAST_TRIANGLES: u64 = 100_000;
 /// Ranks must fit 32 bits, with room to round up to whole workgroups.
 const MOST_TRIANGLES: u64 = 4_000_000_000;
 
-const NEEDED: wgpu::Features = wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+/// The features that a compute rasteriser needs.
+pub(crate) const NEEDED: wgpu::Features =
+    wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
 
 #[derive(Debug, Default)]
 pub(crate) struct Candidates {

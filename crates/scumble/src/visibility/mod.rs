@@ -9,10 +9,10 @@
 
 mod candidates;
 
-pub(crate) use candidates::Candidates;
+pub(crate) use candidates::{Candidates, NEEDED};
 use wgpu::{BufferUsages, ShaderStages};
 
-use crate::context::Context;
+use crate::context::{Context, Region};
 use crate::draws::{self, Culled, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Gpu, Part, Recorder, RenderPipelineKey, constant, wgsl};
@@ -30,8 +30,24 @@ pub(crate) fn small_size(settings: &Settings) -> f32 {
     if settings.small_size > 0.0 { settings.small_size.min(96.0) } else { -1.0 }
 }
 
-fn buffer_size(context: &Context<'_>, samples: u32) -> u64 {
+/// The bytes in a view's visibility buffer.
+pub(crate) fn buffer_size(context: &Context<'_>, samples: u32) -> u64 {
     u64::from(context.view.size[0]) * u64::from(context.view.size[1]) * u64::from(samples) * SAMPLE
+}
+
+/// A visibility buffer in which the rows of a region are empty.
+pub(crate) fn cleared_winners(
+    recorder: &mut Recorder<'_>,
+    label: &'static str,
+    context: &Context<'_>,
+    region: Region,
+    samples: u32,
+) -> Result<wgpu::Buffer> {
+    let winners = recorder.scratch(label, buffer_size(context, samples), BufferUsages::STORAGE)?;
+    let row = buffer_size(context, samples) / u64::from(context.view.size[1]);
+    let (top, rows) = (u64::from(region.min[1]), u64::from(region.size()[1]));
+    recorder.encoder.clear_buffer(&winners, top * row, Some(rows * row));
+    Ok(winners)
 }
 
 /// Whether the device can bind what this view needs. The answer is the same with MSAA off for a view that has it on,
@@ -75,10 +91,7 @@ impl<'a> Visibility<'a> {
         let Some((culled, candidates)) = culled.and_then(|culled| Some((culled, culled.candidates?))) else {
             return Ok(None);
         };
-        let winners = recorder.scratch("nearest triangles", buffer_size(context, samples), BufferUsages::STORAGE)?;
-        let row = buffer_size(context, samples) / u64::from(context.view.size[1]);
-        let (top, rows) = (u64::from(culled.region.min[1]), u64::from(culled.region.size()[1]));
-        recorder.encoder.clear_buffer(&winners, top * row, Some(rows * row));
+        let winners = cleared_winners(recorder, "nearest triangles", context, culled.region, samples)?;
         let visibility = Self { culled, candidates, winners, samples };
 
         let gpu = &mut *recorder.gpu;
@@ -147,20 +160,7 @@ impl<'a> Visibility<'a> {
             pass.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), 1);
         }
 
-        let bindings = recorder.gpu.bind(&[
-            context.uniforms[0].clone(),
-            Binding::read(1, ShaderStages::FRAGMENT, &self.winners),
-            Binding::read(2, ShaderStages::FRAGMENT, &colors),
-        ]);
-        let shader = vec![gpu::COMMON, shading::VIEW, constant!(SAMPLES: u32 = self.samples), wgsl!("composite.wgsl")];
-        let entry = if self.samples == 1 { "composite_pixel" } else { "composite_sample" };
-        let key = RenderPipelineKey {
-            depth: Some(mesh::depth_test(true)),
-            samples: self.samples,
-            ..RenderPipelineKey::covering(shader, entry, Some(pass.formats[0].into()))
-        };
-        let pipeline = recorder.gpu.render_pipeline(key, &[&bindings]);
-        Ok(Composite { render_layer: self.candidates.render_layer, pipeline, groups: vec![bindings] })
+        Ok(Composite::of_colors(recorder.gpu, context, pass, self.candidates.render_layer, [&self.winners, &colors]))
     }
 }
 
@@ -176,6 +176,30 @@ pub(crate) struct Composite {
 }
 
 impl Composite {
+    /// The draw for a buffer of winners and one of their colours.
+    pub(crate) fn of_colors(
+        gpu: &mut Gpu,
+        context: &Context<'_>,
+        pass: &SurfacePass<'_>,
+        render_layer: i16,
+        [winners, colors]: [&wgpu::Buffer; 2],
+    ) -> Self {
+        let bindings = gpu.bind(&[
+            context.uniforms[0].clone(),
+            Binding::read(1, ShaderStages::FRAGMENT, winners),
+            Binding::read(2, ShaderStages::FRAGMENT, colors),
+        ]);
+        let shader = vec![gpu::COMMON, shading::VIEW, constant!(SAMPLES: u32 = pass.samples), wgsl!("composite.wgsl")];
+        let entry = if pass.samples == 1 { "composite_pixel" } else { "composite_sample" };
+        let key = RenderPipelineKey {
+            depth: Some(mesh::depth_test(true)),
+            samples: pass.samples,
+            ..RenderPipelineKey::covering(shader, entry, Some(pass.formats[0].into()))
+        };
+        let pipeline = gpu.render_pipeline(key, &[&bindings]);
+        Self { render_layer, pipeline, groups: vec![bindings] }
+    }
+
     /// Records the draw if it belongs to this render layer.
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, render_layer: i16) {
         if render_layer == self.render_layer {

@@ -20,7 +20,7 @@ pub fn add_wall(scene: &mut Scene, color: Color) -> NodeId {
     add(scene, Mesh::quad(), Material::unlit(color), |node| node.at([0.0, 0.0, -3.0]).scaled([30.0; 3]))
 }
 
-fn add_sheet(scene: &mut Scene, material: Material, z: f64) -> NodeId {
+pub fn add_sheet(scene: &mut Scene, material: Material, z: f64) -> NodeId {
     add(scene, Mesh::quad(), material, |node| node.at([0.0, 0.0, z]).scaled([2.0; 3]))
 }
 

@@ -1,0 +1,114 @@
+//! The positions, colours and sizes that lines, points and particles are made of.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Checked, ensure, is_length};
+use crate::bounds::Aabb;
+use crate::color::Color;
+
+/// Positions, each with a colour and a size if wanted. Any iterator of positions converts into it.
+///
+/// A position that is not finite is not drawn. Clones share their memory, on the GPU too.
+///
+/// ```
+/// # use scumble_scene::*;
+/// let vertices = Vertices::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]]).with_colors([Color::RED, Color::BLUE]);
+/// assert_eq!(vertices.len(), 2);
+/// ```
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Vertices {
+    positions: Arc<[Vec3]>,
+    colors: Arc<[Color]>,
+    sizes: Arc<[f32]>,
+    // Found once for each attribute, so that a change to another does not visit it again.
+    bounds: Aabb,
+    translucent: bool,
+    bad_color: bool,
+    /// NaN if a size is negative or not finite.
+    largest: f32,
+}
+
+impl Vertices {
+    /// White vertices of size 1.
+    pub fn new(positions: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        Self::default().with_positions(positions)
+    }
+
+    /// Replaces the positions, and keeps the colours and sizes.
+    #[must_use]
+    pub fn with_positions(self, positions: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        let positions: Arc<[Vec3]> = positions.into_iter().map(Into::into).collect();
+        let finite = positions.iter().filter(|position| position.is_finite());
+        let (min, max) = finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &p| (min.min(p), max.max(p)));
+        Self { positions, bounds: Aabb { min: min.as_dvec3(), max: max.as_dvec3() }, ..self }
+    }
+
+    /// Gives each vertex a colour, which multiplies that of what it belongs to.
+    #[must_use]
+    pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<Color>>) -> Self {
+        let colors: Arc<[Color]> = colors.into_iter().map(Into::into).collect();
+        let translucent = colors.iter().any(|color| color.a < 1.0);
+        Self { translucent, bad_color: !colors.iter().all(|color| color.is_finite()), colors, ..self }
+    }
+
+    /// Gives each vertex a number that multiplies the size or width of what it belongs to.
+    #[must_use]
+    pub fn with_sizes(self, sizes: impl IntoIterator<Item = f32>) -> Self {
+        let sizes: Arc<[f32]> = sizes.into_iter().collect();
+        let largest = sizes.iter().try_fold(0.0, |largest, &size| is_length(size).then(|| size.max(largest)));
+        Self { largest: largest.unwrap_or(f32::NAN), sizes, ..self }
+    }
+
+    /// The number of positions.
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// Whether there are no positions.
+    pub fn is_empty(&self) -> bool {
+        self.positions.is_empty()
+    }
+
+    /// The positions.
+    pub fn positions(&self) -> &Arc<[Vec3]> {
+        &self.positions
+    }
+
+    /// One for each position, or none.
+    pub fn colors(&self) -> &Arc<[Color]> {
+        &self.colors
+    }
+
+    /// One for each position, or none.
+    pub fn sizes(&self) -> &Arc<[f32]> {
+        &self.sizes
+    }
+
+    /// The box around the positions that are finite.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    pub(super) fn is_translucent(&self) -> bool {
+        self.translucent
+    }
+
+    pub(super) fn largest_size(&self) -> f32 {
+        if self.sizes.is_empty() { 1.0 } else { self.largest }
+    }
+
+    pub(super) fn validate(&self) -> Checked {
+        ensure([0, self.len()].contains(&self.colors.len()), "it needs one colour for each position, or none")?;
+        ensure([0, self.len()].contains(&self.sizes.len()), "it needs one size or width for each position, or none")?;
+        ensure(!self.bad_color, "one of its colours is not finite")?;
+        ensure(!self.largest.is_nan(), "one of its sizes or widths is negative or not finite")
+    }
+}
+
+impl<I: IntoIterator<Item: Into<Vec3>>> From<I> for Vertices {
+    fn from(positions: I) -> Self {
+        Self::new(positions)
+    }
+}

@@ -1,0 +1,44 @@
+// The source for a mesh of lines or points, which is shaded at its vertices. A job has the mesh, the material, the
+// deformation and the first index.
+
+const NUMBERED = true;
+
+fn style_of(job: Job) -> Style {
+    var style = Style();
+    style.size = bitcast<f32>(job.style);
+    style.aspect = 1.0;
+    style.lift = 1.0;
+    style.flags = JOIN_ROUND;
+    style.cutoff = material_of(job.own.y).alpha_cutoff;
+    style.origin = vec4f(0.5);
+    return style;
+}
+
+fn spot_of(job: Job, style: Style, index: u32) -> Spot {
+    let entry = unpack_entry(vec4u(job.slot, job.own.yxz));
+    let v = mesh_vertex(entry, vertex_index_at(job.own.w + index));
+    var fragment = Fragment();
+    fragment.position = v.position;
+    fragment.normal = v.normal;
+    fragment.tangent = v.tangent;
+    fragment.uv = v.uv;
+    fragment.color = v.color;
+    fragment.front_facing = true;
+    fragment.material = entry.material;
+    fragment.slot = job.slot;
+    var surface = surface_at(fragment);
+    // There is no plane to take a normal from, so a vertex without one of its own is unlit.
+    if all(v.normal == vec3f(0.0)) && !surface.unlit {
+        surface.color += vec4f(surface.emissive, 0.0);
+        surface.unlit = true;
+    }
+    return Spot(v.position, vec4f(shade(surface, v.position), surface.color.a), 1.0, is_finite(v.position));
+}
+
+// A segment is joined to the next if that starts at the vertex where it ends.
+fn link_of(job: Job, style: Style, number: u32) -> Link {
+    let word = job.own.w + 2u * number;
+    let follows = number > 0u && vertex_index_at(word - 1u) == vertex_index_at(word);
+    let leads = number + 1u < job.count && vertex_index_at(word + 1u) == vertex_index_at(word + 2u);
+    return Link(2u * number + vec2u(0u, 1u), 2u * number + 3u, vec2i(-i32(follows), i32(leads)), vec2f(0.0), true);
+}

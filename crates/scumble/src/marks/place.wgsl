@@ -1,0 +1,38 @@
+// Fills a page of records, which the hardware then draws.
+
+// For each place in the drawing order, a key and a mark.
+@group(3) @binding(2) var<storage, read_write> order: array<vec2u>;
+
+// Gives each mark a key that grows as it comes nearer.
+@compute @workgroup_size(256)
+fn key_marks(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let index = workgroup_number(workgroup) * 256u + thread;
+    if index < arrayLength(&order) {
+        let job = job_of(index);
+        let bits = bitcast<u32>(dot(view.forward, spot_of(job, style_of(job), index - job.first).position));
+        order[index] = vec2u(select(bits, bits ^ 0x7fffffffu, (bits >> 31u) == 0u), index);
+    }
+}
+
+fn store_mark(number: u32, index: u32) {
+    var record = pack_mark(mark_at(index));
+    for (var row = 0u; row < RECORD_ROWS; row++) {
+        work[number * RECORD_ROWS + row] = record[row];
+    }
+}
+
+@compute @workgroup_size(256)
+fn place_marks(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let number = workgroup_number(workgroup) * 256u + thread;
+    if number < batch.count {
+        store_mark(number, batch.first + number);
+    }
+}
+
+@compute @workgroup_size(256)
+fn place_sorted_marks(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let number = workgroup_number(workgroup) * 256u + thread;
+    if number < batch.count {
+        store_mark(number, order[batch.first + number].y);
+    }
+}
