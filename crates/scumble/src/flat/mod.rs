@@ -53,6 +53,16 @@ pub(crate) fn clip_test(state: &DrawState) -> Vec<Part> {
     }
 }
 
+/// Group 0 for a fragment stage that needs the view and [`clip_test`], and nothing else of the scene.
+pub(crate) fn bind_clips(gpu: &mut Gpu, context: &Context<'_>, state: &DrawState) -> Bindings {
+    let stages = |table| match table {
+        Table::Placements | Table::Art if state.clipped => ShaderStages::FRAGMENT,
+        _ => ShaderStages::empty(),
+    };
+    let bindings = [&context.uniforms[..1], &context.mirror.bindings(gpu, stages)].concat();
+    gpu.bind(&bindings)
+}
+
 /// The sheets as they were last projected for a view, so that both phases of a pass share that work.
 #[derive(Default)]
 pub(crate) struct Projection(Mutex<Option<((Region, Purpose), Projected)>>);

@@ -66,8 +66,9 @@ fn paint_grid(pixel: vec2f) -> GridColor {
     // goes on past the far plane, which is fitted to the rest of the scene.
     let clip = to_clip(start + ray * along);
     let depth = clip.z / clip.w;
+    let nearest = saturate(depth * (1.0 + 1e-5) + fwidthFine(depth));
     let shown = meets && (view.orthographic != 0u || (along > 0.0 && depth <= 1.0));
-    return GridColor(select(vec4f(0.0), color, shown), saturate(depth * (1.0 + 1e-5) + fwidthFine(depth)));
+    return GridColor(select(vec4f(0.0), color, shown && !is_clipped(grid.slot, start + ray * along)), nearest);
 }
 
 @fragment

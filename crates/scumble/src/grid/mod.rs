@@ -12,7 +12,7 @@ use crate::context::{Context, Region};
 use crate::draws::{Drawer, Kind, Purpose, Share, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Recorder, RenderPipelineKey, wgsl};
-use crate::{mesh, shading};
+use crate::{flat, mesh, shading};
 
 pub(crate) const KIND: Kind = Kind { draws: |geometry| geometry == Geometry::Grid, prepare };
 
@@ -87,10 +87,13 @@ fn prepare<'a>(
                 recorder.numbered_scratch("grid", number, size_of_val(&uniform) as u64, BufferUsages::UNIFORM)?;
             recorder.write(&buffer, 0, &[uniform])?;
             let (gpu, state) = (&mut *recorder.gpu, &context.list.states[run.state as usize]);
-            let own = [gpu.bind(&context.uniforms), gpu.bind(&[Binding::uniform(0, ShaderStages::FRAGMENT, &buffer)])];
+            let own = [
+                flat::bind_clips(gpu, context, state),
+                gpu.bind(&[Binding::uniform(0, ShaderStages::FRAGMENT, &buffer)]),
+            ];
             let groups: Vec<Bindings> = own.into_iter().chain(pass.bindings.cloned()).collect();
-            let shader =
-                [pass.ending(state), vec![gpu::COMMON, shading::VIEW, shading::RAYS, wgsl!("grid.wgsl")]].concat();
+            let parts = [pass.ending(state), flat::clip_test(state), vec![shading::RAYS, wgsl!("grid.wgsl")]];
+            let shader = context.shader(gpu, &parts.concat());
             let key = RenderPipelineKey {
                 depth: Some(mesh::depth_test(pass.writes_depth(state))),
                 samples: pass.samples,

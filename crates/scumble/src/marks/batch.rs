@@ -81,6 +81,12 @@ pub(super) fn jobs_of(context: &Context<'_>, item: &Item, marks: Marks, mut add:
     add(count as u64, style, Row::default());
 }
 
+/// The compute rasteriser reads the batch as storage: in the id pass it would otherwise have four uniform buffers, and
+/// Mesa's software driver crashes on a branch that depends on a fourth.
+fn declare_batch(splatted: u64) -> String {
+    format!("@group(3) @binding(0) var<{}> batch: Batch;\n", if splatted == 1 { "storage" } else { "uniform" })
+}
+
 /// The level that fits the size of a mesh's bounding sphere.
 fn level_of_detail(context: &Context<'_>, item: &Item) -> u8 {
     let record = context.posed.scene.mesh_arena().at(item.mesh).map(|stored| &stored.value);
@@ -169,7 +175,8 @@ impl Batch {
             ],
         };
         let place = if self.has_segments() { wgsl!("place_segment.wgsl") } else { wgsl!("place_billboard.wgsl") };
-        let all = [&self.shape(samples), &source, &[wgsl!("source.wgsl"), place][..], parts].concat();
+        let batch = Part { name: "batch of marks", argument: self.splatted.into(), source: declare_batch };
+        let all = [&self.shape(samples), &source, &[batch, wgsl!("source.wgsl"), place][..], parts].concat();
         context.shader(preparation.recorder.gpu, &all)
     }
 
@@ -177,9 +184,10 @@ impl Batch {
     pub(super) fn scene_bindings(&self, preparation: &mut Preparation<'_, '_>, own: u32) -> Result<[Bindings; 2]> {
         let (context, gpu) = (preparation.context, &mut *preparation.recorder.gpu);
         let is_mesh = matches!(self.marks.source, MarkSource::Mesh { .. });
-        let stages = |table| match is_mesh || matches!(table, Table::Placements | Table::Looks | Table::Geometry) {
-            true => ShaderStages::COMPUTE,
-            false => ShaderStages::empty(),
+        let stages = |table| match table {
+            Table::Placements | Table::Looks | Table::Geometry => ShaderStages::COMPUTE,
+            Table::Meshes | Table::Materials | Table::Deformations if is_mesh => ShaderStages::COMPUTE,
+            _ => ShaderStages::empty(),
         };
         let needed = context.mirror.bindings(gpu, stages).len() as u64 + u64::from(own);
         let limit = gpu.limits.max_storage_buffers_per_shader_stage.into();
@@ -207,12 +215,17 @@ impl Batch {
             scale_factor: preparation.context.view.scale_factor,
             padding: [0; 2],
         };
-        let settings = preparation.own_buffer("batch of marks", size_of_val(&uniform) as u64, BufferUsages::UNIFORM)?;
+        let settings = preparation.own_buffer(
+            "batch of marks",
+            size_of_val(&uniform) as u64,
+            BufferUsages::UNIFORM | BufferUsages::STORAGE,
+        )?;
         let work = preparation.own_buffer("marks on screen", records + self.job_bytes(), BufferUsages::STORAGE)?;
         preparation.recorder.write(&settings, 0, &[uniform])?;
         preparation.recorder.write(&work, records, &self.jobs)?;
         let stages = ShaderStages::COMPUTE;
-        let bindings = [Binding::uniform(0, stages, &settings), Binding::write(1, stages, &work)];
+        let as_declared = if self.splatted { Binding::read } else { Binding::uniform };
+        let bindings = [as_declared(0, stages, &settings), Binding::write(1, stages, &work)];
         Ok((work, bindings))
     }
 }

@@ -50,6 +50,14 @@ fn paint_mark(in: MarkVaryings) -> Painted {
         coverage = 0u;
     }
     coverage = without_overlap(mark, in.number, in.clip.xy, coverage);
+    if CLIPPED {
+        for (var sample = 0u; sample < SAMPLES; sample++) {
+            let at = in.clip.xy + sample_offset(sample);
+            if ((coverage >> sample) & 1u) != 0u && is_clipped(mark.slot, position_at(at, distance_at(mark, at))) {
+                coverage ^= 1u << sample;
+            }
+        }
+    }
     let alpha = select(1.0, saturate(color.a), BLENDED);
     return Painted(vec4f(color.rgb * alpha, select(alpha, 0.0, ADDITIVE)), coverage, mark.slot);
 }

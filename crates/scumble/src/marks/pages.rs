@@ -10,9 +10,9 @@ use wgpu::ShaderStages;
 use super::{Batch, Preparation, sort};
 use crate::draws::Purpose;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Binding, Bindings, RenderPipelineKey, wgsl};
+use crate::gpu::{self, Binding, Bindings, RenderPipelineKey, constant, wgsl};
 use crate::mirror::ROW;
-use crate::{mesh, shading};
+use crate::{flat, mesh, shading};
 
 const LARGEST_PAGE: u64 = 256 << 20;
 /// The memory that the records of one batch may take.
@@ -89,7 +89,11 @@ impl Pages {
         let (context, key) = (preparation.context, pipeline(preparation, batch));
         let textures = context.mirror.textures.set(if batch.textured { batch.state.textures } else { 0 });
         let gpu = &mut *preparation.recorder.gpu;
-        let groups = [gpu.bind(&context.uniforms), textures.bindings.clone(), preparation.pass_bindings.clone()];
+        let groups = [
+            flat::bind_clips(gpu, context, &batch.state),
+            textures.bindings.clone(),
+            preparation.pass_bindings.clone(),
+        ];
         let pipeline = gpu.render_pipeline(key, &[&groups[0], &groups[1], &groups[2], &pages[0].bindings]);
         Ok(Self { pages, pipeline, groups })
     }
@@ -111,21 +115,24 @@ impl Pages {
 fn pipeline(preparation: &Preparation<'_, '_>, batch: &Batch) -> RenderPipelineKey {
     let pass = preparation.pass;
     let parts = [
-        gpu::COMMON,
-        shading::VIEW,
+        shading::RAYS,
         if batch.textured { wgsl!("texture.wgsl") } else { wgsl!("no_texture.wgsl") },
         if pass.purpose == Purpose::Color && !batch.state.blend.is_opaque() && batch.has_segments() {
             wgsl!("overlap.wgsl")
         } else {
             wgsl!("no_overlap.wgsl")
         },
+        constant!(CLIPPED: bool = batch.state.clipped),
         wgsl!("draw.wgsl"),
     ];
     let (fragment_entry, own) = match pass.purpose {
         Purpose::Color => ("color_mark", &[wgsl!("color.wgsl")][..]),
-        Purpose::Ids => ("identify_mark", &[shading::RAYS, wgsl!("identify.wgsl")][..]),
+        Purpose::Ids => ("identify_mark", &[wgsl!("identify.wgsl")][..]),
     };
-    let shader = [&batch.shape(pass.samples)[..], &pass.ending(&batch.state), &parts, own].concat();
+    let shader =
+        [&batch.shape(pass.samples)[..], &pass.ending(&batch.state), &flat::clip_test(&batch.state), &parts, own]
+            .concat();
+    let shader = preparation.context.shader(preparation.recorder.gpu, &shader);
     RenderPipelineKey {
         vertex_entry: "place_corner",
         depth: Some(mesh::depth_test(pass.writes_depth(&batch.state))),

@@ -1,7 +1,7 @@
 // What the sources of marks have in common. A source declares `style_of`, `spot_of`, `link_of`, and `NUMBERED` if picks
 // report which billboard was hit. From those, `mark_at` makes a mark in its shape.
 
-// `BatchUniform` in `batch.rs`.
+// `batch.rs` declares `batch`, one of these, as binding 0.
 struct Batch {
     region: vec4u,
     // The marks that this dispatch is about.
@@ -15,7 +15,6 @@ struct Batch {
     scale_factor: f32,
 }
 
-@group(3) @binding(0) var<uniform> batch: Batch;
 // A page of records, and then the jobs.
 @group(3) @binding(1) var<storage, read_write> work: array<vec4u>;
 

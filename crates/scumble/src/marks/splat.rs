@@ -24,14 +24,15 @@ const LEAST_MARKS: u64 = 200_000;
 /// More would overflow the dispatch for large ones.
 const MOST_MARKS: u64 = 65_535 * 1024;
 /// The storage bindings of the first pass, apart from the scene's tables.
-const OWN_BINDINGS: u32 = 5;
+const OWN_BINDINGS: u32 = 6;
 
-/// What has holes stays with the hardware, and so does what has an explicit place in the order.
+/// What has holes or clips stays with the hardware, and so does what has an explicit place in the order.
 pub(super) fn can_draw(context: &Context<'_>, item: &Item) -> bool {
     let state = context.list.state(item);
     let Geometry::Marks(Marks { role, .. }) = state.geometry else { return false };
     matches!(role, MarkRole::Line | MarkRole::DashedLine | MarkRole::Point)
         && state.blend == Blend::Opaque
+        && !state.clipped
         && context.list.traits(item).order == 0
 }
 
@@ -79,7 +80,7 @@ pub(super) fn rasterise(
 
         let parts = [constant!(IDENTIFIES: bool = identifies), wgsl!("resolve.wgsl")];
         let shader = batch.shader(preparation, pass.samples, &parts);
-        let [scene, textures] = batch.scene_bindings(preparation, 3)?;
+        let [scene, textures] = batch.scene_bindings(preparation, 4)?;
         let gpu = &mut *preparation.recorder.gpu;
         let more =
             [Binding::read(2, ShaderStages::COMPUTE, &winners), Binding::write(3, ShaderStages::COMPUTE, &resolved)];

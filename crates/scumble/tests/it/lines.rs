@@ -276,3 +276,13 @@ fn a_grid_has_lines_at_its_spacing_anywhere_and_is_never_picked() {
     assert_color(at(&image, 8, 0), [1.0, 0.0, 0.0]);
     assert_color(at(&image, 0, 0), [1.0, 1.0, 0.0]);
 }
+
+#[test]
+fn a_clip_cuts_lines_and_their_picks() {
+    let (mut headless, mut scene) = (headless(), Scene::new());
+    let panel = scene.add(Node::empty().clip(Path::rect([20.0; 2]))).unwrap();
+    let line = scene.add_child(panel, Node::lines(Lines::strip(flat(&[[-30.0, 0.0], [30.0, 0.0]])))).unwrap();
+    assert_eq!(covered(&headless.render_linear(&scene, &flat_view(64.0)).unwrap()), 40);
+    let picks = [41, 42].map(|x| headless.pick(&scene, &flat_view(64.0), [x, 32]).unwrap().map(|hit| hit.node));
+    assert_eq!(picks, [Some(line), None]);
+}
