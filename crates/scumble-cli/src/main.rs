@@ -24,7 +24,7 @@ type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 #[error("{0}")]
 struct BadUsage(String);
 
-/// Renders and inspects glTF files and scene files
+/// Renders and inspects models and scene files
 #[derive(Parser)]
 #[command(name = "scumble", version)]
 enum Command {
@@ -32,7 +32,7 @@ enum Command {
     Render(Box<render::Arguments>),
     /// List the nodes under a pixel, as JSON
     Pick(pick::Arguments),
-    /// Count what the inputs hold, and the draws that they need
+    /// List what the inputs hold, and the draws that they need
     Inspect(inspect::Arguments),
     /// Run a benchmark
     Bench(bench::Arguments),

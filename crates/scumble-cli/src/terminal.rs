@@ -62,7 +62,10 @@ impl Progress {
 /// Prints a result as one line of JSON, or else as a line for each of its fields.
 pub fn report(result: &impl Serialize, json: bool) -> Result {
     let text = serde_json::to_string(result)?;
-    let lines = if json { vec![text] } else { table(&serde_json::from_str(&text)?) };
+    print(&if json { vec![text] } else { table(&serde_json::from_str(&text)?) })
+}
+
+pub fn print(lines: &[String]) -> Result {
     let mut stdout = io::stdout().lock();
     match lines.iter().try_for_each(|line| writeln!(stdout, "{}", escape(line))) {
         // The reader, such as `head`, has all that it wants.
@@ -97,7 +100,7 @@ fn plain(value: &Value) -> String {
 }
 
 /// Rounds to four significant digits, but never rounds the whole part.
-fn significant(number: f64) -> String {
+pub fn significant(number: f64) -> String {
     let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 12.0) as usize;
     let text = format!("{number:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }

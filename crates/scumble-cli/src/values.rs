@@ -61,6 +61,12 @@ pub fn fov(text: &str) -> Result<f32, String> {
     if degrees > 0.0 && degrees < 180.0 { Ok(degrees.to_radians()) } else { Err("expected between 0 and 180".into()) }
 }
 
+/// Degrees from 0 to 180, as radians.
+pub fn bend(text: &str) -> Result<f32, String> {
+    let degrees = Some(number(text)?).filter(|degrees| (0.0..=180.0).contains(degrees));
+    Ok(degrees.ok_or("expected an angle from 0 to 180 degrees")?.to_radians() as f32)
+}
+
 /// From 0 to 1.
 pub fn fraction(text: &str) -> Result<f32, String> {
     let fraction = number(text)? as f32;

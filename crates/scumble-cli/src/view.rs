@@ -95,19 +95,11 @@ impl ViewFlags {
         self.eye.is_none() && self.target.is_none()
     }
 
-    fn chosen_camera(&self, first: &Imported) -> Result<Option<usize>> {
-        let Some(wanted) = &self.camera else { return Ok(None) };
-        let index = first.cameras.iter().position(|camera| camera.name() == Some(wanted)).or(wanted.parse().ok());
-        Ok(Some(
-            index.ok_or_else(|| format!("the first input has no camera {wanted:?}; `scumble inspect` lists them"))?,
-        ))
-    }
-
     /// The view through one of the first input's cameras; with `None`, the one that the flags choose.
     pub fn view(&self, scene: &Scene, first: &Imported, index: Option<usize>) -> Result<View> {
         let mut camera = CameraChoice::new();
         (camera.eye, camera.target, camera.fov) = (self.eye, self.target, self.fov);
-        camera.index = index.or(self.chosen_camera(first)?);
+        camera.index = index.or(self.camera.as_ref().map(|name| first.camera_index(name)).transpose()?);
         let mut view = first.view_with(scene, self.size.unwrap_or([1280, 720]), &camera)?;
         if let (None, Lens::Intrinsics(intrinsics)) = (self.size, view.camera.projection.lens) {
             view.size = intrinsics.size;

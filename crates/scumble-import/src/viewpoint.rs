@@ -175,7 +175,7 @@ impl CameraChoice {
     fn framing(&self, scene: &Scene, size: [u32; 2]) -> Aim {
         let mut camera = View::framing(scene, size).camera;
         if let Some(fov) = self.fov {
-            camera = camera.with_projection(Projection::perspective(fov)).framing(scene.bounds(), size);
+            camera = camera.with_projection(Projection::perspective(fov)).framing_scene(scene, size);
         }
         Aim { camera, target: Some(scene.bounds().center()), up: DVec3::Y, least_width: 0.0 }
     }

@@ -76,7 +76,7 @@ impl From<Lens> for Projection {
 }
 
 impl Projection {
-    const DEFAULT_NEAR: f32 = 1e-3;
+    pub(crate) const DEFAULT_NEAR: f32 = 1e-3;
 
     /// A perspective with this vertical field of view, in radians.
     pub fn perspective(fov: f32) -> Self {
@@ -115,7 +115,7 @@ impl Projection {
     }
 
     /// The scale and offset that take view-space x and y, over the distance if in perspective, to -1..1.
-    fn scale_and_offset(&self, size: [u32; 2]) -> (DVec2, DVec2) {
+    pub(crate) fn scale_and_offset(&self, size: [u32; 2]) -> (DVec2, DVec2) {
         let aspect = f64::from(size[0].max(1)) / f64::from(size[1].max(1));
         let centred = |half_height: f64| (DVec2::new(1.0 / aspect, 1.0) / half_height, DVec2::ZERO);
         match self.lens {
@@ -196,33 +196,6 @@ impl Camera {
     /// The direction that the camera looks in.
     pub fn forward(&self) -> DVec3 {
         self.rotation.normalize() * DVec3::NEG_Z
-    }
-
-    /// The same camera, moved without turning so that the box fills an image of `size` with a small margin.
-    #[must_use]
-    pub fn framing(mut self, bounds: Aabb, size: [u32; 2]) -> Self {
-        const MARGIN: f64 = 1.08;
-        let center = bounds.center();
-        let bounds = if bounds.size() == DVec3::ZERO { Aabb { min: center - 0.5, max: center + 0.5 } } else { bounds };
-        let view_from_world = self.rotation.normalize().inverse();
-        let corners = bounds.corners().map(|corner| view_from_world * (corner - center));
-        let (scale, offset) = self.projection.scale_and_offset(size);
-        let scale = scale * MARGIN / (1.0 - offset.abs()).max(DVec2::splat(0.1));
-        let reach = |corner: &DVec3| (corner.truncate().abs() * scale).max_element();
-        let diameter = bounds.size().length();
-        let distance = if let Lens::Orthographic { height } = &mut self.projection.lens {
-            let fill = corners.iter().map(reach).fold(0.0, f64::max);
-            *height = if fill > 0.0 { *height * fill as f32 } else { diameter as f32 };
-            diameter
-        } else {
-            let distance = corners.iter().map(|corner| corner.z + reach(corner)).fold(0.55 * diameter, f64::max);
-            if distance < 1.0 && self.projection.near.is_none() {
-                self.projection.near = Some(Projection::DEFAULT_NEAR * distance as f32);
-            }
-            distance
-        };
-        self.position = center - self.forward() * distance;
-        self
     }
 
     /// Where a world point falls in an image of `size`, in pixels from its top left corner, and its distance along the

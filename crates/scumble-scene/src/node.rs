@@ -57,6 +57,25 @@ pub enum Content {
 const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box large variants");
 
 impl Content {
+    /// A word for what it is, such as "mesh" or "light".
+    pub fn kind(&self) -> &'static str {
+        #[allow(unreachable_patterns)]
+        match self {
+            Self::Empty => "empty",
+            Self::Mesh(_) | Self::Parts(_) => "mesh",
+            Self::Path(_) => "path",
+            Self::Text(_) => "text",
+            Self::Lines(_) => "lines",
+            Self::Points(_) => "points",
+            Self::Sprite(_) => "sprite",
+            Self::Particles(_) => "particles",
+            Self::Grid(_) => "grid",
+            Self::Light(_) => "light",
+            Self::Camera(_) => "camera",
+            _ => "other",
+        }
+    }
+
     /// Whether it has a surface of its own, and so can be picked.
     pub fn is_drawable(&self) -> bool {
         !matches!(self, Self::Empty | Self::Light(_) | Self::Camera(_))

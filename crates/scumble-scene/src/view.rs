@@ -160,7 +160,7 @@ impl View {
     /// A view of everything that the scene shows, from the front, a little to the right and above.
     pub fn framing(scene: &Scene, size: [u32; 2]) -> Self {
         let camera = Camera::look_at([0.55, 0.4, 1.0], DVec3::ZERO, DVec3::Y);
-        Self::new(camera.framing(scene.bounds(), size), size)
+        Self::new(camera.framing_scene(scene, size), size)
     }
 
     /// Places the view in a window, from its top left corner and size in logical pixels. Edges round to whole physical

@@ -21,7 +21,7 @@ fn flat_scene() -> Sandbox {
 
 /// The words of a NumPy file with this type and shape.
 #[track_caller]
-fn words(sandbox: &Sandbox, name: &str, descr: &str, shape: &str) -> Vec<u32> {
+pub fn words(sandbox: &Sandbox, name: &str, descr: &str, shape: &str) -> Vec<u32> {
     let bytes = sandbox.read(name);
     let (header, values) = bytes.split_at(10 + usize::from(bytes[8]));
     let header = String::from_utf8_lossy(header);
@@ -73,7 +73,7 @@ fn outputs_never_replace_an_input_or_each_other() {
         ("--depth x.png", 2, "must end in .npy"),
         ("--times 0:1", 2, "put ####"),
         ("--frames 0:1", 2, "--times"),
-        ("--camera side", 1, "no camera \"side\""),
+        ("--camera side", 1, "camera \"side\" does not exist (the file has 0)"),
         ("--normals missing/n.npy", 1, "missing/n.npy"),
     ] {
         sandbox.run(&format!("render a.json --size 8x8 -o out.png {flags}")).assert_failed(code, message);
@@ -104,7 +104,7 @@ fn a_list_of_calibrated_cameras_gives_a_frame_each_at_its_own_size() {
 }
 
 /// A glTF file of one triangle that slides from x = 0 to 8 in a second.
-fn sliding_triangle() -> Sandbox {
+pub fn sliding_triangle() -> Sandbox {
     let numbers: [f32; 17] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 8.0, 0.0, 0.0];
     let accessor = |offset: u32, count: u32, kind: &str| json!({ "bufferView": 0, "byteOffset": 4 * offset, "componentType": 5126, "count": count, "type": kind });
     let gltf = json!({

@@ -1,6 +1,7 @@
 //! Runs the program as a user would.
 
 mod bench;
+mod exported;
 mod inspect;
 mod labels;
 mod render;

@@ -19,8 +19,7 @@ fn render(sample: &str, flags: &str) -> RgbaImage {
 fn the_fox_is_framed_and_orange_and_moves() {
     let still = render("Fox/glTF-Binary/Fox.glb", "");
     let [left, top, right, bottom] = extent(&still).unwrap();
-    // It is the fox's box that fills the image, and that is much longer than the fox is tall.
-    assert!(left > 0 && top > 0 && right < 320 && bottom < 180 && bottom - top > 72, "{:?}", extent(&still));
+    assert!(left > 0 && top > 0 && right < 320 && bottom < 180 && bottom - top > 144, "{:?}", extent(&still));
     let fur: Vec<_> = still.pixels().filter(|pixel| pixel[3] == 255).map(|pixel| pixel.0.map(i32::from)).collect();
     assert!(fur.iter().filter(|[r, g, b, _]| r - g > 25 && g - b > 25).count() > fur.len() / 2);
 

@@ -69,6 +69,13 @@ fn a_wrong_index_is_an_error_with_its_line() {
 }
 
 #[test]
+fn an_empty_model_is_a_warning_and_other_text_an_error() {
+    assert_eq!(obj("# nothing\no empty").warnings(), ["a.obj: it has no geometry"]);
+    let message = r#"a.obj: line 1, column 1: the file has no vertices, and does not look like OBJ: "<html>""#;
+    assert_error(load("a.obj", b"<html>"), Invalid, message);
+}
+
+#[test]
 fn a_material_becomes_metallic_roughness() {
     let loaded = with_material(&Folder::new(), "\tKd 0.5\nKs 1\nKe 1 2 3\nNs 250\nTr 0.25\nPm 1\nillum 2.0\nmap_Kd");
     let material = loaded.material();

@@ -196,6 +196,8 @@ fn a_file_that_is_cut_short_or_misspelt_says_where() {
     let text = String::from_utf8(ply("ascii", &hinge(90.0))).unwrap();
     let message = "a.ply: face 1: index 6 is not among the 6 vertices";
     assert_error(load("a.ply", text.replace("3 3 4 5", "3 3 4 6").as_bytes()), Invalid, message);
+    let message = r#"a.ply: its element "face" has no list "vertex_indices""#;
+    assert_error(load("a.ply", text.replace("vertex_indices", "corners").as_bytes()), Invalid, message);
     assert!(load("a.ply", text.replace("vertex 6", "vertex 4000000000").as_bytes()).is_err());
 }
 

@@ -5,6 +5,7 @@
 
 mod build;
 mod candidates;
+mod draws;
 mod flat;
 mod order;
 mod plan;
@@ -13,6 +14,7 @@ mod traverse;
 
 pub(crate) use build::Builder;
 pub use candidates::{Candidate, PickTable, SlotEntry};
+pub use draws::{Break, Draw};
 pub(crate) use flat::Step;
 pub use flat::{ClipLink, FlatList, Sheet};
 pub use order::{Batch, Ordered, Orderer};

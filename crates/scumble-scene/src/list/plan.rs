@@ -1,6 +1,6 @@
 //! Counts what a view would draw, without a GPU.
 
-use super::{Orderer, Phase};
+use super::{Batch, Orderer, Phase};
 use crate::error::Result;
 use crate::mesh::Topology;
 use crate::scene::{Pose, Scene};
@@ -32,14 +32,18 @@ impl Scene {
             plan.items += self.render_list().items(phase).len();
             plan.drawn += ordered.indices.len();
             for batch in ordered.batches {
-                let mesh = self.meshes.at(batch.mesh).map(|stored| &stored.value.mesh);
-                let mesh = mesh.filter(|mesh| mesh.topology == Topology::Triangles);
-                let indices = mesh.and_then(|mesh| mesh.levels().nth(batch.lod.into())).unwrap_or_default();
-                plan.triangles += (indices.len() / 3) as u64 * batch.range.len() as u64;
+                plan.triangles += self.triangles_in(batch);
                 plan.draws += usize::from(!batch.merged);
                 plan.state_changes += usize::from(state.replace(batch.state) != Some(batch.state));
             }
         }
         Ok(plan)
+    }
+
+    pub(super) fn triangles_in(&self, batch: &Batch) -> u64 {
+        let mesh = self.meshes.at(batch.mesh).map(|stored| &stored.value.mesh);
+        let mesh = mesh.filter(|mesh| mesh.topology == Topology::Triangles);
+        let indices = mesh.and_then(|mesh| mesh.levels().nth(batch.lod.into())).unwrap_or_default();
+        (indices.len() / 3) as u64 * batch.range.len() as u64
     }
 }

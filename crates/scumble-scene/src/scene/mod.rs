@@ -13,6 +13,7 @@ mod layouts;
 mod motion;
 mod nodes;
 mod queries;
+mod reach;
 mod slots;
 mod world;
 

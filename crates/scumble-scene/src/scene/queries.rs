@@ -74,7 +74,7 @@ impl Scene {
 }
 
 /// Whether the matrix squashes everything onto a line or a point.
-fn collapses(matrix: &DMat3) -> bool {
+pub(super) fn collapses(matrix: &DMat3) -> bool {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
     [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
 }

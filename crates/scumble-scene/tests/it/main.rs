@@ -4,6 +4,8 @@ mod assets;
 mod cameras;
 mod candidates;
 mod deformation;
+mod draws;
+mod framing;
 mod hierarchy;
 mod instances;
 mod marks;

@@ -87,6 +87,13 @@ impl Outline {
         for (number, statement) in statements(text) {
             outline.add(&statement).map_err(|cause| bad_line(number, &statement, cause))?;
         }
+        // A file that holds anything else and no geometry, such as a web page, is no empty model.
+        let is_empty = |statement: &str| ["o", "g", "s", "mtllib", "usemtl"].contains(&keyword(statement).0);
+        if outline.totals[0] == 0
+            && let Some((number, statement)) = statements(text).find(|(_, statement)| !is_empty(statement))
+        {
+            return Err(bad_line(number, &statement, "the file has no vertices, and does not look like OBJ"));
+        }
         // Vertices alone are a point cloud.
         if outline.batches.values.is_empty() && !outline.has_curves {
             let [positions, _, normals] = outline.totals;

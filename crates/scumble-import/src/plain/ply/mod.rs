@@ -102,7 +102,10 @@ impl Contents {
     fn new(header: &Header) -> Result<Self> {
         let vertex = header.elements.get("vertex").filter(|vertex| has(vertex, POSITION, 3));
         let vertex = vertex.ok_or_else(|| Fault::invalid("its header has no element \"vertex\" with x, y and z"))?;
-        let face = header.elements.get("face").map(Columns::of).unwrap_or_default();
+        let face = header.elements.get("face").filter(|face| face.count > 0);
+        let has_corners = |face: &ElementDef| rows::INDICES.iter().any(|&name| face.properties.contains_key(name));
+        ensure!(face.is_none_or(has_corners), "its element \"face\" has no list \"vertex_indices\"");
+        let face = face.map(Columns::of).unwrap_or_default();
         Ok(Self { vertex: Columns::of(vertex), face, vertex_count: vertex.count, ..Self::default() })
     }
 

@@ -19,6 +19,9 @@ pub(super) const ALPHA: usize = 9;
 pub(super) const UV: usize = 10;
 pub(super) const ENDS: usize = 12;
 
+/// The names of a face's list of corners.
+pub(super) const INDICES: [&str; 2] = ["vertex_indices", "vertex_index"];
+
 /// The place in [`Row::values`] of a property, under any of the names that programs give it.
 pub(super) fn place(property: &str) -> Option<usize> {
     Some(match property {
@@ -87,7 +90,7 @@ impl Row {
     fn set_list(&mut self, name: &str, list: Vec<impl Into<f64>>) {
         let list = list.into_iter().map(Into::into);
         match name {
-            "vertex_indices" | "vertex_index" => self.indices.extend(list),
+            _ if INDICES.contains(&name) => self.indices.extend(list),
             "texcoord" => self.uvs.extend(list),
             _ => {}
         }

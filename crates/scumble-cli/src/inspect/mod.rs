@@ -1,6 +1,12 @@
 //! `scumble inspect`. It needs no GPU.
 
+mod lists;
+
+use std::collections::BTreeSet;
+
 use clap::Args;
+use lists::Lists;
+use scumble::import::GLTF_EXTENSIONS;
 use serde::Serialize;
 
 use crate::inputs::{Inputs, Loaded};
@@ -11,6 +17,9 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Print every row of long lists
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -28,6 +37,12 @@ struct Report<'a> {
     bounds: Option<Bounds>,
     cameras: Vec<Option<&'a str>>,
     animations: Vec<Animation<'a>>,
+    scenes: Vec<Option<&'a str>>,
+    variants: Vec<&'a str>,
+    extensions: Vec<&'a str>,
+    ignored_extensions: Vec<&'a str>,
+    #[serde(flatten)]
+    lists: Option<&'a Lists<'a>>,
 }
 
 #[derive(Serialize)]
@@ -48,6 +63,9 @@ pub fn run(arguments: &Arguments) -> Result {
     (view.culling, view.lod) = (false, false);
     let (plan, bounds) = (scene.plan(&view)?, scene.bounds());
     let animations = files.iter().flat_map(|file| &file.animations);
+    let extensions: BTreeSet<_> = files.iter().flat_map(|file| &file.extensions).map(String::as_str).collect();
+    let (extensions, ignored_extensions) = extensions.into_iter().partition(|name| GLTF_EXTENSIONS.contains(name));
+    let lists = Lists::new(&scene, &view)?;
     let report = Report {
         // Each file's root is the importer's, not the file's.
         nodes: scene.len() - files.len(),
@@ -61,6 +79,12 @@ pub fn run(arguments: &Arguments) -> Result {
         bounds: (!bounds.is_empty()).then(|| Bounds { min: bounds.min.into(), max: bounds.max.into() }),
         cameras: files.iter().flat_map(|file| &file.cameras).map(|camera| camera.name()).collect(),
         animations: animations.map(|clip| Animation { name: clip.name.as_deref(), seconds: clip.duration() }).collect(),
+        scenes: files[0].scenes.iter().map(Option::as_deref).collect(),
+        variants: files[0].variants.iter().map(String::as_str).collect(),
+        extensions,
+        ignored_extensions,
+        lists: arguments.json.then_some(&lists),
     };
-    terminal::report(&report, arguments.json)
+    terminal::report(&report, arguments.json)?;
+    if arguments.json { Ok(()) } else { terminal::print(&lists.lines(if arguments.all { usize::MAX } else { 40 })) }
 }
