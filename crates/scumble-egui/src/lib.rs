@@ -1,0 +1,1 @@
+//! A viewport widget for egui.
