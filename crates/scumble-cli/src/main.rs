@@ -5,6 +5,7 @@
 mod bench;
 mod inputs;
 mod inspect;
+mod lighting;
 mod pick;
 mod render;
 mod sequence;

@@ -5,6 +5,7 @@ use scumble::glam::DVec3;
 use scumble::import::{CameraChoice, Imported};
 use scumble::{Color, Lens, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
 
+use crate::lighting::LightingFlags;
 use crate::{Result, values};
 
 #[derive(Args)]
@@ -46,6 +47,8 @@ pub struct ViewFlags {
     /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::color)]
     background: Option<Color>,
+    #[command(flatten)]
+    lighting: LightingFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -124,6 +127,10 @@ impl ViewFlags {
         view.batching &= !self.no_batching;
         view.culling &= !self.no_culling;
         view.background = self.background.unwrap_or(view.background);
+        if let Some(environment) = &mut view.environment {
+            environment.skybox &= self.background.is_none();
+        }
+        self.lighting.apply(&mut view)?;
         Ok(view)
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use glam::{Affine2, Vec2};
+use image::codecs::hdr::HdrDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use scumble_scene::Texture;
 
@@ -22,11 +23,13 @@ pub(crate) fn decode(file: &[u8], name: Option<&str>, bytes: &Budget) -> Result<
 
 fn decode_common(file: &[u8], otherwise: Option<ImageFormat>, bytes: &Budget) -> Result<Texture> {
     let fault = |error: ImageError| Fault::invalid(format_args!("cannot be decoded ({})", error.to_string().trim()));
-    let reader = ImageReader::with_format(
-        Cursor::new(file),
-        image::guess_format(file).or_else(|error| otherwise.ok_or(error)).map_err(fault)?,
-    );
-    let decoder = reader.into_decoder().map_err(fault)?;
+    // The `image` crate knows only one of the signatures that Radiance files are written with.
+    let decoder: Box<dyn ImageDecoder> = if file.starts_with(b"#?") {
+        Box::new(HdrDecoder::new_nonstrict(file).map_err(fault)?)
+    } else {
+        let format = image::guess_format(file).or_else(|error| otherwise.ok_or(error)).map_err(fault)?;
+        Box::new(ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(fault)?)
+    };
     let (width, height) = decoder.dimensions();
     ensure!(width > 0 && height > 0, "it has no pixels");
     let float = matches!(decoder.color_type(), ColorType::Rgb32F | ColorType::Rgba32F);

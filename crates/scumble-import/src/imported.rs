@@ -92,6 +92,7 @@ impl Imported {
     }
 
     /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed.
+    /// A format that has no settings gets the default ones, [metered](View::metered).
     pub fn view(&self, scene: &Scene, size: [u32; 2]) -> Result<View, Error> {
         self.view_with(scene, size, &CameraChoice::new())
     }
@@ -99,7 +100,7 @@ impl Imported {
     /// The same as [`view`](Self::view), with another of the file's cameras or a changed one.
     pub fn view_with(&self, scene: &Scene, size: [u32; 2], choice: &CameraChoice) -> Result<View, Error> {
         let camera = choice.camera(&self.cameras, scene, size).map_err(|fault| self.error(fault))?;
-        let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size));
+        let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size).metered(scene));
         (view.camera, view.size) = (camera, size);
         Ok(view)
     }

@@ -16,6 +16,7 @@
 
 mod choice;
 mod codecs;
+mod environment;
 mod error;
 mod files;
 mod formats;
@@ -36,6 +37,7 @@ mod viewpoint;
 
 use std::path::Path;
 
+pub use environment::load_environment;
 pub use error::{Error, ErrorKind, Warning};
 pub use gltf::GLTF_EXTENSIONS;
 pub use imported::Imported;

@@ -22,6 +22,7 @@ mod animation;
 mod bounds;
 mod camera;
 mod color;
+mod environment;
 mod error;
 mod framing;
 mod handle;
@@ -44,13 +45,14 @@ pub use animation::{Animation, Interpolation, Track};
 pub use bounds::Aabb;
 pub use camera::{Camera, Intrinsics, Lens, Projection};
 pub use color::Color;
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use glam;
 pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Light, LightKind};
 pub use list::{Break, Candidate, Draw, PickTable, Plan};
 pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
-pub use material::{AlphaMode, DepthBias, Material, TextureSlot};
+pub use material::{AlphaMode, DepthBias, Material, MaterialShader, TextureSlot};
 pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
 pub use scene::{Pose, Scene};
@@ -69,6 +71,7 @@ pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::camera::Frame;
+    pub use crate::environment::{Panorama, PanoramaImage};
     pub use crate::handle::{Arena, Stored};
     pub use crate::list::{
         Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, SlotEntry, TextureBinding,
@@ -76,6 +79,7 @@ pub mod internal {
     };
     pub use crate::list::{ClipLink, FlatList, Sheet};
     pub use crate::marks::{Brood, MarkRole, MarkSource, Marks, Segment};
+    pub use crate::material::Lobes;
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
     pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind};

@@ -5,6 +5,7 @@ use scumble_draw::SortPoint;
 
 use crate::camera::{Camera, Frame};
 use crate::color::Color;
+use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
 
@@ -101,6 +102,13 @@ pub struct View {
     pub scale_factor: f32,
     /// What shows where nothing is drawn. It is never tone-mapped. Transparent by default.
     pub background: Color,
+    /// The light from all around. With `None`, a view that sees no lights gets [`Environment::studio`].
+    pub environment: Option<Environment>,
+    /// In stops: each one doubles lit and emitted light and the skybox. Unlit colours and the background stay as they are.
+    pub exposure: f32,
+    /// Multiplies directional, point and spot lights alone, to bring real-world units into range. See
+    /// [`metered`](Self::metered).
+    pub light_scale: f32,
     /// How edges are smoothed.
     pub msaa: Msaa,
     /// How brightness is fitted to a display.
@@ -140,6 +148,9 @@ impl View {
             origin: [0, 0],
             scale_factor: 1.0,
             background: Color::TRANSPARENT,
+            environment: None,
+            exposure: 0.0,
+            light_scale: 1.0,
             msaa: Msaa::default(),
             tone_mapping: ToneMapping::default(),
             layers: u32::MAX,
@@ -177,6 +188,18 @@ impl View {
     #[must_use]
     pub fn background(self, background: impl Into<Color>) -> Self {
         Self { background: background.into(), ..self }
+    }
+
+    /// Sets the environment.
+    #[must_use]
+    pub fn environment(self, environment: Environment) -> Self {
+        Self { environment: Some(environment), ..self }
+    }
+
+    /// Sets the exposure, in stops.
+    #[must_use]
+    pub fn exposure(self, exposure: f32) -> Self {
+        Self { exposure, ..self }
     }
 
     /// Sets how edges are smoothed.
@@ -224,6 +247,13 @@ impl View {
         if !(self.scale_factor.is_normal() && self.scale_factor > 0.0) {
             return Err(Error::invalid("view", None, "the scale factor must be positive"));
         }
+        if !(-64.0..=64.0).contains(&self.exposure) {
+            return Err(Error::invalid("view", None, "the exposure must be from -64 to 64 stops"));
+        }
+        if !(self.light_scale.is_finite() && self.light_scale >= 0.0) {
+            return Err(Error::invalid("view", None, "the light scale must be finite and not negative"));
+        }
+        self.environment.iter().try_for_each(Environment::validate)?;
         self.camera.frame(self.size, || scene.bounds())
     }
 }

@@ -34,6 +34,8 @@ pub(crate) struct Context<'a> {
     /// The parts that go with [`shading::LIGHTING`] in this view.
     pub(crate) lighting: Vec<Part>,
     pub(crate) sheets: crate::flat::Projection,
+    /// The environment's image, if the view shows it as a skybox.
+    pub(crate) panorama: Option<wgpu::TextureView>,
 }
 
 impl Context<'_> {
@@ -44,7 +46,11 @@ impl Context<'_> {
 
     /// Group 0: the view, and each table for the stages that need it.
     pub(crate) fn bind(&self, gpu: &mut Gpu, stages: impl Fn(Table) -> ShaderStages) -> Bindings {
-        let mut bindings = self.mirror.bindings(gpu, stages);
+        // A material's own shader reads payloads wherever materials are read.
+        let mut bindings = self.mirror.bindings(gpu, |table| match table {
+            Table::Looks if self.mirror.textures.has_shaders => stages(table) | stages(Table::Materials),
+            _ => stages(table),
+        });
         bindings.extend(self.uniforms.iter().cloned());
         gpu.bind(&bindings)
     }
@@ -52,7 +58,7 @@ impl Context<'_> {
     /// A shader of these parts that can read group 0.
     pub(crate) fn shader(&self, gpu: &Gpu, parts: &[Part]) -> Shader {
         let lighting = if parts.contains(&shading::LIGHTING) { &self.lighting[..] } else { &[] };
-        [&[gpu::COMMON, shading::VIEW], &self.mirror.shader(gpu), lighting, parts].concat()
+        [&[gpu::COMMON, shading::VIEW][..], &self.mirror.shader(gpu), lighting, parts].concat()
     }
 
     /// Sorts render layers into runs that share a depth buffer. There is always at least one run.

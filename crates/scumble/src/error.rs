@@ -45,6 +45,17 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A material's own WGSL has a mistake in it.
+    #[error("material shader{}, line {line}: {cause}", name.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Shader {
+        /// The shader's name, or else that of a material that uses it.
+        name: Option<String>,
+        /// The line of its source, counted from 1.
+        line: usize,
+        /// What is wrong there.
+        cause: String,
+    },
     /// A file could not be written. Any file that was there is unchanged.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
@@ -84,6 +95,12 @@ pub enum Warning {
     /// One row of a picture had more fragments than exact transparency has memory for, so some are out of order.
     /// This is reported for each such picture.
     TooManyFragments,
+    /// A material has more different textures than the device can bind, so the last of its layers' are left out.
+    #[non_exhaustive]
+    TooManyTextures {
+        /// How many are read.
+        limit: usize,
+    },
     /// The scene has more lights than a view can use, so the last ones in traversal order do not shine.
     #[non_exhaustive]
     TooManyLights {
@@ -106,6 +123,9 @@ impl std::fmt::Display for Warning {
                 write!(f, " is left out: its transform is not finite")
             }
             Self::TooManyFragments => write!(f, "there are too many blended layers to put them all in order"),
+            Self::TooManyTextures { limit } => {
+                write!(f, "a material has more than {limit} textures; the rest are left out")
+            }
             Self::TooManyLights { limit } => write!(f, "only the first {limit} lights shine"),
         }
     }

@@ -3,6 +3,7 @@
 use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
+use crate::environment::Skybox;
 use crate::error::Result;
 use crate::gpu::{Recorder, Ticket};
 use crate::target::{Target, UserPass};
@@ -48,13 +49,15 @@ pub(crate) fn draw(
     let small = Visibility::rasterise(recorder, context, opaque.culled.as_ref(), samples, &Filter::EVERYTHING)?;
     let small = small.map(|small| small.shade(recorder, context, &surfaces)).transpose()?;
 
-    // For each render layer: opaque surfaces, the host's draws, then glass and blended surfaces.
+    // The sky, then for each render layer: opaque surfaces, the host's draws, then glass and blended surfaces.
+    let mut sky = Skybox::prepare(recorder, context)?;
     let user = UserPass::of(context.posed.scene, view)?;
     let user_layers = target.user_passes.iter().map(|(render_layer, _)| *render_layer);
     let runs = context.depth_runs(opaque.render_layers().chain(blended.render_layers()).chain(user_layers));
     let mut canvas = Canvas::new(recorder, context, runs.len() > 1 || blending.interrupts(), target.depth.is_some());
     for render_layers in &runs {
         canvas.clear_depth();
+        sky.take().inspect(|sky| sky.draw(recorder, context, &mut canvas));
         for &render_layer in render_layers {
             let pass = canvas.pass(recorder, context);
             small.iter().for_each(|small| small.record(pass, render_layer));

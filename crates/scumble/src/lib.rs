@@ -18,7 +18,9 @@
 
 mod canvas;
 mod context;
+mod custom;
 mod draws;
+mod environment;
 mod error;
 mod flat;
 mod frame;
@@ -39,6 +41,7 @@ mod target;
 mod transparency;
 mod visibility;
 
+pub use custom::check_shader;
 pub use error::{Error, Result, Warning};
 pub use gpu::Ticket;
 pub use headless::{FrameFiles, FrameWriter, Headless, Image, LinearImage};

@@ -7,6 +7,7 @@ use scumble_scene::{Pose, Scene, TextureId, View};
 
 use crate::context::Context;
 use crate::draws::{Queue, Queues};
+use crate::environment::Environments;
 use crate::error::{Error, Result, Warning};
 use crate::gpu::{Copies, Gpu, Recorder, Ticket};
 use crate::mirror::{HostTextures, Mirror};
@@ -38,6 +39,7 @@ impl Resident {
             name: scene.name(node).ok().flatten().map(str::to_owned),
             instance,
         });
+        let left_out = left_out.chain(self.mirror.textures.warning.clone());
         let limit = shading::MOST_LIGHTS;
         let all: Vec<Warning> =
             left_out.chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit })).collect();
@@ -68,6 +70,7 @@ pub struct Renderer {
     gpu: Gpu,
     scenes: FxHashMap<u64, Resident>,
     host_textures: HostTextures,
+    environments: Environments,
     /// For the views with exact transparency that the GPU has not finished.
     demands: Vec<Ticket<Demand>>,
 }
@@ -86,6 +89,7 @@ impl Renderer {
             gpu: Gpu::new(device, queue, settings),
             scenes: FxHashMap::default(),
             host_textures: HostTextures::default(),
+            environments: Environments::default(),
             demands: Vec::new(),
         }
     }
@@ -175,6 +179,7 @@ impl Renderer {
         self.scenes.retain(|_, resident| resident.alive.strong_count() > 0);
         if self.gpu.take_lost_uploads() {
             self.scenes.values_mut().for_each(|resident| (resident.mirror, resident.queues) = Default::default());
+            self.environments = Environments::default();
         }
         let fresh = || Resident { alive: scene.liveness(), ..Resident::default() };
         let Resident { mirror, queues, .. } = self.scenes.entry(scene.identity()).or_insert_with(fresh);
@@ -182,8 +187,10 @@ impl Renderer {
         self.gpu.record(encoder, |recorder| {
             mirror.update(recorder, &posed, &self.host_textures)?;
             mirror.ranks.update(recorder, &posed, view)?;
-            let shading::Shared { uniforms, lighting } = shading::upload_view(recorder, &posed, view, &frame)?;
-            let context = Context { posed, list, view, frame, mirror, uniforms, lighting, sheets: Default::default() };
+            let shading::Shared { uniforms, lighting, panorama } =
+                shading::upload_view(recorder, &posed, view, &frame, &mut self.environments)?;
+            let context =
+                Context { posed, list, view, frame, mirror, uniforms, lighting, panorama, sheets: Default::default() };
             let queues = queues.update(recorder, &context)?;
             let _span = tracing::debug_span!("record_passes").entered();
             passes(recorder, &context, queues)

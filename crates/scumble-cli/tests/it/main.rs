@@ -4,6 +4,7 @@ mod bench;
 mod exported;
 mod inspect;
 mod labels;
+mod lighting;
 mod render;
 mod samples;
 mod sandbox;

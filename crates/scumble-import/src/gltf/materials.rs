@@ -9,7 +9,7 @@ use scumble_scene::{AlphaMode, Filter, Material, MaterialId, Sampler, TextureId,
 
 use super::document::Document;
 use super::schema::{self, Int, TextureInfo, label};
-use super::specular_glossiness;
+use super::{lobes, specular_glossiness};
 use crate::error::{Fault, Result, Within};
 use crate::importer::Importer;
 use crate::{files, images};
@@ -20,7 +20,7 @@ pub(super) struct Surface {
     pub id: MaterialId,
     /// The `TEXCOORD_n` that each of a mesh's two sets must hold for it.
     pub uv_sets: [usize; 2],
-    /// Which of those two its normal map lies on, if it has one.
+    /// Which of those two its tangents follow, if it needs any.
     pub tangent_set: Option<usize>,
 }
 
@@ -62,7 +62,9 @@ pub(super) fn read(
         if let Some(source) = &source.extensions.specular_glossiness {
             specular_glossiness::convert(importer, source, &mut material).within(|| &name)?;
         }
-        let tangent_set = material.textures.get(&TextureSlot::Normal).map(|used| used.uv_set.into());
+        let directed = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
+        let tangent_set = directed.iter().find_map(|slot| material.textures.get(slot)).map(|used| used.uv_set.into());
+        let tangent_set = tangent_set.or((material.anisotropy > 0.0).then_some(0));
         let uv_sets = [sets[0], sets.get(1).copied().unwrap_or(usize::MAX)];
         surfaces.insert(index, Surface { id: importer.add_material(material)?, uv_sets, tangent_set });
     }
@@ -96,6 +98,7 @@ fn factors(source: &schema::Material) -> Result<Material> {
         material.attenuation_color = volume.attenuation_color.unwrap_or([1.0; 3]).into();
         material.attenuation_distance = volume.attenuation_distance.filter(|&d| d > 0.0).unwrap_or(f32::INFINITY);
         material.dispersion = dispersion.dispersion;
+        lobes::read_factors(&source.extensions, &mut material);
     }
     Ok(material)
 }
@@ -128,7 +131,7 @@ fn texture_uses(
         (TextureSlot::Thickness, &source.extensions.volume.thickness_texture),
     ];
     let mut uses = Vec::new();
-    for (slot, info) in slots {
+    for (slot, info) in slots.into_iter().chain(lobes::slots(&source.extensions)) {
         let Some(TextureInfo { index: Some(index), tex_coord, extensions, .. }) = info else { continue };
         if source.extensions.unlit.is_some() && slot != TextureSlot::Color {
             continue;

@@ -7,6 +7,7 @@ mod animations;
 mod container;
 mod document;
 mod hierarchy;
+mod lobes;
 mod materials;
 mod meshes;
 mod modes;

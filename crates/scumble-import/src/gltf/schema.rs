@@ -230,6 +230,16 @@ objects! {
         volume: Volume,
         #[serde(rename = "KHR_materials_dispersion")]
         dispersion: Dispersion,
+        #[serde(rename = "KHR_materials_specular")]
+        specular: Specular,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_sheen")]
+        sheen: Sheen,
+        #[serde(rename = "KHR_materials_iridescence")]
+        iridescence: Iridescence,
+        #[serde(rename = "KHR_materials_anisotropy")]
+        anisotropy: Anisotropy,
     }
     Transmission {
         transmission_factor: f32,
@@ -253,6 +263,38 @@ objects! {
         specular_factor: Option<[f32; 3]>,
         glossiness_factor: Option<f32>,
         specular_glossiness_texture: Option<TextureInfo>,
+    }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<TextureInfo>,
+        specular_color_factor: Option<[f32; 3]>,
+        specular_color_texture: Option<TextureInfo>,
+    }
+    Clearcoat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<TextureInfo>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<TextureInfo>,
+        clearcoat_normal_texture: Option<TextureInfo>,
+    }
+    Sheen {
+        sheen_color_factor: [f32; 3],
+        sheen_color_texture: Option<TextureInfo>,
+        sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<TextureInfo>,
+    }
+    Iridescence {
+        iridescence_factor: f32,
+        iridescence_texture: Option<TextureInfo>,
+        iridescence_ior: Option<f32>,
+        iridescence_thickness_minimum: Option<f32>,
+        iridescence_thickness_maximum: Option<f32>,
+        iridescence_thickness_texture: Option<TextureInfo>,
+    }
+    Anisotropy {
+        anisotropy_strength: f32,
+        anisotropy_rotation: f32,
+        anisotropy_texture: Option<TextureInfo>,
     }
     Unlit {}
     EmissiveStrength {

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scumble_scene::{AlphaMode, Material, MaterialId, Sampler, TextureId, TextureRef, TextureSlot, Wrap};
+use scumble_scene::{
+    AlphaMode, Material, MaterialId, MaterialShader, Sampler, TextureId, TextureRef, TextureSlot, Wrap,
+};
 use serde::Deserialize;
 
 use super::Reader;
 use super::style::SizeValue;
 use super::values::{ColorValue, Numbers, Part, TextOr, set};
-use crate::error::{Result, ensure};
-use crate::images;
+use crate::error::{Result, Within, ensure};
+use crate::{files, images};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a material")]
@@ -26,6 +28,20 @@ pub(super) struct MaterialKeys {
     attenuation_color: Option<ColorValue>,
     attenuation_distance: Option<f32>,
     dispersion: Option<f32>,
+    specular: Option<f32>,
+    specular_color: Option<ColorValue>,
+    clearcoat: Option<f32>,
+    clearcoat_roughness: Option<f32>,
+    clearcoat_normal_scale: Option<f32>,
+    sheen_color: Option<ColorValue>,
+    sheen_roughness: Option<f32>,
+    iridescence: Option<f32>,
+    iridescence_ior: Option<f32>,
+    anisotropy: Option<f32>,
+    anisotropy_rotation: f32,
+    iridescence_thickness: Option<Numbers<f32, 2>>,
+    shader: Option<String>,
+    parameters: Vec<Numbers<f32, 4>>,
     unlit: bool,
     double_sided: bool,
     alpha_mode: Option<AlphaModeValue>,
@@ -64,6 +80,16 @@ struct SlotKeys {
     emissive: Option<TextureValue>,
     transmission: Option<TextureValue>,
     thickness: Option<TextureValue>,
+    specular: Option<TextureValue>,
+    specular_color: Option<TextureValue>,
+    clearcoat: Option<TextureValue>,
+    clearcoat_roughness: Option<TextureValue>,
+    clearcoat_normal: Option<TextureValue>,
+    sheen_color: Option<TextureValue>,
+    sheen_roughness: Option<TextureValue>,
+    iridescence: Option<TextureValue>,
+    iridescence_thickness: Option<TextureValue>,
+    anisotropy: Option<TextureValue>,
 }
 
 pub(super) type TextureValue = TextOr<String, TextureKeys>;
@@ -128,6 +154,20 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.dispersion, keys.dispersion);
         set(&mut material.line_width, keys.line_width);
         set(&mut material.point_size, keys.point_size);
+        set(&mut material.specular, keys.specular);
+        set(&mut material.specular_color, keys.specular_color);
+        set(&mut material.clearcoat, keys.clearcoat);
+        set(&mut material.clearcoat_roughness, keys.clearcoat_roughness);
+        set(&mut material.clearcoat_normal_scale, keys.clearcoat_normal_scale);
+        set(&mut material.sheen_color, keys.sheen_color);
+        set(&mut material.sheen_roughness, keys.sheen_roughness);
+        set(&mut material.iridescence, keys.iridescence);
+        set(&mut material.iridescence_ior, keys.iridescence_ior);
+        set(&mut material.anisotropy, keys.anisotropy);
+        material.anisotropy_rotation = keys.anisotropy_rotation.to_radians();
+        set(&mut material.iridescence_thickness, keys.iridescence_thickness.map(|range| range.0));
+        material.shader = keys.shader.map(|name| self.shader(name)).transpose()?;
+        material.parameters = keys.parameters.iter().map(|numbers| numbers.0).collect();
         set(&mut material.normal_scale, keys.normal_scale);
         set(&mut material.occlusion_strength, keys.occlusion_strength);
 
@@ -139,6 +179,16 @@ impl<'a> Reader<'a, '_> {
             (TextureSlot::Emissive, keys.textures.emissive),
             (TextureSlot::Transmission, keys.textures.transmission),
             (TextureSlot::Thickness, keys.textures.thickness),
+            (TextureSlot::Specular, keys.textures.specular),
+            (TextureSlot::SpecularColor, keys.textures.specular_color),
+            (TextureSlot::Clearcoat, keys.textures.clearcoat),
+            (TextureSlot::ClearcoatRoughness, keys.textures.clearcoat_roughness),
+            (TextureSlot::ClearcoatNormal, keys.textures.clearcoat_normal),
+            (TextureSlot::SheenColor, keys.textures.sheen_color),
+            (TextureSlot::SheenRoughness, keys.textures.sheen_roughness),
+            (TextureSlot::Iridescence, keys.textures.iridescence),
+            (TextureSlot::IridescenceThickness, keys.textures.iridescence_thickness),
+            (TextureSlot::Anisotropy, keys.textures.anisotropy),
         ];
         for (slot, value) in slots {
             material.textures.extend(self.texture_reference(value)?.map(|used| (slot, used)));
@@ -154,6 +204,16 @@ impl<'a> Reader<'a, '_> {
             None => return Ok(None),
         };
         Ok(self.texture(&keys.file)?.map(|texture| keys.reference(texture)))
+    }
+
+    fn shader(&mut self, name: String) -> Result<MaterialShader> {
+        if let Some(shader) = self.shaders.get(&name) {
+            return Ok(shader.clone());
+        }
+        let file =
+            files::read(&self.find("shader", &name)?, self.importer.bytes).within(|| format!("shader {name:?}"))?;
+        let shader = MaterialShader::new(files::text(&file)).named(&*name);
+        Ok(self.shaders.entry(name).or_insert(shader).clone())
     }
 
     fn texture(&mut self, name: &str) -> Result<Option<TextureId>> {

@@ -5,6 +5,7 @@
 //! `light.rs`, and a key in `node.rs`.
 
 mod camera;
+mod environment;
 mod light;
 mod marks;
 mod material;
@@ -18,7 +19,7 @@ mod view;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{MaterialId, MeshId};
+use scumble_scene::{MaterialId, MaterialShader, MeshId};
 use serde::Deserialize;
 use values::{ColorValue, Part};
 
@@ -41,6 +42,8 @@ struct FileKeys<'a> {
     cameras: Vec<Part<'a, camera::CameraKeys>>,
     background: Option<ColorValue>,
     #[serde(borrow)]
+    environment: Option<Part<'a, environment::EnvironmentKeys>>,
+    #[serde(borrow)]
     view: Option<Part<'a, view::ViewKeys>>,
     #[serde(borrow, default)]
     nodes: Vec<Part<'a, node::NodeKeys<'a>>>,
@@ -60,6 +63,8 @@ struct Reader<'a, 'i> {
     /// Meshes and materials by their text, so that nodes that spell one alike share it.
     meshes: HashMap<&'a str, MeshId>,
     materials: HashMap<&'a str, MaterialId>,
+    /// By the name of their file.
+    shaders: HashMap<String, MaterialShader>,
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
@@ -75,8 +80,8 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
     importer.decode_ahead(material::texture_names(text).iter().map(|name| (path, name.as_str())));
-    let (meshes, materials) = Default::default();
-    let mut reader = Reader { importer, path, text, meshes, materials };
+    let (shaders, meshes, materials) = Default::default();
+    let mut reader = Reader { importer, path, text, shaders, meshes, materials };
     let mut model = Model::new(path);
     model.upright = true;
     for camera in keys.camera.iter().chain(&keys.cameras) {
@@ -84,7 +89,11 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     }
     let view = keys.view.map(|view| reader.with(&view, |_, keys| Ok(keys))).transpose()?;
     model.transparency = view.as_ref().and_then(|view| view.transparency());
-    model.settings = Some(view.unwrap_or_default().settings(keys.background));
+    let mut settings = view.unwrap_or_default().settings(keys.background);
+    // An included file's settings go unused, so its panorama is not read.
+    let environment = keys.environment.filter(|_| reader.importer.is_top());
+    settings.environment = environment.map(|part| reader.with(&part, Reader::environment)).transpose()?;
+    model.settings = Some(settings);
     reader.add_nodes(keys.nodes, &mut model)?;
     Ok(model)
 }

@@ -10,6 +10,8 @@ use super::values::{ColorValue, set};
 pub(super) struct ViewKeys {
     msaa: Option<Samples>,
     tonemap: Option<ToneMappingValue>,
+    exposure: Option<f32>,
+    light_scale: Option<f32>,
     layers: Option<u32>,
     sort: Option<OpaqueSortValue>,
     blended_sort: Option<BlendedSortValue>,
@@ -38,6 +40,8 @@ impl ViewKeys {
         set(&mut view.background, background);
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
         set(&mut view.tone_mapping, self.tonemap);
+        set(&mut view.exposure, self.exposure);
+        set(&mut view.light_scale, self.light_scale);
         set(&mut view.layers, self.layers);
         set(&mut view.opaque_sort, self.sort);
         set(&mut view.blended_sort, self.blended_sort);

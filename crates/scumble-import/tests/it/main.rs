@@ -8,6 +8,7 @@ mod fixture;
 mod gltf_extensions;
 mod gltf_materials;
 mod gltf_nodes;
+mod lighting;
 mod marks;
 mod obj;
 mod plain;

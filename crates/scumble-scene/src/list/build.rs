@@ -38,11 +38,11 @@ impl RenderList {
         blended.clear();
         let mut builder = Builder {
             scene,
-            list: Self { structure, opaque, blended, texture_sets: vec![TextureSet::new()], ..Self::default() },
+            list: Self { structure, opaque, blended, texture_sets: vec![TextureSet::default()], ..Self::default() },
             scopes: Scopes::default(),
             variants: FxHashMap::default(),
             states: FxHashMap::default(),
-            texture_sets: [(TextureSet::new(), 0)].into_iter().collect(),
+            texture_sets: [(TextureSet::default(), 0)].into_iter().collect(),
             mesh_used: vec![false; scene.meshes.capacity() as usize],
         };
         traverse(&scene.slots, |node| builder.add_node(node));

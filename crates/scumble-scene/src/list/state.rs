@@ -1,7 +1,7 @@
 //! Draw state: what two items must have in common to share a draw. Everything else about them is data.
 
 use crate::handle::TextureId;
-use crate::material::{AlphaMode, Material, TextureSlot};
+use crate::material::{AlphaMode, Lobes, Material, MaterialShader, TextureSlot};
 use crate::mesh::Topology;
 use crate::texture::Sampler;
 
@@ -93,8 +93,22 @@ pub struct TextureBinding {
     pub sampler: Sampler,
 }
 
-/// A material's textures, in the order of their slots.
-pub type TextureSet = Vec<TextureBinding>;
+/// A material's textures, with all else that decides the code of its surface function.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct TextureSet {
+    /// In the order of their slots.
+    pub bindings: Vec<TextureBinding>,
+    /// The optional layers in use.
+    pub lobes: Lobes,
+    /// The material's own code.
+    pub shader: Option<MaterialShader>,
+}
+
+impl From<TextureBinding> for TextureSet {
+    fn from(binding: TextureBinding) -> Self {
+        Self { bindings: vec![binding], ..Self::default() }
+    }
+}
 
 /// The pipeline and textures that an item is drawn with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -143,16 +157,16 @@ impl MaterialState {
             true => [Blend::Glass; 2],
             false => Blend::under_tints(material.alpha_mode, material.color.a < 1.0),
         };
-        let textures = material.textures.iter();
+        let (lobes, shader) = (material.lobes(), material.shader.clone());
+        let read = material.textures.iter().filter(|(slot, _)| shader.is_some() || lobes.contains(slot.lobe()));
+        let textures = read.map(|(&slot, used)| TextureBinding { slot, texture: used.texture, sampler: used.sampler });
         Self {
             blend,
             // As in glTF, a volume has no inner face to show.
             double_sided: material.double_sided && !(material.is_glass() && material.thickness > 0.0),
             // Adding zero turns -0 into 0.
             depth_bias: (material.depth_bias.constant, (material.depth_bias.slope + 0.0).to_bits()),
-            textures: textures
-                .map(|(&slot, used)| TextureBinding { slot, texture: used.texture, sampler: used.sampler })
-                .collect(),
+            textures: TextureSet { bindings: textures.collect(), lobes, shader },
         }
     }
 }

@@ -151,7 +151,7 @@ impl Builder<'_> {
         }
         for Layer { geometry, blend, texture } in trail.into_iter().chain([own]) {
             let blend = blend[usize::from(self.has_translucent_tint(node, slot))];
-            let textures = texture.map_or(0, |texture| self.number_textures(vec![texture]));
+            let textures = texture.map_or(0, |texture| self.number_textures(texture.into()));
             let state = self.number_state(DrawState { textures, ..DrawState::plain(geometry, blend) });
             self.push_in_state(slot, self.list.marks.len() as u32 - 1, 0, state);
         }

@@ -33,7 +33,7 @@ fn seen_through(passage: Passage) -> vec2f {
 // The premultiplied colour of a glass fragment, with all that shows through it.
 fn glass_color(layer: Layer, surface: Surface, position: vec3f, material: Material, passage: Passage) -> vec4f {
     let brdf = brdf_of(surface, position);
-    let reflectance = specular_weight(brdf);
+    let reflectance = brdf.specular.albedo;
     var color = shade(surface, position);
     let sharpness = 1.0 - smoothstep(0.15, 0.45, surface.roughness);
     if sharpness > 0.0 {
@@ -56,7 +56,7 @@ fn glass_color(layer: Layer, surface: Surface, position: vec3f, material: Materi
         behind.b = behind_glass(pixel + shift, blur, depth).b;
     }
     let absorbed = exp(-material.absorption * passage.distance);
-    let passed = saturate(surface.color.rgb * surface.transmission * (1.0 - surface.metallic) * (1.0 - reflectance) * absorbed);
+    let passed = saturate(surface.color.rgb * surface.transmission * brdf.entering * absorbed);
     color += passed * behind.rgb;
 
     // Where nothing is behind, one alpha cannot tint. These values give the right colour over a white page.

@@ -66,6 +66,20 @@ impl Binding {
         Self::new(binding, stages, ty, Resource::Texture(view.clone()))
     }
 
+    /// A cube map.
+    pub(crate) fn cube(binding: u32, stages: ShaderStages, view: &wgpu::TextureView) -> Self {
+        Self::texture(binding, stages, view).dimension(wgpu::TextureViewDimension::Cube)
+    }
+
+    /// Says that a texture's view is not a plain 2D one.
+    pub(crate) fn dimension(mut self, dimension: wgpu::TextureViewDimension) -> Self {
+        use wgpu::BindingType::{StorageTexture, Texture};
+        if let Texture { view_dimension, .. } | StorageTexture { view_dimension, .. } = &mut self.entry.ty {
+            *view_dimension = dimension;
+        }
+        self
+    }
+
     /// A 2D storage texture that is only written.
     pub(crate) fn storage_texture(binding: u32, stages: ShaderStages, view: &wgpu::TextureView) -> Self {
         let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, view.texture().format());

@@ -30,10 +30,14 @@ impl Hash for Part {
     }
 }
 
-/// The [`Part`] for a file beside the one that calls this.
+/// The [`Part`] for files beside the one that calls this.
 macro_rules! wgsl {
-    ($file:literal) => {
-        $crate::gpu::Part { name: concat!(file!(), ":", $file), argument: 0, source: |_| include_str!($file).into() }
+    ($($file:literal),+) => {
+        $crate::gpu::Part {
+            name: concat!(file!(), $(":", $file),+),
+            argument: 0,
+            source: |_| concat!($(include_str!($file)),+).into(),
+        }
     };
 }
 
@@ -86,10 +90,15 @@ impl RenderPipelineKey {
     }
 }
 
+/// The name of the parts whose text is too varied to follow from a number.
+const WRITTEN: &str = "written";
+
 type Layouts = Vec<wgpu::BindGroupLayout>;
 
 #[derive(Default)]
 pub(super) struct Pipelines {
+    /// The text of each part that is named [`WRITTEN`], by its argument.
+    written: Vec<String>,
     modules: FxHashMap<Shader, wgpu::ShaderModule>,
     compute: FxHashMap<(Shader, &'static str, Layouts), wgpu::ComputePipeline>,
     render: FxHashMap<(RenderPipelineKey, Layouts), wgpu::RenderPipeline>,
@@ -100,6 +109,16 @@ fn layouts(groups: &[&Bindings]) -> Layouts {
 }
 
 impl Gpu {
+    /// The part that holds this text.
+    pub(crate) fn part_of(&mut self, text: String) -> Part {
+        let written = &mut self.pipelines.written;
+        let index = written.iter().position(|known| *known == text).unwrap_or_else(|| {
+            written.push(text);
+            written.len() - 1
+        });
+        Part { name: WRITTEN, argument: index as u64, source: |_| String::new() }
+    }
+
     /// The pipeline for an entry point, used with bind groups like these from group 0 on.
     pub(crate) fn compute_pipeline(
         &mut self,
@@ -163,7 +182,11 @@ impl Gpu {
     fn module_and_layout(&mut self, shader: &Shader, layouts: &Layouts) -> (wgpu::ShaderModule, wgpu::PipelineLayout) {
         self.stats.pipelines_built += 1;
         let module = self.pipelines.modules.entry(shader.clone()).or_insert_with(|| {
-            let source: String = shader.iter().map(|part| (part.source)(part.argument)).collect();
+            let text = |part: &Part| match part.name {
+                WRITTEN => self.pipelines.written[part.argument as usize].clone(),
+                _ => (part.source)(part.argument),
+            };
+            let source: String = shader.iter().map(text).collect();
             let (label, source) = (shader.last().map(|part| part.name), wgpu::ShaderSource::Wgsl(source.into()));
             self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
         });

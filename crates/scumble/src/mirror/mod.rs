@@ -10,12 +10,14 @@ mod looks;
 mod materials;
 mod placements;
 mod ranks;
+mod slots;
 mod textures;
 
 use std::fmt::Write;
 
 pub(crate) use geometry::Geometry;
 use scumble_scene::internal::Posed;
+pub(crate) use slots::SLOTS;
 pub(crate) use textures::{HostTextures, Textures};
 use wgpu::ShaderStages;
 
@@ -128,24 +130,21 @@ impl Mirror {
     }
 
     /// The WGSL that declares and reads the tables.
-    pub(crate) fn shader(&self, gpu: &Gpu) -> [Part; 2] {
+    pub(crate) fn shader(&self, gpu: &Gpu) -> [Part; 3] {
         let mut shape = [0; 8];
         for table in Table::ALL {
             shape[table as usize] = self.windows(gpu, table) as u8;
         }
         shape[7] = (gpu.window_size() / ROW).ilog2() as u8;
-        [Part { name: "tables", argument: u64::from_le_bytes(shape), source: declare_tables }, wgsl!("tables.wgsl")]
+        let tables = Part { name: "tables", argument: u64::from_le_bytes(shape), source: declare_tables };
+        [tables, self.materials.layout(), wgsl!("tables.wgsl")]
     }
 }
 
 /// `shape` holds the number of windows of each table, and last the bits in a window's row numbers.
 fn declare_tables(shape: u64) -> String {
     let shape = shape.to_le_bytes().map(u32::from);
-    let mut source = format!(
-        "const MATERIAL_ROWS = {}u;\nconst MATERIAL_NUMBER_ROWS = {}u;\n",
-        materials::ROWS,
-        materials::NUMBER_ROWS
-    );
+    let mut source = String::new();
     for table in Table::ALL.into_iter().filter(|&table| shape[table as usize] > 0) {
         let name = format!("{table:?}").to_lowercase();
         let mut body = String::new();

@@ -1,27 +1,13 @@
-//! Textures with their mipmaps, and the bindings and WGSL for each set of them that a material uses.
-//!
-//! A layout holds only the slots that its material fills, which keeps it within the limit on sampled textures.
-
-use std::fmt::Write;
+//! Textures with their mipmaps, and what a draw needs for each set of them that a material uses.
 
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::TextureBinding;
-use scumble_scene::{Filter, Sampler, Scene, Texels, Texture, TextureId, TextureSlot, Wrap};
+use scumble_scene::internal::{self, TextureBinding};
+use scumble_scene::{Filter, Sampler, Scene, Texels, Texture, TextureId, Wrap};
 use wgpu::{ShaderStages, TextureFormat};
 
-use crate::error::{Error, Result};
+use super::slots::{self, SLOTS, Specialisation};
+use crate::error::{Error, Result, Warning};
 use crate::gpu::{self, Binding, Bindings, Gpu, Part, Recorder, RenderPipelineKey, wgsl};
-
-/// Each slot with its name in WGSL, in the order of their rows in a material.
-pub(super) const SLOTS: [(TextureSlot, &str); 7] = [
-    (TextureSlot::Color, "color"),
-    (TextureSlot::MetallicRoughness, "metallic_roughness"),
-    (TextureSlot::Normal, "normal"),
-    (TextureSlot::Occlusion, "occlusion"),
-    (TextureSlot::Emissive, "emissive"),
-    (TextureSlot::Transmission, "transmission"),
-    (TextureSlot::Thickness, "thickness"),
-];
 
 /// The host's textures that stand behind a scene's external ones.
 #[derive(Default)]
@@ -56,14 +42,16 @@ impl HostTextures {
 pub(crate) struct TextureSet {
     /// For group 1.
     pub(crate) bindings: Bindings,
-    /// Declares the bindings, and a function to sample each slot.
+    /// Declares the bindings, a function to sample each slot, and which layers and custom code the material has.
     pub(crate) shader: Part,
+    /// Of the textures that it binds.
+    count: usize,
 }
 
 impl TextureSet {
     /// Whether it binds nothing.
     pub(crate) fn is_empty(&self) -> bool {
-        self.shader.argument == 0
+        self.count == 0
     }
 }
 
@@ -72,7 +60,12 @@ pub(crate) struct Textures {
     /// By texture and whether it is read as sRGB, each with the stamp of what it holds.
     resident: FxHashMap<(TextureId, bool), (u64, wgpu::TextureView)>,
     samplers: FxHashMap<Sampler, wgpu::Sampler>,
+    parts: FxHashMap<Specialisation, Part>,
     sets: Vec<TextureSet>,
+    /// Whether any set has a material's own shader.
+    pub(crate) has_shaders: bool,
+    /// What was left out of any set.
+    pub(crate) warning: Option<Warning>,
     /// The stamps of the scene's textures, its structure, and the host's textures.
     seen: Option<[u64; 3]>,
 }
@@ -88,6 +81,7 @@ impl Textures {
         let now = Some([scene.texture_arena().stamp(), list.structure, host.version]);
         if self.seen != now {
             self.resident.retain(|&(id, _), _| scene.texture(id).is_ok());
+            (self.has_shaders, self.warning) = (list.texture_sets.iter().any(|set| set.shader.is_some()), None);
             let sets = list.texture_sets.iter().map(|set| self.prepare_set(recorder, scene, host, set));
             self.sets = sets.collect::<Result<_>>()?;
             self.seen = now;
@@ -100,24 +94,50 @@ impl Textures {
         recorder: &mut Recorder<'_>,
         scene: &Scene,
         host: &HostTextures,
-        set: &[TextureBinding],
+        set: &internal::TextureSet,
     ) -> Result<TextureSet> {
-        let stages = ShaderStages::FRAGMENT | ShaderStages::COMPUTE;
-        let (mut bindings, mut filled) = (Vec::new(), 0);
-        for (number, (slot, _)) in (0..).zip(SLOTS) {
-            let Some(used) = set.iter().find(|used| used.slot == slot) else { continue };
+        let limit = slots::most_textures(recorder.gpu);
+        let mut code = Specialisation { slots: [None; SLOTS.len()], lobes: set.lobes, shader: set.shader.clone() };
+        let mut pairs: Vec<(wgpu::TextureView, wgpu::Sampler)> = Vec::new();
+        for (number, (slot, _)) in code.slots.iter_mut().zip(SLOTS) {
+            let Some(used) = set.bindings.iter().find(|used| used.slot == slot) else { continue };
             let view = match (&scene.texture(used.texture)?.texels, host.views.get(&used.texture)) {
                 (Texels::External, Some(view)) => view.clone(),
                 (Texels::External, None) => continue,
                 _ => self.resident_view(recorder, scene, used)?,
             };
             let sampler = self.samplers.entry(used.sampler).or_insert_with(|| sampler(recorder.gpu, used.sampler));
-            bindings.push(Binding::texture(2 * number, stages, &view));
-            bindings.push(Binding::sampler(2 * number + 1, stages, sampler));
-            filled |= 1 << number;
+            let pair = (view, sampler.clone());
+            // Sharing without need would make more kinds of shader.
+            match pairs.iter().position(|known| set.bindings.len() > limit && *known == pair) {
+                Some(shared) => *number = Some(shared as u8),
+                None if pairs.len() == limit => self.warning = Some(Warning::TooManyTextures { limit }),
+                None => {
+                    *number = Some(pairs.len() as u8);
+                    pairs.push(pair);
+                }
+            }
         }
-        let shader = Part { name: "textures", argument: filled, source: declare_textures };
-        Ok(TextureSet { bindings: recorder.gpu.bind(&bindings), shader })
+        let stages = ShaderStages::FRAGMENT | ShaderStages::COMPUTE;
+        let bindings = (0..).zip(&pairs).flat_map(|(number, (view, sampler))| {
+            [Binding::texture(2 * number, stages, view), Binding::sampler(2 * number + 1, stages, sampler)]
+        });
+        let bindings = recorder.gpu.bind(&bindings.collect::<Vec<_>>());
+        Ok(TextureSet { bindings, count: pairs.len(), shader: self.part(recorder.gpu, scene, code)? })
+    }
+
+    fn part(&mut self, gpu: &mut Gpu, scene: &Scene, code: Specialisation) -> Result<Part> {
+        if let Some(&part) = self.parts.get(&code) {
+            return Ok(part);
+        }
+        let source = code.source().map_err(|mut error| {
+            if let Error::Shader { name: name @ None, .. } = &mut error {
+                let mut users = scene.materials().filter(|(_, material)| material.shader == code.shader);
+                *name = users.find_map(|(_, material)| material.name.clone());
+            }
+            error
+        })?;
+        Ok(*self.parts.entry(code).or_insert(gpu.part_of(source)))
     }
 
     fn resident_view(
@@ -136,26 +156,6 @@ impl Textures {
         self.resident.insert(key, (stamp, view.clone()));
         Ok(view)
     }
-}
-
-/// `filled` has a bit for each slot with a texture. The others read as white.
-fn declare_textures(filled: u64) -> String {
-    let mut source = String::new();
-    for (number, (_, name)) in SLOTS.iter().enumerate() {
-        let (upper, present) = (name.to_uppercase(), filled >> number & 1 == 1);
-        let _ = writeln!(source, "const {upper}_SLOT = {number}u;\nconst HAS_{upper}_TEXTURE = {present};");
-        let mut body = "return vec4f(1.0);".to_owned();
-        if present {
-            let _ = writeln!(source, "@group(1) @binding({}) var {name}_texture: texture_2d<f32>;", 2 * number);
-            let _ = writeln!(source, "@group(1) @binding({}) var {name}_sampler: sampler;", 2 * number + 1);
-            body = format!(
-                "let at = texture_lookup(fragment, {upper}_SLOT); \
-                 return textureSampleGrad({name}_texture, {name}_sampler, at.uv, at.dx, at.dy);"
-            );
-        }
-        let _ = writeln!(source, "fn sample_{name}(fragment: Fragment) -> vec4f {{ {body} }}");
-    }
-    source
 }
 
 fn sampler(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {

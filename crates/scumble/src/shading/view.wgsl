@@ -1,4 +1,4 @@
-// The camera. All positions in shaders are relative to its eye, along the world's axes.
+// The camera and its exposure. All positions in shaders are relative to its eye, along the world's axes.
 
 struct View {
     clip_from_relative: mat4x4f,
@@ -7,12 +7,16 @@ struct View {
     eye_low: vec3f,
     light_count: u32,
     forward: vec3f,
-    // Whether the built-in environment shines.
-    studio: u32,
+    exposure: f32,
     // In pixels.
     size: vec2f,
     // From view-space x and y, over the distance if in perspective, to normalised device coordinates.
     projection_scale: vec2f,
+    panorama_from_world: mat3x3f,
+    // Both scales include the exposure.
+    environment_scale: f32,
+    light_scale: f32,
+    roughest_level: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

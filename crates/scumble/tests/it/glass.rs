@@ -13,8 +13,8 @@ pub fn dark_scene() -> Scene {
     scene
 }
 
-/// What smooth glass lets through face on, by the split-sum fit: 1 - (0.04 × 0.996 + 0.005).
-pub const THROUGH: f32 = 0.955;
+/// What smooth glass lets through face on: all but its 4% reflection.
+pub const THROUGH: f32 = 0.96;
 
 pub fn add_wall(scene: &mut Scene, color: Color) -> NodeId {
     add(scene, Mesh::quad(), Material::unlit(color), |node| node.at([0.0, 0.0, -3.0]).scaled([30.0; 3]))

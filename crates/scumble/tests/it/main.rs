@@ -1,10 +1,14 @@
 //! Renders scenes whose right picture is known. Every test needs an adapter, and fails without one.
 
 mod clips;
+mod custom;
 mod embedding;
+mod environment;
+mod furnace;
 mod glass;
 mod labels;
 mod lines;
+mod lobes;
 mod materials;
 mod order;
 mod painter;

@@ -103,11 +103,12 @@ fn a_distant_checkerboard_fades_to_its_mean_light_at_any_size() {
 #[test]
 fn a_metal_reflects_its_colour_by_the_microfacet_terms() {
     // Roughness 0.8 (204), so alpha is 0.64. Face on, D = 1 / (π α²) and V = 1 / 4: the colour times 0.6104.
+    // The lobe sums to E = 0.5552, and the light that bounces between facets multiplies it by 1 + colour × (1 / E - 1).
     let scene = quad_scene(Mesh::quad(), |scene| {
         let material = Material::new([1.0, 0.5, 0.0]).metallic(1.0).roughness(1.0);
         material.texture(TextureSlot::MetallicRoughness, texel(scene, [0, 204, 255, 255]))
     });
-    assert_color(centre(&face_on(&with_light(scene, sun()))), [0.6104, 0.3052, 0.0]);
+    assert_color(centre(&face_on(&with_light(scene, sun()))), [1.0995, 0.4275, 0.0]);
 }
 
 #[test]
@@ -116,12 +117,12 @@ fn point_and_spot_lights_fade_with_distance_range_and_angle() {
     let lit = |light: Light, place: fn(Node) -> Node| {
         centre(&face_on(&with_light(matte(), place(Node::light(light).at([0.0, 0.0, 2.0])))))
     };
-    assert_color(lit(Light::point(PI), |node| node), [0.97 / 4.0; 3]);
+    assert_color(lit(Light::point(PI), |node| node), [MATTE / 4.0; 3]);
     assert_color(
         lit(Light::point(PI).range(4.0).color(Color::RED), |node| node),
-        [0.97 / 4.0 * (15.0 / 16.0), 0.0, 0.0],
+        [MATTE / 4.0 * (15.0 / 16.0), 0.0, 0.0],
     );
-    assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node), [0.97 / 4.0; 3]);
+    assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node), [MATTE / 4.0; 3]);
     assert_color(lit(Light::spot(PI, 0.1, 0.3), |node| node.rotated(Quat::from_rotation_y(0.4))), [0.0; 3]);
 }
 
@@ -140,7 +141,7 @@ fn a_normal_map_tilts_the_same_way_with_or_without_tangents() {
     for mesh in [without, with] {
         // Each map tilts the normal by 45°: to the right, and then upwards.
         for (map, [x, y]) in [([218, 128, 218, 255], [1.0, 0.0]), ([128, 218, 218, 255], [0.0, 1.0])] {
-            assert!((brightness(&mesh, map, [x, y, 1.0]) - 0.97).abs() < 0.01);
+            assert!((brightness(&mesh, map, [x, y, 1.0]) - MATTE).abs() < 0.01);
             assert!(brightness(&mesh, map, [-x, -y, 1.0]) < 0.01);
         }
     }
@@ -160,7 +161,7 @@ fn occlusion_darkens_the_environment_and_emission_is_added() {
 
 #[test]
 fn a_back_face_shows_only_if_two_sided_and_is_lit_on_its_own_side() {
-    for (double_sided, expected) in [(false, 0.0), (true, 0.97)] {
+    for (double_sided, expected) in [(false, 0.0), (true, MATTE)] {
         let mut scene = with_light(Scene::new(), sun());
         let material = Material::default().roughness(1.0).double_sided(double_sided);
         add(&mut scene, Mesh::quad(), material, |node| node.rotated(Quat::from_rotation_y(PI)));

@@ -176,6 +176,7 @@ fn what_must_keep_its_ties_or_is_large_goes_to_the_hardware() {
 fn a_scene_builds_only_the_pipelines_that_it_needs() {
     let mut scene = Scene::new();
     add(&mut scene, Mesh::cube(), Material::default(), |node| node);
+    scene.add(Node::light(Light::directional(1.0))).unwrap();
     let mut renderer = headless();
     renderer.render(&scene, &view_from([0.0, 0.0, 5.0])).unwrap();
     // One for the cube, and one for the output.

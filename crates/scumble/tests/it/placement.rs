@@ -49,7 +49,7 @@ fn mirrored_meshes_are_lit_from_outside() {
                 for child in children {
                     let point = scene.world_transform(child).unwrap().transform_point3(DVec3::new(0.15, 0.6, 0.15));
                     // Face on: 0.96 diffuse, and 0.04 × D × V × π = 0.01 specular.
-                    assert_color(pixel_at(&image, &view, point), [0.97; 3]);
+                    assert_color(pixel_at(&image, &view, point), [MATTE; 3]);
                 }
             }
         }

@@ -8,6 +8,9 @@ use std::sync::OnceLock;
 use scumble::glam::{DVec3, Quat, Vec3};
 use scumble::*;
 
+/// A white surface of roughness 1, face on to the camera and to a light of intensity π: 0.988 scattered, and 0.011 mirrored.
+pub const MATTE: f32 = 0.998;
+
 /// A renderer with the default settings.
 pub fn headless() -> Headless {
     headless_with(Settings::default())

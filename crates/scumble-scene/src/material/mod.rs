@@ -1,6 +1,12 @@
 //! Metallic-roughness materials, as glTF defines them.
 
+mod lobes;
+mod shader;
+
 use std::collections::BTreeMap;
+
+pub use lobes::Lobes;
+pub use shader::MaterialShader;
 
 use crate::color::Color;
 use crate::error::{Error, Result};
@@ -52,19 +58,39 @@ pub enum TextureSlot {
     Transmission,
     /// Thickness, in green.
     Thickness,
+    /// The strength of a dielectric's reflection, in alpha.
+    Specular,
+    /// The tint of a dielectric's reflection.
+    SpecularColor,
+    /// The strength of the clear coat, in red.
+    Clearcoat,
+    /// The roughness of the clear coat, in green.
+    ClearcoatRoughness,
+    /// The clear coat's own normal, as in [`Normal`](Self::Normal).
+    ClearcoatNormal,
+    /// The colour of the sheen.
+    SheenColor,
+    /// The roughness of the sheen, in alpha.
+    SheenRoughness,
+    /// The strength of the thin film, in red.
+    Iridescence,
+    /// Where the film's thickness lies between its least and its greatest, in green.
+    IridescenceThickness,
+    /// The direction of anisotropy in red and green, as in a normal map, and its strength in blue.
+    Anisotropy,
 }
 
 impl TextureSlot {
     /// Whether 8-bit texels in this slot are sRGB-encoded.
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::Color | Self::Emissive)
+        matches!(self, Self::Color | Self::Emissive | Self::SpecularColor | Self::SheenColor)
     }
 }
 
 /// How a surface looks. The default is white, not metallic, half rough and one-sided.
 ///
-/// Materials that differ only in their numbers share a draw. Textures, alpha mode, sidedness and depth bias are draw
-/// state.
+/// Materials that differ only in their numbers share a draw. Textures, alpha mode, sidedness, depth bias, the shader,
+/// and which of specular, clear coat, sheen, iridescence and anisotropy are in use are draw state.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -95,6 +121,35 @@ pub struct Material {
     pub attenuation_distance: f32,
     /// How much glass parts colours, as 20 over its Abbe number.
     pub dispersion: f32,
+    /// The strength of a dielectric's reflection, from 0 to 1, the default.
+    pub specular: f32,
+    /// Tints a dielectric's reflection face on. Its alpha is ignored.
+    pub specular_color: Color,
+    /// The strength of a clear layer over all the rest, from 0, the default, to 1.
+    pub clearcoat: f32,
+    /// That layer's roughness.
+    pub clearcoat_roughness: f32,
+    /// Scales the tilt of that layer's normal map.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of the light that fibres catch at grazing angles. Black, the default, is none. Its alpha is ignored.
+    pub sheen_color: Color,
+    /// From 0, a thin rim, to 1.
+    pub sheen_roughness: f32,
+    /// The strength of a thin film's colours, from 0, the default, to 1.
+    pub iridescence: f32,
+    /// The film's index of refraction, 1.3 by default.
+    pub iridescence_ior: f32,
+    /// The film's least and greatest thickness in nanometres, 100 and 400 by default. Without a texture it has the
+    /// greatest.
+    pub iridescence_thickness: [f32; 2],
+    /// How far highlights are stretched, as on brushed metal, from 0, the default, to 1.
+    pub anisotropy: f32,
+    /// The angle that they are stretched along, in radians from the tangent towards the bitangent.
+    pub anisotropy_rotation: f32,
+    /// WGSL that changes the surface at each point.
+    pub shader: Option<MaterialShader>,
+    /// Numbers for the shader to read: at most [`MaterialShader::MOST_PARAMETERS`]. Those left out are zero.
+    pub parameters: Vec<[f32; 4]>,
     /// Shows the base colour as it is, with no light.
     pub unlit: bool,
     /// Shows back faces too, lit as if they were front faces.
@@ -134,6 +189,20 @@ impl Material {
             attenuation_color: Color::WHITE,
             attenuation_distance: f32::INFINITY,
             dispersion: 0.0,
+            specular: 1.0,
+            specular_color: Color::WHITE,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Color::BLACK,
+            sheen_roughness: 0.0,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            shader: None,
+            parameters: Vec::new(),
             unlit: false,
             double_sided: false,
             alpha_mode: AlphaMode::Auto,
@@ -244,8 +313,15 @@ impl Material {
         self
     }
 
+    /// Sets the shader, and the numbers that it reads.
+    #[must_use]
+    pub fn shader(self, shader: MaterialShader, parameters: impl Into<Vec<[f32; 4]>>) -> Self {
+        Self { shader: Some(shader), parameters: parameters.into(), ..self }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let fail = |cause: String| Err(Error::invalid("material", self.name.as_deref(), cause));
+        let all_finite = |values: &[f32]| values.iter().all(|value| value.is_finite());
         let finite = [
             ("color", self.color.is_finite()),
             ("metallic", self.metallic.is_finite()),
@@ -258,6 +334,13 @@ impl Material {
             ("thickness", self.thickness.is_finite()),
             ("attenuation_color", self.attenuation_color.is_finite()),
             ("dispersion", self.dispersion.is_finite()),
+            ("specular", self.specular.is_finite() && self.specular_color.is_finite()),
+            ("clearcoat", all_finite(&[self.clearcoat, self.clearcoat_roughness, self.clearcoat_normal_scale])),
+            ("sheen", self.sheen_color.is_finite() && self.sheen_roughness.is_finite()),
+            ("iridescence", all_finite(&[self.iridescence, self.iridescence_ior])),
+            ("iridescence_thickness", all_finite(&self.iridescence_thickness)),
+            ("anisotropy", all_finite(&[self.anisotropy, self.anisotropy_rotation])),
+            ("a parameter", all_finite(self.parameters.as_flattened())),
             ("the alpha cut-off", !matches!(self.alpha_mode, AlphaMode::Mask(cutoff) if !cutoff.is_finite())),
             ("depth_bias", self.depth_bias.slope.is_finite()),
             ("a uv_transform", self.textures.values().all(|texture| texture.uv_transform.is_finite())),
@@ -273,6 +356,10 @@ impl Material {
         }
         if !(is_length(self.line_width.value()) && is_length(self.point_size.value())) {
             return fail("line_width or point_size is negative or not finite".into());
+        }
+        let (parameters, most) = (self.parameters.len(), MaterialShader::MOST_PARAMETERS);
+        if parameters > most {
+            return fail(format!("it has {parameters} parameters, and at most {most} are allowed"));
         }
         match self.textures.values().find(|texture| texture.uv_set > 1) {
             Some(texture) => fail(format!("uv_set is {}, but meshes have sets 0 and 1", texture.uv_set)),

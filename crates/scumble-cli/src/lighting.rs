@@ -1,0 +1,80 @@
+//! The flags that change how the view is lit.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use clap::Args;
+use scumble::glam::Quat;
+use scumble::{Environment, View, import};
+
+use crate::{Result, values};
+
+#[derive(Args)]
+#[command(next_help_heading = "Lighting options")]
+pub struct LightingFlags {
+    /// Light the scene with a panorama (.hdr, .exr), or with the built-in `studio`, or with `none`
+    #[arg(long, value_name = "FILE")]
+    environment: Option<PathBuf>,
+    /// Turn the environment about +Y
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::number)]
+    environment_rotation: Option<f64>,
+    /// Multiply the environment's light [default: 1]
+    #[arg(long, value_name = "F", allow_hyphen_values = true, value_parser = factor)]
+    environment_intensity: Option<f32>,
+    /// Show the environment behind the scene
+    #[arg(long, conflicts_with = "background")]
+    skybox: bool,
+    /// Show it blurred, from 0 to 1
+    #[arg(long, value_name = "F", conflicts_with = "background", value_parser = values::fraction)]
+    skybox_blur: Option<f32>,
+    /// Brighten the picture by this many stops [default: 0]
+    #[arg(long, value_name = "STOPS", allow_hyphen_values = true, value_parser = stops)]
+    exposure: Option<f32>,
+    /// Multiply directional, point and spot lights [default: metered for glTF, else 1]
+    #[arg(long, value_name = "F", allow_hyphen_values = true, value_parser = factor)]
+    light_scale: Option<f32>,
+    /// Read once for all the views of a sequence.
+    #[arg(skip)]
+    panorama: OnceCell<Environment>,
+}
+
+fn factor(text: &str) -> Result<f32, String> {
+    Some(values::number(text)? as f32).filter(|&factor| factor >= 0.0).ok_or("expected 0 or more".into())
+}
+
+fn stops(text: &str) -> Result<f32, String> {
+    Some(values::number(text)? as f32).filter(|stops| stops.abs() <= 64.0).ok_or("expected from -64 to 64".into())
+}
+
+impl LightingFlags {
+    pub fn apply(&self, view: &mut View) -> Result {
+        view.exposure = self.exposure.unwrap_or(view.exposure);
+        view.light_scale = self.light_scale.unwrap_or(view.light_scale);
+        let skybox = self.skybox || self.skybox_blur.is_some();
+        if !skybox
+            && self.environment.is_none()
+            && self.environment_rotation.is_none()
+            && self.environment_intensity.is_none()
+        {
+            return Ok(());
+        }
+        let mut environment = view.environment.take().unwrap_or_else(Environment::studio);
+        environment.intensity = self.environment_intensity.unwrap_or(environment.intensity);
+        environment.skybox |= skybox;
+        environment.skybox_blur = self.skybox_blur.unwrap_or(environment.skybox_blur);
+        if let Some(degrees) = self.environment_rotation {
+            environment.rotation = Quat::from_rotation_y(degrees.to_radians() as f32);
+        }
+        view.environment = Some(match (&self.environment, self.panorama.get()) {
+            (None, _) => environment,
+            (Some(name), _) if name.as_os_str() == "none" => environment.intensity(0.0).skybox(false),
+            (Some(name), _) if name.as_os_str() == "studio" => environment.with_image_of(&Environment::studio()),
+            (Some(_), Some(panorama)) => environment.with_image_of(panorama),
+            (Some(path), None) => {
+                let panorama = import::load_environment(path)?;
+                environment.with_image_of(self.panorama.get_or_init(|| panorama))
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! A light meter, for scenes whose lights are in real-world units.
+//!
+//! It reads the illuminance at the middle of each item, as a photographer's incident meter does when it is turned to
+//! each light in turn. The median ignores the items that are next to a light or far from all.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use crate::light::LightKind;
+use crate::node::Content;
+use crate::scene::{Pose, Scene};
+use crate::view::View;
+
+/// Under light this many times what makes a white surface white, even a dark grey one is white.
+const TOO_BRIGHT: f64 = 16.0;
+/// The most items that are read.
+const READINGS: usize = 256;
+
+impl View {
+    /// Sets [`light_scale`](Self::light_scale) so that a white surface under the scene's lights comes out about white,
+    /// if they would otherwise make it more than 16 times that. Dimmer lights are taken to be meant as they are.
+    #[must_use]
+    pub fn metered(self, scene: &Scene) -> Self {
+        let white = illuminance(scene, self.layers) / PI;
+        Self { light_scale: if white > TOO_BRIGHT { white.recip() as f32 } else { 1.0 }, ..self }
+    }
+}
+
+fn illuminance(scene: &Scene, layers: u32) -> f64 {
+    let (list, posed) = (scene.render_list(), scene.posed(Pose::Interpolated));
+    let at = |point: DVec3| -> f64 {
+        let lights = list.lights.iter().filter(|(_, own)| own & layers != 0);
+        let readings = lights.filter_map(|&(node, _)| {
+            let Ok(Content::Light(light)) = scene.content(node) else { return None };
+            let intensity = f64::from(light.intensity * light.color.r.max(light.color.g).max(light.color.b));
+            if light.kind == LightKind::Directional {
+                return Some(intensity);
+            }
+            let squared = posed.world_from_local(node.index()).translation.distance_squared(point);
+            let reach = light.range.map_or(0.0, |range| squared / f64::from(range).powi(2));
+            Some(intensity * (1.0 - reach * reach).max(0.0) / squared)
+        });
+        readings.sum()
+    };
+    let stride = (list.opaque.len() + list.blended.len()).div_ceil(READINGS).max(1);
+    let items = list.opaque.iter().chain(&list.blended).step_by(stride);
+    let middles =
+        items.map(|item| posed.item_bounds(list, item).transformed(&posed.world_from_local(item.slot)).center());
+    let mut readings: Vec<f64> = middles.map(at).filter(|reading| reading.is_finite()).collect();
+    readings.sort_by(f64::total_cmp);
+    readings.get(readings.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+}
