@@ -220,7 +220,11 @@ impl Batch {
             size_of_val(&uniform) as u64,
             BufferUsages::UNIFORM | BufferUsages::STORAGE,
         )?;
-        let work = preparation.own_buffer("marks on screen", records + self.job_bytes(), BufferUsages::STORAGE)?;
+        let work = preparation.own_buffer(
+            "marks on screen",
+            records + self.job_bytes(),
+            BufferUsages::STORAGE | BufferUsages::INDEX,
+        )?;
         preparation.recorder.write(&settings, 0, &[uniform])?;
         preparation.recorder.write(&work, records, &self.jobs)?;
         let stages = ShaderStages::COMPUTE;

@@ -67,7 +67,8 @@ fn covers(mark: Mark, at: vec2f) -> bool {
     if TEXTURED || (mark.flags & SHAPE) == SHAPE_SQUARE {
         return all(offset >= -mark.extent) && all(offset < mark.extent);
     }
-    return dot(offset, offset) < mark.extent.x * mark.extent.x;
+    // A soft edge needs no smoothing: it ends where its alpha does.
+    return (BLENDED && (mark.flags & SHAPE) == SHAPE_SOFT) || dot(offset, offset) < mark.extent.x * mark.extent.x;
 }
 
 fn depth_at(mark: Mark, at: vec2f) -> f32 {

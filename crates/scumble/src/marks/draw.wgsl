@@ -1,4 +1,4 @@
-// Draws records as quads of six vertices each. The hardware does no more than find the pixels: `paint_mark` decides
+// Draws records as indexed quads. The hardware does no more than find the pixels: `paint_mark` decides
 // which of their samples are covered.
 
 @group(3) @binding(1) var<storage> records: array<vec4u>;
@@ -26,8 +26,8 @@ fn load_mark(number: u32) -> Mark {
 
 @vertex
 fn place_corner(@builtin(vertex_index) vertex: u32) -> MarkVaryings {
-    let number = vertex / 6u;
-    let side = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u)) * 2.0 - 1.0;
+    let number = vertex / 4u;
+    let side = vec2f(vec2u(vertex, vertex >> 1u) & vec2u(1u)) * 2.0 - 1.0;
     let corner = corner_of_mark(load_mark(number), side);
     let clip = vec4f((corner.xy / view.size - 0.5) * vec2f(2.0, -2.0), corner.z, 1.0);
     return MarkVaryings(clip, records[number * RECORD_ROWS], records[number * RECORD_ROWS + 1u], number);

@@ -17,6 +17,8 @@ use crate::{flat, mesh, shading};
 const LARGEST_PAGE: u64 = 256 << 20;
 /// The memory that the records of one batch may take.
 const BUDGET: u64 = 2 << 30;
+/// The bytes of the six indices of a quad.
+const QUAD: u64 = 24;
 /// A page also holds this many marks of the one before, for `overlap.wgsl` to look back at.
 const OVERLAP: u32 = 128;
 
@@ -25,6 +27,8 @@ struct Page {
     marks: Range<u32>,
     /// The mark in its first record.
     first: u32,
+    /// Its buffer, and where the indices start in that.
+    indices: (wgpu::Buffer, u64),
     /// For group 3.
     bindings: Bindings,
 }
@@ -44,7 +48,7 @@ impl Pages {
         let what = "the table of points, segments or particles on screen";
         Error::check_limit(what, u64::from(batch.count) * record, BUDGET, "bytes")?;
         Error::check_limit(what, 2 * batch.job_bytes(), page_size, "bytes in one binding")?;
-        let per_page = ((page_size - batch.job_bytes()) / record) as u32 - OVERLAP;
+        let per_page = ((page_size - batch.job_bytes()) / (record + QUAD)) as u32 - OVERLAP - 1;
 
         let sorts = preparation.pass.purpose == Purpose::Color
             && batch.state.blend == Blend::Over
@@ -68,7 +72,12 @@ impl Pages {
         for start in (0..batch.count).step_by(per_page as usize) {
             let (first, end) = (start.saturating_sub(OVERLAP), batch.count.min(start + per_page));
             let records = u64::from(end - first) * record;
-            let (work, bindings) = batch.upload(preparation, first..end, records, 0)?;
+            let (work, bindings) = batch.upload(
+                preparation,
+                first..end,
+                records + u64::from((end - first).next_multiple_of(2)) * QUAD,
+                0,
+            )?;
             let with = |order: &wgpu::Buffer| {
                 let order = Binding::write(2, ShaderStages::COMPUTE, order).bytes(0..sort::size(batch.count));
                 [&bindings[..], &[order]].concat()
@@ -82,8 +91,9 @@ impl Pages {
                 Some(order) => run(preparation, "place_sorted_marks", &with(order), end - first),
                 None => run(preparation, "place_marks", &bindings, end - first),
             }
-            let records = Binding::read(1, ShaderStages::VERTEX_FRAGMENT, &work).bytes(0..records);
-            pages.push(Page { marks: start..end, first, bindings: preparation.recorder.gpu.bind(&[records]) });
+            let stored = Binding::read(1, ShaderStages::VERTEX_FRAGMENT, &work).bytes(0..records);
+            let bindings = preparation.recorder.gpu.bind(&[stored]);
+            pages.push(Page { marks: start..end, first, indices: (work, records), bindings });
         }
 
         let (context, key) = (preparation.context, pipeline(preparation, batch));
@@ -106,7 +116,8 @@ impl Pages {
             let (start, end) = (marks.start.max(page.marks.start), marks.end.min(page.marks.end));
             if start < end {
                 pass.set_bind_group(3, &page.bindings.group, &[]);
-                pass.draw(6 * (start - page.first)..6 * (end - page.first), 0..1);
+                pass.set_index_buffer(page.indices.0.slice(page.indices.1..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(6 * (start - page.first)..6 * (end - page.first), 0, 0..1);
             }
         }
     }

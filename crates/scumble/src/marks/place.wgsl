@@ -19,6 +19,13 @@ fn store_mark(number: u32, index: u32) {
     for (var row = 0u; row < RECORD_ROWS; row++) {
         work[number * RECORD_ROWS + row] = record[row];
     }
+    // The indices of two quads fill three rows. They spare the vertex stage a third of its work.
+    if number % 2u == 0u {
+        let row = batch.count * RECORD_ROWS + number / 2u * 3u;
+        work[row] = 4u * number + vec4u(0u, 1u, 2u, 2u);
+        work[row + 1u] = 4u * number + vec4u(1u, 3u, 4u, 5u);
+        work[row + 2u] = 4u * number + vec4u(6u, 6u, 5u, 7u);
+    }
 }
 
 @compute @workgroup_size(256)

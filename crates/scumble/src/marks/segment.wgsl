@@ -116,9 +116,15 @@ fn gap_at(mark: Mark, fraction: f32) -> f32 {
     let along = in_perspective(mark, fraction);
     let span = mark.phases.y - mark.phases.x;
     let ends = mark.pattern;
-    let phase = fract((mark.phases.x + span * along.x) / ends.w) * ends.w;
-    let gap = max(min(phase - ends.x, ends.y - phase), min(phase - ends.z, ends.w - phase));
-    return max(gap, 0.0) * max(mark.length, 1e-6) / max(span * along.y, 1e-30);
+    let at = mark.phases.x + span * along.x;
+    let phase = fract(at / ends.w) * ends.w;
+    // To the dash before and the dash after. One of them is negative within a dash.
+    var gaps = select(vec2f(phase - ends.x, ends.y - phase), vec2f(phase - ends.z, ends.w - phase), phase >= ends.y);
+    // A dash that lies wholly past an end of the polyline must not show its cap.
+    let past = gaps > vec2f(at - mark.phases.x, mark.phases.y - at) + 1e-4 * ends.w;
+    let capped = (vec2u(mark.flags) & vec2u(START_CAPPED, END_CAPPED)) != vec2u(0u);
+    gaps = select(gaps, vec2f(1e9 * ends.w), past & capped);
+    return max(min(gaps.x, gaps.y), 0.0) * max(mark.length, 1e-6) / max(span * along.y, 1e-30);
 }
 
 // Whether a cap covers a position this far past its end and off its axis.
@@ -156,11 +162,14 @@ fn covers(mark: Mark, at: vec2f) -> bool {
     }
     let before = local.x < 0.0;
     let offset = vec2f(select(local.x - mark.length, local.x, before), local.y);
-    if !before && (mark.flags & END_JOINED) != 0u && gap <= SEAM {
+    let joined = !before && (mark.flags & END_JOINED) != 0u;
+    if joined && gap <= SEAM {
         return join_covers(mark, offset, radius);
     }
+    // The cap of a dash that stops short of the end may reach past it.
     let capped = (mark.flags & select(END_CAPPED, START_CAPPED, before)) != 0u;
-    return capped && gap <= SEAM && cap_covers(mark.flags, offset, radius);
+    let in_wedge = DASHED && joined && join_covers(mark, offset, radius);
+    return (capped || in_wedge) && cap_covers(mark.flags, vec2f(abs(offset.x) + gap, offset.y), radius);
 }
 
 fn depth_at(mark: Mark, at: vec2f) -> f32 {

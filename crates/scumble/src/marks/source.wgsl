@@ -15,7 +15,7 @@ struct Batch {
     scale_factor: f32,
 }
 
-// A page of records, and then the jobs.
+// A page of records, the indices of their quads, and the jobs.
 @group(3) @binding(1) var<storage, read_write> work: array<vec4u>;
 
 // A run of marks of one item.

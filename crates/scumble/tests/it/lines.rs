@@ -169,6 +169,11 @@ fn dashes_run_on_across_joins_and_end_in_caps() {
     assert_eq!(pattern(line.clone().dashes(Dashes::world([6.0, 4.0]).offset(-2.0))), "..######..".repeat(4));
     assert_eq!(pattern(line.clone().dashes(Dashes::world([5.0, 2.0, 1.0, 2.0]))), "#####..#..".repeat(4));
     assert_eq!(pattern(line.clone().dashes(Dashes::world([0.0, 10.0])).cap(StrokeCap::Round)), "##......##".repeat(4));
+    // Five whole dots of 12 pixels each, whether the line ends just after the last or just before a sixth.
+    for end in [21.0, 29.0] {
+        let dotted = Lines::strip(flat(&[[-20.0, 0.0], [end, 0.0]])).width(4.0).cap(StrokeCap::Round);
+        assert_eq!(covered(&draw(&mut headless, dotted.dashes(Dashes::world([0.0, 10.0])))), 60);
+    }
 
     let short = Lines::strip(flat(&[[-2.0, 0.0], [2.0, 0.0]])).dashes(Dashes::pixels([3.0, 2.0]));
     let mut view = flat_view(6.4);

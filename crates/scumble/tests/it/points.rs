@@ -199,10 +199,10 @@ fn only_the_attribute_that_changed_is_uploaded() {
 
 #[test]
 fn more_segments_than_one_binding_holds_are_drawn_in_pages() {
-    // A page of 128 MiB holds about a million dashed segments. Only the first and the last are in view.
+    // A page of 128 MiB holds fewer than 900,000 dashed segments. Only the first and the last are in view.
     let position =
-        |i: usize| Vec3::new([-10.0, 10.0][i % 2], [9.0, 99.0, -9.0][usize::from(i > 1) + i / 2_119_998], 0.0);
-    let lines = Lines::pairs((0..2_120_000).map(position)).dashes(Dashes::world([5.0]));
+        |i: usize| Vec3::new([-10.0, 10.0][i % 2], [9.0, 99.0, -9.0][usize::from(i > 1) + i / 1_799_998], 0.0);
+    let lines = Lines::pairs((0..1_800_000).map(position)).dashes(Dashes::world([5.0]));
     let (mut headless, scene) = (headless_with(Settings::default().core_only(true)), scene_of(Node::lines(lines)));
     let image = headless.render_linear(&scene, &flat_view(64.0)).unwrap();
     assert_eq!(covered(&image), 40);
