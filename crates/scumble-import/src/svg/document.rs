@@ -37,6 +37,7 @@ pub(super) fn parse(
         let xml = xml(&text)?;
         let root = xml.root_element().tag_name().name();
         ensure!(root == "svg", "this is not SVG: its root element is {root:?}");
+        xml.descendants().try_for_each(check_radii)?;
         xml.descendants().filter_map(dropped).for_each(|warning| warnings.add(warning));
         let options = usvg::Options {
             image_href_resolver: image_resolver(Folder::of(path), bytes, &warnings),
@@ -94,7 +95,21 @@ fn xml(text: &str) -> Result<roxmltree::Document<'_>> {
         }
         let (at, message) = (error.pos(), error.to_string());
         let position = Position { line: at.row as usize + blank.matches('\n').count(), column: at.col as usize };
-        Fault::new(ErrorKind::Syntax, message.replace(&format!(" at {at}"), "").escape_debug()).at(position)
+        let message = message.replace(&format!(" at {at}"), "").replace(char::is_control, "\u{fffd}");
+        Fault::new(ErrorKind::Syntax, message).at(position)
+    })
+}
+
+/// usvg cuts an arc into millions of pieces if its radius is absurd. A scene would refuse the result anyway.
+fn check_radii(element: roxmltree::Node<'_, '_>) -> Result<()> {
+    let values = ["d", "r", "rx", "ry"].into_iter().filter_map(|name| element.attribute(name));
+    let mut numbers = values.flat_map(|value| value.split(|c| !matches!(c, '0'..='9' | '.' | 'e' | 'E' | '+')));
+    // Several numbers without separators can look like one long one, so only exponents count.
+    let absurd = numbers.find(|number| number.contains(['e', 'E']) && number.parse::<f64>().is_ok_and(|it| it > 1e18));
+    absurd.map_or(Ok(()), |number| {
+        let at = element.document().text_pos_at(element.range().start);
+        let cause = format!("{number} is too large for a coordinate or a radius");
+        Err(Fault::invalid(cause).at(Position { line: at.row as usize, column: at.col as usize }))
     })
 }
 

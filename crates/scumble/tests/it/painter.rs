@@ -59,7 +59,8 @@ fn art_tilted_80_degrees_keeps_its_order_and_a_cube_just_in_front_hides_it() {
         if distance < 0.0 || near_an_edge || (point.abs().max_element() - 0.25).abs() < 0.03 {
             continue;
         } else if point.abs().max_element() < 0.25 {
-            assert_eq!((color, node), ([1.0; 4], Some(cube)));
+            assert_color(color, [1.0; 4]);
+            assert_eq!(node, Some(cube));
             checked[0] += 1;
         } else if let Some(top) = discs.iter().rposition(|disc| outside(disc) < 0.05) {
             assert_color(color, if outside(&discs[top]) < -0.05 { discs[top].2 } else { discs[top].3 }.to_array());
