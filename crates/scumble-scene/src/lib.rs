@@ -33,6 +33,7 @@ mod material;
 mod mesh;
 mod node;
 mod scene;
+mod sdf;
 mod shapes;
 mod skin;
 mod style;
@@ -57,6 +58,7 @@ pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
 pub use scene::{Pose, Scene};
 pub use scumble_draw::{Flags, SortPoint};
+pub use sdf::{Effect, Effects, Profile, Sdf, Selection, Shape, WhenHidden};
 pub use skin::Skin;
 pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
@@ -83,5 +85,6 @@ pub mod internal {
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
     pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind};
+    pub use crate::sdf::{Fold, Leaf, Op, Overlay, Primitive, ShapeDraw, ShapePart};
     pub use crate::vector::{Lettering, Rect, Stance};
 }

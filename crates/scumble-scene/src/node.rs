@@ -10,6 +10,7 @@ use crate::color::Color;
 use crate::handle::{MaterialId, MeshId};
 use crate::light::Light;
 use crate::marks::{Grid, Lines, Particles, Points, Sprite};
+use crate::sdf::{Effects, Shape};
 use crate::skin::Skin;
 use crate::transform::Transform;
 use crate::vector::{Clip, Painter, PathShape, Text};
@@ -48,6 +49,8 @@ pub enum Content {
     Particles(Box<Particles>),
     /// An endless ground grid.
     Grid(Box<Grid>),
+    /// A signed-distance shape.
+    Sdf(Box<Shape>),
     /// A light.
     Light(Box<Light>),
     /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).
@@ -224,6 +227,8 @@ pub struct Node {
     pub painter: Option<Painter>,
     /// If set, the node and its subtree show only inside this.
     pub clip: Option<Clip>,
+    /// Its glow, halo, outline and selection.
+    pub effects: Option<Box<Effects>>,
 }
 
 impl Default for Node {
@@ -247,6 +252,7 @@ impl Node {
             instances: None,
             painter: None,
             clip: None,
+            effects: None,
         }
     }
 

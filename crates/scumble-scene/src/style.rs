@@ -30,7 +30,7 @@ pub enum StrokeJoin {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Size {
-    /// In world units, times the node's scale, so that it shrinks with distance.
+    /// In world units, times the node's scale unless its use says otherwise, so that it shrinks with distance.
     World(f32),
     /// In logical pixels, at any distance. A view's scale factor makes them physical ones.
     Pixels(f32),

@@ -6,13 +6,14 @@ use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
 use crate::environment::Skybox;
 use crate::error::Result;
 use crate::gpu::{Recorder, Ticket};
+use crate::selection::Outlines;
 use crate::target::{Target, UserPass};
 use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
 use crate::visibility::{Filter, Visibility};
-use crate::{mesh, output, shading};
+use crate::{mesh, output, sdf, shading};
 
 /// The kinds of drawable other than meshes.
-pub(crate) const KINDS: &[Kind] = &[crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
+pub(crate) const KINDS: &[Kind] = &[sdf::KIND, crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
 
 /// Draws a view whose scene and queues are up to date on the GPU. With exact transparency it makes room for `layers`
 /// fragments to a pixel, and returns the question whether that was enough.
@@ -39,6 +40,9 @@ pub(crate) fn draw(
         delivery: Delivery::default(),
     };
     let layered = SurfacePass { bindings: blending.bindings.as_ref(), delivery: blending.delivery, ..surfaces };
+
+    // Find what is selected, in an id pass.
+    let outlines = Outlines::prepare(recorder, context, [opaque, blended])?;
 
     // Cull and compact.
     let opaque = Draws::prepare(recorder, context, opaque, region, &surfaces)?;
@@ -74,6 +78,7 @@ pub(crate) fn draw(
     for render_layer in blended.render_layers() {
         Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer }.draw(Role::Overlay);
     }
+    outlines.iter().for_each(|outlines| outlines.record(canvas.pass(recorder, context)));
     canvas.close();
 
     // Tone-map and encode.

@@ -34,6 +34,8 @@ mod mirror;
 mod output;
 mod pick;
 mod renderer;
+mod sdf;
+mod selection;
 mod settings;
 mod shading;
 mod stats;

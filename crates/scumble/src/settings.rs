@@ -13,7 +13,7 @@ pub enum DrawPath {
     Indirect,
 }
 
-/// What turns small opaque triangles into pixels. The two rasterisers may differ on 0.1% of pixels.
+/// What turns small opaque triangles, and opaque signed-distance shapes, into pixels. The two rasterisers may differ on 0.1% of pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RasterPath {
@@ -43,6 +43,9 @@ pub struct Settings {
     pub fragment_layers: f32,
     /// The most bytes that those fragments take, at 24 each. A view that needs more is drawn in bands.
     pub fragment_memory: u64,
+    /// Whether each cell of space evaluates only the part of a signed-distance tree that matters there. Turning it off is
+    /// for comparison: surfaces stay within a hundredth of a pixel, and cost follows the size of the tree.
+    pub prune_shapes: bool,
     /// Reads [`GpuStats`](crate::GpuStats) back from each frame.
     pub profile: bool,
 }
@@ -56,6 +59,7 @@ impl Default for Settings {
             small_size: 32.0,
             fragment_layers: 12.0,
             fragment_memory: 256 << 20,
+            prune_shapes: true,
             profile: false,
         }
     }
@@ -65,6 +69,7 @@ impl Settings {
     /// The optional features that have a faster path, or that profiling needs.
     pub(crate) const USEFUL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
         .union(wgpu::Features::TIMESTAMP_QUERY)
+        .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)
         .union(wgpu::Features::SHADER_INT64)
         .union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
 
@@ -108,6 +113,12 @@ impl Settings {
     #[must_use]
     pub fn fragment_budget(self, layers: f32, memory: u64) -> Self {
         Self { fragment_layers: layers, fragment_memory: memory, ..self }
+    }
+
+    /// Sets [`prune_shapes`](Self::prune_shapes).
+    #[must_use]
+    pub fn prune_shapes(self, prune_shapes: bool) -> Self {
+        Self { prune_shapes, ..self }
     }
 
     /// Sets [`profile`](Self::profile).

@@ -102,11 +102,17 @@ pub struct Run<'a> {
     start: Instant,
     pub options: &'a Options,
     pub frames: usize,
+    settings: Settings,
 }
 
 impl<'a> Run<'a> {
     pub fn start(options: &'a Options, frames: usize) -> Self {
-        Self { start: Instant::now(), options, frames }
+        Self { start: Instant::now(), options, settings: options.settings(), frames }
+    }
+
+    /// Changes the renderer's settings from those that the shared flags give.
+    pub fn with_settings(self, change: impl FnOnce(Settings) -> Settings) -> Self {
+        Self { settings: change(self.settings), ..self }
     }
 
     /// Draws a first frame, and then the others, calling `animate` before each with its number from 1 on.
@@ -128,7 +134,7 @@ impl<'a> Run<'a> {
         mut more: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, &Scene, &View) -> Result,
     ) -> Result<Report> {
         let mut view = view.msaa(if matches!(self.options.msaa, Samples::One) { Msaa::Off } else { Msaa::X4 });
-        let mut headless = Headless::with_settings(self.options.settings())?;
+        let mut headless = Headless::with_settings(self.settings.clone())?;
         let (device, queue) = (headless.device().clone(), headless.queue().clone());
         let target = target(&device, view.size);
         let mut in_flight = VecDeque::new();

@@ -7,6 +7,7 @@ mod frames;
 mod marks;
 mod pick;
 mod random;
+mod shapes;
 mod transparency;
 
 use clap::builder::RangedU64ValueParser;
@@ -60,6 +61,10 @@ enum Benchmark {
     Transparency,
     /// What a one-pixel query adds to a frame of the cubes, and how fast their labels are written; by default a million
     Pick(cubes::Options),
+    /// Signed-distance primitives of eight kinds, each a node of its own; by default 100,000, still and opaque
+    Sdf,
+    /// One smooth signed-distance tree that is edited in every frame; by default of 1,000 nodes
+    Csg(shapes::TreeOptions),
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
@@ -100,6 +105,19 @@ pub fn run(arguments: &Arguments) -> Result {
         Benchmark::Pick(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
             terminal::report(&pick::run(&run, options, count_or(1_000_000), moving, transparent)?, json)
+        }
+        Benchmark::Sdf => {
+            let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));
+            terminal::report(&shapes::cloud(&run, count_or(100_000), moving, transparent)?, json)
+        }
+        Benchmark::Csg(options) => {
+            if moving.is_some() || transparent.is_some() {
+                terminal::warn(
+                    "--moving and --transparent have no effect here: the tree is opaque, and all of it moves",
+                );
+            }
+            let run = run.with_settings(|settings| settings.prune_shapes(!options.unpruned));
+            terminal::report(&shapes::tree(&run, count_or(1000))?, json)
         }
         Benchmark::Cubes(options) => {
             let (moving, transparent) = (moving.unwrap_or(0.0), transparent.unwrap_or(0.0));

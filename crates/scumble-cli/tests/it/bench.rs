@@ -33,3 +33,11 @@ fn points_lines_and_particles_are_each_one_draw_that_covers_pixels() {
         assert!(report["covered_pixels"].as_u64().unwrap() > 250 && report["frame_ms"].as_f64().unwrap() > 0.0);
     }
 }
+
+#[test]
+fn the_shape_benchmarks_draw_something_in_one_draw() {
+    for benchmark in ["sdf --count 100", "csg --count 10"] {
+        let report = Sandbox::new().json(&format!("bench {benchmark} --frames 1 --warmup 0"));
+        assert!(report["draws"] == 1 && report["covered_pixels"].as_u64().unwrap() > 1000, "{report}");
+    }
+}

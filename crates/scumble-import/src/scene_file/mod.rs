@@ -6,11 +6,13 @@
 
 mod camera;
 mod environment;
+mod effects;
 mod light;
 mod marks;
 mod material;
 mod mesh;
 mod node;
+mod sdf;
 mod style;
 mod values;
 mod vector;
@@ -19,7 +21,7 @@ mod view;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{MaterialId, MaterialShader, MeshId};
+use scumble_scene::{MaterialId, MaterialShader, MeshId, Sdf};
 use serde::Deserialize;
 use values::{ColorValue, Part};
 
@@ -60,8 +62,9 @@ struct Reader<'a, 'i> {
     importer: &'a mut Importer<'i>,
     path: &'a Path,
     text: &'a str,
-    /// Meshes and materials by their text, so that nodes that spell one alike share it.
+    /// Meshes, shapes and materials by their text, so that nodes that spell one alike share it.
     meshes: HashMap<&'a str, MeshId>,
+    sdfs: HashMap<&'a str, Sdf>,
     materials: HashMap<&'a str, MaterialId>,
     /// By the name of their file.
     shaders: HashMap<String, MaterialShader>,
@@ -80,8 +83,8 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
     importer.decode_ahead(material::texture_names(text).iter().map(|name| (path, name.as_str())));
-    let (shaders, meshes, materials) = Default::default();
-    let mut reader = Reader { importer, path, text, shaders, meshes, materials };
+    let (shaders, meshes, sdfs, materials) = Default::default();
+    let mut reader = Reader { importer, path, text, shaders, meshes, sdfs, materials };
     let mut model = Model::new(path);
     model.upright = true;
     for camera in keys.camera.iter().chain(&keys.cameras) {

@@ -1,14 +1,16 @@
 //! The keys of a node, and the walk over the nested nodes.
 
 use glam::{DAffine3, DMat4, DVec3, Quat};
-use scumble_scene::{Content, Flags, Instance, Node, Payload, Transform};
+use scumble_scene::{Content, Effects, Flags, Instance, Node, Payload, Transform};
 use serde::Deserialize;
 
 use super::Reader;
+use super::effects::{EffectKeys, SelectionKeys, WhenHiddenValue};
 use super::light::LightKeys;
 use super::marks::{AxesKeys, GridKeys, LinesKeys, ParticlesKeys, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
+use super::sdf::SdfKeys;
 use super::values::{ColorValue, Numbers, Part, set};
 use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{ErrorKind, Fault, Result, ensure};
@@ -32,6 +34,8 @@ pub(super) struct NodeKeys<'a> {
     // What the node is: at most one of these.
     #[serde(borrow)]
     mesh: Option<Part<'a, MeshValue>>,
+    #[serde(borrow)]
+    sdf: Option<Part<'a, SdfKeys<'a>>>,
     file: Option<String>,
     #[serde(borrow)]
     light: Option<Part<'a, LightKeys>>,
@@ -64,6 +68,12 @@ pub(super) struct NodeKeys<'a> {
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
     instances: Option<Vec<Part<'a, InstanceKeys>>>,
+
+    glow: Option<EffectKeys>,
+    halo: Option<EffectKeys>,
+    outline: Option<EffectKeys>,
+    when_hidden: Option<WhenHiddenValue>,
+    selection: Option<SelectionKeys>,
 
     visible: Option<bool>,
     enabled: Option<bool>,
@@ -153,12 +163,22 @@ impl<'a> Reader<'a, '_> {
         properties.flags = keys.flags.as_ref().map(|flags| flags.iter().copied().map(Flags::from).collect());
         properties.instance_label = keys.instance_label;
         properties.class_label = keys.class_label;
+
+        let mut effects = Effects::default();
+        [effects.glow, effects.halo, effects.outline] =
+            [keys.glow, keys.halo, keys.outline].map(|band| band.map(Into::into));
+        set(&mut effects.when_hidden, keys.when_hidden);
+        effects.selection = keys.selection.map(Into::into);
+        let node = node.effects(effects);
+        // The scene would refuse the same, but by then the line is not known.
+        node.check_shape()?;
         Ok(node)
     }
 
     fn content(&mut self, keys: &NodeKeys<'a>) -> Result<Content> {
         let kinds = present([
             ("mesh", keys.mesh.is_some()),
+            ("sdf", keys.sdf.is_some()),
             ("file", keys.file.is_some()),
             ("light", keys.light.is_some()),
             ("path", keys.path.is_some()),
@@ -173,6 +193,9 @@ impl<'a> Reader<'a, '_> {
         ensure!(kinds.len() < 2, "a node cannot have both {:?} and {:?}; make one a child", kinds[0], kinds[1]);
         if let Some(mesh) = &keys.mesh {
             return Ok(Node::mesh(self.mesh(mesh)?, self.material(keys.material.as_ref())?).content);
+        }
+        if let Some(sdf) = &keys.sdf {
+            return Ok(Node::sdf(self.sdf(sdf)?, self.material(keys.material.as_ref())?).content);
         }
 
         keys.material.iter().try_for_each(|material| material.parse(self.text).map(drop))?;

@@ -15,6 +15,7 @@ mod plain;
 mod samples;
 mod scene_file;
 mod scene_file_errors;
+mod shapes;
 mod sharing;
 mod svg;
 mod vector_keys;

@@ -14,7 +14,7 @@ fn assert_refused(keys: &str, kind: ErrorKind, cause: &str) {
 }
 
 #[track_caller]
-fn assert_node_refused(node: &str, kind: ErrorKind, cause: &str) {
+pub fn assert_node_refused(node: &str, kind: ErrorKind, cause: &str) {
     assert_refused(&format!(r#""nodes": [{{ "children": [{node}] }}]"#), kind, cause);
 }
 

@@ -94,6 +94,7 @@ impl Builder<'_> {
             Content::Lines(_) | Content::Points(_) | Content::Sprite(_) | Content::Particles(_) | Content::Grid(_) => {
                 self.add_marks(node, slot, content);
             }
+            Content::Sdf(shape) => self.add_shape(node, slot, shape),
             Content::Empty | Content::Light(_) | Content::Camera(_) => {}
         }
     }
@@ -134,8 +135,14 @@ impl Builder<'_> {
     /// Adds an item whose draw state follows from a material.
     #[inline]
     pub(crate) fn push(&mut self, slot: u32, mesh: u32, variant: Variant) {
-        let state = self.variants.get(&variant).copied().unwrap_or_else(|| self.number_variant(variant));
+        let state = self.state_of(variant);
         self.push_in_state(slot, mesh, variant.material, state);
+    }
+
+    /// The number of the draw state that follows from a material.
+    #[inline]
+    pub(crate) fn state_of(&mut self, variant: Variant) -> u32 {
+        self.variants.get(&variant).copied().unwrap_or_else(|| self.number_variant(variant))
     }
 
     /// The number of a draw state, for [`push_in_state`](Self::push_in_state).

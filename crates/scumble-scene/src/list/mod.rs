@@ -12,7 +12,7 @@ mod plan;
 mod state;
 mod traverse;
 
-pub(crate) use build::Builder;
+pub(crate) use build::{Builder, Variant};
 pub use candidates::{Candidate, PickTable, SlotEntry};
 pub use draws::{Break, Draw};
 pub(crate) use flat::Step;
@@ -71,6 +71,8 @@ pub struct RenderList {
     pub flat: FlatList,
     /// The slots of the nodes that show lines, points, sprites, particles or a grid.
     pub marks: Vec<u32>,
+    /// The slots of the nodes that show signed-distance shapes.
+    pub shapes: Vec<u32>,
     /// Each light's node and layer mask.
     pub lights: Vec<(NodeId, u32)>,
     /// The nodes left out because their transform, or that of the given instance, is not finite.

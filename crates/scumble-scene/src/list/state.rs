@@ -3,6 +3,7 @@
 use crate::handle::TextureId;
 use crate::material::{AlphaMode, Lobes, Material, MaterialShader, TextureSlot};
 use crate::mesh::Topology;
+use crate::sdf::{ShapeDraw, ShapePart};
 use crate::texture::Sampler;
 
 /// The kind of thing that is drawn, as far as it decides the shader.
@@ -20,7 +21,7 @@ pub enum Geometry {
     /// The ground grid.
     Grid,
     /// A signed-distance shape.
-    Sdf,
+    Sdf(ShapeDraw),
     /// A painter group, or a path or text outside any.
     Flat,
 }
@@ -35,7 +36,7 @@ impl Geometry {
     /// Whether it ignores depth or shows where it is hidden, and so is blended over all render layers.
     #[inline]
     pub fn is_overlay(self) -> bool {
-        false
+        matches!(self, Self::Sdf(ShapeDraw { overlay: Some(_), .. }))
     }
 
     /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
@@ -43,7 +44,8 @@ impl Geometry {
     pub(crate) fn exceeds_bounds(self) -> bool {
         match self {
             Self::Marks(_) | Self::Grid => true,
-            Self::Mesh { .. } | Self::Sdf => false,
+            Self::Mesh { .. } => false,
+            Self::Sdf(draw) => draw.part == ShapePart::Effects { in_pixels: true },
             Self::Flat => true,
         }
     }

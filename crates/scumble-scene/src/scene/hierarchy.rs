@@ -20,6 +20,7 @@ impl Scene {
     fn insert(&mut self, parent: u32, node: Node) -> Result<NodeId> {
         let name = node.name.as_deref();
         self.check_content(&node.content, name)?;
+        node.effects.iter().try_for_each(|effects| crate::sdf::check_effects(effects, &node.content, name))?;
         super::nodes::check_tint(node.tint, name)?;
         super::deform::check_weights(&node.morph_weights, name)?;
         self.check_skin(node.skin.as_ref())?;
@@ -33,6 +34,8 @@ impl Scene {
         self.slots.node_count += 1;
         self.count_users(&node.content, 1);
         self.slots.contents[slot as usize] = node.content;
+        self.slots.effects.set(slot, node.effects);
+        self.note_reshaped(slot, stamp);
         self.slots.names.set(slot, node.name.map(Into::into));
         self.slots.properties.set(slot, node.properties);
         self.slots.groupings.set(slot, grouping);

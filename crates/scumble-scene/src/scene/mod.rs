@@ -163,7 +163,7 @@ impl Scene {
     }
 
     /// Advances the clock for a change, and returns its stamp.
-    fn tick(&mut self) -> u64 {
+    pub(crate) fn tick(&mut self) -> u64 {
         self.worlds.iter_mut().for_each(Derived::invalidate);
         self.layouts.iter_mut().for_each(Derived::invalidate);
         self.bounds.invalidate();
@@ -172,7 +172,7 @@ impl Scene {
     }
 
     /// Advances the clock for a change to what the render list holds.
-    fn restructure(&mut self) -> u64 {
+    pub(crate) fn restructure(&mut self) -> u64 {
         self.list.invalidate();
         self.pick_table.invalidate();
         self.structure = self.tick();

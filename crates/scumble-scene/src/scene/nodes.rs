@@ -41,18 +41,21 @@ impl Scene {
     pub fn set_content(&mut self, node: NodeId, content: Content) -> Result<()> {
         let slot = self.slots.resolve(node)?;
         self.check_content(&content, self.name(node)?)?;
-        match (&self.slots.contents[slot as usize], &content) {
+        crate::sdf::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
+        let stamp = match (&self.slots.contents[slot as usize], &content) {
             (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => self.tick(),
             (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => {
                 self.marks_stamp = self.tick();
                 self.marks_stamp
             }
             (old, new) if old == new => return Ok(()),
+            (Content::Sdf(old), Content::Sdf(new)) if old.has_items_of(new) => self.tick(),
             _ => self.restructure(),
         };
         self.count_users(&content, 1);
         let old = std::mem::replace(&mut self.slots.contents[slot as usize], content);
         self.count_users(&old, -1);
+        self.note_reshaped(slot, stamp);
         Ok(())
     }
 
@@ -63,6 +66,7 @@ impl Scene {
         match &mut content {
             Content::Mesh(part) => part.material = material,
             Content::Parts(parts) => parts.iter_mut().for_each(|part| part.material = material),
+            Content::Sdf(shape) => shape.material = material,
             _ => return Err(Error::invalid("node", self.name(node)?, "it shows nothing that has a material")),
         }
         self.set_content(node, content)
@@ -174,6 +178,7 @@ impl Scene {
         }
         content.mark_texture().iter().try_for_each(|used| self.texture(used.texture).map(drop))?;
         let checked = match content {
+            Content::Sdf(shape) => self.materials.get(shape.material.0).map(|_| shape.sdf.validate())?,
             Content::Path(shape) => shape.validate(),
             Content::Text(text) => text.validate(),
             Content::Light(light) => light.validate().map_err(String::from),
@@ -188,6 +193,9 @@ impl Scene {
 
     pub(super) fn count_users(&mut self, content: &Content, change: i32) {
         content.mark_texture().iter().for_each(|used| self.textures.count_users(used.texture.0, change));
+        if let Content::Sdf(shape) = content {
+            self.materials.count_users(shape.material.0, change);
+        }
         for part in content.parts() {
             self.meshes.count_users(part.mesh.0, change);
             self.materials.count_users(part.material.0, change);

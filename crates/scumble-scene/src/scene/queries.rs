@@ -98,7 +98,7 @@ impl Posed<'_> {
                 MarkSource::Given | MarkSource::Emitted => self.scene.mark_bounds(item.slot),
             },
             crate::list::Geometry::Grid => Aabb::EMPTY,
-            crate::list::Geometry::Sdf => Aabb::EMPTY,
+            crate::list::Geometry::Sdf(draw) => self.shape_bounds(item.slot, draw.part),
         }
     }
 }

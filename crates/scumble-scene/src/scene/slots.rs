@@ -9,6 +9,7 @@ use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{Generations, Handle, NodeId};
 use crate::node::{Content, Payload, Properties};
+use crate::sdf::Effects;
 use crate::transform::Transform;
 use crate::vector::Grouping;
 
@@ -103,6 +104,9 @@ pub(crate) struct Slots {
     pub(crate) deformers: Column<Option<Box<Deformer>>>,
     pub(crate) instances: Column<Option<Box<Instances>>>,
     pub(crate) groupings: Column<Option<Box<Grouping>>>,
+    pub(crate) effects: Column<Option<Box<Effects>>>,
+    /// The clock at the last change to each slot's shape or effects. The root's is the latest of all.
+    pub(crate) reshaped: Column<u64>,
     pub(super) node_count: usize,
     generations: Vec<u32>,
     source: Generations,
@@ -125,6 +129,8 @@ impl Slots {
             deformers: Column::default(),
             instances: Column::default(),
             groupings: Column::default(),
+            effects: Column::default(),
+            reshaped: Column::default(),
             node_count: 0,
             generations: Vec::new(),
             source: Generations::new(),
@@ -197,6 +203,7 @@ impl Slots {
         self.deformers.take(slot);
         self.groupings.take(slot);
         self.looks.take(slot);
+        self.effects.take(slot);
         self.links[slot as usize] = Links::LOOSE;
         self.generations[slot as usize] = self.source.fresh();
         self.free.push(slot);

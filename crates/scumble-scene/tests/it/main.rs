@@ -12,5 +12,6 @@ mod marks;
 mod mirror;
 mod motion;
 mod order;
+mod sdf;
 mod support;
 mod transforms;

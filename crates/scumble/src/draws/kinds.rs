@@ -30,6 +30,9 @@ pub(crate) struct Kind {
 
 /// One kind's share of a queue, made ready for one render pass.
 pub(crate) trait Drawer {
+    /// Records what comes before all of the queue's draws in a render layer, wherever the kind's own runs are.
+    fn begin_layer(&self, _pass: &mut wgpu::RenderPass<'_>, _render_layer: i16) {}
+
     /// Records one of the share's runs. It sets all the state that it needs, and leaves the viewport and scissor alone.
     fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, run: usize);
 }

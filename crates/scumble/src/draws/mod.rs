@@ -15,7 +15,7 @@ mod queue;
 
 pub(crate) use cull::{Culled, WORK as CULLED_WORK};
 pub(crate) use entry::ENTRY;
-pub(crate) use kinds::{Drawer, Kind, Share};
+pub(crate) use kinds::{Drawer, Kind, Run, Share};
 pub(crate) use queue::{Queue, Queues};
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::{Batch, DrawState};
@@ -171,6 +171,7 @@ impl<'a> Draws<'a> {
 
     /// Records the draws of one render layer. It sets all the state that it needs but the viewport.
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, render_layer: i16) {
+        self.drawers.iter().flatten().for_each(|drawer| drawer.begin_layer(pass, render_layer));
         self.record_calls(pass, context, self.calls_in(render_layer));
     }
 

@@ -78,6 +78,8 @@ pub(crate) struct Mirror {
     pub(crate) ranks: ranks::Ranks,
     pub(crate) art: Option<crate::flat::Art>,
     pub(crate) marks: crate::marks::Resident,
+    pub(crate) shapes: crate::sdf::Shapes,
+    pub(crate) selections: crate::selection::Selections,
     pub(crate) ids: crate::pick::IdTable,
 }
 
@@ -91,6 +93,8 @@ impl Mirror {
         self.materials.update(recorder, posed.scene)?;
         self.deformations.update(recorder, posed)?;
         crate::flat::Art::update(&mut self.art, recorder, posed)?;
+        self.shapes.update(recorder, posed.scene)?;
+        self.selections.update(recorder, posed.scene)?;
         self.textures.update(recorder, posed.scene, host)
     }
 

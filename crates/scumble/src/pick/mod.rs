@@ -16,6 +16,7 @@ mod texels;
 use footprint::Footprint;
 pub use hit::{Hit, HitKind, Selected};
 pub use labels::{IdKind, Labels};
+pub(crate) use pass::draw_ids;
 use query::Scope;
 pub use query::{PickQuery, SelectQuery};
 use scumble_scene::{Scene, View};

@@ -21,6 +21,7 @@ mod pick_random;
 mod placement;
 mod points;
 mod reference;
+mod sdf;
 mod support;
 mod svg;
 mod text;

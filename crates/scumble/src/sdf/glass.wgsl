@@ -1,0 +1,36 @@
+// The colour of a glass shape. The refracted ray is followed through the solid, to its true exit.
+
+fn through_solid(placed: Placed, position: vec3f, normal: vec3f, ior: f32) -> Passage {
+    let inside = refracted_into(position, normal, ior);
+    // The ray's parameter starts at the entry's distance, as the march's tolerance follows that.
+    let t = dot(view.forward, position);
+    let ray = Ray(position - inside * t, inside);
+    let hit = exit_after(placed, ray, t);
+    if !hit.found {
+        return Passage(position, vec3f(0.0), 0.0);
+    }
+    let exit = surface_point(placed, ray, hit);
+    // A ray that cannot get out goes on along the surface, which is where the last ones that can are heading.
+    let along = direction_or(inside - exit.normal * dot(inside, exit.normal), inside);
+    return Passage(exit.position, direction_or(refract(inside, -exit.normal, max(ior, 1.0)), along), hit.t - t);
+}
+
+fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
+    let solid = solid_at(in, sample);
+    let fragment = solid.fragment;
+    var layer = sample_layer(in, sample, solid.depth, vec4f(0.0));
+    let t = dot(view.forward, fragment.position);
+    let steps = vec2f(dot(view.forward, fragment.position_dx), dot(view.forward, fragment.position_dy));
+    layer.depth_slope = steps * select(-depth_mapping().y / (t * t), depth_mapping().x, view.orthographic != 0u);
+    if base_color(fragment).a == 0.0 || !take_glass_turn(layer) {
+        discard;
+    }
+    let material = material_of(fragment.material);
+    let surface = surface_at(fragment);
+    // From within, the glass lies between the eye and the wall.
+    var passage = Passage(fragment.position, vec3f(0.0), t - distance_at(1.0));
+    if fragment.front_facing {
+        passage = through_solid(placed_of(in), fragment.position, surface.normal, material.ior);
+    }
+    return ShapeColor(glass_color(layer, surface, fragment.position, material, passage), solid.depth);
+}

@@ -1,0 +1,12 @@
+// The colour of a shape's surface.
+
+fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
+    let solid = solid_at(in, sample);
+    let surface = surface_at(solid.fragment);
+    var alpha = select(1.0, surface.color.a, BLENDED);
+    if WHERE_HIDDEN {
+        alpha *= numbers(shape_at(in.entry.z).effects).w;
+    }
+    let color = vec4f(shade(surface, solid.fragment.position) * alpha, select(alpha, 0.0, ADDITIVE));
+    return ShapeColor(deliver(sample_layer(in, sample, solid.depth, color)), solid.depth);
+}

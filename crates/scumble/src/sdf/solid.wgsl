@@ -1,0 +1,34 @@
+// A shape's surface at one sample of a hardware pass.
+
+fn margin_of(placed: Placed, scale_factor: f32) -> vec3f {
+    return vec3f(0.0);
+}
+
+struct Solid {
+    fragment: Fragment,
+    depth: f32,
+}
+
+// Discards the sample unless the shape has a surface there.
+fn solid_at(in: ShapeVaryings, sample: u32) -> Solid {
+    let placed = placed_of(in);
+    let pixel = sample_position(vec2u(in.clip.xy), sample);
+    let ray = ray_through(pixel);
+    var hit = first_hit(placed, ray);
+    if EXIT && hit.found {
+        // From within the solid, the first surface is already the exit.
+        let seen_from_outside = !hit.inside;
+        hit = exit_after(placed, ray, hit.t);
+        hit.found &= seen_from_outside;
+    }
+    if !hit.found {
+        discard;
+    }
+    let fragment = shape_fragment(placed, pixel, hit, unpack_entry(in.entry), in.tint);
+    if (MASKED && is_cut_out(fragment)) || is_clipped(fragment.slot, fragment.position) {
+        discard;
+    }
+    // A little nearer where it is to show only if hidden, so that the surface does not hide itself.
+    let t = hit.t - select(0.0, pixel_size(hit.t), WHERE_HIDDEN);
+    return Solid(fragment, min(depth_at(t), in.clip.z));
+}
