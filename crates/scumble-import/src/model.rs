@@ -24,6 +24,8 @@ pub(crate) struct Model {
     include_depth: usize,
     pub skins: Vec<ModelSkin>,
     pub animations: Vec<ModelAnimation>,
+    /// The nodes whose subtrees show their edges.
+    pub edges: Vec<(usize, scumble_scene::Edges)>,
     pub cameras: Vec<Shot<usize>>,
     /// The settings that the file asks to be shown with. Their camera and size mean nothing.
     pub settings: Option<View>,
@@ -116,6 +118,7 @@ impl Model {
             let skin = Skin::new(joints.iter().map(|&(joint, joint_from_mesh)| (ids[joint], joint_from_mesh)));
             users.iter().try_for_each(|&user| scene.set_skin(ids[user], Some(skin.clone())))?;
         }
+        self.edges.iter().try_for_each(|&(node, edges)| scene.add_edges(ids[node], edges))?;
         imported.extensions.extend(self.extensions.iter().cloned());
         imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks }| {
             let mut animation = Animation::new(tracks.iter().map(|(node, track)| (ids[*node], track.clone())));

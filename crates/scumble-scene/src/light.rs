@@ -1,6 +1,7 @@
 //! Punctual lights, with the units and falloff of glTF's `KHR_lights_punctual`.
 
 use crate::color::Color;
+use crate::shadow::Shadow;
 
 /// Where a light's rays go.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,12 +34,14 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded to nothing; `None` for no limit.
     pub range: Option<f32>,
+    /// How it casts shadows; `None`, the default, for not at all.
+    pub shadow: Option<Shadow>,
 }
 
 impl Light {
     /// A white light with parallel rays.
     pub fn directional(intensity: f32) -> Self {
-        Self { kind: LightKind::Directional, color: Color::WHITE, intensity, range: None }
+        Self { kind: LightKind::Directional, color: Color::WHITE, intensity, range: None, shadow: None }
     }
 
     /// A white light that shines in all directions.
@@ -63,7 +66,14 @@ impl Light {
         Self { range: Some(range), ..self }
     }
 
+    /// Makes it cast shadows.
+    #[must_use]
+    pub fn shadow(self, shadow: Shadow) -> Self {
+        Self { shadow: Some(shadow), ..self }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), &'static str> {
+        self.shadow.iter().try_for_each(Shadow::validate)?;
         if !(self.color.is_finite() && self.intensity.is_finite() && self.intensity >= 0.0) {
             return Err("a light's colour and intensity must be finite, and the intensity not negative");
         }

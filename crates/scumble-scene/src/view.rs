@@ -8,6 +8,8 @@ use crate::color::Color;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
+use crate::section::Section;
+use crate::shadow::AmbientOcclusion;
 
 /// The order of opaque items that share a render layer and an explicit order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -137,6 +139,10 @@ pub struct View {
     pub culling: bool,
     /// Whether small items use their meshes' coarser levels.
     pub lod: bool,
+    /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// The planes that cut the scene open, at most [`Section::MAX`]. What any of them removes is gone.
+    pub sections: Vec<Section>,
 }
 
 impl View {
@@ -165,6 +171,8 @@ impl View {
             batching: true,
             culling: true,
             lod: true,
+            ambient_occlusion: None,
+            sections: Vec::new(),
         }
     }
 
@@ -238,6 +246,19 @@ impl View {
         Self { transparency, ..self }
     }
 
+    /// Turns ambient occlusion on.
+    #[must_use]
+    pub fn ambient_occlusion(self, ambient_occlusion: AmbientOcclusion) -> Self {
+        Self { ambient_occlusion: Some(ambient_occlusion), ..self }
+    }
+
+    /// Adds a section plane.
+    #[must_use]
+    pub fn section(mut self, section: Section) -> Self {
+        self.sections.push(section);
+        self
+    }
+
     /// Checks the view and works out its matrices.
     #[doc(hidden)]
     pub fn frame(&self, scene: &Scene) -> Result<Frame> {
@@ -254,6 +275,9 @@ impl View {
             return Err(Error::invalid("view", None, "the light scale must be finite and not negative"));
         }
         self.environment.iter().try_for_each(Environment::validate)?;
+        let invalid = |cause| Error::invalid("view", None, cause);
+        self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate).map_err(invalid)?;
+        Section::validate_all(&self.sections).map_err(|cause| Error::invalid("view", None, cause))?;
         self.camera.frame(self.size, || scene.bounds())
     }
 }

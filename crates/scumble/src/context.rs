@@ -6,7 +6,8 @@ use scumble_scene::View;
 use scumble_scene::internal::{Frame, Posed, RenderList};
 use wgpu::ShaderStages;
 
-use crate::gpu::{self, Binding, Bindings, Gpu, Part, Shader};
+use crate::error::Result;
+use crate::gpu::{self, Binding, Bindings, Gpu, Part, Recorder, Shader};
 use crate::mirror::{Mirror, Table};
 use crate::shading;
 
@@ -38,7 +39,35 @@ pub(crate) struct Context<'a> {
     pub(crate) panorama: Option<wgpu::TextureView>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// The same scene and lights in a view with these matrices.
+    pub(crate) fn copy_for(&self, view: &'a View, frame: Frame) -> Self {
+        let Self { posed, list, mirror, .. } = *self;
+        Self {
+            posed,
+            list,
+            view,
+            frame,
+            mirror,
+            uniforms: self.uniforms.clone(),
+            lighting: self.lighting.clone(),
+            sheets: Default::default(),
+        }
+    }
+
+    /// The same scene through another camera, for a pass that needs no light. It lasts until the next call.
+    pub(crate) fn through(&self, recorder: &mut Recorder<'_>, view: &'a View, frame: Frame) -> Result<Self> {
+        let mut context = self.copy_for(view, frame);
+        context.uniforms[0] = shading::ViewUniform::unlit(view, &frame).upload(recorder, "other view")?;
+        Ok(context)
+    }
+
+    /// Puts a part of the lighting, with its bindings, in the place of the one that does without them.
+    pub(crate) fn light_with(&mut self, none: Part, part: Part, bindings: impl IntoIterator<Item = Binding>) {
+        self.lighting.iter_mut().filter(|old| **old == none).for_each(|old| *old = part);
+        self.uniforms.extend(bindings);
+    }
+
     /// All of the view.
     pub(crate) fn whole_view(&self) -> Region {
         Region { min: [0, 0], max: self.view.size }

@@ -107,6 +107,12 @@ pub enum Warning {
         /// How many shine.
         limit: usize,
     },
+    /// The lights want more shadow maps than a view can use, so the last ones in traversal order cast no shadows.
+    #[non_exhaustive]
+    TooManyShadows {
+        /// How many maps there can be. A point light takes six.
+        limit: usize,
+    },
 }
 
 impl std::fmt::Display for Warning {
@@ -126,6 +132,7 @@ impl std::fmt::Display for Warning {
             Self::TooManyTextures { limit } => {
                 write!(f, "a material has more than {limit} textures; the rest are left out")
             }
+            Self::TooManyShadows { limit } => write!(f, "the last lights cast no shadows: there are only {limit} maps"),
             Self::TooManyLights { limit } => write!(f, "only the first {limit} lights shine"),
         }
     }

@@ -10,7 +10,7 @@ use crate::selection::Outlines;
 use crate::target::{Target, UserPass};
 use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
 use crate::visibility::{Filter, Visibility};
-use crate::{mesh, output, sdf, shading};
+use crate::{clusters, mesh, occlusion, output, sdf, shading, shadows};
 
 /// The kinds of drawable other than meshes.
 pub(crate) const KINDS: &[Kind] = &[sdf::KIND, crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
@@ -24,6 +24,13 @@ pub(crate) fn draw(
     mut target: Target<'_>,
     layers: f32,
 ) -> Result<Option<Ticket<Demand>>> {
+    // Shadows, ambient occlusion, and the lights of each cluster.
+    let mut lit = context.copy_for(context.view, context.frame);
+    shadows::draw(recorder, &mut lit)?;
+    occlusion::find(recorder, &mut lit, opaque)?;
+    clusters::assign(recorder, &mut lit)?;
+    let context = &lit;
+
     let (view, region) = (context.view, context.whole_view());
     let samples = view.msaa.samples();
     let blending = Blending::new(recorder, context, layers)?;
@@ -37,7 +44,7 @@ pub(crate) fn draw(
         blends: true,
         hardware_only: false,
         bindings: None,
-        delivery: Delivery::default(),
+        delivery: Delivery::opaque(context),
     };
     let layered = SurfacePass { bindings: blending.bindings.as_ref(), delivery: blending.delivery, ..surfaces };
 

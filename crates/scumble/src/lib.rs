@@ -17,8 +17,10 @@
 //! ```
 
 mod canvas;
+mod clusters;
 mod context;
 mod custom;
+mod depth;
 mod draws;
 mod environment;
 mod error;
@@ -31,13 +33,16 @@ mod headless;
 mod marks;
 mod mesh;
 mod mirror;
+mod occlusion;
 mod output;
 mod pick;
 mod renderer;
 mod sdf;
+mod sections;
 mod selection;
 mod settings;
 mod shading;
+mod shadows;
 mod stats;
 mod target;
 mod transparency;

@@ -41,8 +41,11 @@ impl Resident {
         });
         let left_out = left_out.chain(self.mirror.textures.warning.clone());
         let limit = shading::MOST_LIGHTS;
-        let all: Vec<Warning> =
-            left_out.chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit })).collect();
+        let shadows = crate::shadows::Budget::exceeded_by(scene).map(|limit| Warning::TooManyShadows { limit });
+        let all: Vec<Warning> = left_out
+            .chain(shadows)
+            .chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit }))
+            .collect();
         let (_, old) = std::mem::replace(&mut self.reported, (Some(list.structure), all.iter().cloned().collect()));
         all.into_iter()
             .filter(|warning| !old.contains(warning))

@@ -5,15 +5,19 @@
 //! `light.rs`, and a key in `node.rs`.
 
 mod camera;
-mod environment;
+mod edges;
 mod effects;
+mod environment;
 mod light;
 mod marks;
 mod material;
 mod mesh;
 mod node;
 mod sdf;
+mod section;
+mod shadow;
 mod style;
+mod switch;
 mod values;
 mod vector;
 mod view;

@@ -5,12 +5,14 @@ use scumble_scene::{Content, Effects, Flags, Instance, Node, Payload, Transform}
 use serde::Deserialize;
 
 use super::Reader;
+use super::edges::EdgesKeys;
 use super::effects::{EffectKeys, SelectionKeys, WhenHiddenValue};
 use super::light::LightKeys;
 use super::marks::{AxesKeys, GridKeys, LinesKeys, ParticlesKeys, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::sdf::SdfKeys;
+use super::switch::{Switch, switched};
 use super::values::{ColorValue, Numbers, Part, set};
 use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{ErrorKind, Fault, Result, ensure};
@@ -68,6 +70,7 @@ pub(super) struct NodeKeys<'a> {
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
     instances: Option<Vec<Part<'a, InstanceKeys>>>,
+    edges: Option<Switch<EdgesKeys>>,
 
     glow: Option<EffectKeys>,
     halo: Option<EffectKeys>,
@@ -133,7 +136,9 @@ impl<'a> Reader<'a, '_> {
                 let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
                 let included = file.map(|file| reader.importer.model(&file)).transpose()?;
                 let included = included.map(|model| model.turned(keys.up.unwrap_or_default()));
-                Ok((Some(model.add(parent, node, included)), keys.children.into_iter()))
+                let index = model.add(parent, node, included);
+                model.edges.extend(switched(keys.edges).map(|edges| (index, edges)));
+                Ok((Some(index), keys.children.into_iter()))
             })?);
         }
         Ok(())

@@ -3,6 +3,9 @@
 use scumble_scene::{BlendedSort, Camera, Msaa, OpaqueSort, SortPoint, ToneMapping, Transparency, View};
 use serde::Deserialize;
 
+use super::section::SectionKeys;
+use super::shadow::OcclusionKeys;
+use super::switch::{Switch, switched};
 use super::values::{ColorValue, set};
 
 #[derive(Default, Deserialize)]
@@ -24,6 +27,8 @@ pub(super) struct ViewKeys {
     batching: Option<bool>,
     culling: Option<bool>,
     lod: Option<bool>,
+    ambient_occlusion: Option<Switch<OcclusionKeys>>,
+    sections: Vec<SectionKeys>,
 }
 
 impl ViewKeys {
@@ -53,6 +58,8 @@ impl ViewKeys {
         set(&mut view.batching, self.batching);
         set(&mut view.culling, self.culling);
         set(&mut view.lod, self.lod);
+        view.ambient_occlusion = switched(self.ambient_occlusion);
+        view.sections = self.sections.into_iter().map(Into::into).collect();
         view
     }
 }

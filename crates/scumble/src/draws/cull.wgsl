@@ -104,6 +104,15 @@ fn destination(entry: Entry) -> u32 {
     if is_outside(box) {
         return select(HARDWARE, DROPPED, culling.culls != 0u && !entry.no_culling);
     }
+    // The compute rasteriser cuts nothing.
+    for (var i = 0u; i < view.sections.count; i++) {
+        let plane = view.sections.planes[i];
+        let spread = reach(box, plane.xyz);
+        if dot(plane, vec4f(box.center, 1.0)) + spread > 0.0 {
+            let is_gone = is_beyond(plane, vec4f(box.center - 1.001 * spread * plane.xyz, 1.0));
+            return select(HARDWARE, DROPPED, is_gone && culling.culls != 0u && !entry.no_culling);
+        }
+    }
     let may_be_small = (group.flags & GROUP_RASTERISED) != 0u && !entry.hardware_only;
     return select(HARDWARE, SMALL, may_be_small && is_small(box, m, group.longest_edge));
 }

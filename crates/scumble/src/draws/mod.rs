@@ -18,13 +18,14 @@ pub(crate) use entry::ENTRY;
 pub(crate) use kinds::{Drawer, Kind, Run, Share};
 pub(crate) use queue::{Queue, Queues};
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::{Batch, DrawState};
+use scumble_scene::internal::{Batch, DrawState, Phase};
 use wgpu::ShaderStages;
 
 use crate::context::{Context, Region};
 use crate::error::Result;
 use crate::gpu::{Bindings, Part, Recorder};
 use crate::mirror::{ROW, Table};
+use crate::sections::CapDraws;
 use crate::stats::FrameStats;
 use crate::transparency::{Delivery, Role};
 
@@ -126,6 +127,7 @@ pub(crate) struct Draws<'a> {
     pipelines: FxHashMap<u32, wgpu::RenderPipeline>,
     /// For each of the frame's kinds, if the queue has any of it.
     drawers: Vec<Option<Box<dyn Drawer + 'a>>>,
+    caps: Option<CapDraws>,
 }
 
 impl<'a> Draws<'a> {
@@ -154,7 +156,8 @@ impl<'a> Draws<'a> {
             });
         }
         let drawers = queue.others.prepare(recorder, context, region, pass)?;
-        Ok(Self { queue, culled, scene_bindings, pass_bindings: pass.bindings.cloned(), pipelines, drawers })
+        let caps = if queue.phase == Phase::Opaque { CapDraws::prepare(recorder, context, pass)? } else { None };
+        Ok(Self { queue, culled, scene_bindings, pass_bindings: pass.bindings.cloned(), pipelines, drawers, caps })
     }
 
     /// The render layers that have anything to draw, ascending.
@@ -173,6 +176,7 @@ impl<'a> Draws<'a> {
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass<'_>, context: &Context<'_>, render_layer: i16) {
         self.drawers.iter().flatten().for_each(|drawer| drawer.begin_layer(pass, render_layer));
         self.record_calls(pass, context, self.calls_in(render_layer));
+        self.caps.iter().for_each(|caps| caps.record(pass, render_layer));
     }
 
     /// Records those draws of a render layer that have a role in the blended phase and, if one is given, an order.

@@ -24,6 +24,12 @@ enum Validity {
     Sorted(Revision, Box<View>),
 }
 
+impl Validity {
+    fn sorted(context: &Context<'_>) -> Self {
+        Self::Sorted(context.posed.revision(), Box::new(context.view.clone()))
+    }
+}
+
 /// One phase's items in drawing order, on the GPU.
 pub(crate) struct Queue {
     validity: Validity,
@@ -108,14 +114,29 @@ impl Default for Queues {
 impl Queues {
     /// The opaque and the blended queue of a view.
     pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<[&Queue; 2]> {
+        self.blended.update(recorder, context, &mut self.orderer, Validity::sorted(context))?;
+        let fixed = self.update_opaque(recorder, context)?;
+        Ok([self.current_opaque(fixed), &self.blended])
+    }
+
+    /// The opaque queue of a view that draws nothing else.
+    pub(crate) fn opaque(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<&Queue> {
+        let fixed = self.update_opaque(recorder, context)?;
+        Ok(self.current_opaque(fixed))
+    }
+
+    fn current_opaque(&self, fixed: bool) -> &Queue {
+        self.fixed.last().filter(|_| fixed).unwrap_or(&self.opaque)
+    }
+
+    /// Returns whether the order is a fixed one.
+    fn update_opaque(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<bool> {
         let (view, list) = (context.view, context.list);
-        let sorted = Validity::Sorted(context.posed.revision(), Box::new(view.clone()));
-        self.blended.update(recorder, context, &mut self.orderer, sorted.clone())?;
         if !(view.has_fixed_order(Phase::Opaque)
             && culls_on_gpu(&recorder.gpu.settings, Phase::Opaque, list.opaque.len()))
         {
-            self.opaque.update(recorder, context, &mut self.orderer, sorted)?;
-            return Ok([&self.opaque, &self.blended]);
+            self.opaque.update(recorder, context, &mut self.orderer, Validity::sorted(context))?;
+            return Ok(false);
         }
 
         let View { opaque_sort: sort, layers, batching, lod, .. } = *view;
@@ -129,6 +150,6 @@ impl Queues {
         let queue = self.fixed.push_mut(queue);
         // An orderer of its own, as one that has held every opaque item is too large to keep for a rare event.
         queue.update(recorder, context, &mut Orderer::default(), validity)?;
-        Ok([queue, &self.blended])
+        Ok(true)
     }
 }

@@ -92,6 +92,19 @@ impl Binding {
         Self::new(binding, stages, ty, Resource::Sampler(sampler.clone()))
     }
 
+    /// A `texture_depth_2d_array`.
+    pub(crate) fn depth_array(binding: u32, stages: ShaderStages, view: &wgpu::TextureView) -> Self {
+        let (sample_type, view_dimension) = (wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array);
+        let ty = wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        Self::new(binding, stages, ty, Resource::Texture(view.clone()))
+    }
+
+    /// A `sampler_comparison`.
+    pub(crate) fn comparing_sampler(binding: u32, stages: ShaderStages, sampler: &wgpu::Sampler) -> Self {
+        let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+        Self::new(binding, stages, ty, Resource::Sampler(sampler.clone()))
+    }
+
     fn resource(&self) -> wgpu::BindingResource<'_> {
         match &self.resource {
             Resource::Buffer(buffer, bytes) => {

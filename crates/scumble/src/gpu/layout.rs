@@ -1,7 +1,7 @@
 //! Structs that Rust writes and WGSL reads, each with a test that the two agree on where its fields are.
 
 /// Declares a plain-data struct as the twin of one in a WGSL file: `struct Name = WgslName in "file.wgsl" { .. }`.
-/// Fields whose names hold `padding` need no twin.
+/// Fields whose names hold `padding` need no twin, nor does a last one in WGSL that is called `tail`.
 macro_rules! shared_struct {
     (
         $(#[$attribute:meta])*
@@ -33,12 +33,18 @@ pub(crate) use shared_struct;
 pub(crate) fn assert_twins(source: &str, twin: &str, fields: &[(&str, usize, usize)], size: usize) {
     use wgpu::naga;
 
-    let declaration = &source[source.find(&format!("struct {twin} {{")).expect("the file declares the struct")..];
-    let declaration = &declaration[..declaration.find("\n}").expect("the struct ends") + 2];
-    let module = naga::front::wgsl::parse_str(declaration).expect("the struct needs nothing else in its file");
-    let (_, parsed) = module.types.iter().last().expect("a type was declared");
+    let declarations = source.match_indices("struct ").filter(|(at, _)| *at == 0 || source[..*at].ends_with('\n'));
+    let declarations = declarations.map(|(at, _)| source[at..].split_inclusive("\n}").next().unwrap_or_default());
+    let (own, others): (Vec<_>, Vec<_>) = declarations.partition(|it| it.starts_with(&format!("struct {twin} {{")));
+    let own = own.first().expect("the file declares the struct");
+    let is_used = |other: &&str| other.split(' ').nth(1).is_some_and(|name| own.contains(&format!(": {name},")));
+    let needed: String = others.into_iter().filter(is_used).chain([*own]).collect();
+    let module = naga::front::wgsl::parse_str(&needed).expect("the struct needs only other structs of its file");
+    let is_twin = |parsed: &&naga::Type| parsed.name.as_deref() == Some(twin);
+    let parsed = module.types.iter().map(|(_, parsed)| parsed).find(is_twin).expect("the struct was parsed");
     let naga::TypeInner::Struct { members, span } = &parsed.inner else { panic!("{twin} is no struct") };
-    let members = members.iter().map(|member| {
+    let has_tail = members.last().is_some_and(|last| last.name.as_deref() == Some("tail"));
+    let members = members[..members.len() - usize::from(has_tail)].iter().map(|member| {
         let size = module.types[member.ty].inner.size(module.to_ctx());
         (member.name.as_deref().unwrap_or_default(), member.offset as usize, size as usize)
     });
@@ -46,5 +52,5 @@ pub(crate) fn assert_twins(source: &str, twin: &str, fields: &[(&str, usize, usi
     let (in_rust, in_wgsl): (Vec<_>, Vec<_>) =
         (fields.iter().copied().filter(matters).collect(), members.filter(matters).collect());
     assert_eq!(in_rust, in_wgsl);
-    assert_eq!(size.next_multiple_of(16), (*span as usize).next_multiple_of(16));
+    assert!(has_tail || size.next_multiple_of(16) == (*span as usize).next_multiple_of(16));
 }

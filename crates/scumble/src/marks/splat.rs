@@ -45,7 +45,8 @@ pub(super) fn render_layer(gpu: &Gpu, context: &Context<'_>, share: &Share, pass
     let fits = gpu.features.contains(visibility::NEEDED)
         && visibility::fits(gpu, context, 2)
         && context.mirror.binding_count(gpu) + OWN_BINDINGS <= gpu.limits.max_storage_buffers_per_shader_stage;
-    if in_order || !fits || pass.hardware_only || path == RasterPath::Hardware {
+    // Sections cut in the hardware's stages.
+    if in_order || !fits || !context.view.sections.is_empty() || pass.hardware_only || path == RasterPath::Hardware {
         return None;
     }
     let mut totals = BTreeMap::<i16, u64>::new();

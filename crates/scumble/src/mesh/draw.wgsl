@@ -29,7 +29,7 @@ fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) 
     return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
-// Call this first in a fragment stage, as it takes derivatives. It discards what a clip cuts away.
+// Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
     let fragment = Fragment(
         in.position,
@@ -45,7 +45,7 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         in.material,
         in.slot,
     );
-    if is_clipped(in.slot, in.position) {
+    if is_clipped(in.slot, in.position) || (SECTIONED && is_cut(in.position)) {
         discard;
     }
     return fragment;

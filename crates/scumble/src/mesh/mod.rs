@@ -31,7 +31,9 @@ pub(crate) fn pipeline(
 ) -> RenderPipelineKey {
     let Geometry::Mesh { topology, deformed } = state.geometry else { unreachable!("other kinds have their own") };
     let triangles = topology == Topology::Triangles;
+    let sectioned = !context.view.sections.is_empty();
     let parts = [
+        constant!(SECTIONED: bool = sectioned),
         constant!(DEFORMED: bool = deformed),
         constant!(TRIANGLES: bool = triangles),
         constant!(POINTS: bool = topology == Topology::Points),
@@ -43,7 +45,11 @@ pub(crate) fn pipeline(
         draws::ENTRY,
         shading::SURFACE,
         VERTEX,
-        Part { name: "mesh stages", argument: (state.clipped && pass.samples > 1).into(), source: stages },
+        Part {
+            name: "mesh stages",
+            argument: ((state.clipped || sectioned) && pass.samples > 1).into(),
+            source: stages,
+        },
     ];
     let (glass, fragment_entry) = match (pass.purpose, state.blend) {
         (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),

@@ -75,6 +75,8 @@ pub(crate) struct Mirror {
     materials: materials::Materials,
     deformations: deformations::Deformations,
     pub(crate) textures: Textures,
+    pub(crate) caps: crate::sections::Caps,
+    pub(crate) shadows: crate::shadows::Maps,
     pub(crate) ranks: ranks::Ranks,
     pub(crate) art: Option<crate::flat::Art>,
     pub(crate) marks: crate::marks::Resident,

@@ -8,7 +8,7 @@ mod footprint;
 mod gather;
 mod hit;
 mod labels;
-mod pass;
+pub(crate) mod pass;
 mod query;
 mod table;
 mod texels;

@@ -6,7 +6,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 }
 
 fn identify(pixel: vec2f, found: Found) -> Texel {
-    if !is_wanted(found.slot) {
+    if !is_wanted(found.slot) || is_cut(found.position) {
         discard;
     }
     return texel_of(found);

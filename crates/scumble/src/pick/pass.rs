@@ -21,7 +21,8 @@ use crate::{mesh, shading};
 const FORMATS: [TextureFormat; 3] = [TextureFormat::Rg32Uint, TextureFormat::Rg32Uint, TextureFormat::R32Uint];
 
 const QUERY: Part = wgsl!("query.wgsl");
-const TEXEL: Part = wgsl!("texel.wgsl");
+/// Declares `Found` and `Texel`. It needs `identity_of`.
+pub(crate) const TEXEL: Part = wgsl!("texel.wgsl");
 const MESH: Part = wgsl!("mesh.wgsl");
 
 /// The parts of a pass whose `identify` is in `last`.
@@ -29,7 +30,7 @@ pub(super) const fn parts(last: Part) -> [Part; 3] {
     [QUERY, TEXEL, last]
 }
 
-pub(super) fn surfaces<'a>(identify: &'a [Part], bindings: &'a Bindings) -> SurfacePass<'a> {
+pub(crate) fn surfaces<'a>(identify: &'a [Part], bindings: &'a Bindings) -> SurfacePass<'a> {
     SurfacePass {
         purpose: Purpose::Ids,
         identify,

@@ -4,6 +4,10 @@
 // For each slot: its id, its instance, and its layer mask, which is 0 if it cannot be picked.
 @group(2) @binding(9) var<storage> candidates: array<vec4u>;
 
+fn identity_of(slot: u32) -> vec2u {
+    return candidates[slot].xy;
+}
+
 fn is_wanted(slot: u32) -> bool {
     return (candidates[slot].z & picked_layers.x) != 0u;
 }

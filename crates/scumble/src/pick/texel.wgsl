@@ -38,5 +38,5 @@ fn texel_of(found: Found) -> Texel {
     let towards = to_camera(found.position);
     let normal = found.normal - 2.0 * min(dot(found.normal, towards), 0.0) * towards;
     let geometry = vec2u(bitcast<u32>(dot(view.forward, found.position)), pack_direction(normal));
-    return Texel(candidates[found.slot].xy, geometry, (found.kind << KIND_SHIFT) | min(found.primitive, NO_PRIMITIVE));
+    return Texel(identity_of(found.slot), geometry, (found.kind << KIND_SHIFT) | min(found.primitive, NO_PRIMITIVE));
 }

@@ -44,7 +44,7 @@ fn shade(surface: Surface, position: vec3f) -> vec3f {
         let brdf = brdf_of(surface, position);
         color = surface.emissive * view.exposure * (1.0 - brdf.coat.albedo);
         if HAS_ENVIRONMENT {
-            color += environment_light(brdf) * surface.occlusion;
+            color += environment_light(brdf) * surface.occlusion * openness_at(position);
         }
         color += punctual_lights(brdf, position) * view.light_scale;
     }

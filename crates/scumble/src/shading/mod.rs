@@ -1,7 +1,8 @@
 //! What every kind of drawable shares: the view's uniforms, the material's surface function, and the lights.
 
-mod punctual;
+pub(crate) mod punctual;
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
 pub(crate) use punctual::MOST_LIGHTS;
 use scumble_scene::View;
@@ -11,6 +12,8 @@ use wgpu::ShaderStages;
 use crate::environment::Environments;
 use crate::error::Result;
 use crate::gpu::{Binding, Part, Recorder, wgsl};
+use crate::mirror::ROW;
+use crate::sections::SectionsUniform;
 
 /// Declares the view's uniforms.
 pub(crate) const VIEW: Part = wgsl!("view.wgsl");
@@ -27,6 +30,7 @@ pub(crate) const LIGHTING: Part = wgsl!("brdf.wgsl", "film.wgsl", "lighting.wgsl
 // when a branch depends on the fourth or a later uniform buffer of a stage.
 crate::gpu::shared_struct! {
     pub(crate) struct ViewUniform = View in "view.wgsl" {
+        sections: SectionsUniform,
         clip_from_relative: Mat4,
         eye_high: Vec3,
         orthographic: u32,
@@ -47,6 +51,50 @@ crate::gpu::shared_struct! {
 /// A matrix as a uniform buffer holds it.
 pub(crate) fn padded(matrix: Mat3) -> [Vec4; 3] {
     [0, 1, 2].map(|column| matrix.col(column).extend(0.0))
+}
+
+impl ViewUniform {
+    /// A view's camera, with no light.
+    pub(crate) fn unlit(view: &View, frame: &Frame) -> Self {
+        let eye_high = frame.eye.as_vec3();
+        Self {
+            clip_from_relative: frame.clip_from_view * frame.view_from_world,
+            sections: SectionsUniform::new(view, frame),
+            eye_high,
+            orthographic: frame.orthographic.into(),
+            eye_low: (frame.eye - eye_high.as_dvec3()).as_vec3(),
+            forward: -frame.view_from_world.row(2).truncate(),
+            size: view.size.map(|side| side as f32),
+            projection_scale: [frame.clip_from_view.x_axis.x, frame.clip_from_view.y_axis.y],
+            ..Self::zeroed()
+        }
+    }
+
+    /// Returns its binding in group 0.
+    pub(crate) fn upload(&self, recorder: &mut Recorder<'_>, label: &'static str) -> Result<Binding> {
+        let stages = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
+        let buffer = view_buffer(recorder, label)?;
+        recorder.write(&buffer, 0, std::slice::from_ref(self))?;
+        Ok(Binding::uniform(0, stages, &buffer))
+    }
+}
+
+const MAIN_VIEW: &str = "view";
+/// Where `tail` in `view.wgsl` starts, in bytes, and its rows.
+const TAIL_START: u64 = 1024;
+const TAIL_ROWS: u64 = 2560;
+
+const _: () = assert!(size_of::<ViewUniform>() as u64 <= TAIL_START);
+
+fn view_buffer(recorder: &mut Recorder<'_>, label: &'static str) -> Result<wgpu::Buffer> {
+    recorder.scratch(label, TAIL_START + TAIL_ROWS * ROW, wgpu::BufferUsages::UNIFORM)
+}
+
+/// Writes into the view's `tail`, from a row on. The tables there have no buffers of their own because Mesa 22's
+/// software driver crashes on a loop that is bounded by the fourth uniform buffer of a stage.
+pub(crate) fn write_tail<T: Pod>(recorder: &mut Recorder<'_>, row: u64, values: &[T]) -> Result<()> {
+    let buffer = view_buffer(recorder, MAIN_VIEW)?;
+    recorder.write(&buffer, TAIL_START + row * ROW, values)
 }
 
 /// What all the shaders of a view share.
@@ -73,24 +121,15 @@ pub(crate) fn upload_view(
     let environment = environments.upload(recorder, posed.scene, view, &mut shared)?;
     let exposed = |scale: f32| (scale * view.exposure.exp2()).min(f32::MAX);
 
-    let eye_high = frame.eye.as_vec3();
     let uniform = ViewUniform {
-        clip_from_relative: frame.clip_from_view * frame.view_from_world,
-        eye_high,
-        orthographic: frame.orthographic.into(),
-        eye_low: (frame.eye - eye_high.as_dvec3()).as_vec3(),
         light_count,
-        forward: -frame.view_from_world.row(2).truncate(),
         exposure: exposed(1.0),
-        size: view.size.map(|side| side as f32),
-        projection_scale: [frame.clip_from_view.x_axis.x, frame.clip_from_view.y_axis.y],
         panorama_from_world: padded(environment.panorama_from_world),
         environment_scale: exposed(environment.scale),
         light_scale: exposed(view.light_scale),
         roughest_level: environment.roughest_level,
-        padding: 0.0,
+        ..ViewUniform::unlit(view, frame)
     };
-    let stages = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
-    shared.uniforms.insert(0, Binding::uniform(0, stages, &recorder.uniform("view", &uniform)?));
+    shared.uniforms.insert(0, uniform.upload(recorder, MAIN_VIEW)?);
     Ok(shared)
 }

@@ -1,14 +1,18 @@
 //! Directional, point and spot lights.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use scumble_scene::internal::{Frame, Posed};
-use scumble_scene::{Content, Light, LightKind, View};
+use scumble_scene::{Content, Light, LightKind, NodeId, Scene, View};
 use wgpu::ShaderStages;
 
 use super::Shared;
 use crate::error::Result;
 use crate::gpu::{Binding, Recorder, wgsl};
+use crate::{clusters, occlusion, shadows};
+
+/// The stages that shade.
+pub(crate) const STAGES: ShaderStages = ShaderStages::FRAGMENT.union(ShaderStages::COMPUTE);
 
 /// The length of `lights` in `punctual.wgsl`, which fills WebGPU's default uniform binding.
 pub(crate) const MOST_LIGHTS: usize = 1024;
@@ -22,13 +26,13 @@ pub(crate) struct LightUniform {
     direction: Vec3,
     inverse_range: f32,
     intensity: Vec3,
-    padding: f32,
+    shadow: u32,
     cone: [f32; 2],
-    more_padding: [f32; 2],
+    padding: [f32; 2],
 }
 
 impl LightUniform {
-    fn new(light: &Light, position: Vec3, direction: Vec3) -> Self {
+    fn new(&Shining { light, position, direction }: &Shining<'_>, frame: &Frame, shadow: Option<u32>) -> Self {
         let cone = match light.kind {
             LightKind::Spot { inner_angle, outer_angle } => {
                 let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-3);
@@ -37,15 +41,41 @@ impl LightUniform {
             _ => [0.0, 1.0],
         };
         Self {
-            position,
+            position: (position - frame.eye).as_vec3(),
             directional: (light.kind == LightKind::Directional).into(),
-            direction,
+            direction: direction.as_vec3(),
             inverse_range: light.range.map_or(0.0, f32::recip),
             intensity: Vec3::new(light.color.r, light.color.g, light.color.b) * light.intensity,
+            shadow: shadow.map_or(0, |place| place + 1),
             cone,
             ..Self::zeroed()
         }
     }
+}
+
+/// A light in its place in the world.
+pub(crate) struct Shining<'a> {
+    pub(crate) light: &'a Light,
+    pub(crate) position: DVec3,
+    /// The way that it shines.
+    pub(crate) direction: DVec3,
+}
+
+/// The lights that a view with this layer mask sees, in traversal order.
+pub(crate) fn in_layers(scene: &Scene, layers: u32) -> impl Iterator<Item = (NodeId, &Light)> {
+    let seen = scene.render_list().lights.iter().filter(move |(_, own)| own & layers != 0);
+    seen.take(MOST_LIGHTS).filter_map(|&(node, _)| match scene.content(node) {
+        Ok(Content::Light(light)) => Some((node, &**light)),
+        _ => None,
+    })
+}
+
+/// A view's lights, in the order of `lights` in `punctual.wgsl`.
+pub(crate) fn shining<'a>(posed: &Posed<'a>, view: &View) -> impl Iterator<Item = Shining<'a>> {
+    in_layers(posed.scene, view.layers).map(|(node, light)| {
+        let world = posed.world_from_local(node.index());
+        Shining { light, position: world.translation, direction: (-world.matrix3.z_axis).normalize_or(DVec3::NEG_Z) }
+    })
 }
 
 /// Uploads the lights that a view sees, and returns their number. Bindings 1 and 8 to 15 are theirs.
@@ -56,19 +86,14 @@ pub(super) fn upload(
     frame: &Frame,
     shared: &mut Shared,
 ) -> Result<u32> {
-    let seen = posed.scene.render_list().lights.iter().filter(|(_, layers)| layers & view.layers != 0);
-    let lights = seen.take(MOST_LIGHTS).filter_map(|&(node, _)| {
-        let Ok(Content::Light(light)) = posed.scene.content(node) else { return None };
-        let world = posed.world_from_local(node.index());
-        let direction = (-world.matrix3.z_axis).normalize_or(glam::DVec3::NEG_Z);
-        Some(LightUniform::new(light, (world.translation - frame.eye).as_vec3(), direction.as_vec3()))
-    });
+    let mut shadows = shadows::Budget::default();
+    let lights = shining(posed, view).map(|shining| LightUniform::new(&shining, frame, shadows.admit(shining.light)));
     let lights: Vec<LightUniform> = lights.collect();
     let size = (MOST_LIGHTS * size_of::<LightUniform>()) as u64;
     let light_buffer = recorder.scratch("lights", size, wgpu::BufferUsages::UNIFORM)?;
     recorder.write(&light_buffer, 0, &lights)?;
 
-    shared.uniforms.push(Binding::uniform(1, ShaderStages::FRAGMENT | ShaderStages::COMPUTE, &light_buffer));
-    shared.lighting.push(wgsl!("punctual.wgsl"));
+    shared.uniforms.push(Binding::uniform(1, STAGES, &light_buffer));
+    shared.lighting.extend([wgsl!("punctual.wgsl"), shadows::NONE, clusters::NONE, occlusion::NONE]);
     Ok(lights.len() as u32)
 }

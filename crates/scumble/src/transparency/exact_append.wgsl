@@ -6,7 +6,7 @@
 const LISTED_SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
 const LISTED_SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);
 
-fn deliver(layer: Layer) -> vec4f {
+fn receive(layer: Layer) -> vec4f {
     let pixel = vec2u(layer.pixel);
     var depths = vec4f(layer.depth);
     var shown = vec4u(1u, 0u, 0u, 0u);

@@ -50,11 +50,23 @@ pub(crate) struct Delivery {
     samples: u32,
     /// Whether the scene has glass, which blended layers are then split at.
     splits: bool,
+    /// Whether the view has sections.
+    cuts: bool,
 }
 
 impl Delivery {
+    /// For the opaque phase of a view.
+    pub(crate) fn opaque(context: &Context<'_>) -> Self {
+        Self { cuts: !context.view.sections.is_empty(), ..Self::default() }
+    }
+
     /// The parts that declare `deliver`.
     pub(crate) fn parts(&self, state: &DrawState) -> Vec<Part> {
+        [&crate::sections::delivery(self.cuts, state)[..], &self.receiver(state)].concat()
+    }
+
+    /// The parts that declare `receive`, which `deliver` ends with.
+    fn receiver(&self, state: &DrawState) -> Vec<Part> {
         let turn = if self.splits { &glass::SPLITTING[..] } else { &[wgsl!("unsplit.wgsl")] };
         let mode = match (Role::of(state), self.transparency) {
             (Some(Role::Glass), _) => return [&[LAYER, STEP][..], &glass::DELIVERY].concat(),
@@ -113,7 +125,12 @@ impl Blending {
     pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, layers: f32) -> Result<Self> {
         let has = |role| context.list.states.iter().any(|state| Role::of(state) == Some(role));
         let transparency = if has(Role::Blended) { context.view.transparency } else { Transparency::Sorted };
-        let delivery = Delivery { transparency, samples: context.view.msaa.samples(), splits: has(Role::Glass) };
+        let delivery = Delivery {
+            transparency,
+            samples: context.view.msaa.samples(),
+            splits: has(Role::Glass),
+            ..Delivery::opaque(context)
+        };
         let (mut step, mut bindings) = (Step::default(), Vec::new());
         let mode = match transparency {
             Transparency::Exact => Mode::Exact(exact::Lists::new(recorder, context, layers, &mut step, &mut bindings)?),

@@ -8,6 +8,7 @@
 //! cores.
 
 mod candidates;
+mod depths;
 
 pub(crate) use candidates::{Candidates, NEEDED};
 use wgpu::{BufferUsages, ShaderStages};

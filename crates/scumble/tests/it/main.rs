@@ -1,7 +1,9 @@
 //! Renders scenes whose right picture is known. Every test needs an adapter, and fails without one.
 
 mod clips;
+mod clusters;
 mod custom;
+mod edges;
 mod embedding;
 mod environment;
 mod furnace;
@@ -10,6 +12,7 @@ mod labels;
 mod lines;
 mod lobes;
 mod materials;
+mod occlusion;
 mod order;
 mod painter;
 mod particles;
@@ -22,6 +25,8 @@ mod placement;
 mod points;
 mod reference;
 mod sdf;
+mod sections;
+mod shadows;
 mod support;
 mod svg;
 mod text;

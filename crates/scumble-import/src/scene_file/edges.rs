@@ -1,0 +1,25 @@
+//! The `edges` key.
+
+use scumble_scene::Edges;
+use serde::Deserialize;
+
+use super::style::SizeValue;
+use super::values::{ColorValue, set};
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EdgesKeys {
+    angle: Option<f32>,
+    color: Option<ColorValue>,
+    width: Option<SizeValue>,
+}
+
+impl From<EdgesKeys> for Edges {
+    fn from(keys: EdgesKeys) -> Self {
+        let mut edges = Self::features();
+        set(&mut edges.angle, keys.angle.map(f32::to_radians));
+        set(&mut edges.color, keys.color);
+        set(&mut edges.width, keys.width);
+        edges
+    }
+}

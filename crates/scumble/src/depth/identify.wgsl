@@ -1,0 +1,12 @@
+// `identify` for the depth pass, which has nowhere to put a texel.
+
+fn identity_of(slot: u32) -> vec2u {
+    return vec2u(0u);
+}
+
+fn identify(pixel: vec2f, found: Found) -> Texel {
+    if CUTS_DEPTHS && is_cut(found.position) {
+        discard;
+    }
+    return Texel();
+}

@@ -1,0 +1,30 @@
+// The fragment stage of caps in the colour pass. A cap has its solid's material, without the textures.
+
+struct CapColor {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> CapColor {
+    var fragment: Fragment;
+    fragment.position = cap_position(in);
+    fragment.position_dx = dpdxFine(in.position);
+    fragment.position_dy = dpdyFine(in.position);
+    fragment.normal = cap_normal(in);
+    fragment.color = tint_of(in.slot);
+    fragment.front_facing = true;
+    fragment.material = in.material;
+    fragment.slot = in.slot;
+    if is_cut(fragment.position) {
+        discard;
+    }
+    var surface = surface_at(fragment);
+    // Textures scale these two, and without them glTF's materials would glow all over and be bare metal.
+    surface.emissive = vec3f(0.0);
+    surface.metallic = 0.0;
+    surface.color = select(surface.color, in.color, in.color.a > 0.0);
+    let color = vec4f(shade(surface, fragment.position), 1.0);
+    let depth = cap_depth(in);
+    return CapColor(deliver(Layer(in.clip.xy, depth, vec2f(0.0), coverage, color, in.slot, 0u)), depth);
+}

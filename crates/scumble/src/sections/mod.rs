@@ -1,0 +1,49 @@
+//! Section planes.
+//!
+//! The planes are part of the view's uniforms. Meshes test each sample's position against them, and leave the compute
+//! rasteriser if a plane crosses them. Every other kind is cut where its stages end, in `deliver` and `identify`.
+//!
+//! Caps are triangles: `outline.rs` slices each solid on the CPU, and `caps.rs` draws the result with the opaque items
+//! of every pass. Counting faces in a target instead could not tell whose cap a pixel shows where solids overlap.
+
+mod caps;
+mod outline;
+
+use bytemuck::Zeroable;
+pub(crate) use caps::{CapDraws, Caps};
+use glam::Vec4;
+use scumble_scene::internal::{DrawState, Frame};
+use scumble_scene::{Section, View};
+
+use crate::gpu::{Part, constant, wgsl};
+
+/// The parts that declare `deliver` for items in a state, in a view with or without sections. They need `receive`.
+pub(crate) fn delivery(sectioned: bool, state: &DrawState) -> [Part; 2] {
+    let cuts_itself = state.geometry.is_mesh();
+    [constant!(CUTS_LAYERS: bool = sectioned && !cuts_itself), wgsl!("deliver.wgsl")]
+}
+
+crate::gpu::shared_struct! {
+    pub(crate) struct SectionsUniform = Sections in "../shading/view.wgsl" {
+        planes: [Vec4; Section::MAX],
+        device_planes: [Vec4; Section::MAX],
+        count: u32,
+        capped: u32,
+        padding: [u32; 2],
+    }
+}
+
+impl SectionsUniform {
+    pub(crate) fn new(view: &View, frame: &Frame) -> Self {
+        let mut uniform = Self { count: view.sections.len() as u32, ..Self::zeroed() };
+        for (number, section) in view.sections.iter().enumerate() {
+            let normal = section.normal.normalize();
+            let plane = normal.extend(normal.dot(frame.eye - section.point));
+            let clip_from_relative = (frame.clip_from_view * frame.view_from_world).as_dmat4();
+            uniform.planes[number] = plane.as_vec4();
+            uniform.device_planes[number] = (clip_from_relative.inverse().transpose() * plane).as_vec4();
+            uniform.capped |= u32::from(section.capped) << number;
+        }
+        uniform
+    }
+}

@@ -1,0 +1,146 @@
+//! Section planes, their caps, and their picks and shadows.
+
+use scumble::glam::{DVec3, Mat4, Quat};
+use scumble::*;
+
+use crate::shadows::{floor_at, shares, sun};
+use crate::support::*;
+
+/// Removes the half of space that is towards the camera.
+fn front() -> Section {
+    Section::new([0.0; 3], [0.0, 0.0, 2.0])
+}
+
+fn hit_at(renderer: &mut Headless, scene: &Scene, view: &View, point: [f64; 3]) -> Option<Hit> {
+    let pixel = view.camera.project(point, view.size).unwrap().0;
+    renderer.pick(scene, view, PickQuery::at(pixel.as_vec2().to_array())).unwrap()
+}
+
+#[test]
+fn opaque_blended_and_glass_meshes_end_at_the_plane_on_every_path() {
+    let materials =
+        [Material::unlit(Color::RED), Material::unlit(Color::RED.with_alpha(0.5)), Material::glass(Color::RED)];
+    for path in [RasterPath::Hardware, RasterPath::Compute] {
+        let mut renderer = headless_with(Settings::default().raster_path(path));
+        for material in &materials {
+            let mut scene = Scene::new();
+            let copies = [-2.0, 0.25, 2.0].map(|x| Instance::at([x, 0.0, 0.0]));
+            let pane = add(&mut scene, Mesh::quad(), material.clone(), |node| node.instances(copies));
+            let whole = flat_view(8.0).background(Color::TRANSPARENT).transparency(Transparency::Exact);
+            let view = whole.clone().section(Section::new([0.25, 0.0, 0.0], DVec3::X));
+            let image = renderer.render_linear(&scene, &view).unwrap();
+            assert_eq!(image.pixels().iter().filter(|pixel| pixel[3] > 0.0).count(), 64 + 32);
+            let hits =
+                [-2.0, 0.0, 0.5, 2.0].map(|x| hit_at(&mut renderer, &scene, &view, [x, 0.0, 0.0]).map(|hit| hit.node));
+            assert_eq!(hits, [Some(pane), Some(pane), None, None]);
+        }
+    }
+}
+
+#[test]
+fn a_cut_is_smoothed_by_msaa() {
+    let mut scene = Scene::new();
+    add_pane(&mut scene, Color::RED, 0.0);
+    let view = flat_view(1.0).msaa(Msaa::X4).section(Section::new([0.5 / 64.0, 0.0, 0.0], DVec3::X));
+    assert_color(centre(&headless().render_linear(&scene, &view).unwrap()), [0.5, 0.0, 0.0]);
+}
+
+#[test]
+fn a_cap_fills_the_solid_but_not_its_hole_and_is_picked_on_the_plane() {
+    let mut renderer = headless_with(Settings::default().core_only(true));
+    for (origin, mirror) in [(DVec3::ZERO, 1.0), (DVec3::new(-2.3e6, 5.4e6, 2.5e6), -1.0)] {
+        let mut scene = Scene::new();
+        let place = |node: Node| {
+            node.at(origin).rotated(Quat::from_rotation_x(90f32.to_radians())).scaled([4.0 * mirror, 4.0, 4.0])
+        };
+        let ring = add(&mut scene, Mesh::torus(), Material::unlit(Color::RED), place);
+        let mut view = flat_view(4.0).section(Section::new(origin, DVec3::Z).cap_color(Color::GREEN));
+        view.camera.position += origin;
+        let image = renderer.render_linear(&scene, &view).unwrap();
+        // A ring from radius 16 to 32 pixels.
+        let green = image.pixels().iter().filter(|pixel| pixel[..3] == [0.0, 1.0, 0.0]).count();
+        assert!(green.abs_diff(2413) < 40, "{green}");
+        let hit = hit_at(&mut renderer, &scene, &view, (origin + DVec3::X * 1.5).into()).unwrap();
+        assert!(hit.node == ring && (hit.position.z - origin.z).abs() < 1e-4 && hit.normal.z > 0.999, "{hit:?}");
+
+        view.sections[0].capped = false;
+        assert!(covered(&renderer.render_linear(&scene, &view).unwrap()) < 40);
+    }
+}
+
+#[test]
+fn a_solid_within_another_shows_only_where_the_plane_meets_it() {
+    let mut scene = Scene::new();
+    add(&mut scene, Mesh::sphere(), Material::unlit(Color::GREEN), |node| node.scaled([1.5; 3]));
+    add(&mut scene, Mesh::cube(), Material::unlit(Color::RED), |node| node.scaled([4.0; 3]));
+    let view = view_from([4.0, 1.0, 3.0]).msaa(Msaa::X4).section(front());
+    let image = headless().render_linear(&scene, &view).unwrap();
+    for (x, y) in [(0.0, 0.0), (0.4, 0.1), (-0.3, 0.3), (0.0, -0.5)] {
+        assert_color(pixel_at(&image, &view, [x, y, 0.0]), [0.0, 1.0, 0.0]);
+    }
+    // The ray through this point goes on into the half of the sphere that is left.
+    assert_color(pixel_at(&image, &view, [1.0, 0.0, 0.0]), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn one_section_cuts_the_cap_of_another_and_a_skin_carries_it() {
+    let mut scene = Scene::new();
+    let joint = scene.add(Node::empty().scaled([2.0; 3])).unwrap();
+    let count = Mesh::cube().positions.len();
+    let mesh = Mesh::cube().with_joints(vec![[0; 4]; count], vec![[1.0, 0.0, 0.0, 0.0]; count]);
+    add(&mut scene, mesh, Material::unlit(Color::RED), |node| {
+        node.at([9.0; 3]).skin(Skin::new([(joint, Mat4::IDENTITY)]))
+    });
+    let view = flat_view(4.0).section(front()).section(Section::new([0.0, 0.5, 0.0], DVec3::Y));
+    assert_eq!(covered(&headless().render_linear(&scene, &view).unwrap()), 32 * 24);
+}
+
+#[test]
+fn what_is_cut_away_casts_no_shadow_and_a_cap_does() {
+    let mut scene = floor_at(DVec3::ZERO);
+    add(&mut scene, Mesh::cube(), Material::default(), |node| node.at([-2.0, 0.0, 2.0]).scaled([2.0, 2.0, 4.0]));
+    scene.add(sun()).unwrap();
+    // Light would reach the first point through the open top.
+    let view = flat_view(8.0).section(Section::new([0.0, 0.0, 2.0], DVec3::Z));
+    assert_eq!(shares(&mut headless(), &scene, &view, &[[0.0, 0.0], [2.0, 0.0]]), [0.0, 1.0]);
+}
+
+#[test]
+fn bad_sections_are_errors() {
+    let (scene, mut renderer) = (Scene::new(), headless());
+    let flat = flat_view(1.0).section(Section::new([0.0; 3], [0.0; 3]));
+    assert!(renderer.render_linear(&scene, &flat).unwrap_err().to_string().contains("section 0"));
+    let many = (0..7).fold(flat_view(1.0), |view, _| view.section(front()));
+    assert!(renderer.render_linear(&scene, &many).unwrap_err().to_string().contains("at most 6"));
+}
+
+/// The scene and view of a scene file with these keys.
+pub fn load(keys: &str) -> (Scene, View) {
+    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::new());
+    let path = folder.path().join("scene.json");
+    std::fs::write(&path, format!(r#"{{ "version": 1, {keys} }}"#)).unwrap();
+    let view = import::load(&mut scene, &path).unwrap().view(&scene, [64, 64]).unwrap();
+    (scene, view)
+}
+
+/// One node of each kind but meshes, which covers the X axis from -1 to 1 and is opaque.
+pub const OTHER_KINDS: &[&str] = &[
+    r#""path": "M -1 -1 H 1 V 1 H -1 Z", "fill": [1, 0, 0]"#,
+    r#""mesh": { "topology": "lines", "positions": [[-1, 0, 0], [1, 0, 0]] }, "material": { "line_width": 1 }"#,
+];
+
+#[test]
+fn every_other_kind_is_cut_in_the_picture_and_in_picks() {
+    for path in [RasterPath::Hardware, RasterPath::Compute] {
+        let mut renderer = headless_with(Settings::default().raster_path(path));
+        for kind in OTHER_KINDS {
+            let (scene, _) = load(&format!(r#""nodes": [{{ {kind} }}]"#));
+            let view = view_from([0.0, 0.0, 5.0]).section(Section::new([0.2, 0.0, 0.0], DVec3::X));
+            let image = renderer.render_linear(&scene, &view).unwrap();
+            for (x, kept) in [(-0.5, true), (0.1, true), (0.4, false)] {
+                assert_eq!(pixel_at(&image, &view, [x, 0.0, 0.0])[0] > 0.0, kept, "{kind} at {x}");
+                assert_eq!(hit_at(&mut renderer, &scene, &view, [x, 0.0, 0.0]).is_some(), kept, "{kind} at {x}");
+            }
+        }
+    }
+}
