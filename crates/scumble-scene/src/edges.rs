@@ -3,6 +3,8 @@
 //! Files split vertices wherever a normal or a texture coordinate changes, so triangles are matched by the positions of
 //! their corners. The lines keep the vertices' joints and morph targets, and so move with the surface.
 
+use std::collections::hash_map::Entry;
+
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -77,9 +79,9 @@ impl Scene {
             let own = parts.len();
             for part in 0..own {
                 let source = parts[part].mesh;
-                if !made.contains_key(&source) {
+                if let Entry::Vacant(entry) = made.entry(source) {
                     let lines = lines_of(self.mesh(source)?, edges.angle);
-                    made.insert(source, lines.map(|lines| self.add_mesh(lines)).transpose()?);
+                    entry.insert(lines.map(|lines| self.add_mesh(lines)).transpose()?);
                 }
                 parts.extend(made[&source].map(|mesh| Part { mesh, material }));
             }

@@ -52,6 +52,7 @@ impl<'a> Context<'a> {
             uniforms: self.uniforms.clone(),
             lighting: self.lighting.clone(),
             sheets: Default::default(),
+            panorama: self.panorama.clone(),
         }
     }
 

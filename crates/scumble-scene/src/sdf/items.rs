@@ -127,7 +127,7 @@ impl Posed<'_> {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.world_from_local(slot).matrix3;
         // The lengths of the inverse's rows: how far a ball of the world reaches along each local axis.
         let stretch = DVec3::from([y.cross(z), z.cross(x), x.cross(y)].map(DVec3::length)) / x.dot(y.cross(z)).abs();
-        let margin = stretch * f64::from(self.scene.effects_at(slot).widths()[0] * shape.sdf.reach());
+        let margin = stretch * f64::from(self.scene.effects_at(slot).widths()[0] * shape.sdf.axial_reach());
         if margin.is_finite() { Aabb { min: bounds.min - margin, max: bounds.max + margin } } else { bounds }
     }
 }

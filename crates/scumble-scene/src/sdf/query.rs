@@ -58,7 +58,7 @@ impl Sdf {
 
     /// How far outside [`bounds`](Self::bounds), along an axis, a point can be for each unit of its distance.
     #[doc(hidden)]
-    pub fn reach(&self) -> f32 {
+    pub fn axial_reach(&self) -> f32 {
         self.extent.axial_reach
     }
 

@@ -142,7 +142,7 @@ proptest! {
         for pair in points.windows(2) {
             let (point, distance) = (pair[0], sdf.distance(pair[0]));
             prop_assert!((distance - defined(point)).abs() < 1e-4, "{distance} is not {}", defined(point));
-            prop_assert!((min - point).max(point - max).max_element() <= distance.max(0.0) * sdf.reach() + 1e-4);
+            prop_assert!((min - point).max(point - max).max_element() <= distance.max(0.0) * sdf.axial_reach() + 1e-4);
             let near = point + pair[1] / 20.0;
             prop_assert!((sdf.distance(near) - distance).abs() <= near.distance(point) + 1e-3);
         }

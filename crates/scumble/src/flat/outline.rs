@@ -59,7 +59,7 @@ impl Tree {
     fn contour(curves: Vec<Self>) -> Option<Self> {
         let (min, max, area) = summary(&curves);
         let (start, end) = (Vec2::ZERO, Vec2::ZERO);
-        (!curves.is_empty()).then(|| Self { start, end, min, max, area, node: Node::Contour(curves) })
+        (!curves.is_empty()).then_some(Self { start, end, min, max, area, node: Node::Contour(curves) })
     }
 
     fn write(&self, rows: &mut Vec<Row>) {

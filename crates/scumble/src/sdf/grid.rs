@@ -53,7 +53,7 @@ impl Grid {
         if most_cells == 0 || longest < 1e-20 {
             return Self::default();
         }
-        let margin = (units * sdf.reach() / longest).max(if pixels > 0.0 { 0.1 } else { 0.0 }).min(1.0) + 0.002;
+        let margin = (units * sdf.axial_reach() / longest).max(if pixels > 0.0 { 0.1 } else { 0.0 }).min(1.0) + 0.002;
         let size = size + 2.0 * margin * longest;
         let cells_of = |side: f32| (size / side).ceil().as_uvec3();
         let fits = |side: &f32| cells_of(*side).element_product() <= most_cells;

@@ -43,7 +43,7 @@ pub(super) fn append(rows: &mut Vec<Row>, base: usize, sdf: &Sdf, effects: &Effe
     }
     let effects_row = if has_rows(effects) { base + rows.len() } else { 0 };
     if has_rows(effects) {
-        append_effects(rows, effects, sdf.reach());
+        append_effects(rows, effects, sdf.axial_reach());
     }
     let bounds = sdf.bounds();
     rows[first..first + HEADER_ROWS].copy_from_slice(&[

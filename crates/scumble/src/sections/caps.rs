@@ -94,7 +94,7 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
         let mesh = &posed.scene.mesh_arena().at(item.mesh)?.value.mesh;
         let deformation = posed.deformation_index(slot).map(|index| &posed.deformations()[index]);
         let position =
-            |vertex| deformation.map_or(mesh.positions[vertex].as_dvec3(), |own| deformed(mesh, vertex, own));
+            |vertex: usize| deformation.map_or(mesh.positions[vertex].as_dvec3(), |own| deformed(mesh, vertex, own));
         let positions: Vec<DVec3> = (0..mesh.positions.len()).map(position).collect();
         if outline.add(&positions, &mesh.indices, 1e-6 * bounds.size().length()) {
             material.get_or_insert(item.material);

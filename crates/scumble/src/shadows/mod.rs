@@ -203,7 +203,7 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, context: &mut Context<'_>) -> Re
 
 /// Whether a texture, and so the holes in a caster, can change without the scene knowing.
 fn has_host_textures(context: &Context<'_>) -> bool {
-    let mut textures = context.list.texture_sets.iter().flatten();
+    let mut textures = context.list.texture_sets.iter().flat_map(|set| &set.bindings);
     textures.any(|used| {
         context.posed.scene.texture(used.texture).is_ok_and(|texture| matches!(texture.texels, Texels::External))
     })

@@ -107,7 +107,7 @@ crate::gpu::shared_struct! {
 enum Mode {
     Sorted,
     Weighted(weighted::Sums),
-    Exact(exact::Lists),
+    Exact(Box<exact::Lists>),
 }
 
 /// The means to draw one view's blended phase.
@@ -133,7 +133,9 @@ impl Blending {
         };
         let (mut step, mut bindings) = (Step::default(), Vec::new());
         let mode = match transparency {
-            Transparency::Exact => Mode::Exact(exact::Lists::new(recorder, context, layers, &mut step, &mut bindings)?),
+            Transparency::Exact => {
+                Mode::Exact(Box::new(exact::Lists::new(recorder, context, layers, &mut step, &mut bindings)?))
+            }
             Transparency::Weighted => Mode::Weighted(weighted::Sums::new(recorder, context, &mut step)),
             _ => Mode::Sorted,
         };

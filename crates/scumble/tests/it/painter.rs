@@ -221,7 +221,8 @@ fn every_change_shows_as_it_would_to_a_fresh_renderer() {
     let nodes = group_of(&mut scene, Node::empty(), [quad, square(9.0, Color::RED), square(5.0, Color::BLUE)]);
     let clip = scene.add(Node::empty().clip(Path::circle(6.0)).at([-20.0, 0.0, 0.0])).unwrap();
     scene.set_parent(nodes[3], Some(clip)).unwrap();
-    let changes: [&dyn Fn(&mut Scene) -> std::result::Result<(), SceneError>; 10] = [
+    type Change<'a> = &'a dyn Fn(&mut Scene) -> Result<(), SceneError>;
+    let changes: [Change<'_>; 10] = [
         &|scene| scene.set_transform(nodes[2], Transform::from_translation([18.0, 3.0, 0.0])),
         &|scene| scene.set_tint(nodes[2], [0.5; 3]),
         &|scene| scene.set_transform(nodes[0], Transform::from_translation([0.0, 7.0, 0.0])),
