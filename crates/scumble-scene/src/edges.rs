@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::handle::{MeshId, NodeId};
+use crate::handle::NodeId;
 use crate::material::Material;
 use crate::mesh::{Mesh, MorphTarget, Topology};
 use crate::node::{Content, Part};
@@ -60,6 +60,18 @@ impl Edges {
     pub fn width(self, width: impl Into<Size>) -> Self {
         Self { width: width.into(), ..self }
     }
+
+    /// Says what a scene would refuse the settings for.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), &'static str> {
+        if !(0.0..=std::f32::consts::PI).contains(&self.angle) {
+            Err("the angle of its edges must be from 0° to 180°")
+        } else if !(self.color.is_finite() && (0.0..=f32::MAX).contains(&self.width.value())) {
+            Err("the colour and width of its edges must be finite, and the width not negative")
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl Scene {
@@ -68,22 +80,35 @@ impl Scene {
     /// Each node gets a mesh of lines as one more [`Part`] for each of its own, so the lines follow its transform, skin,
     /// morph weights and instances, and a pick on one gives the node. Nodes that share a mesh share its lines.
     pub fn add_edges(&mut self, root: NodeId, edges: Edges) -> Result<()> {
-        let nodes: Vec<NodeId> = self.subtree(root)?.collect();
-        if !(0.0..=std::f32::consts::PI).contains(&edges.angle) {
-            return Err(Error::invalid("node", self.name(root)?, "the angle of its edges must be from 0° to 180°"));
-        }
-        let material = self.add_material(Material::unlit(edges.color).line_width(edges.width).named("edges"))?;
-        let mut made: FxHashMap<MeshId, Option<MeshId>> = FxHashMap::default();
-        for node in nodes {
+        edges.validate().map_err(|cause| Error::invalid("node", self.name(root).ok().flatten(), cause))?;
+        let nodes: Vec<_> = self.subtree(root)?.map(|node| (node, edges)).collect();
+        self.add_edges_to(&nodes)
+    }
+
+    /// Draws the edges of each of these nodes alone. The settings must be valid.
+    #[doc(hidden)]
+    pub fn add_edges_to(&mut self, nodes: &[(NodeId, Edges)]) -> Result<()> {
+        let (mut meshes, mut materials) = (FxHashMap::default(), FxHashMap::default());
+        for &(node, Edges { angle, color, width }) in nodes {
+            let look = (color.to_array().map(f32::to_bits), width.value().to_bits(), std::mem::discriminant(&width));
             let mut parts = self.content(node)?.parts().to_vec();
             let own = parts.len();
             for part in 0..own {
                 let source = parts[part].mesh;
-                if let Entry::Vacant(entry) = made.entry(source) {
-                    let lines = lines_of(self.mesh(source)?, edges.angle);
-                    entry.insert(lines.map(|lines| self.add_mesh(lines)).transpose()?);
-                }
-                parts.extend(made[&source].map(|mesh| Part { mesh, material }));
+                let lines = match meshes.entry((source, angle.to_bits())) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        *new.insert(lines_of(self.mesh(source)?, angle).map(|lines| self.add_mesh(lines)).transpose()?)
+                    }
+                };
+                let Some(mesh) = lines else { continue };
+                let material = match materials.entry(look) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        *new.insert(self.add_material(Material::unlit(color).line_width(width).named("edges"))?)
+                    }
+                };
+                parts.push(Part { mesh, material });
             }
             if parts.len() > own {
                 self.set_content(node, Content::Parts(parts.into()))?;

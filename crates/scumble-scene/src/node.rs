@@ -62,7 +62,6 @@ const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box 
 impl Content {
     /// A word for what it is, such as "mesh" or "light".
     pub fn kind(&self) -> &'static str {
-        #[allow(unreachable_patterns)]
         match self {
             Self::Empty => "empty",
             Self::Mesh(_) | Self::Parts(_) => "mesh",
@@ -73,9 +72,9 @@ impl Content {
             Self::Sprite(_) => "sprite",
             Self::Particles(_) => "particles",
             Self::Grid(_) => "grid",
+            Self::Sdf(_) => "sdf",
             Self::Light(_) => "light",
             Self::Camera(_) => "camera",
-            _ => "other",
         }
     }
 

@@ -1,5 +1,13 @@
 //! How lights cast shadows, and how the surroundings are kept out of corners.
 
+use crate::environment::Environment;
+use crate::error::Error;
+use crate::handle::NodeId;
+use crate::light::Light;
+use crate::node::{Content, Node};
+use crate::scene::Scene;
+use crate::view::View;
+
 /// How a [`Light`](crate::Light) casts shadows.
 ///
 /// Opaque and alpha-masked surfaces cast them, with the faces that a camera at the light would see.
@@ -72,6 +80,32 @@ impl Shadow {
         } else {
             Ok(())
         }
+    }
+}
+
+impl Scene {
+    /// Makes every light that a view sees cast shadows. One that casts them already keeps its own settings.
+    ///
+    /// An environment casts none, so a view that sees no lights gets a sun, where the studio has its brightest lamp. The
+    /// sun's node is returned. If the view had no environment, it keeps the studio's, dimmed to make room for the sun.
+    pub fn add_shadows(&mut self, view: &mut View, shadow: Shadow) -> crate::Result<Option<NodeId>> {
+        shadow.validate().map_err(|cause| Error::invalid("light", None, cause))?;
+        let lights = self.render_list().lights.iter().filter(|(_, layers)| layers & view.layers != 0);
+        let lights: Vec<NodeId> = lights.map(|&(node, _)| node).collect();
+        if lights.is_empty() {
+            let sun = Node::light(Light::directional(1.8).shadow(shadow)).named("sun").layers(u32::MAX);
+            let sun = self.add(sun.looking_at([0.27, -0.68, -0.68]))?;
+            view.environment.get_or_insert_with(|| Environment::studio().intensity(0.6));
+            return Ok(Some(sun));
+        }
+        for node in lights {
+            if let Content::Light(light) = self.content(node)?
+                && light.shadow.is_none()
+            {
+                self.set_content(node, Node::light(light.shadow(shadow)).content)?;
+            }
+        }
+        Ok(None)
     }
 }
 
