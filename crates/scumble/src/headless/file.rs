@@ -1,7 +1,7 @@
 //! Writes output files whole or not at all.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -37,9 +37,9 @@ pub(crate) fn failure(path: &Path, cause: impl Into<Failure>) -> Error {
     Error::Save { path: path.to_owned(), cause: cause.into() }
 }
 
-/// A whole file that waits beside its place. Dropping it leaves nothing behind.
+/// A whole file that waits beside its place. It has no name, so even a process that is killed leaves nothing behind.
 pub(crate) struct Staged {
-    temporary: tempfile::NamedTempFile,
+    file: File,
     path: PathBuf,
 }
 
@@ -49,14 +49,12 @@ pub(crate) fn stage(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Re
         if path.is_dir() {
             return Err("it is a folder".into());
         }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        // Created as any other file is, so that it gets the usual permissions and not a temporary file's.
-        let temporary = tempfile::Builder::new().prefix(".scumble-").make_in(folder, |path| File::create_new(path))?;
-        let mut writer = BufWriter::new(temporary.as_file());
+        let file = tempfile::tempfile_in(folder_of(path))?;
+        let mut writer = BufWriter::new(&file);
         write(&mut writer)?;
         writer.flush()?;
         drop(writer);
-        Ok(Staged { temporary, path: path.to_owned() })
+        Ok(Staged { file, path: path.to_owned() })
     };
     attempt().map_err(|cause| failure(path, cause))
 }
@@ -64,8 +62,28 @@ pub(crate) fn stage(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Re
 impl Staged {
     /// Puts the file in its place.
     pub(crate) fn commit(self) -> Result<()> {
-        self.temporary.persist(&self.path).map(drop).map_err(|failed| failure(&self.path, failed.error))
+        // Only a file with a name can replace another in one step.
+        let named = tempfile::Builder::new().prefix(".scumble-").make_in(folder_of(&self.path), |name| self.name(name));
+        named.and_then(|named| Ok(named.persist(&self.path)?)).map_err(|cause| failure(&self.path, cause))
     }
+
+    /// Gives the file a name or, where the system cannot, makes a copy that has it.
+    fn name(&self, name: &Path) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{AtFlags, CWD, linkat};
+            let nameless = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&self.file));
+            if linkat(CWD, nameless, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok() {
+                return Ok(());
+            }
+        }
+        (&self.file).rewind()?;
+        io::copy(&mut &self.file, &mut File::create_new(name)?).map(drop).inspect_err(|_| _ = fs::remove_file(name))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A number that NumPy knows.
