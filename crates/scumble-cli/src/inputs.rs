@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use scumble::import::{Imported, Options, UpAxis};
-use scumble::{Scene, View};
+use scumble::{Font, Scene, View};
 
+use crate::drafting::DraftingFlags;
+use crate::lighting::LightingFlags;
+use crate::limits::LimitFlags;
 use crate::view::ViewFlags;
 use crate::{Result, terminal, values};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Inputs {
     /// Models (.gltf, .glb, .obj, .ply, .stl), SVG and scene files (.json), shown together; the first gives the camera
     #[arg(value_name = "INPUT", required = true)]
@@ -32,8 +35,17 @@ pub struct Inputs {
     /// Where normals are made, edges that bend by more than this stay sharp [default: 30]
     #[arg(long, value_name = "DEG", value_parser = values::bend)]
     crease_angle: Option<f32>,
+    /// A font for the text in SVG files, which choose it by its family's name; may be repeated
+    #[arg(long, value_name = "FILE")]
+    font: Vec<PathBuf>,
     #[command(flatten)]
     pub view: ViewFlags,
+    #[command(flatten)]
+    lighting: LightingFlags,
+    #[command(flatten)]
+    drafting: DraftingFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,7 +62,7 @@ pub struct Loaded {
 }
 
 impl Inputs {
-    fn options(&self) -> Options {
+    fn options(&self) -> Result<Options> {
         let options = Options::new().up(match self.up {
             Axis::X => UpAxis::X,
             Axis::Y => UpAxis::Y,
@@ -58,13 +70,17 @@ impl Inputs {
         });
         let options = self.scene.iter().fold(options, Options::scene_named);
         let options = self.variant.iter().fold(options, Options::variant);
-        self.crease_angle.into_iter().fold(options, Options::crease_angle)
+        let options = self.crease_angle.into_iter().fold(options, Options::crease_angle);
+        self.font.iter().try_fold(self.limits.apply(options), |options, path| {
+            let font = || -> Result<Font> { Ok(Font::from_bytes(std::fs::read(path)?)?) };
+            Ok(options.font(font().map_err(|cause| format!("{}: {cause}", path.display()))?))
+        })
     }
 
     /// Loads and poses every file, and prints its warnings.
     pub fn load(&self) -> Result<Loaded> {
-        let mut scene = Scene::new();
-        let mut files = self.options().load_all(&mut scene, &self.paths)?;
+        let (mut scene, options) = (Scene::new(), self.options()?);
+        let mut files = options.load_all(&mut scene, &self.paths)?;
         files.iter().flat_map(|file| &file.warnings).for_each(terminal::warn);
         if let Some(name) = &self.animation {
             files[0].play(name)?;
@@ -73,7 +89,9 @@ impl Inputs {
         if let Some(time) = self.time {
             files.iter().try_for_each(|file| file.pose(&mut scene, time))?;
         }
-        let view = self.view.view(&scene, &files[0], None)?;
+        let mut view = self.view.view(&scene, &files[0], None)?;
+        self.lighting.apply(&mut scene, &mut view, &options)?;
+        self.drafting.apply(&mut scene, &files, &mut view)?;
         Ok(Loaded { scene, files, view })
     }
 }

@@ -1,15 +1,15 @@
 //! The flags that change how the view is lit.
 
-use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use clap::Args;
 use scumble::glam::Quat;
-use scumble::{Environment, View, import};
+use scumble::import::Options;
+use scumble::{AmbientOcclusion, Environment, Scene, Shadow, View};
 
 use crate::{Result, values};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Lighting options")]
 pub struct LightingFlags {
     /// Light the scene with a panorama (.hdr, .exr), or with the built-in `studio`, or with `none`
@@ -33,9 +33,12 @@ pub struct LightingFlags {
     /// Multiply directional, point and spot lights [default: metered for glTF, else 1]
     #[arg(long, value_name = "F", allow_hyphen_values = true, value_parser = factor)]
     light_scale: Option<f32>,
-    /// Read once for all the views of a sequence.
-    #[arg(skip)]
-    panorama: OnceCell<Environment>,
+    /// Make every light cast shadows; a scene with no light gets a sun
+    #[arg(long)]
+    shadows: bool,
+    /// Dim the environment's light in creases and corners
+    #[arg(long)]
+    ambient_occlusion: bool,
 }
 
 fn factor(text: &str) -> Result<f32, String> {
@@ -47,9 +50,20 @@ fn stops(text: &str) -> Result<f32, String> {
 }
 
 impl LightingFlags {
-    pub fn apply(&self, view: &mut View) -> Result {
+    pub fn apply(&self, scene: &mut Scene, view: &mut View, options: &Options) -> Result {
         view.exposure = self.exposure.unwrap_or(view.exposure);
         view.light_scale = self.light_scale.unwrap_or(view.light_scale);
+        if self.ambient_occlusion {
+            view.ambient_occlusion.get_or_insert_with(AmbientOcclusion::new);
+        }
+        self.apply_environment(view, options)?;
+        if self.shadows {
+            scene.add_shadows(view, Shadow::new())?;
+        }
+        Ok(())
+    }
+
+    fn apply_environment(&self, view: &mut View, options: &Options) -> Result {
         let skybox = self.skybox || self.skybox_blur.is_some();
         if !skybox
             && self.environment.is_none()
@@ -65,15 +79,11 @@ impl LightingFlags {
         if let Some(degrees) = self.environment_rotation {
             environment.rotation = Quat::from_rotation_y(degrees.to_radians() as f32);
         }
-        view.environment = Some(match (&self.environment, self.panorama.get()) {
-            (None, _) => environment,
-            (Some(name), _) if name.as_os_str() == "none" => environment.intensity(0.0).skybox(false),
-            (Some(name), _) if name.as_os_str() == "studio" => environment.with_image_of(&Environment::studio()),
-            (Some(_), Some(panorama)) => environment.with_image_of(panorama),
-            (Some(path), None) => {
-                let panorama = import::load_environment(path)?;
-                environment.with_image_of(self.panorama.get_or_init(|| panorama))
-            }
+        view.environment = Some(match &self.environment {
+            None => environment,
+            Some(name) if name.as_os_str() == "none" => environment.intensity(0.0).skybox(false),
+            Some(name) if name.as_os_str() == "studio" => environment.with_image_of(&Environment::studio()),
+            Some(path) => environment.with_image_of(&options.load_environment(path)?),
         });
         Ok(())
     }

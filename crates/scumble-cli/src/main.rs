@@ -3,9 +3,11 @@
 //! It exits with 0 on success, 1 on bad input and 2 on bad usage.
 
 mod bench;
+mod drafting;
 mod inputs;
 mod inspect;
 mod lighting;
+mod limits;
 mod pick;
 mod render;
 mod sequence;
@@ -15,7 +17,8 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 /// Every error ends the program with its message.
 type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
@@ -37,6 +40,10 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Run a benchmark
     Bench(bench::Arguments),
+    /// Print the JSON Schema of the scene file
+    Schema,
+    /// Print the script that completes commands and flags in a shell
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -46,6 +53,8 @@ fn main() -> ExitCode {
         Command::Pick(arguments) => pick::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Schema => terminal::print_own(scumble::import::SCENE_FILE_SCHEMA.as_bytes()),
+        Command::Completions { shell } => print_completions(shell),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -54,6 +63,12 @@ fn main() -> ExitCode {
             if error.is::<BadUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
+}
+
+fn print_completions(shell: Shell) -> Result {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "scumble", &mut script);
+    terminal::print_own(&script)
 }
 
 /// Mesa's layer that ranks adapters asks the desktop which GPU it runs on, and on a server prints an error about

@@ -1,5 +1,6 @@
 //! `scumble render`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -54,8 +55,8 @@ fn image_name(path: PathBuf) -> scumble::Result<PathBuf> {
 }
 
 impl Arguments {
-    /// A frame's files, which must differ from each other and from the inputs.
-    fn files(&self, frame: u32) -> Result<FrameFiles, BadUsage> {
+    /// A frame's files, which must differ from each other and from the canonical paths in `inputs`.
+    fn files(&self, frame: u32, inputs: &HashSet<PathBuf>) -> Result<FrameFiles, BadUsage> {
         let name = |path: &Option<PathBuf>| path.as_ref().map(|path| self.sequence.numbered(path, frame)).transpose();
         let LabelFlags { ids, instance_labels, class_labels, no_legend, depth, normals } = &self.labels;
         let mut files = FrameFiles::new().omit_legends(*no_legend);
@@ -67,8 +68,7 @@ impl Arguments {
         }
         files.check().map_err(|error| BadUsage(error.to_string()))?;
 
-        let inputs = || self.inputs.paths.iter().filter_map(|input| input.canonicalize().ok());
-        let is_input = |path: &PathBuf| path.canonicalize().is_ok_and(|path| inputs().any(|input| input == path));
+        let is_input = |path: &PathBuf| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
         match files.paths().into_iter().find(is_input) {
             Some(path) => Err(BadUsage(format!(
                 "{} is an input and would be overwritten; choose another name (ids come with a .json of the same name)",
@@ -81,15 +81,16 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result {
     // Bad usage is reported before anything is loaded.
-    arguments.files(0)?;
+    arguments.files(0, &arguments.inputs.paths.iter().filter_map(|input| input.canonicalize().ok()).collect())?;
     let mut loaded = arguments.inputs.load()?;
+    let read = loaded.files.iter().flat_map(|file| file.files.iter().cloned()).collect();
     let mut sequence = Sequence::new(&arguments.sequence, &arguments.inputs.view, &mut loaded)?;
     let mut renderer = Headless::new()?;
     let mut writer = renderer.frame_writer();
     let mut progress = arguments.sequence.any().then(|| Progress::new(sequence.frames.len())).transpose()?;
     for frame in sequence.frames.clone() {
         let view = sequence.show(&mut loaded, frame)?;
-        writer.write(&loaded.scene, &view, arguments.files(frame)?)?;
+        writer.write(&loaded.scene, &view, arguments.files(frame, &read)?)?;
         for warning in writer.take_warnings() {
             progress.as_ref().map_or_else(|| terminal::warn(&warning), |progress| progress.warn(&warning));
         }

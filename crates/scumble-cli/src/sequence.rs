@@ -94,15 +94,14 @@ impl<'a> Sequence<'a> {
     /// Poses the scene for a frame, and returns its view.
     pub fn show(&mut self, loaded: &mut Loaded, frame: u32) -> Result<View> {
         self.pose(loaded, frame / self.cameras)?;
+        let mut view = loaded.view.clone();
         // A file's camera may be animated. A framing one stands still.
-        if loaded.files[0].cameras.is_empty() {
-            return Ok(loaded.view.clone());
+        if !loaded.files[0].cameras.is_empty() {
+            let camera = self.flags.all_cameras.then_some((frame % self.cameras) as usize);
+            let now = self.view.view(&loaded.scene, &loaded.files[0], camera)?;
+            (view.camera, view.size) = (now.camera, now.size);
         }
-        self.view.view(
-            &loaded.scene,
-            &loaded.files[0],
-            self.flags.all_cameras.then_some((frame % self.cameras) as usize),
-        )
+        Ok(view)
     }
 
     fn pose(&mut self, loaded: &mut Loaded, step: u32) -> Result {

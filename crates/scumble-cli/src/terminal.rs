@@ -66,8 +66,12 @@ pub fn report(result: &impl Serialize, json: bool) -> Result {
 }
 
 pub fn print(lines: &[String]) -> Result {
-    let mut stdout = io::stdout().lock();
-    match lines.iter().try_for_each(|line| writeln!(stdout, "{}", escape(line))) {
+    print_own(lines.iter().map(|line| escape(line) + "\n").collect::<String>().as_bytes())
+}
+
+/// Prints text as it is, so none of it may come from a file.
+pub fn print_own(text: &[u8]) -> Result {
+    match io::stdout().write_all(text) {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.map_err(|error| format!("cannot write to standard output: {error}").into()),

@@ -38,6 +38,16 @@ pub fn positive(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
 }
 
+/// A whole number, which may end in K, M, G or T for a power of 1024.
+pub fn amount(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_ascii_uppercase();
+    let unit = upper.trim_start_matches(|c: char| c.is_ascii_digit());
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit.strip_suffix("IB").unwrap_or(unit));
+    let number = upper[..upper.len() - unit.len()].parse::<u64>().ok();
+    let amount = number.zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
+    amount.ok_or_else(|| "expected a whole number, such as 5000000 or 512M".into())
+}
+
 /// `START:END` in seconds.
 pub fn times(text: &str) -> Result<Range<f64>, String> {
     let (start, end) = text.split_once(':').ok_or("expected a start and an end in seconds, such as 0:2.5")?;

@@ -5,10 +5,9 @@ use scumble::glam::DVec3;
 use scumble::import::{CameraChoice, Imported};
 use scumble::{Color, Lens, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
 
-use crate::lighting::LightingFlags;
 use crate::{Result, values};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "View options")]
 pub struct ViewFlags {
     /// The image's width and height in pixels [default: 1280x720, or the size in the camera's intrinsics]
@@ -47,8 +46,6 @@ pub struct ViewFlags {
     /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::color)]
     background: Option<Color>,
-    #[command(flatten)]
-    lighting: LightingFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -130,7 +127,6 @@ impl ViewFlags {
         if let Some(environment) = &mut view.environment {
             environment.skybox &= self.background.is_none();
         }
-        self.lighting.apply(&mut view)?;
         Ok(view)
     }
 }

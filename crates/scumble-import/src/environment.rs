@@ -5,24 +5,33 @@ use std::path::Path;
 use scumble_scene::Environment;
 
 use crate::error::{Error, Result};
-use crate::options::{Budget, Options};
-use crate::{files, images};
+use crate::files::Disk;
+use crate::images;
+use crate::options::Options;
 
 /// Reads an equirectangular image as an environment, with the default [`Options`].
+///
+/// # Errors
+///
+/// If the file cannot be read, is no image, or is past a limit.
 pub fn load_environment(path: impl AsRef<Path>) -> Result<Environment, Error> {
     Options::new().load_environment(path)
 }
 
 impl Options {
     /// Reads an equirectangular image as an environment: Radiance `.hdr`, OpenEXR, or any other format of texture.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is no image, or is past a limit.
     pub fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment, Error> {
         let path = path.as_ref();
-        read(path, &Budget::new(self.max_bytes, "bytes")).map_err(|fault| fault.into_error(path))
+        Disk::new(self).and_then(|disk| read(&disk, path)).map_err(|fault| fault.into_error(path))
     }
 }
 
-pub(crate) fn read(path: &Path, bytes: &Budget) -> Result<Environment> {
-    let image = images::decode(&files::read(path, bytes)?, path.to_str(), bytes)?;
-    bytes.spend_on::<[f32; 4]>(image.size[0] as usize * image.size[1] as usize)?;
+pub(crate) fn read(disk: &Disk, path: &Path) -> Result<Environment> {
+    let image = images::read(disk, path)?;
+    disk.budget.spend_on_image(image.size, 16)?;
     Ok(Environment::panorama(image)?)
 }

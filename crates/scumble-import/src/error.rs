@@ -30,7 +30,8 @@ pub enum ErrorKind {
     RequiredExtension,
     /// A node is its own ancestor, or a scene file includes itself.
     Cycle,
-    /// The file refers to something that is not a local file, such as a network address.
+    /// The file refers to a network address, or to a file outside the folder of
+    /// [`Options::confine_to`](crate::Options::confine_to).
     Refused,
     /// The file is larger than the [`Options`](crate::Options) allow.
     Limit,
@@ -38,6 +39,15 @@ pub enum ErrorKind {
 
 /// Why a file could not be imported. It prints as the file and the cause:
 /// `car.gltf: buffer "car.bin" not found (looked in ./models)`.
+///
+/// ```
+/// use scumble_import::{ErrorKind, Options};
+///
+/// let file = b"{ \"version\": 1,\n \"nodez\": [] }";
+/// let error = Options::new().load_bytes(&mut scumble_scene::Scene::new(), "a.json", file).unwrap_err();
+/// assert_eq!((error.kind(), error.line()), (ErrorKind::UnknownKey, Some(2)));
+/// assert!(error.to_string().ends_with(r#"the nearest known key is "nodes""#));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error {
     file: PathBuf,
@@ -63,13 +73,14 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.file.display(), self.fault)
+        write_message(f, &self.file, &self.fault)
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Something that an import left out or replaced, though the rest of the file loaded.
+/// Something that an import left out or replaced, though the rest of the file loaded. It prints as the file and the
+/// cause.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Warning {
     file: PathBuf,
@@ -89,8 +100,14 @@ impl Warning {
 
 impl Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.file.display(), self.message)
+        write_message(f, &self.file, &self.message)
     }
+}
+
+/// Messages quote files and are printed on terminals, so control characters are spelt out.
+fn write_message(f: &mut fmt::Formatter<'_>, file: &Path, cause: impl Display) -> fmt::Result {
+    let message = format!("{}: {cause}", file.display());
+    message.chars().try_for_each(|c| if c.is_control() { c.escape_debug().fmt(f) } else { c.fmt(f) })
 }
 
 /// A place in a text, counted from 1.

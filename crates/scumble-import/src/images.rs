@@ -1,6 +1,7 @@
 //! Decodes images into textures. The format is told from the bytes, because names and MIME types are often wrong.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use glam::{Affine2, Vec2};
 use image::codecs::hdr::HdrDecoder;
@@ -8,21 +9,29 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, Imag
 use scumble_scene::Texture;
 
 use crate::codecs;
-use crate::error::{Fault, Result, ensure};
-use crate::options::Budget;
+use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::files::Disk;
+use crate::limits::Budget;
 
-/// `name` matters only for TGA, which has no signature.
-pub(crate) fn decode(file: &[u8], name: Option<&str>, bytes: &Budget) -> Result<Texture> {
-    #[cfg(feature = "ktx2")]
-    if file.starts_with(codecs::ktx2::MAGIC) {
-        return codecs::ktx2::decode(file, bytes);
-    }
-    let tga = name.and_then(|name| ImageFormat::from_path(name).ok()).filter(|&format| format == ImageFormat::Tga);
-    codecs::guarded(|| decode_common(file, tga, bytes))
+pub(crate) fn read(disk: &Disk, path: &Path) -> Result<Texture> {
+    decode(&disk.read(path)?, path.to_str(), &disk.budget)
 }
 
-fn decode_common(file: &[u8], otherwise: Option<ImageFormat>, bytes: &Budget) -> Result<Texture> {
-    let fault = |error: ImageError| Fault::invalid(format_args!("cannot be decoded ({})", error.to_string().trim()));
+/// `name` matters only for TGA, which has no signature.
+pub(crate) fn decode(file: &[u8], name: Option<&str>, budget: &Budget) -> Result<Texture> {
+    #[cfg(feature = "ktx2")]
+    if file.starts_with(codecs::ktx2::MAGIC) {
+        return codecs::ktx2::decode(file, budget);
+    }
+    let tga = name.and_then(|name| ImageFormat::from_path(name).ok()).filter(|&format| format == ImageFormat::Tga);
+    codecs::guarded(|| decode_common(file, tga, budget))
+}
+
+fn decode_common(file: &[u8], otherwise: Option<ImageFormat>, budget: &Budget) -> Result<Texture> {
+    let fault = |error: ImageError| {
+        let kind = if matches!(error, ImageError::Limits(_)) { ErrorKind::Limit } else { ErrorKind::Invalid };
+        Fault::new(kind, format_args!("cannot be decoded ({})", error.to_string().trim()))
+    };
     // The `image` crate knows only one of the signatures that Radiance files are written with.
     let decoder: Box<dyn ImageDecoder> = if file.starts_with(b"#?") {
         Box::new(HdrDecoder::new_nonstrict(file).map_err(fault)?)
@@ -33,8 +42,8 @@ fn decode_common(file: &[u8], otherwise: Option<ImageFormat>, bytes: &Budget) ->
     let (width, height) = decoder.dimensions();
     ensure!(width > 0 && height > 0, "it has no pixels");
     let float = matches!(decoder.color_type(), ColorType::Rgb32F | ColorType::Rgba32F);
-    let texture_bytes = (u64::from(width) * u64::from(height)).saturating_mul(if float { 16 } else { 4 });
-    bytes.spend(texture_bytes.max(decoder.total_bytes()))?;
+    let pixel_bytes = decoder.color_type().bytes_per_pixel().max(if float { 16 } else { 4 });
+    budget.spend_on_image([width, height], pixel_bytes.into())?;
 
     let image = DynamicImage::from_decoder(decoder).map_err(fault)?;
     Ok(match float {

@@ -28,6 +28,9 @@ pub struct Imported {
     pub extensions: BTreeSet<String>,
     /// What was left out or replaced.
     pub warnings: Vec<Warning>,
+    /// The canonical paths of the files that were read for it, its own too: those to watch for changes. Of several files
+    /// that are loaded together, only the first to need one lists it.
+    pub files: Vec<PathBuf>,
     /// The transparency mode, if the file asks for one.
     pub transparency: Option<scumble_scene::Transparency>,
     file: PathBuf,
@@ -48,6 +51,7 @@ impl Imported {
             variants,
             extensions,
             warnings,
+            files: Vec::new(),
             transparency: None,
             file,
             playing,
@@ -69,7 +73,10 @@ impl Imported {
     }
 
     /// Makes [`pose`](Self::pose) play one clip alone: that with this name, or else with this index written out.
-    /// The error lists the clips.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such clip. The message lists those that there are.
     pub fn play(&mut self, name: &str) -> Result<(), Error> {
         let names = self.animations.iter().map(|animation| animation.name.as_deref());
         let index = Choice::Text(name.into()).among("animation", names).map_err(|fault| self.error(fault))?;
@@ -77,7 +84,11 @@ impl Imported {
         Ok(())
     }
 
-    /// The index of the camera with this name, or else with this index written out. The error lists the cameras.
+    /// The index of the camera with this name, or else with this index written out.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such camera. The message lists those that there are.
     pub fn camera_index(&self, name: &str) -> Result<usize, Error> {
         let names = self.cameras.iter().map(Viewpoint::name);
         Choice::Text(name.into()).among("camera", names).map_err(|fault| self.error(fault))
@@ -85,6 +96,10 @@ impl Imported {
 
     /// Poses the scene as the first clip of each file has it at `time`, in seconds, and sets the scene's time for its
     /// emitters.
+    ///
+    /// # Errors
+    ///
+    /// If the time is not finite, or the file was imported into another scene.
     pub fn pose(&self, scene: &mut Scene, time: f64) -> Result<(), Error> {
         scene.set_time(time).map_err(|error| self.error(error))?;
         let mut firsts = self.playing.iter().filter_map(|&first| self.animations.get(first));
@@ -93,11 +108,19 @@ impl Imported {
 
     /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed.
     /// A format that has no settings gets the default ones, [metered](View::metered).
+    ///
+    /// # Errors
+    ///
+    /// If the camera's node has been removed.
     pub fn view(&self, scene: &Scene, size: [u32; 2]) -> Result<View, Error> {
         self.view_with(scene, size, &CameraChoice::new())
     }
 
     /// The same as [`view`](Self::view), with another of the file's cameras or a changed one.
+    ///
+    /// # Errors
+    ///
+    /// Also if there is no such camera, or its eye would be at its target.
     pub fn view_with(&self, scene: &Scene, size: [u32; 2], choice: &CameraChoice) -> Result<View, Error> {
         let camera = choice.camera(&self.cameras, scene, size).map_err(|fault| self.error(fault))?;
         let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size).metered(scene));

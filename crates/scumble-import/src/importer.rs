@@ -1,5 +1,6 @@
 //! One import from start to end: read each file once into a [`Model`], place the top one, and undo it all on failure.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::hash::BuildHasher;
@@ -8,14 +9,18 @@ use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use rustc_hash::FxBuildHasher;
-use scumble_scene::{Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef};
+use scumble_scene::{
+    Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef,
+};
 
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
+use crate::files::{self, Disk};
+use crate::formats;
 use crate::imported::Imported;
+use crate::limits::Budget;
 use crate::model::Model;
-use crate::options::{Budget, Options};
+use crate::options::Options;
 use crate::textures::ImageFiles;
-use crate::{files, formats};
 
 /// How deep files may include one another. Reading and placing recurse once for each.
 const MAX_INCLUDE_DEPTH: usize = 64;
@@ -23,9 +28,8 @@ const MAX_INCLUDE_DEPTH: usize = 64;
 /// What readers share while one file, and those that it includes, are read.
 pub(crate) struct Importer<'a> {
     pub options: &'a Options,
-    pub bytes: &'a Budget,
-    /// The built-in meshes in use, by name, so that every file shares them and they batch.
-    pub shapes: HashMap<&'static str, MeshId>,
+    pub disk: &'a Disk,
+    pub budget: &'a Budget,
     pub images: ImageFiles,
     /// By canonical path.
     pub fonts: HashMap<PathBuf, Font>,
@@ -35,6 +39,8 @@ pub(crate) struct Importer<'a> {
     /// Whether the file being imported is the first, to which the choice of scene and variant applies.
     first: bool,
     added: Added,
+    /// The placed nodes that are to show their edges.
+    edges: Vec<(NodeId, Edges)>,
     /// By canonical path; `None` while the file is being read.
     models: HashMap<PathBuf, Option<Rc<Model>>>,
     depth: usize,
@@ -56,10 +62,13 @@ pub(crate) fn import(
     options: &Options,
     inputs: &[(&Path, Option<&[u8]>)],
 ) -> Result<Vec<Imported>, Error> {
+    let Some(&(first, _)) = inputs.first() else { return Ok(Vec::new()) };
+    let disk = &Disk::new(options).map_err(|fault| fault.into_error(first))?;
     let mut importer = Importer {
         options,
-        bytes: &Budget::new(options.max_bytes, "bytes"),
-        shapes: HashMap::new(),
+        disk,
+        budget: &disk.budget,
+        edges: Vec::new(),
         images: ImageFiles::default(),
         fonts: HashMap::new(),
         scene,
@@ -71,9 +80,10 @@ pub(crate) fn import(
         warnings: Vec::new(),
         warned: HashSet::new(),
     };
-    let nodes = Budget::new(options.max_nodes, "nodes");
-    let run = |&(path, file): &(&Path, _)| importer.run(path, file, &nodes).map_err(|fault| fault.into_error(path));
+    let run = |&(path, file): &(&Path, _)| importer.run(path, file).map_err(|fault| fault.into_error(path));
     let imported: Result<Vec<_>, _> = inputs.iter().map(run).collect();
+    // Last of all, because what it adds to the scene is not undone.
+    let imported = imported.and_then(|all| importer.add_edges().map(|()| all).map_err(|fault| fault.into_error(first)));
     match imported {
         Ok(_) => importer.remove_ingredients(),
         Err(_) => importer.undo(),
@@ -82,7 +92,7 @@ pub(crate) fn import(
 }
 
 impl Importer<'_> {
-    fn run(&mut self, path: &Path, file: Option<&[u8]>, nodes: &Budget) -> Result<Imported> {
+    fn run(&mut self, path: &Path, file: Option<&[u8]>) -> Result<Imported> {
         let model = match file {
             Some(file) => Rc::new(self.parse(path, file)?),
             None => self.model(path)?,
@@ -90,10 +100,12 @@ impl Importer<'_> {
         if std::mem::take(&mut self.first) {
             self.check_choices(&model)?;
         }
-        nodes.spend(model.node_count())?;
+        self.budget.spend_nodes(model.node_count())?;
+        self.budget.spend(model.copied_bytes())?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let root = *self.added.roots.push_mut(self.scene.add(Node::empty().named(name))?);
-        let mut imported = model.import(self.scene, root, self.options.up)?;
+        let mut imported = model.import(self.scene, root, self.options.up, &mut self.edges)?;
+        imported.files = self.disk.take_opened();
         imported.warnings = std::mem::take(&mut self.warnings);
         Ok(imported)
     }
@@ -109,6 +121,18 @@ impl Importer<'_> {
             self.models.clear();
         }
         Ok(())
+    }
+
+    fn add_edges(&mut self) -> Result<()> {
+        let mut distinct = HashSet::new();
+        for &(node, edges) in &self.edges {
+            for part in self.scene.content(node)?.parts() {
+                if distinct.insert((part.mesh, edges.angle.to_bits())) {
+                    self.budget.spend_on::<[u32; 2]>(self.scene.mesh(part.mesh)?.indices.len())?;
+                }
+            }
+        }
+        Ok(self.scene.add_edges_to(&self.edges)?)
     }
 
     fn remove_ingredients(&mut self) {
@@ -139,7 +163,7 @@ impl Importer<'_> {
             return model.ok_or_else(|| Fault::new(ErrorKind::Cycle, cycle()));
         }
         self.models.insert(key.clone(), None);
-        let model = files::read(path, self.bytes).and_then(|file| self.parse(path, &file));
+        let model = self.disk.read(path).and_then(|file| self.parse(path, &file));
         let model = Rc::new(model.map_err(|fault| fault.in_file(path))?);
         self.models.insert(key, Some(model.clone()));
         Ok(model)
@@ -157,8 +181,20 @@ impl Importer<'_> {
         self.first && self.depth == 1
     }
 
+    /// Whether the file being read is one that a scene file names.
+    pub fn is_included(&self) -> bool {
+        self.depth > 1
+    }
+
     pub fn scene(&self) -> &Scene {
         self.scene
+    }
+
+    /// A file's text, with a warning if some of it is lost.
+    pub fn text<'f>(&mut self, path: &Path, file: &'f [u8]) -> Cow<'f, str> {
+        let text = files::text(file);
+        files::encoding_warning(&text).into_iter().for_each(|warning| self.warn(path, warning));
+        text
     }
 
     /// Notes a warning, unless it has been given already.

@@ -1,15 +1,19 @@
 //! Reads glTF 2.0, STL, OBJ, PLY, SVG and Scumble's scene files into a [`Scene`].
 //!
-//! ```no_run
-//! # use scumble_scene::Scene;
-//! let mut scene = Scene::new();
-//! let fox = scumble_import::load(&mut scene, "Fox.glb")?;
-//! for warning in &fox.warnings {
+//! [`load`] reads a file with the default [`Options`], which can also read one from memory:
+//!
+//! ```
+//! use scumble_import::{Options, UpAxis};
+//!
+//! let mut scene = scumble_scene::Scene::new();
+//! let obj = b"o sail\nv 0 0 0\nv 1 0 0\nv 0 0 2\nf 1 2 3\n";
+//! let boat = Options::new().up(UpAxis::Z).load_bytes(&mut scene, "boat.obj", obj)?;
+//! for warning in &boat.warnings {
 //!     eprintln!("{warning}");
 //! }
-//! fox.pose(&mut scene, 0.5)?;
-//! let view = fox.view(&scene, [1280, 720])?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert!(scene.find("sail").is_some() && scene.bounds().size().y > 1.99);
+//! let view = boat.view(&scene, [1280, 720])?;
+//! # Ok::<(), scumble_import::Error>(())
 //! ```
 //!
 //! An import that fails leaves the scene as it was. Only local files are ever opened.
@@ -26,10 +30,12 @@ mod images;
 mod imported;
 mod importer;
 mod json;
+mod limits;
 mod model;
 mod options;
 mod pixels;
 mod plain;
+mod references;
 mod scene_file;
 mod svg;
 mod textures;
@@ -42,28 +48,45 @@ pub use error::{Error, ErrorKind, Warning};
 pub use gltf::GLTF_EXTENSIONS;
 pub use imported::Imported;
 pub use options::{Options, UpAxis};
+pub use scene_file::SCENE_FILE_SCHEMA;
 use scumble_scene::Scene;
 pub use viewpoint::{CameraChoice, Viewpoint};
 
 /// Adds a file to the scene, under a new top-level node, with the default [`Options`].
+///
+/// # Errors
+///
+/// If the file cannot be read, is damaged, or is past a limit. The scene is then as it was.
 pub fn load(scene: &mut Scene, path: impl AsRef<Path>) -> Result<Imported, Error> {
     Options::new().load(scene, path)
 }
 
 impl Options {
     /// Adds a file to the scene, under a new top-level node.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load(&self, scene: &mut Scene, path: impl AsRef<Path>) -> Result<Imported, Error> {
         importer::import(scene, self, &[(path.as_ref(), None)]).map(|mut all| all.remove(0))
     }
 
     /// Adds several files, each under a top-level node of its own, or none of them. What they have in common is loaded
     /// once and shared, and the limits hold for all together.
+    ///
+    /// # Errors
+    ///
+    /// If any of them cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_all(&self, scene: &mut Scene, paths: &[impl AsRef<Path>]) -> Result<Vec<Imported>, Error> {
         importer::import(scene, self, &paths.iter().map(|path| (path.as_ref(), None)).collect::<Vec<_>>())
     }
 
     /// Adds a file that is already in memory. `path` is not opened: its extension gives the format, its folder is
     /// where other files are looked up, and messages name it.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_bytes(&self, scene: &mut Scene, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Imported, Error> {
         importer::import(scene, self, &[(path.as_ref(), Some(bytes))]).map(|mut all| all.remove(0))
     }

@@ -2,11 +2,13 @@
 //!
 //! A model's meshes, materials and textures are in the scene already, so its copies share them and batch.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::Mat4;
-use scumble_scene::{Animation, Node, NodeId, Scene, Skin, Track, Transform, View};
+use scumble_scene::{Animation, Edges, Node, NodeId, Scene, Skin, Track, Transform, View};
 
 use crate::error::Result;
 use crate::imported::Imported;
@@ -22,10 +24,11 @@ pub(crate) struct Model {
     /// With instances, and with included models at each use.
     node_count: u64,
     include_depth: usize,
+    copied_bytes: OnceCell<u64>,
     pub skins: Vec<ModelSkin>,
     pub animations: Vec<ModelAnimation>,
-    /// The nodes whose subtrees show their edges.
-    pub edges: Vec<(usize, scumble_scene::Edges)>,
+    /// The nodes that turn edges on or off for their subtrees.
+    pub edges: HashMap<usize, Option<Edges>>,
     pub cameras: Vec<Shot<usize>>,
     /// The settings that the file asks to be shown with. Their camera and size mean nothing.
     pub settings: Option<View>,
@@ -90,35 +93,71 @@ impl Model {
         self.node_count
     }
 
+    /// About how much memory one use of the finished model takes, beyond that of as many empty nodes.
+    pub fn copied_bytes(&self) -> u64 {
+        /// For an entry of any list: a part, a weight, a joint or a track.
+        const ENTRY: u64 = 64;
+        let entries = |copies: usize, count: usize| ENTRY.saturating_mul(copies as u64).saturating_mul(count as u64);
+        let name = |name: &Option<String>| name.as_ref().map_or(0, String::len) as u64;
+        *self.copied_bytes.get_or_init(|| {
+            let nodes = self.nodes.iter().flat_map(|ModelNode { node, included, .. }| {
+                let (copies, parts) = (node.instances.as_ref().map_or(1, Vec::len), node.content.parts().len());
+                let included = included.as_ref().map_or(0, |model| model.copied_bytes());
+                [name(&node.name), entries(copies, parts), entries(1, node.morph_weights.len()), included]
+            });
+            let skins = self.skins.iter().map(|skin| entries(skin.users.len(), skin.joints.len()));
+            let clips = self.animations.iter().map(|clip| name(&clip.name) + entries(1, 1 + clip.tracks.len()));
+            let extensions = self.extensions.iter().map(|name| name.len() as u64 + ENTRY);
+            nodes.chain(skins).chain(clips).chain(extensions).fold(0, u64::saturating_add)
+        })
+    }
+
     pub fn include_depth(&self) -> usize {
         self.include_depth
     }
 
-    /// Places the model as the top one of an import. Only its own cameras and settings count.
-    pub fn import(&self, scene: &mut Scene, root: NodeId, up: UpAxis) -> Result<Imported> {
+    /// Places the model as the top one of an import. Only its own cameras and settings count. The nodes that are to show
+    /// their edges are added to `edged`.
+    pub fn import(
+        &self,
+        scene: &mut Scene,
+        root: NodeId,
+        up: UpAxis,
+        edged: &mut Vec<(NodeId, Edges)>,
+    ) -> Result<Imported> {
         let mut imported = Imported::new(&self.file, root, self.settings.clone());
         imported.transparency = self.transparency;
         (imported.scenes, imported.variants) = (self.scenes.clone(), self.variants.clone());
         let parent = self.turn(up).map_or(Ok(root), |turn| scene.add_child(root, turn))?;
-        let ids = self.place(scene, parent, &mut imported)?;
+        let ids = self.place(scene, (parent, None), &mut imported, edged)?;
         imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids))).collect();
         Ok(imported)
     }
 
-    fn place(&self, scene: &mut Scene, root: NodeId, imported: &mut Imported) -> Result<Vec<NodeId>> {
-        let mut ids = Vec::with_capacity(self.nodes.len());
-        for ModelNode { parent, node, included } in &self.nodes {
-            let id = scene.add_child(parent.map_or(root, |parent| ids[parent]), node.clone())?;
-            ids.push(id);
+    /// `root` is a node, with the edges that its subtree shows.
+    fn place(
+        &self,
+        scene: &mut Scene,
+        root: (NodeId, Option<Edges>),
+        imported: &mut Imported,
+        edged: &mut Vec<(NodeId, Edges)>,
+    ) -> Result<Vec<NodeId>> {
+        let mut placed = Vec::with_capacity(self.nodes.len());
+        for (index, ModelNode { parent, node, included }) in self.nodes.iter().enumerate() {
+            let (parent, inherited) = parent.map_or(root, |parent| placed[parent]);
+            let id = scene.add_child(parent, node.clone())?;
+            let edges = self.edges.get(&index).copied().unwrap_or(inherited);
+            placed.push((id, edges));
+            edged.extend(edges.map(|edges| (id, edges)));
             if let Some(model) = included {
-                model.place(scene, id, imported).map_err(|fault| fault.in_file(&model.file))?;
+                model.place(scene, (id, edges), imported, edged).map_err(|fault| fault.in_file(&model.file))?;
             }
         }
+        let ids: Vec<_> = placed.into_iter().map(|(id, _)| id).collect();
         for ModelSkin { joints, users } in &self.skins {
             let skin = Skin::new(joints.iter().map(|&(joint, joint_from_mesh)| (ids[joint], joint_from_mesh)));
             users.iter().try_for_each(|&user| scene.set_skin(ids[user], Some(skin.clone())))?;
         }
-        self.edges.iter().try_for_each(|&(node, edges)| scene.add_edges(ids[node], edges))?;
         imported.extensions.extend(self.extensions.iter().cloned());
         imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks }| {
             let mut animation = Animation::new(tracks.iter().map(|(node, track)| (ids[*node], track.clone())));

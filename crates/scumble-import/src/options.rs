@@ -1,17 +1,15 @@
-//! The settings of an import, and the budget that enforces its limits.
+//! The settings of an import.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::path::PathBuf;
 
 use glam::Quat;
-use scumble_scene::Font;
-use serde::Deserialize;
+use scumble_scene::{Font, Sdf};
 
 use crate::choice::Choice;
-use crate::error::{ErrorKind, Fault, Result};
+use crate::limits::Limits;
 
 /// The axis that points up in a file. Scumble's own is Y.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UpAxis {
     /// The file's +X becomes +Y, and its +Y becomes -X.
@@ -36,8 +34,16 @@ impl UpAxis {
 
 /// How files are imported.
 ///
+/// Past a limit, an import fails with [`ErrorKind::Limit`](crate::ErrorKind::Limit). The defaults suit your own files.
+/// For a stranger's, lower them and confine the import:
+///
 /// ```
-/// let options = scumble_import::Options::new().scene(1).max_bytes(256 << 20);
+/// use scumble_import::{ErrorKind, Options};
+///
+/// let options = Options::new().max_bytes(256 << 20).max_nodes(2).confine_to(std::env::temp_dir());
+/// let upload = br#"{ "version": 1, "nodes": [{}, {}, {}] }"#;
+/// let error = options.load_bytes(&mut scumble_scene::Scene::new(), "upload.json", upload).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Limit);
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -46,9 +52,8 @@ pub struct Options {
     pub(crate) variant: Option<Choice>,
     pub(crate) up: UpAxis,
     pub(crate) crease_angle: f32,
-    pub(crate) max_bytes: u64,
-    pub(crate) max_nodes: u64,
-    pub(crate) max_nesting: usize,
+    pub(crate) limits: Limits,
+    pub(crate) confinement: Option<PathBuf>,
     pub(crate) fonts: Vec<Font>,
 }
 
@@ -59,9 +64,8 @@ impl Default for Options {
             variant: None,
             up: UpAxis::Y,
             crease_angle: 30f32.to_radians(),
-            max_bytes: 8 << 30,
-            max_nodes: 1 << 24,
-            max_nesting: 1024,
+            limits: Limits::default(),
+            confinement: None,
             fonts: Vec::new(),
         }
     }
@@ -105,51 +109,39 @@ impl Options {
         self
     }
 
-    /// Limits the bytes of files, geometry and pixels that one import reads or decodes. The default is 8 GiB.
-    pub fn max_bytes(self, max_bytes: u64) -> Self {
-        Self { max_bytes, ..self }
+    /// Opens a file that another refers to only if it lies in this folder or below, once `..` and symbolic links are
+    /// followed. The files that the caller names may lie anywhere.
+    ///
+    /// A texture or material library outside is left out with a warning. Anything else fails with
+    /// [`ErrorKind::Refused`](crate::ErrorKind::Refused).
+    pub fn confine_to(self, folder: impl Into<PathBuf>) -> Self {
+        Self { confinement: Some(folder.into()), ..self }
     }
 
-    /// Limits the nodes and instances that one import makes, included files counted at each use. The default is 16,777,216.
-    pub fn max_nodes(self, max_nodes: u64) -> Self {
-        Self { max_nodes, ..self }
+    /// Limits the bytes of files, geometry and pixels that one import reads, decodes or copies. The default is 8 GiB.
+    pub fn max_bytes(self, bytes: u64) -> Self {
+        Self { limits: Limits { bytes, ..self.limits }, ..self }
     }
 
-    /// Limits how deep the nodes of one scene file nest. The default is 1,024. glTF hierarchies may have any depth.
-    pub fn max_nesting(self, max_nesting: usize) -> Self {
-        Self { max_nesting, ..self }
-    }
-}
-
-/// What is left of a limit. Whoever allocates by a number from a file spends first.
-pub(crate) struct Budget {
-    unit: &'static str,
-    limit: u64,
-    left: AtomicU64,
-}
-
-impl Budget {
-    pub fn new(limit: u64, unit: &'static str) -> Self {
-        Self { unit, limit, left: AtomicU64::new(limit) }
+    /// Limits the width times the height of each image. The default is that of 16,384 × 16,384.
+    pub fn max_image_pixels(self, image_pixels: u64) -> Self {
+        Self { limits: Limits { image_pixels, ..self.limits }, ..self }
     }
 
-    pub fn spend(&self, amount: u64) -> Result<()> {
-        match self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(amount)) {
-            Ok(_) => Ok(()),
-            Err(_) => Err(Fault::new(
-                ErrorKind::Limit,
-                format_args!("the import would exceed its limit of {} {}", self.limit, self.unit),
-            )),
-        }
+    /// Limits the nodes and instances that one import makes, included files counted at each use. The default is
+    /// 16,777,216.
+    pub fn max_nodes(self, nodes: u64) -> Self {
+        Self { limits: Limits { nodes, ..self.limits }, ..self }
     }
 
-    #[cfg(feature = "draco")]
-    pub fn left(&self) -> u64 {
-        self.left.load(Ordering::Relaxed)
+    /// Limits how deep the nodes of a scene file, the shapes in one `sdf`, and the elements of an SVG file nest. The
+    /// default is 1,024, which SVG never exceeds. glTF hierarchies may have any depth.
+    pub fn max_nesting(self, nesting: usize) -> Self {
+        Self { limits: Limits { nesting, ..self.limits }, ..self }
     }
 
-    /// Spends the bytes of `count` values of `T`.
-    pub fn spend_on<T>(&self, count: usize) -> Result<()> {
-        self.spend((count as u64).saturating_mul(size_of::<T>() as u64))
+    /// Limits the nodes of each signed-distance shape. The default is [`Sdf::MOST_NODES`], and more has no effect.
+    pub fn max_sdf_nodes(self, nodes: usize) -> Self {
+        Self { limits: Limits { sdf_nodes: nodes.min(Sdf::MOST_NODES), ..self.limits }, ..self }
     }
 }

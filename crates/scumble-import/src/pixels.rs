@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use scumble_scene::{Color, Scene, Texels, Texture, TextureId};
 
 use crate::error::Result;
-use crate::options::Budget;
+use crate::limits::Budget;
 
 /// A texture as linear numbers.
 pub(crate) struct Pixels<'a> {
@@ -42,9 +42,21 @@ impl<'a> Pixels<'a> {
         self.mean_of(|texel| texel)
     }
 
+    /// A large texture is sampled, as thousands of materials may ask about one.
     pub fn mean_of(&self, value: impl Fn(Vec4) -> Vec4) -> Vec4 {
-        let count = self.texture.size.iter().map(|&side| side as usize).product();
-        ((0..count).map(|index| value(self.texel(index)).as_dvec4()).sum::<glam::DVec4>() / count as f64).as_vec4()
+        const SAMPLES: usize = 1 << 14;
+        // An odd stride visits every column of the usual sizes.
+        let texels = (0..self.count()).step_by((self.count() / SAMPLES) | 1);
+        let count = texels.len() as f64;
+        (texels.map(|index| value(self.texel(index)).as_dvec4()).sum::<glam::DVec4>() / count).as_vec4()
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        (0..self.count()).any(|index| self.texel(index).w < 1.0)
+    }
+
+    fn count(&self) -> usize {
+        self.texture.size.iter().map(|&side| side as usize).product()
     }
 }
 
@@ -52,12 +64,12 @@ impl<'a> Pixels<'a> {
 pub(crate) fn bake<'a>(
     sources: impl IntoIterator<Item = &'a Pixels<'a>>,
     srgb: bool,
-    bytes: &Budget,
+    budget: &Budget,
     texel: impl Fn(Vec2) -> Vec4 + Sync,
 ) -> Result<Texture> {
     let size = sources.into_iter().fold([1; 2], |size, source| [0, 1].map(|n| source.texture.size[n].max(size[n])));
     let [width, height] = size.map(|side| side as usize);
-    bytes.spend_on::<[u8; 4]>(width.saturating_mul(height))?;
+    budget.spend_on_image(size, 4)?;
     // A value is encoded by finding it among the boundaries between the levels.
     let decode = |level: f32| if srgb { Color::srgb(level, level, level).r } else { level };
     let boundaries: [f32; 255] = std::array::from_fn(|byte| decode((byte as f32 + 0.5) / 255.0));

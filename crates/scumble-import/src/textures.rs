@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use scumble_scene::{Texture, TextureId};
 
-use crate::error::{Result, Within};
-use crate::files::{self, Folder};
-use crate::images;
+use crate::error::{ErrorKind, Fault, Result, Within};
 use crate::importer::Importer;
-use crate::options::Budget;
+use crate::{files, images};
 
 /// Image files, by canonical path.
 #[derive(Default)]
@@ -25,30 +23,36 @@ pub(crate) struct ImageFiles {
 impl Importer<'_> {
     /// Decodes in parallel the images that [`texture`](Self::texture) is about to be asked for.
     pub fn decode_ahead<'a>(&mut self, names: impl IntoIterator<Item = (&'a Path, &'a str)>) {
-        let found = names.into_iter().filter_map(|(file, name)| Folder::of(file).find("texture", name).ok());
+        let disk = self.disk;
+        let found = names.into_iter().filter_map(|(file, name)| self.find_texture(file, name).ok());
         let is_new = |path: &PathBuf| !self.images.added.contains_key(path) && !self.images.decoded.contains_key(path);
-        let paths: BTreeSet<_> = found.map(|path| files::identity(&path)).filter(is_new).collect();
-        let bytes = self.bytes;
-        self.images.decoded.par_extend(paths.into_par_iter().map(|path| (path.clone(), decode(&path, bytes))));
+        let paths: BTreeSet<_> = found.filter(is_new).collect();
+        self.images.decoded.par_extend(paths.into_par_iter().map(|path| (path.clone(), images::read(disk, &path))));
     }
 
     /// The texture in the image file that `file` calls `name`. One that cannot be read is a warning, and `None`.
     pub fn texture(&mut self, file: &Path, name: &str) -> Result<Option<TextureId>> {
-        let path = match Folder::of(file).find("texture", name) {
-            Ok(path) => files::identity(&path),
+        let path = match self.find_texture(file, name) {
+            Ok(path) => path,
             Err(fault) => return self.add_texture(file, Err(fault)),
         };
         if let Some(&id) = self.images.added.get(&path) {
             return Ok(id);
         }
-        let image = self.images.decoded.remove(&path).unwrap_or_else(|| decode(&path, self.bytes));
+        let image = self.images.decoded.remove(&path).unwrap_or_else(|| images::read(self.disk, &path));
         let id =
             self.add_texture(file, image.map(|texture| texture.named(name)).within(|| format!("texture {name:?}")))?;
         self.images.added.insert(path, id);
         Ok(id)
     }
-}
 
-fn decode(path: &Path, bytes: &Budget) -> Result<Texture> {
-    images::decode(&files::read(path, bytes)?, path.to_str(), bytes)
+    /// Models are often passed on with their textures beside them, and the paths of their maker's folders inside.
+    fn find_texture(&self, file: &Path, name: &str) -> Result<PathBuf> {
+        let folder = self.disk.folder_of(file);
+        let beside = |fault: Fault| match name.rsplit_once(['/', '\\']) {
+            Some((_, last)) if fault.kind == ErrorKind::NotFound => folder.find("texture", last).or(Err(fault)),
+            _ => Err(fault),
+        };
+        folder.find("texture", name).or_else(beside).map(|path| files::identity(&path))
+    }
 }

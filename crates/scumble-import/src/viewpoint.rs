@@ -24,6 +24,10 @@ impl Viewpoint {
     }
 
     /// The camera, where it is now.
+    ///
+    /// # Errors
+    ///
+    /// If its node has been removed, or belongs to another scene.
     pub fn camera(&self, scene: &Scene) -> scumble_scene::Result<Camera> {
         Ok(self.aim(scene)?.camera)
     }
@@ -107,6 +111,17 @@ impl Aim {
 }
 
 /// Which of a file's cameras to look through, and what to change about it. Each change leaves the rest as it is.
+///
+/// ```
+/// use scumble_import::{CameraChoice, Options};
+///
+/// let mut scene = scumble_scene::Scene::new();
+/// let file = br#"{ "version": 1, "camera": { "target": [0, 1, 0], "fov": 30 } }"#;
+/// let room = Options::new().load_bytes(&mut scene, "room.json", file)?;
+/// let view = room.view_with(&scene, [640, 480], &CameraChoice::new().eye([4.0, 1.0, 0.0]))?;
+/// assert!(view.camera.forward().abs_diff_eq([-1.0, 0.0, 0.0].into(), 1e-6));
+/// # Ok::<(), scumble_import::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CameraChoice {

@@ -1,10 +1,12 @@
 //! Runs the program as a user would.
 
 mod bench;
+mod drafting;
 mod exported;
 mod inspect;
 mod labels;
 mod lighting;
+mod limits;
 mod render;
 mod samples;
 mod sandbox;

@@ -21,6 +21,10 @@ fn bad_usage_exits_with_two_and_names_the_flag() {
         "--tonemap filmic",
         "--sort random",
         "--background 1,0",
+        "--section w",
+        "--section 0,0,0",
+        "--edge-angle 10",
+        "--max-bytes 1.5G",
         "--no-such-flag",
     ];
     for flag in flags {
@@ -57,6 +61,38 @@ fn the_version_goes_to_standard_output() {
 }
 
 #[test]
+fn the_schema_and_completions_go_to_standard_output() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run("schema").succeeded().stdout, scumble::import::SCENE_FILE_SCHEMA);
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        assert!(sandbox.run(&format!("completions {shell}")).succeeded().stdout.contains("confine-to"), "{shell}");
+    }
+}
+
+#[test]
+fn a_file_that_an_input_refers_to_is_not_overwritten() {
+    let sandbox = Sandbox::with_scene(json!({ "nodes": [{ "file": "part.json" }] }));
+    sandbox.write_scene("part.json", json!({}));
+    sandbox.run("render a.json --ids part.npy --size 8x8").assert_failed(2, "part.json is an input");
+}
+
+#[test]
+fn a_render_that_is_killed_leaves_whole_files_alone() {
+    let sandbox = Sandbox::with_scene(json!({ "background": "#123" }));
+    let mut command = sandbox.command("render a.json -o #####.exr --size 256x256 --msaa 1 --times 0:1000");
+    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    // Encoding takes most of the time, so a frame is nearly always half written.
+    while !sandbox.path("00002.exr").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let frames: Vec<_> = sandbox.files().into_iter().filter(|name| name != "a.json").collect();
+    assert!(frames.iter().any(|name| name == "00002.exr"));
+    assert!(frames.iter().all(|name| sandbox.read(name) == sandbox.read("00002.exr")), "{frames:?}");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let sandbox = Sandbox::with_scene(json!({ "nodes": [{ "tint": "#f00" }] }));
     let closed = || Stdio::from(std::io::pipe().unwrap().1);
@@ -72,10 +108,8 @@ fn names_from_files_stay_text() {
     sandbox.write("a.gltf", gltf.to_string());
     for flag in ["", "--json"] {
         let Outcome { stdout, stderr, .. } = sandbox.run(&format!("inspect a.gltf {flag}")).succeeded();
-        for text in [stdout, stderr] {
-            assert!(
-                text.contains("a\\u001b[2J\\u009b") && !text.contains(['\u{1b}', '\u{9b}', '\r', '\u{7f}', '\u{202e}'])
-            );
+        for (text, start) in [(stdout, r"a\u001b[2J\u009b"), (stderr, r"a\u{1b}[2J\u{9b}")] {
+            assert!(text.contains(start) && !text.contains(['\u{1b}', '\u{9b}', '\r', '\u{7f}', '\u{202e}']), "{text}");
         }
     }
     assert_eq!(sandbox.json("inspect a.gltf")["animations"][0]["name"], name);

@@ -4,7 +4,7 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, Point
 
 use super::guarded;
 use crate::error::{Fault, Result};
-use crate::options::Budget;
+use crate::limits::Budget;
 
 /// More than the attributes of any real vertex take.
 const VERTEX_BYTES: u64 = 512;
@@ -22,12 +22,12 @@ pub(crate) struct Attribute {
 
 /// A few bytes can honestly describe millions of vertices, so the stream is held to what its container promises:
 /// `corners` vertices or indices, whichever are more.
-pub(crate) fn decode(stream: &[u8], corners: usize, bytes: &Budget) -> Result<Decoded> {
-    bytes.spend_on::<[u32; 8]>(corners)?;
+pub(crate) fn decode(stream: &[u8], corners: usize, budget: &Budget) -> Result<Decoded> {
+    budget.spend_on::<[u32; 8]>(corners)?;
     // Encoders add and drop a few after the counts are written.
     let corners = 2 * corners as u64 + 64;
     let limits = DecodeLimits::default().with_max_points(corners).with_max_faces(corners);
-    let limits = limits.with_max_decoded_bytes((corners * VERTEX_BYTES).min(bytes.left()));
+    let limits = limits.with_max_decoded_bytes((corners * VERTEX_BYTES).min(budget.bytes_left()));
     guarded(|| {
         let mut mesh = Mesh::new();
         let outcome = MeshDecoder::new().decode(&mut DecoderBuffer::new(stream).with_limits(limits), &mut mesh);

@@ -5,16 +5,16 @@ use scumble_scene::Texture;
 
 use super::guarded;
 use crate::error::{Fault, Result, ensure};
-use crate::options::Budget;
+use crate::limits::Budget;
 
 pub(crate) const MAGIC: &[u8] = b"\xabKTX 20\xbb";
 
 /// The most pixels that Basis Universal's encoder allows along a side.
 const MAX_SIDE: u64 = 16_384;
 
-pub(crate) fn decode(file: &[u8], bytes: &Budget) -> Result<Texture> {
+pub(crate) fn decode(file: &[u8], budget: &Budget) -> Result<Texture> {
     let [width, height] = check_header(file)?;
-    bytes.spend(width * height * 4)?;
+    budget.spend_on_image([width as u32, height as u32], 4)?;
     let fault = |error| Fault::invalid(format_args!("cannot be decoded as Basis Universal ({error:?})"));
     let pixels = guarded(|| {
         Transcoder::new(file)

@@ -7,7 +7,7 @@ use optimesh::vertexfilter as filters;
 
 use super::guarded;
 use crate::error::{Fault, Result, ensure};
-use crate::options::Budget;
+use crate::limits::Budget;
 
 /// The densest encoding spends two bits on 256 bytes.
 const BEST_RATIO: usize = 1024;
@@ -18,11 +18,11 @@ pub(crate) fn decode(
     [count, stride]: [usize; 2],
     mode: &str,
     filter: &str,
-    bytes: &Budget,
+    budget: &Budget,
 ) -> Result<Vec<u8>> {
     let size = count.saturating_mul(stride);
     ensure!(size / BEST_RATIO <= stream.len(), "its {} bytes of meshopt data cannot hold {size}", stream.len());
-    bytes.spend_on::<u8>(size)?;
+    budget.spend_on::<u8>(size)?;
     // Words, so that the codecs can see the bytes as any type.
     let mut words = vec![0u32; size.div_ceil(4)];
     let data = &mut cast_slice_mut::<u32, u8>(&mut words)[..size];

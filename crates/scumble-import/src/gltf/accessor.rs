@@ -88,7 +88,7 @@ impl Document<'_> {
 
     fn zeros<T: Value>(&self, count: usize, width: usize) -> Result<Vec<T>> {
         let length = count.saturating_mul(width);
-        self.bytes.spend_on::<T>(length)?;
+        self.budget.spend_on::<T>(length)?;
         let no_memory = |()| Fault::new(ErrorKind::Limit, format_args!("there is no memory for {count} elements"));
         bytemuck::try_zeroed_vec(length).map_err(no_memory)
     }

@@ -1,5 +1,7 @@
 //! Animations. A channel whose node is not in the imported scene is dropped.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use glam::{Quat, Vec3};
 use scumble_scene::{Interpolation, Track};
 
@@ -14,7 +16,8 @@ pub(super) fn read(
     document: &Document<'_>,
     placed: &[Option<usize>],
 ) -> Result<Vec<ModelAnimation>> {
-    let mut animations = Vec::new();
+    // Channels that move many nodes alike share one track.
+    let (mut animations, mut made) = (Vec::new(), HashMap::new());
     for (index, animation) in document.json.animations.iter().enumerate() {
         let mut tracks = Vec::new();
         for (n, channel) in animation.channels.iter().enumerate() {
@@ -22,9 +25,15 @@ pub(super) fn read(
             // A channel with no node belongs to an extension, which has had its warning.
             let Some(target) = channel.target.node else { continue };
             let Some(node) = *target.of(placed, "node").within(name)? else { continue };
-            let (sampler, path) = (channel.sampler.of(&animation.samplers, "sampler"), &channel.target.path);
-            match sampler.and_then(|sampler| track(document, sampler, path)).within(name)? {
-                Some(track) => tracks.push((node, track)),
+            let (sampler, path) =
+                (channel.sampler.of(&animation.samplers, "sampler").within(name)?, &channel.target.path);
+            let track = match made.entry((sampler.input, sampler.output, &sampler.interpolation, path)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(track(document, sampler, path).within(name)?),
+            };
+            match track {
+                Some(Ok(track)) => tracks.push((node, track.clone())),
+                Some(Err(cause)) => importer.warn(document.path, format_args!("{}: {cause}; it is left out", name())),
                 None => importer.warn(document.path, format_args!("animations of {path:?} are ignored")),
             }
         }
@@ -33,7 +42,12 @@ pub(super) fn read(
     Ok(animations)
 }
 
-fn track(document: &Document<'_>, sampler: &AnimationSampler, path: &str) -> Result<Option<Track>> {
+/// `None` for an unknown path. The inner error is for keyframes that make no sense, which need not cost the model.
+fn track(
+    document: &Document<'_>,
+    sampler: &AnimationSampler,
+    path: &str,
+) -> Result<Option<scumble_scene::Result<Track>>> {
     let (interpolation, values_per_keyframe) = match sampler.interpolation.as_deref() {
         Some("STEP") => (Interpolation::Step, 1),
         None | Some("LINEAR") => (Interpolation::Linear, 1),
@@ -43,14 +57,14 @@ fn track(document: &Document<'_>, sampler: &AnimationSampler, path: &str) -> Res
     let (times, output) = (document.read_flat::<f32>(sampler.input, 1, None)?, sampler.output);
     Ok(Some(match path {
         "translation" => {
-            Track::translation(times, document.read(output)?.into_iter().map(Vec3::from_array), interpolation)?
+            Track::translation(times, document.read(output)?.into_iter().map(Vec3::from_array), interpolation)
         }
-        "rotation" => Track::rotation(times, document.read(output)?.into_iter().map(Quat::from_array), interpolation)?,
-        "scale" => Track::scale(times, document.read::<3>(output)?, interpolation)?,
+        "rotation" => Track::rotation(times, document.read(output)?.into_iter().map(Quat::from_array), interpolation),
+        "scale" => Track::scale(times, document.read::<3>(output)?, interpolation),
         "weights" => {
             let weights = document.read_flat(output, document.width(output)?, None)?;
             let targets = weights.len().div_ceil((times.len() * values_per_keyframe).max(1));
-            Track::morph_weights(times, targets, weights, interpolation)?
+            Track::morph_weights(times, targets, weights, interpolation)
         }
         _ => return Ok(None),
     }))

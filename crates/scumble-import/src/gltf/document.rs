@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 use super::container;
 use super::schema::{Asset, Header, Int, Root};
 use crate::error::{ErrorKind, Fault, Result, ensure};
-use crate::files::{self, Folder};
+use crate::files::{self, Disk};
 use crate::json;
-use crate::options::Budget;
+use crate::limits::Budget;
+use crate::references::Folder;
 
 /// The glTF extensions that are read. Any other is a warning if a file uses it, and an error if the file requires it.
 pub const GLTF_EXTENSIONS: &[&str] = &[
@@ -23,8 +24,8 @@ pub const GLTF_EXTENSIONS: &[&str] = &[
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
-    "KHR_materials_emissive_strength",
     "KHR_materials_dispersion",
+    "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
@@ -46,7 +47,7 @@ pub(super) struct Document<'a> {
     pub json: Root,
     pub path: &'a Path,
     pub folder: Folder<'a>,
-    pub bytes: &'a Budget,
+    pub budget: &'a Budget,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
     /// For each buffer view, its bytes if it is compressed.
@@ -55,7 +56,7 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(path: &'a Path, file: &'a [u8], bytes: &'a Budget) -> Result<Self> {
+    pub fn parse(path: &'a Path, file: &'a [u8], disk: &'a Disk) -> Result<Self> {
         let container = container::split(file)?;
         let text = files::text(container.json);
         let json: Root = json::parse_object(&text, &text).or_else(|fault| {
@@ -77,8 +78,8 @@ impl<'a> Document<'a> {
             inflated: json.buffer_views.iter().map(|_| OnceLock::new()).collect(),
             json,
             path,
-            folder: Folder::of(path),
-            bytes,
+            folder: disk.folder_of(path),
+            budget: &disk.budget,
             binary: container.binary,
             buffers,
         })
@@ -100,7 +101,7 @@ impl<'a> Document<'a> {
                 let stream = self.slice(index, source.buffer, source.byte_offset, source.byte_length)?;
                 let (shape, filter) =
                     ([source.count.0, source.byte_stride.0], source.filter.as_deref().unwrap_or("NONE"));
-                let inflated = crate::codecs::meshopt::decode(stream, shape, &source.mode, filter, self.bytes);
+                let inflated = crate::codecs::meshopt::decode(stream, shape, &source.mode, filter, self.budget);
                 inflated.map_err(|fault| fault.within(format_args!("buffer view {}", index.0)))
             });
             return Ok((inflated.as_deref().map_err(Fault::clone)?, stride));
@@ -124,7 +125,7 @@ impl<'a> Document<'a> {
     fn read_buffer(&self, index: usize) -> Result<Cow<'a, [u8]>> {
         let buffer = &self.json.buffers[index];
         let data = match (buffer.uri.as_deref().filter(|uri| !uri.is_empty()), self.binary) {
-            (Some(uri), _) => Cow::Owned(self.folder.read_uri("buffer", uri, self.bytes)?),
+            (Some(uri), _) => Cow::Owned(self.folder.read_uri("buffer", uri)?),
             (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
             (None, _) => return Err(Fault::invalid(format_args!("buffer {index} has no URI and no binary chunk"))),
         };

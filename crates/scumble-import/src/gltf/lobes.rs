@@ -2,17 +2,17 @@
 
 use scumble_scene::{Material, TextureSlot};
 
-use super::schema::{MaterialExtensions, TextureInfo};
+use super::material_schema::{MaterialExtensions, TextureInfo};
 
 pub(super) fn read_factors(source: &MaterialExtensions, material: &mut Material) {
     let MaterialExtensions { specular, clearcoat, sheen, iridescence, anisotropy, .. } = source;
     material.specular = specular.specular_factor.unwrap_or(material.specular);
-    material.specular_color = specular.specular_color_factor.map_or(material.specular_color, Into::into);
+    material.specular_color = specular.specular_color_factor.map_or(material.specular_color, |color| color.0.into());
     material.clearcoat = clearcoat.clearcoat_factor;
     material.clearcoat_roughness = clearcoat.clearcoat_roughness_factor;
     material.clearcoat_normal_scale =
         clearcoat.clearcoat_normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
-    material.sheen_color = sheen.sheen_color_factor.into();
+    material.sheen_color = sheen.sheen_color_factor.0.into();
     material.sheen_roughness = sheen.sheen_roughness_factor;
     material.iridescence = iridescence.iridescence_factor;
     material.iridescence_ior = iridescence.iridescence_ior.unwrap_or(material.iridescence_ior);

@@ -1,18 +1,17 @@
-//! Materials, with their samplers and images.
+//! Materials, with their samplers.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Affine2;
-use rayon::prelude::*;
-use scumble_scene::{AlphaMode, Filter, Material, MaterialId, Sampler, TextureId, TextureRef, TextureSlot, Wrap};
+use scumble_scene::{AlphaMode, Filter, Material, MaterialId, Sampler, TextureRef, TextureSlot, Wrap};
 
 use super::document::Document;
-use super::schema::{self, Int, TextureInfo, label};
-use super::{lobes, specular_glossiness};
+use super::material_schema::{self as schema, Channels, TextureInfo};
+use super::schema::{Int, label};
+use super::{images, lobes, specular_glossiness};
 use crate::error::{Fault, Result, Within};
+use crate::images::uv_transform;
 use crate::importer::Importer;
-use crate::{files, images};
 
 /// A material in the scene.
 #[derive(Clone, Copy)]
@@ -38,8 +37,8 @@ pub(super) fn read(
         let uses = texture_uses(importer, document, source).within(|| &name)?;
         sources.push((index, source, name, uses));
     }
-    let images = sources.iter().flat_map(|(.., uses)| uses).map(|used| used.image).collect();
-    let textures = read_images(importer, document, images)?;
+    let shown = sources.iter().flat_map(|(.., uses)| uses).map(|used| used.image).collect();
+    let textures = images::read(importer, document, shown)?;
 
     let mut surfaces = BTreeMap::new();
     for (index, source, name, uses) in sources {
@@ -74,7 +73,7 @@ pub(super) fn read(
 fn factors(source: &schema::Material) -> Result<Material> {
     let pbr = &source.pbr_metallic_roughness;
     let strength = source.extensions.emissive.emissive_strength.unwrap_or(1.0);
-    let mut material = Material::new(pbr.base_color_factor.unwrap_or([1.0; 4]))
+    let mut material = Material::new(Channels::or_white(pbr.base_color_factor))
         .metallic(pbr.metallic_factor.unwrap_or(1.0))
         .roughness(pbr.roughness_factor.unwrap_or(1.0))
         .double_sided(source.double_sided)
@@ -88,14 +87,14 @@ fn factors(source: &schema::Material) -> Result<Material> {
     material.unlit = source.extensions.unlit.is_some();
     // What an unlit material says about light is a fallback for viewers that lack the extension.
     if !material.unlit {
-        material.emissive = source.emissive_factor.map(|component| component * strength).into();
+        material.emissive = source.emissive_factor.0.map(|component| component * strength).into();
         material.normal_scale = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
         material.occlusion_strength = source.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0);
         let schema::MaterialExtensions { transmission, ior, volume, dispersion, .. } = &source.extensions;
         material.transmission = transmission.transmission_factor;
         material.ior = ior.ior.unwrap_or(material.ior);
         material.thickness = volume.thickness_factor;
-        material.attenuation_color = volume.attenuation_color.unwrap_or([1.0; 3]).into();
+        material.attenuation_color = Channels::or_white(volume.attenuation_color).into();
         material.attenuation_distance = volume.attenuation_distance.filter(|&d| d > 0.0).unwrap_or(f32::INFINITY);
         material.dispersion = dispersion.dispersion;
         lobes::read_factors(&source.extensions, &mut material);
@@ -153,7 +152,7 @@ fn texture_uses(
             sampler: sampler.unwrap_or_default(),
             uv_set: transform.and_then(|transform| transform.tex_coord).unwrap_or(*tex_coord).0,
             uv_transform: transform.map_or(Affine2::IDENTITY, |transform| {
-                images::uv_transform(transform.offset, transform.rotation, transform.scale)
+                uv_transform(transform.offset, transform.rotation, transform.scale)
             }),
         });
     }
@@ -179,45 +178,4 @@ fn sampler(source: &schema::Sampler) -> Sampler {
         _ => Wrap::Repeat,
     });
     sampler
-}
-
-/// Decodes the images in parallel. One that is missing or damaged gives `None`.
-fn read_images(
-    importer: &mut Importer<'_>,
-    document: &Document<'_>,
-    used: BTreeSet<Int>,
-) -> Result<BTreeMap<Int, Option<TextureId>>> {
-    let decode = |index: Int| -> Result<_> {
-        let image = &document.json.images[index.0];
-        let name = image.uri.clone().filter(|uri| !uri.starts_with("data:")).or_else(|| image.name.clone());
-        let label = || label("image", index.0, &name);
-        let file = match (image.buffer_view, &image.uri) {
-            // A broken buffer is the whole file's fault, so only this error is fatal.
-            (Some(view), _) => Ok(Cow::Borrowed(document.view(view).within(label)?.0)),
-            (None, Some(uri)) => document.folder.read_uri("image", uri, document.bytes).map(Cow::Owned),
-            (None, None) => Err(Fault::invalid(format_args!("{} has no URI and no buffer view", label()))),
-        };
-        let mut texture = file.and_then(|file| images::decode(&file, name.as_deref(), document.bytes).within(label));
-        texture.iter_mut().for_each(|texture| texture.name.clone_from(&name));
-        Ok(texture)
-    };
-    // An image in a file that has been read before, for this file or another, is not read again.
-    let path = |index: Int| {
-        let image = &document.json.images[index.0];
-        let uri = image.uri.as_ref().filter(|uri| image.buffer_view.is_none() && !uri.starts_with("data:"))?;
-        Some(files::identity(&document.folder.find_uri("image", uri).ok()?))
-    };
-    let (used, mut seen): (Vec<_>, _) = (used.into_iter().map(|index| (index, path(index))).collect(), HashSet::new());
-    let mut is_new = |path| !importer.images.added.contains_key(path) && seen.insert(path);
-    let new: Vec<_> = used.iter().filter(|(_, path)| path.as_ref().is_none_or(&mut is_new)).collect();
-    let decoded: Vec<_> = new.par_iter().map(|(index, _)| decode(*index)).collect();
-
-    let mut textures = BTreeMap::new();
-    for ((index, path), image) in new.into_iter().zip(decoded) {
-        let id = importer.add_texture(document.path, image?)?;
-        textures.insert(*index, id);
-        importer.images.added.extend(path.clone().map(|path| (path, id)));
-    }
-    textures.extend(used.iter().filter_map(|(index, path)| Some((*index, importer.images.added[path.as_ref()?]))));
-    Ok(textures)
 }

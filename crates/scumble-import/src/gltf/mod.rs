@@ -7,7 +7,9 @@ mod animations;
 mod container;
 mod document;
 mod hierarchy;
+mod images;
 mod lobes;
+mod material_schema;
 mod materials;
 mod meshes;
 mod modes;
@@ -28,7 +30,7 @@ use crate::importer::Importer;
 use crate::model::Model;
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
-    let document = Document::parse(path, file, importer.bytes)?;
+    let document = Document::parse(path, file, importer.disk)?;
     for extension in document.ignored_extensions() {
         importer.warn(path, format_args!("extension {extension} is not supported, and is ignored"));
     }

@@ -83,7 +83,7 @@ fn contents(
         }
         let weights = source.weights.as_ref().or(json.meshes[index.0].weights.as_ref());
         // Many nodes may name one mesh with many parts.
-        document.bytes.spend_on::<[u32; 4]>(parts.len() + weights.map_or(0, Vec::len))?;
+        document.budget.spend_on::<[u32; 4]>(parts.len() + weights.map_or(0, Vec::len))?;
         let mut node = match parts[..] {
             [part] => Node::mesh(part.mesh, part.material),
             _ => Node::parts(parts.iter().copied()),
@@ -115,6 +115,7 @@ fn contents(
 fn instances(document: &Document<'_>, attributes: &Attributes) -> Result<Option<Vec<Instance>>> {
     let Some(&any) = attributes.values().next() else { return Ok(None) };
     let count = document.count(any)?;
+    document.budget.check_nodes(count as u64)?;
     let read = |name: &str, width: usize| -> Result<Vec<f32>> {
         let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
         let found = document.count(accessor)?;
@@ -122,7 +123,7 @@ fn instances(document: &Document<'_>, attributes: &Attributes) -> Result<Option<
         document.read_flat(accessor, width, None).within(|| name)
     };
     let (translations, rotations, scales) = (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
-    document.bytes.spend_on::<Instance>(count)?;
+    document.budget.spend_on::<Instance>(count)?;
     let instance = |n: usize| {
         let vector = |values: &[f32]| values.as_chunks().0.get(n).copied().map(Vec3::from_array);
         let rotation = rotations.as_chunks().0.get(n).copied().map_or(Quat::IDENTITY, Quat::from_array);

@@ -43,20 +43,34 @@ impl<'a> Geometry<'a> {
         mesh.positions = vertices.vectors(self.attributes, "POSITION")?;
         // Draco makes a list of a strip.
         let listed = cfg!(feature = "draco") && self.draco.is_some() && indices.is_some();
+        // Strips and fans triple.
+        let corners = indices.as_ref().map_or(mesh.positions.len(), Vec::len);
+        document.budget.spend_on::<u32>(if matches!(self.mode, None | Some(Int(4))) {
+            corners
+        } else {
+            3 * corners
+        })?;
         let indices = indices.unwrap_or_else(|| (0..mesh.positions.len() as u32).collect());
         (mesh.topology, mesh.indices) = modes::to_list(self.mode.filter(|_| !listed), indices)?;
         mesh.normals = vertices.vectors(self.attributes, "NORMAL")?;
-        // Tangents mean nothing without the normals that they were made for.
-        if !mesh.normals.is_empty() {
+        let width =
+            |name: &str| self.attributes.get(name).map(|&index| document.width(index)).transpose().within(|| name);
+        // Tangents mean nothing without the normals that they were made for, or without their handedness.
+        if !mesh.normals.is_empty() && width("TANGENT")? != Some(3) {
             mesh.tangents = vertices.read(self.attributes, "TANGENT")?;
         }
         for (uvs, set) in mesh.uvs.iter_mut().zip(self.uv_sets) {
-            *uvs = bytemuck::cast_vec(vertices.read::<f32, 2>(self.attributes, &format!("TEXCOORD_{set}"))?);
+            let name = &format!("TEXCOORD_{set}");
+            *uvs = match width(name)? {
+                // Converters pass on the third coordinate that other formats have.
+                Some(3) => vertices.vectors(self.attributes, name)?.iter().map(|uvw| uvw.truncate()).collect(),
+                _ => bytemuck::cast_vec(vertices.read::<f32, 2>(self.attributes, name)?),
+            };
         }
         if let Some(&colors) = self.attributes.get("COLOR_0") {
             let scale = document.missing_scale(colors).within(|| "COLOR_0")?;
-            mesh.colors = match document.width(colors)? {
-                3 => vertices
+            mesh.colors = match width("COLOR_0")? {
+                Some(3) => vertices
                     .vectors(self.attributes, "COLOR_0")?
                     .iter()
                     .map(|c| (c * scale).extend(1.0).into())

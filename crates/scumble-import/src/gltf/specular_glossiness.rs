@@ -6,7 +6,7 @@
 use glam::{Vec2, Vec3, Vec4};
 use scumble_scene::{Material, TextureRef, TextureSlot};
 
-use super::schema::SpecularGlossiness;
+use super::material_schema::{Channels, SpecularGlossiness};
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::pixels::{Pixels, bake};
@@ -16,8 +16,8 @@ const DIELECTRIC: f32 = 0.04;
 
 /// The material holds the diffuse texture in its colour slot, and the other in its metallic-roughness slot.
 pub(super) fn convert(importer: &mut Importer<'_>, source: &SpecularGlossiness, material: &mut Material) -> Result<()> {
-    let diffuse = Vec4::from_array(source.diffuse_factor.unwrap_or([1.0; 4]));
-    let specular = Vec3::from_array(source.specular_factor.unwrap_or([1.0; 3]));
+    let diffuse = Vec4::from_array(Channels::or_white(source.diffuse_factor));
+    let specular = Vec3::from_array(Channels::or_white(source.specular_factor));
     let specular = specular.extend(source.glossiness_factor.unwrap_or(1.0));
     let maps = [TextureSlot::Color, TextureSlot::MetallicRoughness].map(|slot| material.textures.get(&slot).copied());
 
@@ -37,7 +37,7 @@ pub(super) fn convert(importer: &mut Importer<'_>, source: &SpecularGlossiness, 
         let apart = |n: usize| maps[n].is_some_and(|map| layout(map) != layout(lead));
         let means = [0, 1].map(|n| pixels[n].as_ref().filter(|_| apart(n)).map(Pixels::mean));
         let at = |n: usize, uv: Vec2| means[n].or_else(|| Some(pixels[n].as_ref()?.at(uv))).unwrap_or(Vec4::ONE);
-        let baked = bake(pixels.iter().flatten(), slot.is_srgb(), importer.bytes, |uv| {
+        let baked = bake(pixels.iter().flatten(), slot.is_srgb(), importer.budget, |uv| {
             let (color, surface) = solve(diffuse * at(0, uv), specular * at(1, uv));
             if slot == TextureSlot::Color { color } else { surface }
         })?;

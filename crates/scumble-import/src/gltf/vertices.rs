@@ -50,7 +50,7 @@ impl<'a, 'd> Vertices<'a, 'd> {
         (view, ids): (Int, &'a Attributes),
     ) -> Result<(Self, Option<Vec<u32>>)> {
         let corners = indices.map_or(Ok(0), |indices| document.count(indices)).within(|| "indices")?;
-        let decoded = draco::decode(document.view(view)?.0, count.max(corners), document.bytes)?;
+        let decoded = draco::decode(document.view(view)?.0, count.max(corners), document.budget)?;
         let (count, indices) = (decoded.vertex_count(), decoded.indices());
         check(&indices, count)?;
         Ok((

@@ -58,8 +58,8 @@ fn add_part(importer: &mut Importer<'_>, mut mesh: Mesh, material: MaterialId) -
     if importer.scene().material(material)?.textures.contains_key(&TextureSlot::Normal) {
         tangents::complete(&mut mesh, 0);
     }
-    importer.bytes.spend_on::<[f32; 6]>(mesh.positions.len())?;
-    importer.bytes.spend_on::<u32>(mesh.indices.len())?;
+    importer.budget.spend_on::<[f32; 6]>(mesh.positions.len())?;
+    importer.budget.spend_on::<u32>(mesh.indices.len())?;
     Ok(Part { mesh: importer.add_mesh(mesh)?, material })
 }
 

@@ -27,6 +27,15 @@ struct Solid {
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let solids = if is_text(file) { read_text(&files::text(file))? } else { vec![read_binary(file)?] };
+    let counted = binary_size(file).filter(|&size| !is_text(file) && size > HEADER + 4);
+    if let Some(spare) = counted.map(|size| &file[size..]).filter(|spare| spare.len() >= FACET)
+        && spare.iter().any(|&byte| byte != 0)
+    {
+        importer.warn(
+            path,
+            format_args!("{} bytes follow the facets that its header counts; they are ignored", spare.len()),
+        );
+    }
     let (mut model, material) = (Model::new(path), importer.add_material(default_material(&Mesh::default()))?);
     for solid in solids.into_iter().filter(|solid| !solid.corners.is_empty()) {
         let name = if solid.name.is_empty() { stem(path) } else { solid.name };

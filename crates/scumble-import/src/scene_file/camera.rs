@@ -9,6 +9,7 @@ use crate::error::{Fault, Result, ensure};
 use crate::viewpoint::{Aim, Mount, Shot};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a camera")]
 pub(super) struct CameraKeys {
     name: Option<String>,
@@ -29,6 +30,7 @@ pub(super) struct CameraKeys {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with fx, fy, cx, cy and size")]
 struct IntrinsicsKeys {
     fx: f64,
@@ -40,6 +42,7 @@ struct IntrinsicsKeys {
 
 /// OpenCV's `R`, row by row, and `t`.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with rotation and translation")]
 struct ExtrinsicsKeys {
     rotation: Option<[Numbers<f64, 3>; 3]>,

@@ -7,6 +7,7 @@ use super::style::SizeValue;
 use super::values::{ColorValue, set};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct EdgesKeys {
     angle: Option<f32>,

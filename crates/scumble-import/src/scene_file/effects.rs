@@ -3,10 +3,11 @@
 use scumble_scene::{Color, Effect, Selection, WhenHidden};
 use serde::Deserialize;
 
-use super::style::SizeValue;
+use super::style::{PixelsValue, SizeValue};
 use super::values::ColorValue;
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = r#"an object with "color" and "width""#)]
 pub(super) struct EffectKeys {
     color: Option<ColorValue>,
@@ -48,14 +49,15 @@ impl From<WhenHiddenValue> for WhenHidden {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"an object with "color" and "pixels""#)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"an object with "color" and "width""#)]
 pub(super) struct SelectionKeys {
     color: Option<ColorValue>,
-    pixels: Option<f32>,
+    width: Option<PixelsValue>,
 }
 
 impl From<SelectionKeys> for Selection {
     fn from(keys: SelectionKeys) -> Self {
-        Self::new(keys.color.map_or(Color::rgb(1.0, 0.4, 0.0), Into::into), keys.pixels.unwrap_or(2.0))
+        Self::new(keys.color.map_or(Color::rgb(1.0, 0.4, 0.0), Into::into), keys.width.map_or(2.0, |width| width.0))
     }
 }

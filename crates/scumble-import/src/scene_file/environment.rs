@@ -10,6 +10,7 @@ use crate::environment;
 use crate::error::{Fault, Result, Within};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an environment")]
 pub(super) struct EnvironmentKeys {
     file: Option<String>,
@@ -24,7 +25,7 @@ impl Reader<'_, '_> {
     pub(super) fn environment(&mut self, keys: EnvironmentKeys) -> Result<Environment> {
         let source = match (&keys.file, keys.color) {
             (Some(_), Some(_)) => return Err(Fault::invalid(r#"an environment has either "file" or "color""#)),
-            (Some(name), None) => environment::read(&self.find("environment", name)?, self.importer.bytes)
+            (Some(name), None) => environment::read(self.importer.disk, &self.find("environment", name)?)
                 .within(|| format!("environment {name:?}"))?,
             (None, Some(color)) => Environment::uniform(color),
             (None, None) => Environment::studio(),

@@ -7,53 +7,61 @@ use serde::Deserialize;
 
 use super::shadow::ShadowKeys;
 use super::switch::{Switch, switched};
-use super::values::{ColorValue, set};
+use super::values::{ColorValue, only, set};
+use crate::error::Result;
 
 /// Lights a white surface to white: face on for a directional light, and from 1 unit away for the others.
 const DEFAULT_INTENSITY: f32 = PI;
 
+/// Exactly one of these.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "snake_case")]
-pub(super) enum LightKeys {
-    Directional {
-        color: Option<ColorValue>,
-        intensity: Option<f32>,
-        shadow: Option<Switch<ShadowKeys>>,
-    },
-    Point {
-        color: Option<ColorValue>,
-        intensity: Option<f32>,
-        shadow: Option<Switch<ShadowKeys>>,
-        range: Option<f32>,
-    },
-    Spot {
-        color: Option<ColorValue>,
-        intensity: Option<f32>,
-        shadow: Option<Switch<ShadowKeys>>,
-        range: Option<f32>,
-        inner_angle: Option<f32>,
-        outer_angle: Option<f32>,
-    },
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"a light, such as { "point": {} }"#)]
+pub(super) struct LightKeys {
+    directional: Option<DirectionalKeys>,
+    point: Option<PointKeys>,
+    spot: Option<SpotKeys>,
+}
+
+/// Declares kinds of light, with the keys that all have.
+macro_rules! lights {
+    ($($name:ident { $($key:ident),* })*) => {$(
+        #[derive(Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields, expecting = "an object")]
+        struct $name {
+            color: Option<ColorValue>,
+            intensity: Option<f32>,
+            shadow: Option<Switch<ShadowKeys>>,
+            $($key: Option<f32>,)*
+        }
+
+        impl $name {
+            fn applied_to(self, mut light: Light, range: Option<f32>) -> Light {
+                set(&mut light.color, self.color);
+                set(&mut light.intensity, self.intensity);
+                (light.range, light.shadow) = (range, switched(self.shadow));
+                light
+            }
+        }
+    )*};
+}
+
+lights! {
+    DirectionalKeys {}
+    PointKeys { range }
+    SpotKeys { range, inner_angle, outer_angle }
 }
 
 impl LightKeys {
-    pub fn light(self) -> Light {
-        let (mut light, color, intensity, range, shadow) = match self {
-            Self::Directional { color, intensity, shadow } => {
-                (Light::directional(DEFAULT_INTENSITY), color, intensity, None, shadow)
-            }
-            Self::Point { color, intensity, range, shadow } => {
-                (Light::point(DEFAULT_INTENSITY), color, intensity, range, shadow)
-            }
-            Self::Spot { color, intensity, range, inner_angle, outer_angle, shadow } => {
-                let [inner, outer] = [inner_angle.unwrap_or(0.0), outer_angle.unwrap_or(45.0)].map(f32::to_radians);
-                (Light::spot(DEFAULT_INTENSITY, inner, outer), color, intensity, range, shadow)
-            }
-        };
-        set(&mut light.color, color);
-        set(&mut light.intensity, intensity);
-        light.range = range;
-        light.shadow = switched(shadow);
-        light
+    pub fn light(self) -> Result<Light> {
+        let directional = self.directional.map(|keys| keys.applied_to(Light::directional(DEFAULT_INTENSITY), None));
+        let point =
+            self.point.map(|keys @ PointKeys { range, .. }| keys.applied_to(Light::point(DEFAULT_INTENSITY), range));
+        let spot = self.spot.map(|keys @ SpotKeys { range, inner_angle, outer_angle, .. }| {
+            let [inner, outer] = [inner_angle.unwrap_or(0.0), outer_angle.unwrap_or(45.0)].map(f32::to_radians);
+            keys.applied_to(Light::spot(DEFAULT_INTENSITY, inner, outer), range)
+        });
+        only("a light", [("directional", directional), ("point", point), ("spot", spot)])
     }
 }

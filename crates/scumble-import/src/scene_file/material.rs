@@ -1,19 +1,17 @@
-//! The `material` key, with its textures.
+//! The `material` key.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use scumble_scene::{
-    AlphaMode, Material, MaterialId, MaterialShader, Sampler, TextureId, TextureRef, TextureSlot, Wrap,
-};
+use scumble_scene::{AlphaMode, Material, MaterialId, MaterialShader, TextureSlot};
 use serde::Deserialize;
 
 use super::Reader;
 use super::style::SizeValue;
-use super::values::{ColorValue, Numbers, Part, TextOr, set};
+use super::texture::TextureValue;
+use super::values::{ColorValue, Numbers, Part, set};
 use crate::error::{Result, Within, ensure};
-use crate::{files, images};
+use crate::files;
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a material")]
 pub(super) struct MaterialKeys {
     name: Option<String>,
@@ -51,10 +49,11 @@ pub(super) struct MaterialKeys {
     point_size: Option<SizeValue>,
     normal_scale: Option<f32>,
     occlusion_strength: Option<f32>,
-    textures: SlotKeys,
+    textures: TexturesKeys,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum AlphaModeValue {
     Opaque,
@@ -64,6 +63,7 @@ pub(super) enum AlphaModeValue {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = r#"an object with "constant" and "slope""#)]
 struct DepthBiasKeys {
     constant: i32,
@@ -71,8 +71,9 @@ struct DepthBiasKeys {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object that names each texture's use")]
-struct SlotKeys {
+struct TexturesKeys {
     color: Option<TextureValue>,
     metallic_roughness: Option<TextureValue>,
     normal: Option<TextureValue>,
@@ -90,34 +91,6 @@ struct SlotKeys {
     iridescence: Option<TextureValue>,
     iridescence_thickness: Option<TextureValue>,
     anisotropy: Option<TextureValue>,
-}
-
-pub(super) type TextureValue = TextOr<String, TextureKeys>;
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a texture")]
-pub(super) struct TextureKeys {
-    file: String,
-    filter: Option<FilterValue>,
-    wrap: Option<WrapValue>,
-    offset: Option<Numbers<f32, 2>>,
-    rotation: Option<f32>,
-    scale: Option<Numbers<f32, 2>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum FilterValue {
-    Linear,
-    Nearest,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum WrapValue {
-    Repeat,
-    Mirror,
-    Clamp,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -196,39 +169,14 @@ impl<'a> Reader<'a, '_> {
         self.importer.add_material(material)
     }
 
-    /// `None` if the key is absent, or its image cannot be read.
-    pub(super) fn texture_reference(&mut self, value: Option<TextureValue>) -> Result<Option<TextureRef>> {
-        let keys = match value {
-            Some(TextOr::Text(file)) => TextureKeys { file, ..TextureKeys::default() },
-            Some(TextOr::Long(keys)) => keys,
-            None => return Ok(None),
-        };
-        Ok(self.texture(&keys.file)?.map(|texture| keys.reference(texture)))
-    }
-
     fn shader(&mut self, name: String) -> Result<MaterialShader> {
         if let Some(shader) = self.shaders.get(&name) {
             return Ok(shader.clone());
         }
-        let file =
-            files::read(&self.find("shader", &name)?, self.importer.bytes).within(|| format!("shader {name:?}"))?;
+        let file = self.importer.disk.read(&self.find("shader", &name)?).within(|| format!("shader {name:?}"))?;
         let shader = MaterialShader::new(files::text(&file)).named(&*name);
         Ok(self.shaders.entry(name).or_insert(shader).clone())
     }
-
-    fn texture(&mut self, name: &str) -> Result<Option<TextureId>> {
-        self.importer.texture(self.path, name)
-    }
-}
-
-/// The files that the materials in a scene file's text name, found without parsing its nodes. It is only a hint.
-pub(super) fn texture_names(text: &str) -> BTreeSet<String> {
-    let starts = text
-        .match_indices("\"textures\"")
-        .filter_map(|(at, key)| text[at + key.len()..].trim_start().strip_prefix(':'));
-    let objects = starts.filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok());
-    let values = objects.flat_map(|slots: BTreeMap<String, TextureValue>| slots.into_values());
-    values.map(|(TextOr::Text(file) | TextOr::Long(TextureKeys { file, .. }))| file).collect()
 }
 
 /// The mode that the keys `alpha_mode` and `alpha_cutoff` ask for.
@@ -242,21 +190,4 @@ pub(super) fn alpha_mode(mode: Option<AlphaModeValue>, cutoff: Option<f32>) -> R
         Some(AlphaModeValue::Add) => AlphaMode::Add,
         _ => AlphaMode::Auto,
     })
-}
-
-impl TextureKeys {
-    fn reference(self, texture: TextureId) -> TextureRef {
-        let sampler = match self.filter {
-            None | Some(FilterValue::Linear) => Sampler::LINEAR,
-            Some(FilterValue::Nearest) => Sampler::NEAREST,
-        };
-        let mut reference = TextureRef::new(texture).with_sampler(sampler.with_wrap(match self.wrap {
-            None | Some(WrapValue::Repeat) => Wrap::Repeat,
-            Some(WrapValue::Mirror) => Wrap::Mirror,
-            Some(WrapValue::Clamp) => Wrap::Clamp,
-        }));
-        let (offset, rotation) = (self.offset.map_or([0.0; 2], |offset| offset.0), self.rotation.unwrap_or(0.0));
-        reference.uv_transform = images::uv_transform(offset, rotation.to_radians(), self.scale.map(|scale| scale.0));
-        reference
-    }
 }

@@ -4,14 +4,15 @@ use scumble_scene::{Mesh, MeshId, Topology};
 use serde::Deserialize;
 
 use super::Reader;
-use super::values::{ColorValue, Numbers, Part, TextOr};
+use super::values::{ColorValue, Numbers, Part, TextOr, spellings};
 use crate::error::Result;
 
-pub(super) type MeshValue = TextOr<Shape, MeshKeys>;
+pub(super) type MeshValue = TextOr<BuiltInMeshValue, MeshKeys>;
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Shape {
+pub(super) enum BuiltInMeshValue {
     Quad,
     Cube,
     Sphere,
@@ -21,10 +22,11 @@ pub(super) enum Shape {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a mesh")]
 pub(super) struct MeshKeys {
     name: Option<String>,
-    topology: TopologyValue,
+    topology: Option<TopologyValue>,
     positions: Vec<Numbers<f32, 3>>,
     indices: Option<Vec<u32>>,
     normals: Vec<Numbers<f32, 3>>,
@@ -32,13 +34,21 @@ pub(super) struct MeshKeys {
     colors: Vec<ColorValue>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum TopologyValue {
-    #[default]
-    Triangles,
-    Lines,
-    Points,
+spellings! {
+    TopologyValue for Topology { Triangles, Lines, Points }
+}
+
+impl BuiltInMeshValue {
+    fn mesh(self) -> Mesh {
+        match self {
+            Self::Quad => Mesh::quad(),
+            Self::Cube => Mesh::cube(),
+            Self::Sphere => Mesh::sphere(),
+            Self::Cylinder => Mesh::cylinder(),
+            Self::Cone => Mesh::cone(),
+            Self::Torus => Mesh::torus(),
+        }
+    }
 }
 
 impl<'a> Reader<'a, '_> {
@@ -47,27 +57,10 @@ impl<'a> Reader<'a, '_> {
             return Ok(id);
         }
         let id = self.with(part, |reader, value| match value {
-            TextOr::Text(shape) => reader.shape(shape),
+            TextOr::Text(shape) => reader.importer.add_mesh(shape.mesh()),
             TextOr::Long(keys) => reader.importer.add_mesh(keys.mesh()),
         })?;
         self.meshes.insert(part.text(), id);
-        Ok(id)
-    }
-
-    fn shape(&mut self, shape: Shape) -> Result<MeshId> {
-        let (name, make): (_, fn() -> Mesh) = match shape {
-            Shape::Quad => ("quad", Mesh::quad),
-            Shape::Cube => ("cube", Mesh::cube),
-            Shape::Sphere => ("sphere", Mesh::sphere),
-            Shape::Cylinder => ("cylinder", Mesh::cylinder),
-            Shape::Cone => ("cone", Mesh::cone),
-            Shape::Torus => ("torus", Mesh::torus),
-        };
-        if let Some(&id) = self.importer.shapes.get(name) {
-            return Ok(id);
-        }
-        let id = self.importer.add_mesh(make())?;
-        self.importer.shapes.insert(name, id);
         Ok(id)
     }
 }
@@ -79,11 +72,7 @@ impl MeshKeys {
             .with_normals(self.normals.iter().map(|normal| normal.0))
             .with_uvs(self.uvs.iter().map(|uv| uv.0))
             .with_colors(self.colors)
-            .with_topology(match self.topology {
-                TopologyValue::Triangles => Topology::Triangles,
-                TopologyValue::Lines => Topology::Lines,
-                TopologyValue::Points => Topology::Points,
-            });
+            .with_topology(self.topology.map_or(Topology::Triangles, Into::into));
         mesh.name = self.name;
         mesh
     }

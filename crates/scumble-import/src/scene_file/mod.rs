@@ -2,7 +2,7 @@
 //!
 //! Each object is a type that refuses unknown and repeated keys. Nodes are parsed one at a time from their own slice
 //! of the text, so nesting needs no recursion and every error has a line. A new kind of node is a file like
-//! `light.rs`, and a key in `node.rs`.
+//! `light.rs`, a key in `node.rs`, and a use of each of its keys in the fixtures of `tests/it/version_1`.
 
 mod camera;
 mod edges;
@@ -13,11 +13,17 @@ mod marks;
 mod material;
 mod mesh;
 mod node;
+mod paint;
+mod particles;
+#[cfg(test)]
+mod schema;
 mod sdf;
 mod section;
 mod shadow;
 mod style;
 mod switch;
+mod texture;
+mod transform;
 mod values;
 mod vector;
 mod view;
@@ -30,12 +36,16 @@ use serde::Deserialize;
 use values::{ColorValue, Part};
 
 use crate::error::{ErrorKind, Fault, Result, ensure};
-use crate::files::{self, Folder};
 use crate::importer::Importer;
 use crate::json;
 use crate::model::Model;
 
+/// The JSON Schema of the scene file, for editors and validators. It knows the keys and the types of their values, but
+/// not every rule that an import enforces.
+pub const SCENE_FILE_SCHEMA: &str = include_str!("../../scene-file.schema.json");
+
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 struct FileKeys<'a> {
     /// For editors.
@@ -75,7 +85,7 @@ struct Reader<'a, 'i> {
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
-    let text = &*files::text(file);
+    let text = &*importer.text(path, file);
     let keys: FileKeys<'_> = json::parse_object(text, text).or_else(|fault| {
         // The keys of a later version are unknown, and its number explains that best.
         if let Ok(Header { version }) = json::parse_object(text, text) {
@@ -86,7 +96,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     check_version(keys.version.as_ref())?;
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
-    importer.decode_ahead(material::texture_names(text).iter().map(|name| (path, name.as_str())));
+    importer.decode_ahead(texture::names_in(text).iter().map(|name| (path, name.as_str())));
     let (shaders, meshes, sdfs, materials) = Default::default();
     let mut reader = Reader { importer, path, text, shaders, meshes, sdfs, materials };
     let mut model = Model::new(path);
@@ -98,7 +108,8 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     model.transparency = view.as_ref().and_then(|view| view.transparency());
     let mut settings = view.unwrap_or_default().settings(keys.background);
     // An included file's settings go unused, so its panorama is not read.
-    let environment = keys.environment.filter(|_| reader.importer.is_top());
+    keys.environment.iter().try_for_each(|part| part.parse(text).map(drop))?;
+    let environment = keys.environment.filter(|_| !reader.importer.is_included());
     settings.environment = environment.map(|part| reader.with(&part, Reader::environment)).transpose()?;
     model.settings = Some(settings);
     reader.add_nodes(keys.nodes, &mut model)?;
@@ -125,10 +136,14 @@ impl<'a> Reader<'a, '_> {
         action: impl FnOnce(&mut Self, K) -> Result<T>,
     ) -> Result<T> {
         let keys = part.parse(self.text)?;
-        action(self, keys).map_err(|fault| fault.at(json::position(self.text, part.text())))
+        action(self, keys).map_err(|fault| self.locate(fault, part.text()))
+    }
+
+    fn locate(&self, fault: Fault, part: &str) -> Fault {
+        fault.at(json::position(self.text, part))
     }
 
     fn find(&self, role: &str, path: &str) -> Result<PathBuf> {
-        Folder::of(self.path).find(role, path)
+        self.importer.disk.folder_of(self.path).find(role, path)
     }
 }

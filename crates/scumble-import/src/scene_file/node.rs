@@ -1,26 +1,28 @@
 //! The keys of a node, and the walk over the nested nodes.
 
-use glam::{DAffine3, DMat4, DVec3, Quat};
-use scumble_scene::{Content, Effects, Flags, Instance, Node, Payload, Transform};
+use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Payload};
 use serde::Deserialize;
 
 use super::Reader;
 use super::edges::EdgesKeys;
 use super::effects::{EffectKeys, SelectionKeys, WhenHiddenValue};
 use super::light::LightKeys;
-use super::marks::{AxesKeys, GridKeys, LinesKeys, ParticlesKeys, PointsKeys, SpriteKeys};
+use super::marks::{AxesKeys, GridKeys, LinesKeys, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
+use super::particles::ParticlesKeys;
 use super::sdf::SdfKeys;
 use super::switch::{Switch, switched};
-use super::values::{ColorValue, Numbers, Part, set};
+use super::transform::transform;
+use super::values::{ColorValue, Numbers, Part, set, spellings};
 use super::vector::{PainterKeys, PathValue, TextValue};
-use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::error::{Fault, Result, ensure};
 use crate::json;
 use crate::model::Model;
 use crate::options::UpAxis;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a node")]
 pub(super) struct NodeKeys<'a> {
     name: Option<String>,
@@ -42,14 +44,9 @@ pub(super) struct NodeKeys<'a> {
     #[serde(borrow)]
     light: Option<Part<'a, LightKeys>>,
     #[serde(borrow)]
-    path: Option<Part<'a, PathValue<'a>>>,
+    path: Option<Part<'a, PathValue>>,
     #[serde(borrow)]
-    text: Option<Part<'a, TextValue<'a>>>,
-
-    #[serde(borrow)]
-    painter: Option<Part<'a, PainterKeys>>,
-    #[serde(borrow)]
-    clip: Option<Part<'a, PathValue<'a>>>,
+    text: Option<Part<'a, TextValue>>,
     #[serde(borrow)]
     lines: Option<Part<'a, LinesKeys>>,
     #[serde(borrow)]
@@ -65,12 +62,15 @@ pub(super) struct NodeKeys<'a> {
 
     #[serde(borrow)]
     material: Option<Part<'a, MaterialKeys>>,
-    up: Option<UpAxis>,
+    up: Option<AxisValue>,
     tint: Option<ColorValue>,
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
     instances: Option<Vec<Part<'a, InstanceKeys>>>,
     edges: Option<Switch<EdgesKeys>>,
+    painter: Option<Switch<PainterKeys>>,
+    #[serde(borrow)]
+    clip: Option<Part<'a, PathValue>>,
 
     glow: Option<EffectKeys>,
     halo: Option<EffectKeys>,
@@ -85,12 +85,13 @@ pub(super) struct NodeKeys<'a> {
     render_layer: Option<i16>,
     order: Option<i32>,
     sort_bias: Option<f32>,
-    flags: Option<Vec<Flag>>,
+    flags: Option<Vec<FlagValue>>,
     instance_label: Option<u32>,
     class_label: Option<u32>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an instance")]
 struct InstanceKeys {
     translation: Option<Numbers<f64, 3>>,
@@ -104,21 +105,23 @@ struct InstanceKeys {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-enum Flag {
+enum FlagValue {
     NoBatching,
     NoCulling,
 }
 
+spellings! {
+    AxisValue for UpAxis { X, Y, Z }
+}
+
 impl<'a> Reader<'a, '_> {
     pub(super) fn add_nodes(&mut self, roots: Vec<Part<'a, NodeKeys<'a>>>, model: &mut Model) -> Result<()> {
-        let limit = self.importer.options.max_nesting;
-        let too_deep = || Fault::new(ErrorKind::Limit, format_args!("nodes nest more than {limit} deep"));
+        let budget = self.importer.budget;
         // A node's text is skimmed once for each of its ancestors, so what is far too deep is refused without that.
-        // Each level takes two brackets, and a node's own keys take a few more.
-        if json::depth(self.text) / 2 > limit.saturating_add(64) {
-            return Err(too_deep());
-        }
+        // A level of nodes takes two brackets, as does one of the shapes in the last, and other keys take a few more.
+        budget.check_nesting("nodes", (json::depth(self.text) / 4).saturating_sub(16))?;
         // Each open node, with those of its children that are still to come.
         let mut open = vec![(None, roots.into_iter())];
         while let Some((parent, siblings)) = open.last_mut() {
@@ -128,16 +131,18 @@ impl<'a> Reader<'a, '_> {
             };
             let depth = open.len();
             open.push(self.with(&part, |reader, keys| {
-                if depth > limit {
-                    return Err(too_deep());
-                }
+                budget.check_nesting("nodes", depth)?;
                 let node = reader.node(&keys)?;
                 ensure!(keys.up.is_none() || keys.file.is_some(), r#""up" needs a "file""#);
                 let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
                 let included = file.map(|file| reader.importer.model(&file)).transpose()?;
-                let included = included.map(|model| model.turned(keys.up.unwrap_or_default()));
+                let included = included.map(|model| model.turned(keys.up.map_or(UpAxis::Y, Into::into)));
                 let index = model.add(parent, node, included);
-                model.edges.extend(switched(keys.edges).map(|edges| (index, edges)));
+                if keys.edges.is_some() {
+                    let edges: Option<Edges> = switched(keys.edges);
+                    edges.iter().try_for_each(Edges::validate).map_err(Fault::invalid)?;
+                    model.edges.insert(index, edges);
+                }
                 Ok((Some(index), keys.children.into_iter()))
             })?);
         }
@@ -148,7 +153,7 @@ impl<'a> Reader<'a, '_> {
         let mut node = Node::new(self.content(keys)?);
         node.name.clone_from(&keys.name);
         node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, keys.look_at)?;
-        node.painter = keys.painter.as_ref().map(|painter| self.painter(painter)).transpose()?.flatten();
+        node.painter = switched(keys.painter);
         node.clip = keys.clip.as_ref().map(|clip| self.clip(clip)).transpose()?;
         set(&mut node.tint, keys.tint);
         set(&mut node.payload, keys.payload.map(|words| Payload(words.0)));
@@ -205,7 +210,7 @@ impl<'a> Reader<'a, '_> {
 
         keys.material.iter().try_for_each(|material| material.parse(self.text).map(drop))?;
         let content = match (&keys.light, &keys.path, &keys.text) {
-            (Some(light), ..) => self.with(light, |_, keys| Ok(Node::light(keys.light()).content))?,
+            (Some(light), ..) => self.with(light, |_, keys| Ok(Node::light(keys.light()?).content))?,
             (_, Some(path), _) => Node::path(self.path_shape(path)?).content,
             (.., Some(text)) => Node::text(self.lettering(text)?).content,
             _ => Content::Empty,
@@ -262,36 +267,11 @@ impl InstanceKeys {
     }
 }
 
-impl From<Flag> for Flags {
-    fn from(flag: Flag) -> Self {
+impl From<FlagValue> for Flags {
+    fn from(flag: FlagValue) -> Self {
         match flag {
-            Flag::NoBatching => Self::NO_BATCHING,
-            Flag::NoCulling => Self::NO_CULLING,
+            FlagValue::NoBatching => Self::NO_BATCHING,
+            FlagValue::NoCulling => Self::NO_CULLING,
         }
     }
-}
-
-fn transform(
-    translation: Option<Numbers<f64, 3>>,
-    rotation: Option<Numbers<f32, 4>>,
-    scale: Option<Numbers<f32, 3>>,
-    matrix: Option<Numbers<f64, 16>>,
-    look_at: Option<Numbers<f64, 3>>,
-) -> Result<Transform> {
-    if let Some(matrix) = matrix {
-        let alone = translation.is_none() && rotation.is_none() && scale.is_none() && look_at.is_none();
-        ensure!(alone, r#""matrix" cannot be combined with "translation", "rotation", "scale" or "look_at""#);
-        let matrix = DMat4::from_cols_array(&matrix.0);
-        ensure!(
-            matrix.row(3) == glam::DVec4::W,
-            r#""matrix" is given column by column, and its last row is 0, 0, 0, 1"#
-        );
-        return Ok(DAffine3::from_mat4(matrix).into());
-    }
-    ensure!(rotation.is_none() || look_at.is_none(), r#""rotation" cannot be combined with "look_at""#);
-    let mut transform = Transform::IDENTITY;
-    set(&mut transform.translation, translation.map(|numbers| numbers.0));
-    set(&mut transform.rotation, rotation.map(|numbers| Quat::from_array(numbers.0)));
-    set(&mut transform.scale, scale.map(|numbers| numbers.0));
-    Ok(look_at.map_or(transform, |target| transform.looking_at(target.0, DVec3::Y)))
 }

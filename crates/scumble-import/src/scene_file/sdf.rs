@@ -5,15 +5,14 @@ use scumble_scene::{Profile, Sdf};
 use serde::Deserialize;
 
 use super::Reader;
-use super::values::{ColorValue, Numbers, Part};
-use crate::error::{ErrorKind, Fault, Result, ensure};
-
-/// The deepest tree. Reading one recurses; a long chain is better written as one list.
-const MOST_LEVELS: usize = 64;
+use super::node::AxisValue;
+use super::values::{ColorValue, Numbers, Part, only};
+use crate::error::{Result, ensure};
 
 type Operands<'a> = Option<Vec<Part<'a, SdfKeys<'a>>>>;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = r#"a shape, such as { "sphere": { "radius": 1 } }"#)]
 pub(super) struct SdfKeys<'a> {
     // What the shape is: exactly one of these.
@@ -43,60 +42,53 @@ pub(super) struct SdfKeys<'a> {
     scale: Option<f32>,
     rotation: Option<Numbers<f32, 4>>,
     translation: Option<Numbers<f32, 3>>,
-    mirror: Option<Vec<Axis>>,
+    mirror: Option<Vec<AxisValue>>,
     repeat: Option<Repeat>,
 }
 
-macro_rules! key_sets {
-    ($($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty),* })*) => {$(
+/// Declares objects, with the default of each key.
+macro_rules! objects {
+    ($($name:ident { $($key:ident: $type:ty = $default:expr),* })*) => {$(
         #[derive(Deserialize)]
-        #[serde(deny_unknown_fields, expecting = "an object")]
-        struct $name { $($(#[$attribute])* $key: $type),* }
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(default, deny_unknown_fields, expecting = "an object")]
+        struct $name { $($key: $type),* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default),* }
+            }
+        }
     )*};
 }
 
-key_sets! {
-    Round { radius: f32 }
-    Cuboid { size: Numbers<f32, 3>, #[serde(default)] radius: f32 }
-    Upright { radius: f32, height: f32 }
-    Torus { major_radius: f32, minor_radius: f32 }
-    Ellipsoid { radii: Numbers<f32, 3> }
-    Extrusion { profile: ProfileKeys, depth: f32 }
-    Revolution { profile: ProfileKeys }
-    Cut { normal: Numbers<f32, 3>, #[serde(default)] offset: f32, #[serde(default)] blend: f32 }
-    Repeat { spacing: Numbers<f32, 3>, count: Numbers<u32, 3> }
-    Rectangle { size: Numbers<f32, 2> }
-    Regular { sides: u32, radius: f32 }
-    Star { tips: u32, outer_radius: f32, inner_radius: f32 }
+// By default a primitive is 1 wide, as the built-in meshes are.
+objects! {
+    Round { radius: f32 = 0.5 }
+    Cuboid { size: Numbers<f32, 3> = Numbers([1.0; 3]), corner_radius: f32 = 0.0 }
+    Upright { radius: f32 = 0.5, height: f32 = 1.0 }
+    Torus { major_radius: f32 = 0.375, minor_radius: f32 = 0.125 }
+    Ellipsoid { radii: Numbers<f32, 3> = Numbers([0.5; 3]) }
+    Extrusion { profile: Option<ProfileKeys> = None, depth: f32 = 1.0 }
+    Revolution { profile: Option<ProfileKeys> = None }
+    Cut { normal: Numbers<f32, 3> = Numbers([0.0, 1.0, 0.0]), offset: f32 = 0.0, blend: f32 = 0.0 }
+    Repeat { spacing: Numbers<f32, 3> = Numbers([1.0; 3]), count: Numbers<u32, 3> = Numbers([1; 3]) }
+    Rectangle { size: Numbers<f32, 2> = Numbers([1.0; 2]) }
+    Regular { sides: u32 = 6, radius: f32 = 0.5 }
+    Star { tips: u32 = 5, outer_radius: f32 = 0.5, inner_radius: f32 = 0.25 }
     ProfileKeys {
-        circle: Option<Round>,
-        rectangle: Option<Rectangle>,
-        polygon: Option<Vec<Numbers<f32, 2>>>,
-        regular: Option<Regular>,
-        star: Option<Star>,
-        #[serde(default)] round: f32,
-        translation: Option<Numbers<f32, 2>>
+        circle: Option<Round> = None,
+        rectangle: Option<Rectangle> = None,
+        polygon: Option<Vec<Numbers<f32, 2>>> = None,
+        regular: Option<Regular> = None,
+        star: Option<Star> = None,
+        round: f32 = 0.0,
+        translation: Option<Numbers<f32, 2>> = None
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Axis {
-    X,
-    Y,
-    Z,
-}
-
-/// The one value that is there, among those of some keys.
-fn only<T, const N: usize>(what: &str, values: [(&str, Option<T>); N]) -> Result<T> {
-    let keys = values.each_ref().map(|(key, _)| *key);
-    let mut present = values.into_iter().filter_map(|(key, value)| Some((key, value?)));
-    let cause = match (present.next(), present.next()) {
-        (Some((_, value)), None) => return Ok(value),
-        (Some((one, _)), Some((other, _))) => format!("{what} cannot have both {one:?} and {other:?}"),
-        (None, _) => format!("{what} needs one of the keys {keys:?}"),
-    };
-    Err(Fault::invalid(cause))
+fn profile(keys: Option<ProfileKeys>) -> Result<Profile> {
+    keys.map_or(Ok(Profile::circle(0.5)), ProfileKeys::profile)
 }
 
 impl ProfileKeys {
@@ -112,63 +104,108 @@ impl ProfileKeys {
     }
 }
 
+/// What a shape is before its modifiers.
+enum Body<'a> {
+    Whole(Sdf),
+    /// The first of a list, and the rest.
+    List(Part<'a, SdfKeys<'a>>, Vec<Part<'a, SdfKeys<'a>>>, Join),
+}
+
+type Join = fn(Sdf, Sdf, f32) -> Sdf;
+
+/// A list of shapes that is being read.
+struct OpenList<'a> {
+    text: &'a str,
+    keys: SdfKeys<'a>,
+    join: Join,
+    so_far: Option<Sdf>,
+    rest: std::vec::IntoIter<Part<'a, SdfKeys<'a>>>,
+}
+
 impl<'a> Reader<'a, '_> {
     /// Nodes that spell a shape alike share it.
     pub(super) fn sdf(&mut self, part: &Part<'a, SdfKeys<'a>>) -> Result<Sdf> {
         if let Some(sdf) = self.sdfs.get(part.text()) {
             return Ok(sdf.clone());
         }
-        let sdf = self.subtree(part, 1)?;
+        let sdf = self.tree(*part)?;
         self.sdfs.insert(part.text(), sdf.clone());
         Ok(sdf)
     }
 
-    fn subtree(&mut self, part: &Part<'a, SdfKeys<'a>>, level: usize) -> Result<Sdf> {
-        self.with(part, |reader, keys| {
-            if level > MOST_LEVELS {
-                return Err(Fault::new(ErrorKind::Limit, format_args!("a shape nests more than {MOST_LEVELS} deep")));
-            }
-            let joins = [&keys.union, &keys.subtract, &keys.intersect].iter().any(|operands| operands.is_some());
-            ensure!(joins || keys.blend.is_none(), r#""blend" goes with "union", "subtract" or "intersect""#);
-            let blend = keys.blend.unwrap_or(0.0);
-            let mut join = |operands: &Operands<'a>, join: fn(Sdf, Sdf, f32) -> Sdf| -> Result<Option<Sdf>> {
-                let Some(operands) = operands else { return Ok(None) };
-                ensure!(!operands.is_empty(), "a list of shapes cannot be empty");
-                let mut all = reader.subtree(&operands[0], level + 1)?;
-                for operand in &operands[1..] {
-                    all = join(all, reader.subtree(operand, level + 1)?, blend);
+    /// Goes down to each primitive in turn, and then up through the lists that it completes.
+    fn tree(&mut self, mut part: Part<'a, SdfKeys<'a>>) -> Result<Sdf> {
+        let (budget, mut open) = (self.importer.budget, Vec::new());
+        loop {
+            let (text, depth) = (part.text(), open.len() + 1);
+            let mut sdf = match self.with(&part, |_, mut keys| {
+                budget.check_nesting("shapes", depth)?;
+                Ok((keys.take_body()?, keys))
+            })? {
+                (Body::Whole(sdf), keys) => self.finish(text, &keys, sdf)?,
+                (Body::List(first, rest, join), keys) => {
+                    open.push(OpenList { text, keys, join, so_far: None, rest: rest.into_iter() });
+                    part = first;
+                    continue;
                 }
-                Ok(Some(all))
             };
-            let joined = [
-                join(&keys.union, Sdf::smooth_union)?,
-                join(&keys.subtract, Sdf::smooth_subtract)?,
-                join(&keys.intersect, Sdf::smooth_intersect)?,
-            ];
-            keys.finish(joined)
-        })
+            part = loop {
+                let Some(list) = open.last_mut() else { return Ok(sdf) };
+                if let Some(so_far) = list.so_far.take() {
+                    let nodes = so_far.node_count() + sdf.node_count() + 1;
+                    budget.check_sdf_nodes(nodes).map_err(|fault| self.locate(fault, list.text))?;
+                    sdf = (list.join)(so_far, sdf, list.keys.blend.unwrap_or(0.0));
+                }
+                if let Some(next) = list.rest.next() {
+                    list.so_far = Some(sdf);
+                    break next;
+                }
+                sdf = self.finish(list.text, &list.keys, sdf)?;
+                open.pop();
+            };
+        }
+    }
+
+    fn finish(&self, text: &str, keys: &SdfKeys<'_>, body: Sdf) -> Result<Sdf> {
+        // A repeat can make thousands of nodes of one, and every modifier visits them all.
+        let (sdf, budget) = (keys.modify(body), self.importer.budget);
+        let affordable = budget.check_sdf_nodes(sdf.node_count()).and(budget.spend_on::<[u8; 128]>(sdf.node_count()));
+        affordable.map(|()| sdf).map_err(|fault| self.locate(fault, text))
     }
 }
 
-impl SdfKeys<'_> {
-    #[inline(never)]
-    fn finish(self, [union, difference, intersection]: [Option<Sdf>; 3]) -> Result<Sdf> {
-        let extrusion = self.extrude.map(|keys| keys.profile.profile().map(|flat| Sdf::extrude(flat, keys.depth)));
+impl<'a> SdfKeys<'a> {
+    fn take_body(&mut self) -> Result<Body<'a>> {
+        let extrusion =
+            self.extrude.take().map(|keys| profile(keys.profile).map(|flat| Sdf::extrude(flat, keys.depth)));
+        let revolution = self.revolve.take().map(|keys| profile(keys.profile).map(Sdf::revolve));
+        let whole = |sdf: Option<Sdf>| sdf.map(Body::Whole);
+        let list = |operands: Operands<'a>, join: Join| -> Result<_> {
+            let Some(mut operands) = operands else { return Ok(None) };
+            ensure!(!operands.is_empty(), "a list of shapes cannot be empty");
+            Ok(Some(Body::List(operands.remove(0), operands, join)))
+        };
         let kinds = [
-            ("sphere", self.sphere.map(|keys| Sdf::sphere(keys.radius))),
-            ("box", self.cuboid.map(|keys| Sdf::rounded_cuboid(keys.size.0, keys.radius))),
-            ("capsule", self.capsule.map(|keys| Sdf::capsule(keys.radius, keys.height))),
-            ("cylinder", self.cylinder.map(|keys| Sdf::cylinder(keys.radius, keys.height))),
-            ("cone", self.cone.map(|keys| Sdf::cone(keys.radius, keys.height))),
-            ("torus", self.torus.map(|keys| Sdf::torus(keys.major_radius, keys.minor_radius))),
-            ("ellipsoid", self.ellipsoid.map(|keys| Sdf::ellipsoid(keys.radii.0))),
-            ("extrude", extrusion.transpose()?),
-            ("revolve", self.revolve.map(|keys| keys.profile.profile().map(Sdf::revolve)).transpose()?),
-            ("union", union),
-            ("subtract", difference),
-            ("intersect", intersection),
+            ("sphere", whole(self.sphere.take().map(|keys| Sdf::sphere(keys.radius)))),
+            ("box", whole(self.cuboid.take().map(|keys| Sdf::rounded_cuboid(keys.size.0, keys.corner_radius)))),
+            ("capsule", whole(self.capsule.take().map(|keys| Sdf::capsule(keys.radius, keys.height)))),
+            ("cylinder", whole(self.cylinder.take().map(|keys| Sdf::cylinder(keys.radius, keys.height)))),
+            ("cone", whole(self.cone.take().map(|keys| Sdf::cone(keys.radius, keys.height)))),
+            ("torus", whole(self.torus.take().map(|keys| Sdf::torus(keys.major_radius, keys.minor_radius)))),
+            ("ellipsoid", whole(self.ellipsoid.take().map(|keys| Sdf::ellipsoid(keys.radii.0)))),
+            ("extrude", whole(extrusion.transpose()?)),
+            ("revolve", whole(revolution.transpose()?)),
+            ("union", list(self.union.take(), Sdf::smooth_union)?),
+            ("subtract", list(self.subtract.take(), Sdf::smooth_subtract)?),
+            ("intersect", list(self.intersect.take(), Sdf::smooth_intersect)?),
         ];
-        let sdf = only("a shape", kinds)?;
+        let body = only("a shape", kinds)?;
+        let joins = matches!(body, Body::List(..));
+        ensure!(joins || self.blend.is_none(), r#""blend" goes with "union", "subtract" or "intersect""#);
+        Ok(body)
+    }
+
+    fn modify(&self, sdf: Sdf) -> Sdf {
         let sdf = self.color.into_iter().fold(sdf, Sdf::color);
         let sdf = self.round.into_iter().fold(sdf, Sdf::round);
         let sdf = self.shell.into_iter().fold(sdf, Sdf::shell);
@@ -177,7 +214,7 @@ impl SdfKeys<'_> {
         let sdf = self.rotation.iter().fold(sdf, |sdf, rotation| sdf.rotated(Quat::from_array(rotation.0)));
         let sdf = self.translation.iter().fold(sdf, |sdf, offset| sdf.at(offset.0));
         let mirrored = |axis| self.mirror.iter().flatten().any(|&own| own == axis);
-        let sdf = sdf.mirror([Axis::X, Axis::Y, Axis::Z].map(mirrored));
-        Ok(self.repeat.iter().fold(sdf, |sdf, repeat| sdf.repeat(repeat.spacing.0, repeat.count.0)))
+        let sdf = sdf.mirror([AxisValue::X, AxisValue::Y, AxisValue::Z].map(mirrored));
+        self.repeat.iter().fold(sdf, |sdf, repeat| sdf.repeat(repeat.spacing.0, repeat.count.0))
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::values::{ColorValue, Numbers, set};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a section")]
 pub(super) struct SectionKeys {
     point: Option<Numbers<f64, 3>>,

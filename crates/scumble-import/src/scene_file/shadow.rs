@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::values::set;
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ShadowKeys {
     resolution: Option<u32>,
@@ -27,6 +28,7 @@ impl From<ShadowKeys> for Shadow {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct OcclusionKeys {
     radius: Option<f32>,

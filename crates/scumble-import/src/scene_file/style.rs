@@ -4,6 +4,8 @@ use scumble_scene::{Size, StrokeCap, StrokeJoin};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::values::spellings;
+
 /// A number of world units, or a string such as `"4px"`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
@@ -20,44 +22,30 @@ impl TryFrom<Value> for SizeValue {
     }
 }
 
+/// A size that can only be in pixels, such as `"2px"`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "SizeValue")]
+pub(super) struct PixelsValue(pub f32);
+
+impl TryFrom<SizeValue> for PixelsValue {
+    type Error = &'static str;
+
+    fn try_from(value: SizeValue) -> Result<Self, Self::Error> {
+        if let Size::Pixels(pixels) = value.0 {
+            Ok(Self(pixels))
+        } else {
+            Err(r#"this size is in pixels, such as "2px""#)
+        }
+    }
+}
+
 impl From<SizeValue> for Size {
     fn from(value: SizeValue) -> Self {
         value.0
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum CapValue {
-    Butt,
-    Round,
-    Square,
-}
-
-impl From<CapValue> for StrokeCap {
-    fn from(value: CapValue) -> Self {
-        match value {
-            CapValue::Butt => Self::Butt,
-            CapValue::Round => Self::Round,
-            CapValue::Square => Self::Square,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum JoinValue {
-    Miter,
-    Round,
-    Bevel,
-}
-
-impl From<JoinValue> for StrokeJoin {
-    fn from(value: JoinValue) -> Self {
-        match value {
-            JoinValue::Miter => Self::Miter,
-            JoinValue::Round => Self::Round,
-            JoinValue::Bevel => Self::Bevel,
-        }
-    }
+spellings! {
+    CapValue for StrokeCap { Butt, Round, Square }
+    JoinValue for StrokeJoin { Miter, Round, Bevel }
 }

@@ -7,6 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+#[derive(Clone, Copy)]
 pub(super) struct Switch<K>(Option<K>);
 
 /// The settings, if the key is there and not `false`.

@@ -9,7 +9,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::json;
 
 /// A value that is parsed as a `K` later, from its own slice of the text.
@@ -21,6 +21,14 @@ pub(super) struct Part<'a, K> {
     #[serde(skip)]
     keys: PhantomData<K>,
 }
+
+impl<K> Clone for Part<'_, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for Part<'_, K> {}
 
 impl<'a, K: Deserialize<'a>> Part<'a, K> {
     pub fn text(&self) -> &'a str {
@@ -125,3 +133,32 @@ pub(super) fn set<T>(target: &mut T, value: Option<impl Into<T>>) {
         *target = value.into();
     }
 }
+
+/// The one value that is there, among those of some keys.
+pub(super) fn only<T, const N: usize>(what: &str, values: [(&str, Option<T>); N]) -> Result<T> {
+    let keys = values.each_ref().map(|(key, _)| *key);
+    let mut present = values.into_iter().filter_map(|(key, value)| Some((key, value?)));
+    let cause = match (present.next(), present.next()) {
+        (Some((_, value)), None) => return Ok(value),
+        (Some((one, _)), Some((other, _))) => format!("{what} cannot have both {one:?} and {other:?}"),
+        (None, _) => format!("{what} needs one of the keys {keys:?}"),
+    };
+    Err(Fault::invalid(cause))
+}
+
+/// Declares an enum whose variants are read as kebab-case strings, and are those of another.
+macro_rules! spellings {
+    ($($name:ident for $target:ident { $($variant:ident),* })*) => {$(
+        #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        pub(super) enum $name { $($variant),* }
+
+        impl From<$name> for $target {
+            fn from(value: $name) -> Self {
+                match value { $($name::$variant => Self::$variant),* }
+            }
+        }
+    )*};
+}
+pub(super) use spellings;

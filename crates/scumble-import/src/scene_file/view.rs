@@ -6,9 +6,10 @@ use serde::Deserialize;
 use super::section::SectionKeys;
 use super::shadow::OcclusionKeys;
 use super::switch::{Switch, switched};
-use super::values::{ColorValue, set};
+use super::values::{ColorValue, set, spellings};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an object of view settings")]
 pub(super) struct ViewKeys {
     msaa: Option<Samples>,
@@ -66,7 +67,7 @@ impl ViewKeys {
 
 #[derive(Deserialize)]
 #[serde(try_from = "u32")]
-struct Samples(Msaa);
+pub(super) struct Samples(Msaa);
 
 impl TryFrom<u32> for Samples {
     type Error = String;
@@ -75,21 +76,6 @@ impl TryFrom<u32> for Samples {
         let msaa = [Msaa::Off, Msaa::X4].into_iter().find(|msaa| msaa.samples() == samples);
         msaa.map(Self).ok_or_else(|| format!(r#""msaa" is 1 or 4, not {samples}"#))
     }
-}
-
-/// Declares an enum whose variants are read as kebab-case strings, and are those of one in the scene.
-macro_rules! spellings {
-    ($($name:ident for $target:ident { $($variant:ident),* })*) => {$(
-        #[derive(Clone, Copy, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        enum $name { $($variant),* }
-
-        impl From<$name> for $target {
-            fn from(value: $name) -> Self {
-                match value { $($name::$variant => Self::$variant),* }
-            }
-        }
-    )*};
 }
 
 spellings! {

@@ -2,6 +2,7 @@
 
 mod clips;
 mod document;
+mod expansion;
 mod style;
 
 use std::path::Path;
@@ -9,8 +10,8 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3};
 use scumble_scene::{
-    AlphaMode, BlendSpace, Camera, Filter, Material, Mesh, MeshId, Node, Painter, Projection, Sampler, TextureRef,
-    TextureSlot, ToneMapping, Transform, View, Wrap,
+    AlphaMode, BlendSpace, Camera, Filter, Material, Mesh, Node, Painter, Projection, Sampler, TextureRef, TextureSlot,
+    ToneMapping, Transform, View, Wrap,
 };
 
 use crate::error::{Result, Within};
@@ -23,8 +24,6 @@ struct Reader<'a, 'i> {
     importer: &'a mut Importer<'i>,
     path: &'a Path,
     model: Model,
-    /// The mesh of images.
-    quad: Option<MeshId>,
 }
 
 /// Where an element goes.
@@ -36,10 +35,9 @@ struct Parent<'a> {
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
-    let (tree, warnings) = document::parse(path, file, importer.options, importer.bytes)?;
-    warnings.iter().for_each(|warning| importer.warn(path, warning));
+    let tree = document::parse(importer, path, file)?;
     let size = size_of(tree.size());
-    let mut reader = Reader { importer, path, model: Model::new(path), quad: None };
+    let mut reader = Reader { importer, path, model: Model::new(path) };
 
     let sheet = reader.model.add(None, Node::empty().painter(Painter::new().blend_space(BlendSpace::Srgb)), None);
     let upright = DAffine2::from_scale(DVec2::new(1.0, -1.0) / size.y) * DAffine2::from_translation(-size / 2.0);
@@ -143,7 +141,7 @@ impl Reader<'_, '_> {
             SVG(tree) => return self.add_tree(tree, parent, DAffine2::IDENTITY),
             JPEG(file) | PNG(file) | GIF(file) | WEBP(file) => file,
         };
-        let decoded = images::decode(file, None, self.importer.bytes).within(|| "an image");
+        let decoded = images::decode(file, None, self.importer.budget).within(|| "an image");
         let Some(texture) = self.importer.add_texture(self.path, decoded)? else { return Ok(()) };
         let mut texture = TextureRef::from(texture);
         texture.sampler = Sampler::LINEAR.with_wrap(Wrap::Clamp);
@@ -153,8 +151,7 @@ impl Reader<'_, '_> {
         }
         let material = Material::unlit([1.0; 3]).double_sided(true).alpha_mode(AlphaMode::Blend);
         let material = self.importer.add_material(material.texture(TextureSlot::Color, texture))?;
-        let quad = self.quad.map_or_else(|| self.importer.add_mesh(Mesh::quad()), Ok)?;
-        self.quad = Some(quad);
+        let quad = self.importer.add_mesh(Mesh::quad())?;
         let size = size_of(image.size());
         let transform = DAffine2::from_scale_angle_translation(size.with_y(-size.y), 0.0, size / 2.0);
         self.add(parent.node, parent.id, Node::mesh(quad, material).transform(in_space(transform)));

@@ -3,22 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use scumble_import::{ErrorKind, Options};
+use scumble_import::ErrorKind;
 use serde_json::{Value, json};
 
+use crate::exercise::exercise;
 use crate::fixture::*;
-use crate::scene_file::EVERY_KEY;
-
-pub fn exercise(name: &str, file: &[u8]) {
-    match load_with(|scene| Options::new().max_bytes(1 << 20).load_bytes(scene, name, file)) {
-        Ok(Loaded { mut scene, imported }) => {
-            imported.pose(&mut scene, 0.5).unwrap();
-            // A damaged camera may be refused.
-            _ = imported.view(&scene, [64, 64]).map(|view| scene.plan(&view));
-        }
-        Err(error) => assert!(error.to_string().starts_with(name), "{error}"),
-    }
-}
+use crate::version_1::FIXTURES;
 
 /// Calls `visit` with every copy of `json` that has one value replaced by an awkward one.
 fn each_change(json: &Value, mut visit: impl FnMut(Value)) {
@@ -42,7 +32,8 @@ fn each_change(json: &Value, mut visit: impl FnMut(Value)) {
 fn every_truncation_is_reported_as_one() {
     let gltf = Gltf::everything();
     assert!(gltf.load().warnings().is_empty());
-    let files = [("a.glb", gltf.glb()), ("a.gltf", gltf.text(None).into_bytes()), ("a.json", EVERY_KEY.trim().into())];
+    let files =
+        [("a.glb", gltf.glb()), ("a.gltf", gltf.text(None).into_bytes()), ("a.json", FIXTURES[0].1.trim().into())];
     for (name, file) in files {
         for length in 4..file.len() {
             assert_eq!(load(name, &file[..length]).unwrap_err().kind(), ErrorKind::Truncated, "{name} at {length}");
@@ -58,7 +49,26 @@ fn any_value_of_a_gltf_file_may_be_wrong() {
 
 #[test]
 fn any_value_of_a_scene_file_may_be_wrong() {
-    each_change(&EVERY_KEY.parse().unwrap(), |json| exercise("a.json", json.to_string().as_bytes()));
+    for (_, text) in FIXTURES {
+        let mut file: Value = text.parse().unwrap();
+        // One node at a time, which keeps the files small.
+        let nodes = file.as_object_mut().unwrap().remove("nodes").unwrap_or(json!([]));
+        let nodes = nodes.as_array().unwrap().iter().map(|node| json!({ "version": 1, "nodes": [node] }));
+        for file in nodes.chain([file]) {
+            each_change(&file, |json| exercise("a.json", json.to_string().as_bytes()));
+        }
+    }
+}
+
+#[test]
+fn the_fuzzers_seeds_load_and_its_finds_do_no_harm() {
+    let corpus = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/corpus");
+    for name in ["everything.gltf", "everything.svg", "everything.obj"] {
+        assert_eq!(load_with(|scene| scumble_import::load(scene, corpus.join(name))).unwrap().warnings(), [""; 0]);
+    }
+    for entry in corpus.read_dir().unwrap().map(Result::unwrap) {
+        exercise(entry.file_name().to_str().unwrap(), &std::fs::read(entry.path()).unwrap());
+    }
 }
 
 proptest! {

@@ -1,7 +1,6 @@
 //! Containers, encodings, paths and URIs.
 
-use scumble_import::ErrorKind::{Io, Limit, NotFound, Refused, Truncated, UnknownFormat, Version};
-use scumble_import::Options;
+use scumble_import::ErrorKind::{Io, NotFound, Refused, Truncated, UnknownFormat, Version};
 use serde_json::json;
 
 use crate::fixture::*;
@@ -38,6 +37,8 @@ fn a_buffer_is_found_however_its_uri_is_spelt() {
         ("50%25 off.bin", "50%25 off.bin"),
         ("data/a.bin", ".\\data\\a.bin"),
         ("../a.bin", "../a.bin"),
+        ("data/a b.bin", "file:///C:/Users/me/data/a%20b.bin"),
+        ("data/a.bin", "//data/a.bin"),
     ];
     for (name, uri) in spellings {
         let folder = Folder::new();
@@ -84,15 +85,33 @@ fn what_is_no_model_says_what_it_is() {
 }
 
 #[test]
-fn limits_can_be_lowered() {
-    let glb = Gltf::everything().glb();
-    let with = |options: Options| load_with(|scene| options.load_bytes(scene, "test.glb", &glb));
-    // Three nodes, one more for the camera that shares a node with a light, and three instances.
-    assert_eq!(with(Options::new().max_nodes(7)).unwrap().scene.len(), 5);
-    assert_error(with(Options::new().max_nodes(6)), Limit, "test.glb: the import would exceed its limit of 6 nodes");
-    assert_error(
-        with(Options::new().max_bytes(3)),
-        Limit,
-        "test.glb: image 0: the import would exceed its limit of 3 bytes",
-    );
+fn an_import_lists_the_files_that_it_read() {
+    let (gltf, folder) = (Gltf::triangle(), Folder::new());
+    folder.write("a.json", r#"{ "version": 1, "nodes": [{ "file": "b.gltf" }, { "file": "./b.gltf" }] }"#);
+    folder.write("b.gltf", gltf.text(Some("c.bin"))).write("c.bin", &gltf.buffer).write("unused.png", "");
+    let expected = ["a.json", "b.gltf", "c.bin"].map(|name| folder.path(name).canonicalize().unwrap());
+    assert_eq!(folder.load("a.json").unwrap().imported.files, expected);
+}
+
+#[test]
+fn letters_that_are_not_utf8_are_a_warning() {
+    let files: [(_, &[u8]); 3] = [
+        ("a.json", b"{ \"version\": 1,\n\"nodes\": [{ \"name\": \"caf\xe9\" }] }"),
+        ("a.obj", b"v 0 0 0\no caf\xe9\np 1"),
+        ("a.svg", b"<svg viewBox='0 0 9 9'>\n<circle id='caf\xe9' r='1'/></svg>"),
+    ];
+    for (name, file) in files {
+        let loaded = load(name, file).unwrap();
+        let warning =
+            format!("{name}: line 2 has letters that are not UTF-8, which are replaced; save the file as UTF-8");
+        assert_eq!((loaded.names().pop(), loaded.warnings()), (Some("caf\u{fffd}"), vec![warning]));
+    }
+}
+
+#[test]
+fn a_message_holds_no_control_character() {
+    let mut gltf = Gltf::triangle();
+    gltf.push("extensionsUsed", json!("a\u{1b}[2J\n"));
+    assert_eq!(gltf.load().warnings(), [r"test.glb: extension a\u{1b}[2J\n is not supported, and is ignored"]);
+    assert_error(load("\r.glb", b""), Truncated, r"\r.glb: the file is empty");
 }

@@ -83,3 +83,28 @@ fn nulls_spare_elements_and_colours_that_are_not_marked_normalised_are_accepted(
     gltf.primitive()["extensions"] = Value::Null;
     assert_eq!(gltf.load().mesh().colors, [[1.0, 0.0, 0.0, 1.0]; 3]);
 }
+
+#[test]
+fn a_third_texture_coordinate_tangents_without_a_side_and_colours_of_either_length_are_accepted() {
+    let mut gltf = Gltf::triangle();
+    gltf.attribute("NORMAL", F32, "VEC3", &[[0f32, 0.0, 1.0]; 3]);
+    gltf.attribute("TANGENT", F32, "VEC3", &[[1f32, 0.0, 0.0]; 3]);
+    gltf.attribute("TEXCOORD_0", F32, "VEC3", &TRIANGLE);
+    gltf.material(json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0] }, "emissiveFactor": [0, 0, 1, 1] }));
+    let loaded = gltf.load();
+    assert_eq!(loaded.mesh().uvs[0], [glam::Vec2::ZERO, glam::Vec2::X, glam::Vec2::Y]);
+    assert!(loaded.mesh().tangents.is_empty() && loaded.warnings().is_empty());
+    let colors = [loaded.material().color, loaded.material().emissive].map(|color| color.to_array());
+    assert_eq!(colors, [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
+}
+
+#[test]
+fn keyframes_that_make_no_sense_cost_their_channel_alone() {
+    let mut gltf = Gltf::everything();
+    gltf.json["animations"][0]["samplers"][0]["input"] = json!(gltf.accessor(F32, "SCALAR", &[0f32, 2.0, 1.0]));
+    let mut loaded = gltf.load();
+    let cause = "track: its times must be finite and must not decrease; it is left out";
+    assert_eq!(loaded.warnings(), [format!("test.glb: animation 0, channel 0: {cause}")]);
+    loaded.imported.pose(&mut loaded.scene, 0.25).unwrap();
+    assert_eq!(loaded.scene.morph_weights(loaded.node("shape")).unwrap(), [0.25]);
+}

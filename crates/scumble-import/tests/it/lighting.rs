@@ -2,15 +2,14 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::Quat;
 use scumble_import::ErrorKind;
-use scumble_scene::{AlphaMode, Color, Material, MaterialShader, Texels, TextureSlot};
+use scumble_scene::{AlphaMode, Color, Material, Texels, TextureSlot};
 use serde_json::json;
 
 use crate::fixture::*;
 
 /// Two pixels: (1, 0.5, 0.25), and 1,024 times that.
-fn radiance_file(signature: &str) -> Vec<u8> {
+pub fn radiance_file(signature: &str) -> Vec<u8> {
     let header = format!("{signature}\n# made by hand\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n");
     [header.as_bytes(), &[128, 64, 32, 129, 128, 64, 32, 139]].concat()
 }
@@ -39,20 +38,6 @@ fn a_damaged_panorama_is_an_error_that_names_it() {
 }
 
 #[test]
-fn a_scene_file_sets_the_environment_and_the_exposure() {
-    let environment = json!({ "file": "a.hdr", "rotation": 90, "intensity": 2, "skybox": true, "skybox_blur": 0.5 });
-    let keys = json!({ "version": 1, "environment": environment, "view": { "exposure": -1, "light_scale": 0.25 } });
-    let folder = Folder::new();
-    let loaded =
-        folder.write("a.hdr", radiance_file("#?RADIANCE")).write("a.json", keys.to_string()).load("a.json").unwrap();
-    let view = loaded.imported.view(&loaded.scene, [8, 8]).unwrap();
-    let environment = view.environment.unwrap();
-    assert_eq!((view.exposure, view.light_scale, environment.image().0.size), (-1.0, 0.25, [2, 1]));
-    assert_eq!((environment.intensity, environment.skybox, environment.skybox_blur), (2.0, true, 0.5));
-    assert!(environment.rotation.abs_diff_eq(Quat::from_rotation_y(FRAC_PI_2), 1e-6));
-}
-
-#[test]
 fn a_scene_file_with_a_bad_environment_or_no_shader_is_refused() {
     for (keys, kind, words) in [
         (r#""environment": { "file": "sky.hdr" }"#, ErrorKind::NotFound, r#"environment "sky.hdr" not found"#),
@@ -71,7 +56,7 @@ fn a_scene_file_with_a_bad_environment_or_no_shader_is_refused() {
     }
 }
 
-fn layered() -> Material {
+pub fn layered() -> Material {
     let base =
         Material::new(Color::WHITE).specular(0.5, [0.1, 0.2, 0.3]).clearcoat(0.6, 0.7).sheen([0.4, 0.5, 0.6], 0.8);
     let mut material = base.iridescence(0.9, 500.0).anisotropy(0.25, FRAC_PI_2);
@@ -79,24 +64,23 @@ fn layered() -> Material {
     material
 }
 
-/// Each slot with its key in a scene file.
-const SLOTS: [(TextureSlot, &str); 10] = [
-    (TextureSlot::Specular, "specular"),
-    (TextureSlot::SpecularColor, "specular_color"),
-    (TextureSlot::Clearcoat, "clearcoat"),
-    (TextureSlot::ClearcoatRoughness, "clearcoat_roughness"),
-    (TextureSlot::ClearcoatNormal, "clearcoat_normal"),
-    (TextureSlot::SheenColor, "sheen_color"),
-    (TextureSlot::SheenRoughness, "sheen_roughness"),
-    (TextureSlot::Iridescence, "iridescence"),
-    (TextureSlot::IridescenceThickness, "iridescence_thickness"),
-    (TextureSlot::Anisotropy, "anisotropy"),
+const SLOTS: [TextureSlot; 10] = [
+    TextureSlot::Specular,
+    TextureSlot::SpecularColor,
+    TextureSlot::Clearcoat,
+    TextureSlot::ClearcoatRoughness,
+    TextureSlot::ClearcoatNormal,
+    TextureSlot::SheenColor,
+    TextureSlot::SheenRoughness,
+    TextureSlot::Iridescence,
+    TextureSlot::IridescenceThickness,
+    TextureSlot::Anisotropy,
 ];
 
 /// Each slot's image has its position for its red.
-fn assert_layered(loaded: &Loaded, expected: Material) {
+pub fn assert_layered(loaded: &Loaded, expected: Material) {
     let mut material = loaded.material().clone();
-    for ((slot, _), red) in SLOTS.into_iter().zip(0..) {
+    for (slot, red) in SLOTS.into_iter().zip(0..) {
         let texture = loaded.scene.texture(material.textures.remove(&slot).unwrap().texture).unwrap();
         assert_eq!(texture.texels, Texels::Rgba8(vec![red, 0, 0, 255]));
     }
@@ -124,24 +108,6 @@ fn the_shading_extensions_are_read_with_their_textures() {
     }
     gltf.material(json!({ "extensions": extensions }));
     assert_layered(&gltf.load(), layered().metallic(1.0).roughness(1.0).alpha_mode(AlphaMode::Opaque));
-}
-
-#[test]
-fn a_scene_file_has_the_same_layers_and_a_shader() {
-    let folder = Folder::new();
-    let mut material = json!({
-        "specular": 0.5, "specular_color": [0.1, 0.2, 0.3], "clearcoat": 0.6, "clearcoat_roughness": 0.7,
-        "clearcoat_normal_scale": 2, "sheen_color": [0.4, 0.5, 0.6], "sheen_roughness": 0.8, "iridescence": 0.9,
-        "iridescence_ior": 1.7, "iridescence_thickness": [50, 500], "anisotropy": 0.25, "anisotropy_rotation": 90,
-        "shader": "a.wgsl", "parameters": [[1, 2, 3, 4]], "textures": {},
-    });
-    for ((_, key), red) in SLOTS.into_iter().zip(0..) {
-        folder.write(&format!("{red}.png"), png([red, 0, 0, 255]));
-        material["textures"][key] = json!(format!("{red}.png"));
-    }
-    let keys = json!({ "version": 1, "nodes": [{ "name": "shape", "mesh": "quad", "material": material }] });
-    let loaded = folder.write("a.wgsl", "\u{feff}// code").write("a.json", keys.to_string()).load("a.json").unwrap();
-    assert_layered(&loaded, layered().shader(MaterialShader::new("// code").named("a.wgsl"), [[1.0, 2.0, 3.0, 4.0]]));
 }
 
 #[test]

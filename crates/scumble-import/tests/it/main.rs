@@ -2,21 +2,20 @@
 
 mod accessors;
 mod codecs;
+mod confinement;
 mod damage;
+mod exercise;
 mod files;
 mod fixture;
 mod gltf_extensions;
 mod gltf_materials;
 mod gltf_nodes;
 mod lighting;
-mod marks;
+mod limits;
 mod obj;
 mod plain;
 mod samples;
-mod scene_file;
 mod scene_file_errors;
-mod shapes;
 mod sharing;
 mod svg;
-mod vector_keys;
-mod views;
+mod version_1;

@@ -126,3 +126,13 @@ fn a_missing_texture_or_library_is_one_warning_and_the_model_shows() {
     let expected = r#"DIR/a.obj: material library "gone.mtl" not found (looked in DIR); its materials are left out"#;
     assert_eq!(warnings(folder.load("a.obj").unwrap()), [expected]);
 }
+
+#[test]
+fn a_texture_may_lie_beside_the_library_and_an_invisible_material_is_a_warning() {
+    let folder = Folder::new();
+    folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nusemtl m\np 1").write("wood.png", png([1; 4]));
+    let loaded = folder.write("a.mtl", "newmtl m\nTr 1\nmap_Kd ..\\maps\\wood.png").load("a.obj").unwrap();
+    assert_eq!(loaded.scene.textures().count(), 1);
+    let warning = r#"DIR/a.mtl: material "m" is fully transparent; if it should be opaque, give it "d 1""#;
+    assert_eq!(folder.shorten(loaded.warnings().concat()), warning);
+}

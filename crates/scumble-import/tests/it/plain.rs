@@ -11,7 +11,7 @@ use scumble_import::{Options, UpAxis};
 use scumble_scene::{AlphaMode, Topology};
 use serde_json::json;
 
-use crate::damage::exercise;
+use crate::exercise::exercise;
 use crate::fixture::*;
 
 type Triangle = [[f64; 3]; 3];
@@ -181,6 +181,9 @@ fn a_text_stl_may_have_several_solids_in_capitals_with_broken_normals() {
 fn a_binary_stl_may_have_no_count_or_bytes_to_spare() {
     let mut file = binary_stl("solid", &hinge(50.0));
     assert_shows(&load("a.stl", &[&file[..], b"\r\n"].concat()).unwrap(), &hinge(50.0));
+    file[80] = 1;
+    let warning = "a.stl: 50 bytes follow the facets that its header counts; they are ignored";
+    assert_eq!(load("a.stl", &file).unwrap().warnings(), [warning]);
     file[80] = 0;
     assert_shows(&load("a.stl", &file).unwrap(), &hinge(50.0));
 }

@@ -31,6 +31,8 @@ fn an_unknown_key_gives_its_line_and_the_nearest_known_key() {
     assert_node_refused(r#"{ "translate": 1 }"#, UnknownKey, r#""translation""#);
     assert_node_refused(r#"{ "material": { "doubleSided": true } }"#, UnknownKey, r#""double_sided""#);
     assert_node_refused(r#"{ "light": { "point": { "intesity": 1 } } }"#, UnknownKey, r#""intensity""#);
+    assert_node_refused(r#"{ "light": { "spott": {} } }"#, UnknownKey, r#""spot""#);
+    assert_node_refused(r#"{ "path": { "fill": { "stop": [] } } }"#, UnknownKey, r#""stops""#);
     assert_node_refused(r#"{ "mesh": "quad", "instances": [{ "scal": 1 }] }"#, UnknownKey, r#""scale""#);
     assert_node_refused(r#"{ "mesh": "quad", "material": { "depth_bias": { "slop": 1 } } }"#, UnknownKey, r#""slope""#);
     assert_node_refused(r#"{ "a`, expected `b at line 9": 1 }"#, UnknownKey, "\"");
@@ -118,7 +120,11 @@ fn includes_that_multiply_or_go_on_and_on_are_refused_before_they_expand() {
     }
     folder.write("100.json", r#"{ "version": 1 }"#);
     assert_eq!(folder.load("97.json").unwrap().scene.len(), 1111);
-    folder.assert_refused("60.json", Limit, "DIR/60.json: the import would exceed its limit of 16777216 nodes");
+    folder.assert_refused(
+        "60.json",
+        Limit,
+        "DIR/60.json: the import would exceed its limit of 16777216 nodes (max-nodes)",
+    );
     assert!(folder.load("0.json").unwrap_err().to_string().ends_with("files include one another more than 64 deep"));
 }
 
@@ -128,7 +134,11 @@ fn nodes_nest_up_to_the_limit() {
         |depth| format!(r#"{{"version":1,"nodes":[{}{}]}}"#, r#"{"children":["#.repeat(depth), "]}".repeat(depth));
     assert_eq!(load("a.json", nested(1024).as_bytes()).unwrap().scene.len(), 1025);
     assert_eq!(load("a.json", nested(1025).as_bytes()).unwrap_err().kind(), Limit);
-    assert_error(load("a.json", nested(100_000).as_bytes()), Limit, "a.json: nodes nest more than 1024 deep");
+    assert_error(
+        load("a.json", nested(100_000).as_bytes()),
+        Limit,
+        "a.json: nodes nest more than 1024 deep (max-nesting)",
+    );
     let brackets = format!("\"{}", "[".repeat(9000));
     assert_eq!(scene_file(json!({ "nodes": [{ "name": brackets }] })).names(), [&brackets]);
 }

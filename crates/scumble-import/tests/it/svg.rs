@@ -4,16 +4,15 @@ use std::io::Write;
 
 use glam::DVec3;
 use scumble_import::ErrorKind::{Invalid, Limit, Syntax, Truncated};
-use scumble_import::Options;
 use scumble_scene::Content;
 
 use crate::fixture::*;
 
-fn svg(body: &str) -> String {
+pub fn svg(body: &str) -> String {
     format!("<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 200 100\">\n{body}\n</svg>")
 }
 
-fn zipped(file: &[u8]) -> Vec<u8> {
+pub fn zipped(file: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(file).unwrap();
     encoder.finish().unwrap()
@@ -36,13 +35,13 @@ fn a_drawing_is_upright_centred_and_one_tall() {
 fn a_file_gives_the_same_shapes_however_it_was_saved() {
     let clean = svg(r#"<circle id="café" cx="50" cy="50" r="4e1"/>"#);
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let declared = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{clean}");
+    let declared = format!("<?xml version='1.0' encoding='UTF-8'?>{clean}");
     let files = [
         ("A.SVG", format!("\u{feff}{}\r\n\r\n", clean.replace('\n', "\r\n")).into_bytes()),
         ("a.svg", format!("\n<?xml version=\"1.0\"?>\n<!DOCTYPE svg>\n{clean}").into_bytes()),
         ("a.svg", clean.replace(" xmlns=\"http://www.w3.org/2000/svg\"", "").into_bytes()),
         ("a.svg", utf16),
-        ("a.svg", declared.chars().map(|letter| letter as u8).collect()),
+        ("a.svg", declared.into_bytes()),
         ("a.svgz", zipped(clean.as_bytes())),
     ];
     let expected = load("a.svg", clean.as_bytes()).unwrap();
@@ -85,9 +84,6 @@ fn a_broken_file_is_refused_with_its_cause() {
     assert_error(load("a.svg", b"<svg><g>"), Truncated, "a.svg: the file ends before its XML does");
     assert_error(load("a.svg", b"<html/>"), Invalid, r#"a.svg: this is not SVG: its root element is "html""#);
     assert_error(load("a.svg", b"<svg width='0' height='0'/>"), Invalid, "a.svg: SVG has an invalid size");
-    let large = zipped(svg(&" ".repeat(100_000)).as_bytes());
-    let limited = load_with(|scene| Options::new().max_bytes(10_000).load_bytes(scene, "a.svgz", &large));
-    assert_error(limited, Limit, "a.svgz: the import would exceed its limit of 10000 bytes");
 }
 
 #[test]

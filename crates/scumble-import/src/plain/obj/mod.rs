@@ -12,13 +12,12 @@ use scumble_scene::{Mesh, Topology};
 
 use super::{add_part, decode_colors, node, origin, stem, warn_if_empty};
 use crate::error::{Fault, Result, ensure};
-use crate::files;
 use crate::geometry::polygons::Triangulator;
 use crate::importer::Importer;
 use crate::model::Model;
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
-    let text = files::text(file);
+    let text = importer.text(path, file);
     ensure!(!text.trim_end_matches('\0').contains('\0'), "it is not text, so it is no Wavefront OBJ file");
     let outline = Outline::of(&text)?;
     if outline.has_curves {

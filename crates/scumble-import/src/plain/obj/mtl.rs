@@ -8,10 +8,10 @@ use scumble_scene::{AlphaMode, Color, Material, MaterialId, Mesh, Sampler, Textu
 
 use super::outline::{Outline, statements, words};
 use crate::error::{ErrorKind, Fault, Result, Within};
-use crate::files::{self, Folder};
 use crate::importer::Importer;
 use crate::pixels::{self, Pixels};
 use crate::plain::{bad_line, default_material, keyword};
+use crate::references::Folder;
 
 /// The materials that an OBJ file uses.
 pub(super) struct Materials {
@@ -24,8 +24,9 @@ pub(super) struct Materials {
 impl Materials {
     pub fn read(importer: &mut Importer<'_>, path: &Path, outline: &Outline) -> Result<Self> {
         let (mut known, mut complete) = (HashMap::new(), !outline.libraries.values.is_empty());
-        for name in outline.libraries.values.iter().flat_map(|line| library_names(path, line)) {
-            match read_library(importer, path, name) {
+        let folder = importer.disk.folder_of(path);
+        for name in outline.libraries.values.iter().flat_map(|line| library_names(folder, line)) {
+            match read_library(importer, folder, name) {
                 Ok((library, materials)) => {
                     known.extend(materials.into_iter().map(|source| (source.name.clone(), (library.clone(), source))));
                 }
@@ -63,17 +64,17 @@ impl Materials {
 }
 
 /// Spaces should separate names, but more often they are part of one.
-fn library_names<'a>(path: &Path, line: &'a str) -> Vec<&'a str> {
+fn library_names<'a>(folder: Folder<'_>, line: &'a str) -> Vec<&'a str> {
     let whole = line.trim_matches('"');
     let several = words(line).all(|word| word.to_ascii_lowercase().ends_with(".mtl"));
-    if several && Folder::of(path).find("", whole).is_err() { words(line).collect() } else { vec![whole] }
+    if several && folder.find("", whole).is_err() { words(line).collect() } else { vec![whole] }
 }
 
-fn read_library(importer: &mut Importer<'_>, path: &Path, name: &str) -> Result<(PathBuf, Vec<tobj::Material>)> {
+fn read_library(importer: &mut Importer<'_>, folder: Folder<'_>, name: &str) -> Result<(PathBuf, Vec<tobj::Material>)> {
     let label = || format!("material library {name:?}");
-    let library = Folder::of(path).find("material library", name)?;
-    let (file, mut tidy) = (files::read(&library, importer.bytes).within(label)?, String::new());
-    for (number, statement) in statements(&files::text(&file)) {
+    let library = folder.find("material library", name)?;
+    let (file, mut tidy) = (importer.disk.read(&library).within(label)?, String::new());
+    for (number, statement) in statements(&importer.text(&library, &file)) {
         match respell(&statement) {
             Some(line) => tidy.extend([&line, "\n"]),
             None => importer.warn(&library, bad_line(number, &statement, "this line cannot be read, and is ignored")),
@@ -132,6 +133,10 @@ fn add_material(importer: &mut Importer<'_>, library: &Path, source: &tobj::Mate
         _ => factor.map(rgb),
     };
     let alpha = source.dissolve.map(|alpha| alpha as f32).or(other("Tr").map(|clear| 1.0 - clear)).unwrap_or(1.0);
+    if alpha <= 0.0 {
+        let cause = "is fully transparent; if it should be opaque, give it \"d 1\"";
+        importer.warn(library, format_args!("material {:?} {cause}", source.name));
+    }
     material.color = under(color, source.diffuse).unwrap_or(material.color).with_alpha(alpha.clamp(0.0, 1.0));
     material.emissive = under(emissive, source.emissive).unwrap_or(Color::BLACK);
     material.textures.extend(color.map(|(texture, _)| (TextureSlot::Color, texture)));
@@ -158,7 +163,7 @@ fn apply_opacity(importer: &mut Importer<'_>, material: &mut Material, map: Text
     let (opacity, colors) = (Pixels::of(scene, map.texture, false)?, color.map(|c| Pixels::of(scene, c.texture, true)));
     let colors = colors.transpose()?;
     // The map is an image with alpha, or else a grey one.
-    let channel = if opacity.mean().w < 1.0 { 3 } else { 0 };
+    let channel = if opacity.has_alpha() { 3 } else { 0 };
     let partial = opacity.mean_of(|texel| Vec4::splat(f32::from((0.1..0.9).contains(&texel[channel])))).x;
     let cut_out = partial < 0.1 && material.color.a >= 1.0;
     material.alpha_mode = if cut_out { AlphaMode::Mask(0.5) } else { AlphaMode::Blend };
@@ -166,7 +171,7 @@ fn apply_opacity(importer: &mut Importer<'_>, material: &mut Material, map: Text
         return Ok(());
     }
     let texel = |uv| colors.as_ref().map_or(Vec4::ONE, |colors| colors.at(uv)).with_w(opacity.at(uv)[channel]);
-    let baked = pixels::bake(colors.iter().chain([&opacity]), true, importer.bytes, texel)?;
+    let baked = pixels::bake(colors.iter().chain([&opacity]), true, importer.budget, texel)?;
     let mut texture = color.unwrap_or(map);
     texture.texture = importer.add_baked(baked, &[color, Some(map)])?;
     material.textures.insert(TextureSlot::Color, texture);

@@ -1,23 +1,16 @@
-//! What the keys of a scene file mean.
+//! Nodes, meshes, materials, lights and included files.
 
 use std::f32::consts::PI;
 
 use glam::{DVec3, Quat, Vec2};
 use scumble_scene::{
-    AlphaMode, Color, Content, Flags, Instance, Light, Material, Mesh, Node, Payload, Sampler, TextureSlot, Topology,
-    Transform, Wrap,
+    AlphaMode, Color, Content, Flags, Instance, Light, Material, Mesh, Node, Payload, Sampler, Size, TextureSlot,
+    Topology, Transform, Wrap,
 };
 use serde_json::json;
 
+use super::fixture;
 use crate::fixture::*;
-
-pub const EVERY_KEY: &str = include_str!("every-key.json");
-
-pub fn every_key() -> Loaded {
-    let loaded = Folder::new().write("a.json", EVERY_KEY).write("dot.png", png([9; 4])).load("a.json").unwrap();
-    assert_eq!(loaded.warnings(), [""; 0]);
-    loaded
-}
 
 #[test]
 fn a_version_alone_is_an_empty_scene() {
@@ -26,19 +19,19 @@ fn a_version_alone_is_an_empty_scene() {
 
 #[test]
 fn properties_reach_the_node() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let expected = (Node::empty().visible(false).enabled(false).pickable(false).layers(4).render_layer(-2).order(3))
         .sort_bias(0.5)
         .flags(Flags::NO_BATCHING | Flags::NO_CULLING)
         .instance_label(7)
         .class_label(8);
     assert_eq!(loaded.scene.properties(loaded.node("group")).unwrap(), &expected.properties);
-    assert_eq!(loaded.names(), ["group", "sun", "bulb", "torch", "shape"]);
+    assert_eq!(loaded.names()[..5], ["group", "sun", "bulb", "torch", "shape"]);
 }
 
 #[test]
 fn transforms_come_from_parts_a_matrix_or_a_target() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let of = |name| loaded.scene.transform(loaded.node(name)).unwrap();
     let moved = Transform::from_translation([1.0, 2.0, 3.0]);
     assert_eq!(of("shape"), moved.with_rotation(Quat::from_xyzw(0.0, 0.0, 1.0, 0.0)).with_scale([2.0, 3.0, 4.0]));
@@ -48,7 +41,7 @@ fn transforms_come_from_parts_a_matrix_or_a_target() {
 
 #[test]
 fn lights_take_their_angles_in_degrees() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let lights = [
         ("sun", Light::directional(2.0).color(Color::RED)),
         ("bulb", Light::point(PI).range(5.0)),
@@ -61,7 +54,7 @@ fn lights_take_their_angles_in_degrees() {
 
 #[test]
 fn a_mesh_can_be_written_out_and_shown_as_instances() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let mesh = Mesh::new([[0.0; 3], [1.0, 0.0, 0.0]], [1, 0]).named("wire").with_topology(Topology::Lines);
     let mesh = mesh.with_normals([[0.0, 0.0, 1.0]; 2]).with_uvs([Vec2::ZERO, Vec2::X]);
     assert_eq!(loaded.mesh(), &mesh.with_colors([Color::RED, Color::BLUE]));
@@ -69,12 +62,16 @@ fn a_mesh_can_be_written_out_and_shown_as_instances() {
     let (scene, shape) = (&loaded.scene, loaded.node("shape"));
     assert_eq!((scene.tint(shape).unwrap(), scene.payload(shape).unwrap()), (Color::GREEN, Payload([1, 2, 3, 4])));
     let first = Instance::at([5.0, 0.0, 0.0]).tint(Color::YELLOW).payload(Payload([5, 6, 7, 8])).visible(false);
-    assert_eq!(scene.instances(shape).unwrap().collect::<Vec<_>>(), [(0, first), (1, Instance::at([0.0; 3]))]);
+    let turned = Transform::IDENTITY.with_rotation(Quat::from_xyzw(0.0, 0.0, 1.0, 0.0)).with_scale([2.0, 3.0, 4.0]);
+    let aimed = Transform::IDENTITY.looking_at(DVec3::X, DVec3::Y);
+    let expected =
+        [first, Instance::at([0.0; 3]), Instance::new(turned), Instance::at([1.0, 2.0, 3.0]), Instance::new(aimed)];
+    assert_eq!(scene.instances(shape).unwrap().map(|(_, instance)| instance).collect::<Vec<_>>(), expected);
 }
 
 #[test]
 fn material_keys_reach_the_material() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let mut found = loaded.material().clone();
     let textures = std::mem::take(&mut found.textures);
     let mut expected = (Material::unlit([1.0, 0.0, 0.0, 0.5]).named("paint").metallic(0.25).roughness(0.75))
@@ -109,12 +106,57 @@ fn materials_are_not_inherited() {
 }
 
 #[test]
-fn every_built_in_mesh_has_its_name_and_is_stored_once() {
-    let names = ["quad", "cube", "sphere", "cylinder", "cone", "torus"];
-    let nodes: Vec<_> = names.repeat(2).iter().map(|name| json!({ "mesh": name })).collect();
-    let scene = scene_file(json!({ "nodes": nodes })).scene;
-    assert_eq!(scene.meshes().map(|(_, mesh)| mesh.name.as_deref().unwrap()).collect::<Vec<_>>(), names);
-    assert_eq!(scene.materials().count(), 1);
+fn every_built_in_mesh_has_its_name() {
+    let loaded = fixture("core");
+    for mesh in [Mesh::quad(), Mesh::cube(), Mesh::sphere(), Mesh::cylinder(), Mesh::cone(), Mesh::torus()] {
+        assert_eq!(loaded.scene.mesh(loaded.part(mesh.name.as_ref().unwrap()).mesh), Ok(&mesh));
+    }
+}
+
+#[test]
+fn equal_meshes_and_materials_are_stored_once() {
+    let scene = scene_file(json!({ "nodes": [{ "mesh": "quad" }, { "mesh": "cube" }, { "mesh": "quad" }] })).scene;
+    assert_eq!((scene.meshes().count(), scene.materials().count()), (2, 1));
+}
+
+#[test]
+fn each_alpha_mode_sampler_and_topology_has_its_name() {
+    let loaded = fixture("core");
+    let material = |name| loaded.scene.material(loaded.part(name).material).unwrap();
+    let modes = ["quad", "cube", "sphere"].map(|name| material(name).alpha_mode);
+    assert_eq!(modes, [AlphaMode::Opaque, AlphaMode::Blend, AlphaMode::Add]);
+    let samplers = [TextureSlot::Color, TextureSlot::Normal].map(|slot| material("cylinder").textures[&slot].sampler);
+    assert_eq!(samplers, [Wrap::Mirror, Wrap::Repeat].map(|wrap| Sampler::LINEAR.with_wrap(wrap)));
+    assert_eq!(material("dot"), &Material::default().point_size(Size::Pixels(4.0)).line_width(0.5));
+    let topologies = ["dot", "sail"].map(|name| loaded.scene.mesh(loaded.part(name).mesh).unwrap().topology);
+    assert_eq!(topologies, [Topology::Points, Topology::Triangles]);
+}
+
+#[test]
+fn an_included_file_is_stood_upright() {
+    let loaded = fixture("core");
+    for (name, point) in [("x up", [-2.0, 1.0, 3.0]), ("y up", [1.0, 2.0, 3.0]), ("z up", [1.0, 3.0, -2.0])] {
+        assert!(loaded.scene.subtree_bounds(loaded.node(name)).unwrap().min.abs_diff_eq(point.into(), 1e-5), "{name}");
+    }
+}
+
+#[test]
+fn edges_are_one_more_part() {
+    let loaded = fixture("core");
+    let [_, lines] = *loaded.scene.content(loaded.node("sail")).unwrap().parts() else { panic!("no edges") };
+    assert_eq!(loaded.scene.mesh(lines.mesh).unwrap().indices, [0, 1, 1, 2, 2, 0]);
+    let expected = Material::unlit(Color::RED).line_width(Size::Pixels(2.0)).named("edges");
+    assert_eq!(loaded.scene.material(lines.material), Ok(&expected));
+}
+
+#[test]
+fn the_nearest_edges_key_holds_and_equal_edges_are_shared() {
+    let cube = |name, edges| json!({ "name": name, "mesh": "cube", "edges": edges });
+    let children = [cube("a", json!(null)), cube("b", json!(false)), cube("c", json!({ "angle": 0 }))];
+    let loaded = scene_file(json!({ "nodes": [{ "edges": true, "children": children }, cube("d", json!(true))] }));
+    let lines = |name| &loaded.scene.content(loaded.node(name)).unwrap().parts()[1..];
+    let segments = |name| lines(name).iter().map(|part| loaded.scene.mesh(part.mesh).unwrap().indices.len() / 2).sum();
+    assert_eq!((["a", "b", "c"].map(segments), lines("a")), ([12usize, 0, 18], lines("d")));
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3};
 use scumble_import::CameraChoice;
-use scumble_scene::{BlendedSort, Camera, Lens, Msaa, OpaqueSort, Projection, SortPoint, ToneMapping, View};
+use scumble_scene::*;
 use serde_json::json;
 
+use super::fixture;
 use crate::fixture::*;
-use crate::scene_file::every_key;
 
 const SIZE: [u32; 2] = [640, 480];
 
@@ -22,7 +22,7 @@ fn assert_sees(camera: Camera, point: [f64; 3], pixel: [f64; 2]) {
 
 #[test]
 fn the_view_has_the_files_settings_and_first_camera() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     let projection = Projection::perspective(60f32.to_radians()).near(0.5).far(50.0);
     let mut expected = View::new(Camera::new([0.0, 0.0, 5.0], glam::DQuat::IDENTITY, projection), SIZE)
         .background([0.1, 0.2, 0.3, 0.4])
@@ -38,8 +38,32 @@ fn the_view_has_the_files_settings_and_first_camera() {
 }
 
 #[test]
+fn each_view_setting_has_its_name() {
+    let plain = || View::new(Camera::look_at([0.0, 0.0, 5.0], [0.0; 3], DVec3::Y), SIZE);
+    let mut aces = (plain().tone_mapping(ToneMapping::Aces).opaque_sort(OpaqueSort::Submission))
+        .blended_sort(BlendedSort::Submission)
+        .transparency(Transparency::Weighted)
+        .ambient_occlusion(AmbientOcclusion::new().radius(0.5).strength(2.0))
+        .section(Section::new([1.0, 2.0, 3.0], DVec3::Y).cap_color(Color::RED))
+        .section(Section::new([0.0; 3], DVec3::X).capped(false));
+    (aces.refraction, aces.glass_layers) = (false, 2);
+    let none = plain().tone_mapping(ToneMapping::None).opaque_sort(OpaqueSort::BackToFront);
+    let views = [
+        ("view-aces", aces),
+        ("view-neutral", plain().transparency(Transparency::Exact)),
+        ("view-none", none.ambient_occlusion(AmbientOcclusion::new())),
+    ];
+    for (name, expected) in views {
+        let Loaded { scene, imported } = fixture(name);
+        let mut view = imported.view(&scene, SIZE).unwrap();
+        view.environment = None;
+        assert_eq!(view, expected);
+    }
+}
+
+#[test]
 fn other_cameras_are_chosen_by_index() {
-    let loaded = every_key();
+    let loaded = fixture("core");
     assert_eq!(
         loaded.imported.cameras.iter().map(|camera| camera.name().unwrap()).collect::<Vec<_>>(),
         ["front", "plan", "robot"]
