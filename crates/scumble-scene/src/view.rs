@@ -5,8 +5,10 @@ use scumble_draw::SortPoint;
 
 use crate::camera::{Camera, Frame};
 use crate::color::Color;
+use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::highlight::Highlight;
 use crate::scene::Scene;
 use crate::section::Section;
 use crate::shadow::AmbientOcclusion;
@@ -143,6 +145,10 @@ pub struct View {
     pub ambient_occlusion: Option<AmbientOcclusion>,
     /// The planes that cut the scene open, at most [`Section::MAX`]. What any of them removes is gone.
     pub sections: Vec<Section>,
+    /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::Selection), and earlier highlights.
+    pub highlights: Vec<Highlight>,
+    /// What pixels are coloured by in place of materials and light; `None`, the default, for the ordinary picture.
+    pub diagnostic: Option<Diagnostic>,
 }
 
 impl View {
@@ -173,6 +179,8 @@ impl View {
             lod: true,
             ambient_occlusion: None,
             sections: Vec::new(),
+            highlights: Vec::new(),
+            diagnostic: None,
         }
     }
 
@@ -259,6 +267,19 @@ impl View {
         self
     }
 
+    /// Adds an outline around some nodes.
+    #[must_use]
+    pub fn highlight(mut self, highlight: Highlight) -> Self {
+        self.highlights.push(highlight);
+        self
+    }
+
+    /// Colours the picture by something other than materials and light.
+    #[must_use]
+    pub fn diagnostic(self, diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Some(diagnostic), ..self }
+    }
+
     /// Checks the view and works out its matrices.
     #[doc(hidden)]
     pub fn frame(&self, scene: &Scene) -> Result<Frame> {
@@ -278,6 +299,10 @@ impl View {
         let invalid = |cause| Error::invalid("view", None, cause);
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate).map_err(invalid)?;
         Section::validate_all(&self.sections).map_err(|cause| Error::invalid("view", None, cause))?;
+        self.highlights
+            .iter()
+            .try_for_each(Highlight::validate)
+            .map_err(|cause| Error::invalid("view", None, cause))?;
         self.camera.frame(self.size, || scene.bounds())
     }
 }

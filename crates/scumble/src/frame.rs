@@ -10,7 +10,7 @@ use crate::selection::Outlines;
 use crate::target::{Target, UserPass};
 use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
 use crate::visibility::{Filter, Visibility};
-use crate::{clusters, mesh, occlusion, output, sdf, shading, shadows};
+use crate::{clusters, diagnostics, mesh, occlusion, output, sdf, shading, shadows};
 
 /// The kinds of drawable other than meshes.
 pub(crate) const KINDS: &[Kind] = &[sdf::KIND, crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
@@ -24,6 +24,11 @@ pub(crate) fn draw(
     mut target: Target<'_>,
     layers: f32,
 ) -> Result<Option<Ticket<Demand>>> {
+    // A diagnostic view has passes of its own.
+    if let Some(diagnostic) = context.view.diagnostic {
+        return diagnostics::draw(recorder, context, [opaque, blended], &target, diagnostic).map(|()| None);
+    }
+
     // Shadows, ambient occlusion, and the lights of each cluster.
     let mut lit = context.copy_for(context.view, context.frame);
     shadows::draw(recorder, &mut lit)?;

@@ -21,6 +21,7 @@ mod clusters;
 mod context;
 mod custom;
 mod depth;
+mod diagnostics;
 mod draws;
 mod environment;
 mod error;

@@ -190,6 +190,7 @@ impl Renderer {
         self.gpu.record(encoder, |recorder| {
             mirror.update(recorder, &posed, &self.host_textures)?;
             mirror.ranks.update(recorder, &posed, view)?;
+            mirror.selections.update(recorder, scene, view)?;
             let shading::Shared { uniforms, lighting, panorama } =
                 shading::upload_view(recorder, &posed, view, &frame, &mut self.environments)?;
             let context =

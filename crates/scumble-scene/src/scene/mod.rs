@@ -112,6 +112,17 @@ impl Scene {
         self.clock
     }
 
+    /// The [`version`](Self::version) at the last change of structure: to what is drawn, rather than where.
+    pub fn structure_version(&self) -> u64 {
+        self.structure
+    }
+
+    /// The [`version`](Self::version) when a node, an instance or a skin was last added, removed or given another
+    /// parent, so that a host knows when to list the nodes again.
+    pub fn hierarchy_version(&self) -> u64 {
+        self.hierarchy
+    }
+
     /// The time that [emitters](crate::Emitter) are shown at, in seconds. It starts at 0.
     pub fn time(&self) -> f64 {
         self.time

@@ -53,8 +53,19 @@ impl Scene {
 
     /// The same as [`bounds`](Self::bounds), for one node's subtree.
     pub fn subtree_bounds(&self, node: NodeId) -> Result<Aabb> {
-        let subtree: FxHashSet<u32> = self.slots.subtree(self.slots.resolve(node)?).collect();
-        Ok(self.bounds_where(|slot| subtree.contains(&self.slots.owner(slot).unwrap_or(slot))))
+        self.bounds_of([node])
+    }
+
+    /// The same for several subtrees, in one pass over the scene.
+    pub fn bounds_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Aabb> {
+        let mut subtrees = FxHashSet::default();
+        for node in nodes {
+            let slot = self.slots.resolve(node)?;
+            if !subtrees.contains(&slot) {
+                subtrees.extend(self.slots.subtree(slot));
+            }
+        }
+        Ok(self.bounds_where(|slot| subtrees.contains(&self.slots.owner(slot).unwrap_or(slot))))
     }
 
     fn bounds_where(&self, wanted: impl Fn(u32) -> bool + Sync) -> Aabb {

@@ -106,7 +106,7 @@ impl Effects {
         widths.fold([0.0; 2], |most, width| [most[0].max(width[0]), most[1].max(width[1])])
     }
 
-    pub(super) fn validate(&self, is_shape: bool) -> Result<(), String> {
+    pub(crate) fn validate(&self, is_shape: bool) -> Result<(), String> {
         if !is_shape && (Self { selection: None, ..*self }) != Self::NONE {
             return Err("only a signed-distance shape can have a glow, halo or outline, or show when hidden; \
                         a selection outlines any node"

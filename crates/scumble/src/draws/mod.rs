@@ -117,6 +117,19 @@ impl Call {
     }
 }
 
+impl Queue {
+    /// Adds what it draws in all render layers.
+    pub(crate) fn count(&self, stats: &mut FrameStats) {
+        stats.draws += self.draw_count();
+        stats.state_changes += self.calls.chunk_by(|a, b| a.state == b.state).count();
+    }
+
+    pub(crate) fn draw_count(&self) -> usize {
+        let draws = |call: &Call| if let CallKind::Indirect { groups, .. } = &call.kind { groups.len() } else { 1 };
+        self.calls.iter().map(draws).sum()
+    }
+}
+
 /// A queue made ready for one render pass.
 pub(crate) struct Draws<'a> {
     queue: &'a Queue,
@@ -167,9 +180,7 @@ impl<'a> Draws<'a> {
 
     /// Adds what [`record`](Self::record) will draw in all render layers.
     pub(crate) fn count(&self, stats: &mut FrameStats) {
-        let draws = |call: &Call| if let CallKind::Indirect { groups, .. } = &call.kind { groups.len() } else { 1 };
-        stats.draws += self.queue.calls.iter().map(draws).sum::<usize>();
-        stats.state_changes += self.queue.calls.chunk_by(|a, b| a.state == b.state).count();
+        self.queue.count(stats);
     }
 
     /// Records the draws of one render layer. It sets all the state that it needs but the viewport.
@@ -177,6 +188,28 @@ impl<'a> Draws<'a> {
         self.drawers.iter().flatten().for_each(|drawer| drawer.begin_layer(pass, render_layer));
         self.record_calls(pass, context, self.calls_in(render_layer));
         self.caps.iter().for_each(|caps| caps.record(pass, render_layer));
+    }
+
+    /// Records the draws, of all render layers, whose numbers in the queue are `wanted`. Caps have no number.
+    pub(crate) fn record_numbered(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        context: &Context<'_>,
+        wanted: impl Fn(usize) -> bool,
+    ) {
+        let singles = self.queue.calls.iter().flat_map(|call| {
+            let groups = if let CallKind::Indirect { groups, .. } = &call.kind { groups.clone() } else { 0..1 };
+            groups.map(move |group| (call, group))
+        });
+        let single = |(_, (call, group)): (usize, (&Call, u32))| {
+            let mut call = call.clone();
+            if let CallKind::Indirect { groups, .. } = &mut call.kind {
+                *groups = group..group + 1;
+            }
+            call
+        };
+        let calls: Vec<Call> = singles.enumerate().filter(|&(number, _)| wanted(number)).map(single).collect();
+        self.record_calls(pass, context, &calls);
     }
 
     /// Records those draws of a render layer that have a role in the blended phase and, if one is given, an order.

@@ -96,7 +96,6 @@ impl Mirror {
         self.deformations.update(recorder, posed)?;
         crate::flat::Art::update(&mut self.art, recorder, posed)?;
         self.shapes.update(recorder, posed.scene)?;
-        self.selections.update(recorder, posed.scene)?;
         self.textures.update(recorder, posed.scene, host)
     }
 

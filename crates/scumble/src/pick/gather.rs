@@ -51,7 +51,8 @@ fn run(recorder: &mut Recorder<'_>, asked: &Asked<'_>, steps: &[Step], size: u64
         Binding::write(12, ShaderStages::FRAGMENT, &results),
     ];
     let query = pass::query_bindings(recorder, context, asked.layers)?;
-    let (shader, bindings) = (pass::parts(wgsl!("gather.wgsl")), recorder.gpu.bind(&[&query[..], &own].concat()));
+    let (shader, bindings) =
+        (pass::parts(wgsl!("nearness.wgsl", "gather.wgsl")), recorder.gpu.bind(&[&query[..], &own].concat()));
     let surfaces = SurfacePass { hardware_only: true, ..pass::surfaces(&shader, &bindings) };
     let draws = asked.queues.iter().map(|queue| Draws::prepare(recorder, context, queue, *region, &surfaces));
     let draws = draws.collect::<Result<Vec<Draws<'_>>>>()?;
@@ -83,7 +84,7 @@ pub(super) fn hits(records: &[Row], footprint: &Footprint, decoder: &Decoder) ->
     records.iter().enumerate().filter(|(_, record)| record[0] != 0).filter_map(hit).collect()
 }
 
-/// Undoes `nearness_of` in `gather.wgsl`.
+/// Undoes `nearness_of` in `nearness.wgsl`.
 fn depth_of(nearness: u32) -> f32 {
     f32::from_bits(if nearness >> 31 == 0 { nearness ^ 0x7fff_ffff } else { nearness })
 }

@@ -17,11 +17,6 @@ struct Gather {
 // A bit for each slot; or four words for each: the pixel's weight, the nearness, the normal, the primitive.
 @group(2) @binding(12) var<storage, read_write> results: array<atomic<u32>>;
 
-// A word that grows as a depth falls, through zero too: an orthographic camera can see behind its eye.
-fn nearness_of(depth_bits: u32) -> u32 {
-    return select(depth_bits, depth_bits ^ 0x7fffffffu, (depth_bits >> 31u) == 0u);
-}
-
 // Records one of several surfaces that a fragment holds. The result says that those behind it are wanted too.
 fn notice(pixel: vec2f, found: Found) -> bool {
     let texel = texel_of(found);

@@ -23,10 +23,11 @@ const FORMATS: [TextureFormat; 3] = [TextureFormat::Rg32Uint, TextureFormat::Rg3
 const QUERY: Part = wgsl!("query.wgsl");
 /// Declares `Found` and `Texel`. It needs `identity_of`.
 pub(crate) const TEXEL: Part = wgsl!("texel.wgsl");
+pub(crate) const NEARNESS: Part = wgsl!("nearness.wgsl");
 const MESH: Part = wgsl!("mesh.wgsl");
 
 /// The parts of a pass whose `identify` is in `last`.
-pub(super) const fn parts(last: Part) -> [Part; 3] {
+pub(crate) const fn parts(last: Part) -> [Part; 3] {
     [QUERY, TEXEL, last]
 }
 
@@ -46,10 +47,15 @@ pub(crate) fn surfaces<'a>(identify: &'a [Part], bindings: &'a Bindings) -> Surf
 }
 
 /// The bindings of `query.wgsl`.
-pub(super) fn query_bindings(recorder: &mut Recorder<'_>, context: &Context<'_>, layers: u32) -> Result<[Binding; 2]> {
+pub(crate) fn query_bindings(
+    recorder: &mut Recorder<'_>,
+    context: &Context<'_>,
+    layers: impl Into<Option<u32>>,
+) -> Result<[Binding; 2]> {
+    let wanted = layers.into().map_or([0, 1, 0, 0], |layers| [layers, 0, 0, 0]);
     let stages = ShaderStages::FRAGMENT | ShaderStages::COMPUTE;
     Ok([
-        Binding::uniform(8, stages, &recorder.uniform("picked layers", &[layers, 0, 0, 0])?),
+        Binding::uniform(8, stages, &recorder.uniform("picked layers", &wanted)?),
         Binding::read(9, stages, &context.mirror.ids.get(recorder, context)?),
     ])
 }
@@ -96,13 +102,14 @@ impl Planes {
     }
 }
 
-/// Draws the nearest surface at each pixel of `region`, among the pickable nodes in `layers`.
+/// Draws the nearest surface at each pixel of `region`, among the pickable nodes in `layers`, or among all nodes for
+/// `None`.
 pub(crate) fn draw_ids(
     recorder: &mut Recorder<'_>,
     context: &Context<'_>,
     [opaque, blended]: [&Queue; 2],
     region: Region,
-    layers: u32,
+    layers: impl Into<Option<u32>>,
 ) -> Result<Planes> {
     let query = query_bindings(recorder, context, layers)?;
     let (shader, bindings) = (parts(wgsl!("nearest.wgsl")), recorder.gpu.bind(&query));

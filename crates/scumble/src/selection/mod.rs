@@ -4,9 +4,7 @@
 //! range, and a second finds the closest marked pixel in each pixel's row. A draw over the view then looks up and down
 //! that result, which gives the distance to the selection in time proportional to the width, not to its square.
 
-use std::collections::BTreeMap;
-
-use scumble_scene::{Scene, Selection};
+use scumble_scene::{Highlight, Scene, Selection, View};
 use wgpu::{BufferUsages, ShaderStages};
 
 use crate::context::Context;
@@ -36,29 +34,38 @@ pub(crate) struct Selections {
     widest: f32,
     /// The scene's structure and its latest change to an effect, as last seen.
     seen: (u64, u64),
+    /// Those of the last view.
+    highlights: Vec<Highlight>,
 }
 
 impl Default for Selections {
     fn default() -> Self {
-        Self { ranges: GrowingBuffer::new("selections", BufferUsages::STORAGE), count: 0, widest: 0.0, seen: (0, 0) }
+        let ranges = GrowingBuffer::new("selections", BufferUsages::STORAGE);
+        Self { ranges, count: 0, widest: 0.0, seen: (0, 0), highlights: Vec::new() }
     }
 }
 
 impl Selections {
-    pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
+    pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, view: &View) -> Result<()> {
         let now = (scene.render_list().structure, scene.reshaped(None));
-        if now == self.seen {
+        if now == self.seen && view.highlights == self.highlights {
             return Ok(());
         }
         // Larger subtrees first, so that a selection within another replaces it.
         let subtree = |(node, line)| Ok((scene.subtree(node)?.collect::<Vec<_>>(), line));
         let mut subtrees = scene.selections().map(subtree).collect::<Result<Vec<_>>>()?;
         subtrees.sort_by_key(|(nodes, _)| std::cmp::Reverse(nodes.len()));
-        let mut lines: BTreeMap<u32, Selection> = BTreeMap::new();
-        for (nodes, line) in subtrees {
+        for highlight in &view.highlights {
+            let nodes = highlight.nodes().iter().filter_map(|&node| scene.subtree(node).ok()).flatten();
+            subtrees.push((nodes.collect(), highlight.line()));
+        }
+        // The sort is stable, so of an id's lines the latest comes first.
+        let mut lines: Vec<(u32, Selection)> = Vec::new();
+        for (nodes, line) in subtrees.into_iter().rev() {
             lines.extend(nodes.into_iter().filter_map(|node| Some((scene.pick_table().id_of(node)?, line))));
         }
-        let lines: Vec<(u32, Selection)> = lines.into_iter().collect();
+        lines.sort_by_key(|&(id, _)| id);
+        lines.dedup_by_key(|&mut (id, _)| id);
         let range = |run: &[(u32, Selection)]| -> [Row; 2] {
             let (first, line) = run[0];
             [[first, run[run.len() - 1].0, line.pixels.to_bits(), 0], floats(line.color.to_array())]
@@ -70,6 +77,7 @@ impl Selections {
         }
         self.widest = lines.iter().map(|(_, line)| line.pixels).fold(0.0, f32::max);
         (self.count, self.seen) = (ranges.len() as u32, now);
+        self.highlights.clone_from(&view.highlights);
         Ok(())
     }
 }

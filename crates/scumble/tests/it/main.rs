@@ -3,6 +3,7 @@
 mod clips;
 mod clusters;
 mod custom;
+mod diagnostics;
 mod edges;
 mod embedding;
 mod environment;

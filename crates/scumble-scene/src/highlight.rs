@@ -1,0 +1,35 @@
+//! Selection outlines that belong to a view, and so leave the scene as it is.
+
+use std::sync::Arc;
+
+use crate::handle::NodeId;
+use crate::sdf::Selection;
+
+/// A line around some nodes and their subtrees, in one [`View`](crate::View). Clones share the list of nodes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Highlight {
+    /// A `Vec` and not a slice, as `Arc` then compares clones by address.
+    nodes: Arc<Vec<NodeId>>,
+    line: Selection,
+}
+
+impl Highlight {
+    /// Outlines these nodes. Those that are not in the scene are passed over.
+    pub fn new(nodes: impl IntoIterator<Item = NodeId>, line: Selection) -> Self {
+        Self { nodes: Arc::new(nodes.into_iter().collect()), line }
+    }
+
+    /// The nodes.
+    pub fn nodes(&self) -> &[NodeId] {
+        &self.nodes
+    }
+
+    /// Their line.
+    pub fn line(&self) -> Selection {
+        self.line
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        crate::sdf::Effects { selection: Some(self.line), ..Default::default() }.validate(false)
+    }
+}
