@@ -1,0 +1,192 @@
+//! What a viewport does besides looking when it has an [`Editor`]. The pointer goes to the gizmo first, then to the
+//! joints, and only then to the scene and the camera.
+
+use egui::{CursorIcon, Key, Modifiers, PointerButton, Pos2, Rect, StrokeKind, Ui};
+use egui_wgpu::RenderState;
+use scumble::{Highlight, NodeId, Scene};
+
+use crate::editor::Editor;
+use crate::event::{Event, ViewportResponse};
+use crate::gesture::Gesture;
+use crate::gizmo::{Axes, Drag, Handles};
+use crate::keys::{self, EditorKey};
+use crate::picking::{Answer, Purpose};
+use crate::skeleton::Bones;
+use crate::viewport::{Pass, Viewport};
+
+/// What has taken a gesture from the camera.
+pub(crate) enum Grab {
+    /// `None` once it is cancelled, or if what was pressed cannot be dragged.
+    Handle(Option<Box<Drag>>),
+    Box,
+}
+
+/// What is drawn over the scene.
+struct Overlays {
+    handles: Option<Handles>,
+    bones: Bones,
+}
+
+impl Viewport {
+    /// Shows a scene as [`show`](Self::show) does, and lets the user select its nodes, transform them and undo that.
+    pub fn edit(&mut self, ui: &mut Ui, gpu: &RenderState, scene: &mut Scene, editor: &mut Editor) -> ViewportResponse {
+        let mut pass = self.begin(ui, gpu, scene);
+        editor.forget_removed(scene);
+        take_answers(&mut pass, editor);
+        match pass.gesture {
+            Some(gesture) => self.hear_press(&mut pass, scene, editor, gesture),
+            None => self.release(&mut pass, scene, editor),
+        }
+        if self.grab.is_none() {
+            self.hear_editor_keys(&mut pass, scene, editor);
+        }
+        self.navigate(&mut pass, scene, editor.selection());
+        if pass.gesture.is_some_and(|gesture| gesture.ended) {
+            self.release(&mut pass, scene, editor);
+        }
+
+        let overlays = self.overlays(scene, editor);
+        let pointer = pass.response.hover_pos().filter(|_| pass.gesture.is_none_or(|gesture| gesture.ended));
+        let handle = pointer.and_then(|at| overlays.handles.as_ref()?.at(at));
+        let joint = pointer.filter(|_| handle.is_none()).and_then(|at| overlays.bones.joint_at(at));
+        let is_held = matches!(self.grab, Some(Grab::Handle(_)));
+        self.track_hover(&mut pass, scene, handle.is_some() || joint.is_some() || is_held);
+        let hovered = self.hovered().filter(|hit| !editor.is_selected(hit.node)).zip(editor.hover_outline);
+        let hovered = hovered.map(|(hit, line)| Highlight::new([hit.node], line));
+        let redrawn = self.draw(&mut pass, scene, hovered.into_iter().chain(editor.highlight()));
+
+        let (screen, visuals) = (self.screen(), pass.ui.visuals());
+        let painter = pass.ui.painter_at(screen.rect);
+        overlays.bones.paint(&painter, editor, joint);
+        match (&self.grab, pass.gesture) {
+            (Some(Grab::Handle(Some(drag))), Some(gesture)) => drag.paint(&painter, &screen, gesture.at),
+            (Some(Grab::Box), Some(gesture)) if gesture.is_drag => {
+                let (area, style) = (Rect::from_two_pos(gesture.from, gesture.at), &visuals.selection);
+                painter.rect(area, 0.0, style.bg_fill.gamma_multiply(0.25), style.stroke, StrokeKind::Inside);
+            }
+            _ => overlays.handles.iter().for_each(|handles| handles.paint(&painter, handle)),
+        }
+        if is_held || handle.is_some() || joint.is_some() {
+            pass.ui.set_cursor_icon(if is_held { CursorIcon::Grabbing } else { CursorIcon::Grab });
+        }
+        self.end(pass, redrawn)
+    }
+
+    fn overlays(&self, scene: &Scene, editor: &mut Editor) -> Overlays {
+        let screen = self.screen();
+        let handles = editor.placement(scene).and_then(|placement| Handles::new(&editor.gizmo, placement, &screen));
+        let bones = if editor.show_joints { editor.skeletons.bones(scene, &screen) } else { Bones::default() };
+        Overlays { handles, bones }
+    }
+
+    fn hear_press(&mut self, pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor, gesture: Gesture) {
+        if gesture.began {
+            self.release(pass, scene, editor);
+            if gesture.button == PointerButton::Primary && !gesture.modifiers.alt {
+                self.grab = self.grab_at(pass, scene, editor, gesture.from, gesture.modifiers);
+            }
+        }
+        let screen = self.screen();
+        match &mut self.grab {
+            Some(Grab::Handle(held)) => {
+                let (escapes, modifiers) = pass.ui.input_mut(|input| {
+                    let modifiers = input.modifiers;
+                    (input.consume_key(modifiers, Key::Escape), modifiers)
+                });
+                if (escapes || gesture.is_pinch) && held.take().is_some() {
+                    editor.history.cancel(scene);
+                    pass.events.extend([Event::Transforming, Event::Transformed]);
+                }
+                // A handle follows from the first pixel, but a joint that is only clicked must stay where it is.
+                let follows =
+                    |drag: &&mut Box<Drag>| gesture.is_drag || (drag.is_precise() && gesture.at != gesture.from);
+                let Some(drag) = held.as_mut().filter(follows) else { return };
+                let (edits, version) = (drag.follow(&screen, gesture.at, modifiers.command), scene.version());
+                if let Err(error) = editor.history.preview(scene, edits) {
+                    *held = None;
+                    editor.history.cancel(scene);
+                    pass.events.extend([Event::Failed(error.into()), Event::Transformed]);
+                } else if scene.version() != version {
+                    pass.events.push(Event::Transforming);
+                }
+            }
+            Some(Grab::Box) if gesture.ended && gesture.is_drag => {
+                let (area, covered) = (Rect::from_two_pos(gesture.from, gesture.at), editor.select_covered);
+                self.ask(pass, scene, |picker, subject| picker.area(subject, area, covered, gesture.modifiers.shift));
+            }
+            _ => {}
+        }
+    }
+
+    fn grab_at(
+        &self,
+        pass: &mut Pass<'_>,
+        scene: &Scene,
+        editor: &mut Editor,
+        at: Pos2,
+        modifiers: Modifiers,
+    ) -> Option<Grab> {
+        let Overlays { handles, bones } = self.overlays(scene, editor);
+        if let Some((handles, handle)) = handles.and_then(|handles| handles.at(at).map(|handle| (handles, handle))) {
+            editor.history.commit(scene);
+            return Some(Grab::Handle(Some(Drag::of_handle(scene, editor.selection(), &handles, handle, at).into())));
+        }
+        if let Some(joint) = bones.joint_at(at) {
+            choose(pass, editor, Some(joint), modifiers);
+            editor.history.commit(scene);
+            return Some(Grab::Handle(Drag::of_joint(scene, joint, bones.parent_of(joint), at).map(Box::new)));
+        }
+        (modifiers.shift || modifiers.command).then_some(Grab::Box)
+    }
+
+    fn release(&mut self, pass: &mut Pass<'_>, scene: &Scene, editor: &mut Editor) {
+        if let Some(Grab::Handle(Some(drag))) = self.grab.take() {
+            editor.history.commit(scene);
+            pass.events.extend(drag.has_moved().then_some(Event::Transformed));
+        }
+    }
+
+    fn hear_editor_keys(&self, pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor) {
+        for key in self.shortcuts.take(&pass.response, keys::EDITOR) {
+            let gizmo = &mut editor.gizmo;
+            match key {
+                EditorKey::Tool(tool) => gizmo.tool = tool,
+                EditorKey::SwitchAxes => gizmo.axes = if gizmo.axes == Axes::World { Axes::Local } else { Axes::World },
+                EditorKey::Deselect => choose(pass, editor, None, Modifiers::NONE),
+                EditorKey::Undo => pass.events.extend(editor.history.undo(scene).then_some(Event::Undone)),
+                EditorKey::Redo => pass.events.extend(editor.history.redo(scene).then_some(Event::Redone)),
+            }
+            pass.ui.request_repaint();
+        }
+    }
+}
+
+fn take_answers(pass: &mut Pass<'_>, editor: &mut Editor) {
+    for answer in std::mem::take(&mut pass.answers) {
+        match answer {
+            Answer::Pick(Purpose::Click(click), hit) if click.button == PointerButton::Primary => {
+                choose(pass, editor, hit.map(|hit| hit.node), click.modifiers);
+            }
+            Answer::Pick(..) => {}
+            Answer::Area(nodes, selects) => {
+                let count = editor.selection().len();
+                if selects {
+                    editor.select(nodes)
+                } else {
+                    editor.deselect(nodes)
+                }
+                pass.events.extend((editor.selection().len() != count).then_some(Event::SelectionChanged));
+            }
+        }
+    }
+}
+
+/// Does what a click on a node, or on nothing, does to the selection.
+fn choose(pass: &mut Pass<'_>, editor: &mut Editor, node: Option<NodeId>, modifiers: Modifiers) {
+    match (node, modifiers.shift || modifiers.command) {
+        (Some(node), true) => editor.toggle(node),
+        (_, false) if editor.selection() != node.as_slice() => editor.set_selection(node),
+        _ => return,
+    }
+    pass.events.push(Event::SelectionChanged);
+}

@@ -1,0 +1,109 @@
+//! Questions to the GPU about what is under the pointer. None of them is waited for.
+
+use std::collections::VecDeque;
+
+use egui::{Pos2, Rect};
+use egui_wgpu::RenderState;
+use scumble::{Hit, NodeId, PickQuery, Scene, SelectQuery, Ticket, View};
+
+use crate::device;
+use crate::event::Click;
+use crate::picture::stamp_of;
+
+/// How far from the pointer, in points, a line or a point is still found.
+const RADIUS: f32 = 3.0;
+
+/// What a pick is for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Purpose {
+    Hover,
+    /// The point that the camera is to move about, for a gesture that started here.
+    Anchor(Pos2),
+    /// Its hit is still to be filled in.
+    Click(Click),
+}
+
+pub(crate) enum Answer {
+    Pick(Purpose, Option<Hit>),
+    /// The nodes in a box, and whether they are to be selected or deselected.
+    Area(Vec<NodeId>, bool),
+}
+
+enum Question {
+    Pick(Purpose, Ticket<Option<Hit>>),
+    Area(Ticket<Vec<scumble::Selected>>, bool),
+}
+
+/// What a question is about.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub gpu: &'a RenderState,
+    pub scene: &'a Scene,
+    pub view: &'a View,
+    pub rect: Rect,
+}
+
+impl Subject<'_> {
+    fn in_view(&self, position: Pos2) -> [f32; 2] {
+        (position - self.rect.min).into()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Picker {
+    /// Answered in this order, so that quick clicks take effect in theirs.
+    questions: VecDeque<Question>,
+    /// All that the last hover depended on.
+    hover: Option<(Pos2, [u64; 2], View)>,
+}
+
+impl Picker {
+    pub fn is_waiting(&self) -> bool {
+        !self.questions.is_empty()
+    }
+
+    pub fn pick(&mut self, subject: Subject<'_>, position: Pos2, purpose: Purpose) -> scumble::Result<()> {
+        let (Subject { gpu, scene, view, .. }, query) = (subject, PickQuery::at(subject.in_view(position)));
+        let ticket = device::submit(gpu, |renderer, encoder| renderer.pick(encoder, scene, view, query.radius(RADIUS)));
+        self.questions.push_back(Question::Pick(purpose, ticket?));
+        Ok(())
+    }
+
+    /// Asks what is under the pointer, unless that is known or another question is under way.
+    pub fn hover(&mut self, subject: Subject<'_>, position: Pos2) -> scumble::Result<()> {
+        let hover = Some((position, stamp_of(subject.scene), subject.view.clone()));
+        if self.is_waiting() || self.hover == hover {
+            return Ok(());
+        }
+        self.hover = hover;
+        self.pick(subject, position, Purpose::Hover)
+    }
+
+    pub fn forget_hover(&mut self) {
+        self.hover = None;
+        self.questions.retain(|question| !matches!(question, Question::Pick(Purpose::Hover, _)));
+    }
+
+    pub fn area(&mut self, subject: Subject<'_>, area: Rect, hidden_too: bool, selects: bool) -> scumble::Result<()> {
+        let query = SelectQuery::rectangle(subject.in_view(area.min), subject.in_view(area.max)).hidden_too(hidden_too);
+        let Subject { gpu, scene, view, .. } = subject;
+        let ticket = device::submit(gpu, |renderer, encoder| renderer.select(encoder, scene, view, &query));
+        self.questions.push_back(Question::Area(ticket?, selects));
+        Ok(())
+    }
+
+    /// The next answer, if it has arrived. Nodes that were removed meanwhile are left out.
+    pub fn poll(&mut self, scene: &Scene) -> Option<scumble::Result<Answer>> {
+        let answer = match self.questions.front_mut()? {
+            Question::Pick(purpose, ticket) => {
+                ticket.poll()?.map(|hit| Answer::Pick(*purpose, hit.filter(|hit| scene.contains(hit.node))))
+            }
+            Question::Area(ticket, selects) => ticket.poll()?.map(|found| {
+                let nodes = found.iter().map(|found| found.node).filter(|&node| scene.contains(node));
+                Answer::Area(nodes.collect(), *selects)
+            }),
+        };
+        self.questions.pop_front();
+        Some(answer)
+    }
+}

@@ -1,0 +1,92 @@
+//! The texture that a viewport shows, drawn again only when its scene or its view has changed.
+
+use std::sync::Arc;
+
+use egui::TextureId;
+use egui_wgpu::RenderState;
+use scumble::{FrameStats, Scene, Target, View, wgpu};
+
+use crate::device;
+
+#[derive(Default)]
+pub(crate) struct Picture {
+    texture: Option<Texture>,
+    /// The identity and version of the scene that it shows, and the view.
+    shows: Option<([u64; 2], View)>,
+    pub stats: FrameStats,
+    /// Why it shows nothing.
+    pub failure: Option<String>,
+}
+
+/// A texture that egui knows of, until it is dropped.
+struct Texture {
+    view: wgpu::TextureView,
+    size: [u32; 2],
+    id: TextureId,
+    gpu: RenderState,
+}
+
+impl Texture {
+    fn new(gpu: &RenderState, size: [u32; 2]) -> Self {
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("viewport"),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            // egui wants premultiplied sRGB in a format that does not decode it, which is what Scumble writes to this one.
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let view = texture.create_view(&Default::default());
+        let id = gpu.renderer.write().register_native_texture(&gpu.device, &view, wgpu::FilterMode::Linear);
+        Self { view, size, id, gpu: gpu.clone() }
+    }
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        self.gpu.renderer.write().free_texture(&self.id);
+    }
+}
+
+/// A value that changes whenever the scene does, or is replaced by another.
+pub(crate) fn stamp_of(scene: &Scene) -> [u64; 2] {
+    [scene.identity(), scene.version()]
+}
+
+impl Picture {
+    pub fn invalidate(&mut self) {
+        self.shows = None;
+    }
+
+    /// Returns whether it had to be drawn. A failure is returned once, and not tried again until something changes.
+    pub fn update(&mut self, gpu: &RenderState, scene: &Scene, view: View) -> scumble::Result<bool> {
+        let fits = |texture: &Texture| texture.size == view.size && Arc::ptr_eq(&texture.gpu.renderer, &gpu.renderer);
+        if self.texture.take_if(|texture| !fits(texture)).is_some() {
+            self.shows = None;
+        }
+        let shows = (stamp_of(scene), view);
+        if self.shows.as_ref() == Some(&shows) {
+            return Ok(false);
+        }
+        let (_, view) = self.shows.insert(shows);
+        let target = Target::new(&self.texture.get_or_insert_with(|| Texture::new(gpu, view.size)).view);
+        let stats = device::submit(gpu, |renderer, encoder| renderer.render(encoder, scene, view, target));
+        self.failure = stats.as_ref().err().map(ToString::to_string);
+        self.stats = stats?;
+        Ok(true)
+    }
+
+    pub fn paint(&self, painter: &egui::Painter, rect: egui::Rect, visuals: &egui::Visuals) {
+        if let Some(message) = &self.failure {
+            let (font, color) = (egui::FontId::proportional(14.0), visuals.error_fg_color);
+            let text = painter.layout(message.clone(), font, color, 0.8 * rect.width());
+            painter.galley(rect.center() - text.size() / 2.0, text, color);
+        } else if let Some(texture) = &self.texture {
+            let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+            painter.image(texture.id, rect, whole, egui::Color32::WHITE);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Drives the widget with made-up input, on a real device.
+
+mod camera;
+mod gizmo;
+mod picture;
+mod rig;
+mod selection;
