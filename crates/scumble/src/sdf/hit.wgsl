@@ -6,9 +6,12 @@ struct Hit {
     t: f32,
     // Whether the surface is seen from within the solid.
     inside: bool,
+    // The section whose plane it is on, or `NO_CAP`.
+    cap: u32,
 }
 
-const MISS = Hit(false, 0.0, false);
+const NO_CAP = 7u;
+const MISS = Hit(false, 0.0, false, NO_CAP);
 
 // The part of a ray within a box, in the shape's coordinates. Starting afresh at the box keeps the numbers small.
 struct Crossing {
@@ -98,10 +101,10 @@ fn march(placed: Placed, crossing: Crossing, leaving: bool) -> Hit {
             s = min(s + max(max(distance, tolerance) / speed, creep(step, crossing.length)), crossing.length);
         }
     }
-    return Hit(best.y < 1e30 || beyond >= 0.0, crossing.t + max(select(s, best.x, best.y < 1e30), 0.0), side < 0.0);
+    return Hit(best.y < 1e30 || beyond >= 0.0, crossing.t + max(select(s, best.x, best.y < 1e30), 0.0), side < 0.0, NO_CAP);
 }
 
-fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
+fn uncut_hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
     let crossing = crossing_of(placed, ray, vec3f(0.0), after);
     if !(crossing.length >= 0.0) {
         return MISS;
@@ -116,7 +119,47 @@ fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
     let span = primitive_span(leaf.kind, numbers(leaf.row + 4u).xyz, origin, direction) / speed;
     let inside = leaving || (crossing.cut_short && span.x < 0.0);
     let s = select(span.x, span.y, inside);
-    return Hit(span.x <= span.y && span.y >= 0.0 && s <= crossing.length, crossing.t + max(s, 0.0), inside);
+    return Hit(span.x <= span.y && span.y >= 0.0 && s <= crossing.length, crossing.t + max(s, 0.0), inside, NO_CAP);
+}
+
+// The same on what the view's sections leave of the shape.
+fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
+    var kept = vec2f(after, 1e30);
+    var caps = vec2u(NO_CAP);
+    for (var i = 0u; i < view.sections.count; i++) {
+        let plane = view.sections.planes[i];
+        let rate = dot(plane.xyz, ray.direction);
+        let height = dot(plane, vec4f(ray.origin, 1.0));
+        if abs(rate) < 1e-12 {
+            kept.y = select(kept.y, -1e30, height > 0.0);
+            continue;
+        }
+        let t = -height / rate;
+        let cap = select(NO_CAP, i, ((view.sections.capped >> i) & 1u) != 0u);
+        let nearer = vec2(rate < 0.0 && t > kept.x, rate > 0.0 && t < kept.y);
+        kept = select(kept, vec2f(t), nearer);
+        caps = select(caps, vec2u(cap), nearer);
+    }
+    if kept.x > kept.y {
+        return MISS;
+    }
+    let hit = uncut_hit_after(placed, ray, kept.x, leaving);
+    if hit.found && hit.inside && !leaving && caps.x != NO_CAP {
+        return Hit(true, kept.x, false, caps.x);
+    }
+    // A face that lies in a plane stays.
+    if hit.found && hit.t > kept.y + 1e-6 * abs(kept.y) {
+        return Hit(hit.inside && caps.y != NO_CAP, kept.y, true, caps.y);
+    }
+    return hit;
+}
+
+// The depth of a hit by the ray through a position in pixels.
+fn hit_depth(hit: Hit, pixel: vec2f) -> f32 {
+    if hit.cap != NO_CAP {
+        return section_depth(hit.cap, pixel);
+    }
+    return depth_at(hit.t);
 }
 
 // The first surface beyond the near plane. From within the solid, that is its inner wall.
@@ -146,6 +189,10 @@ struct SurfacePoint {
 fn surface_point(placed: Placed, ray: Ray, hit: Hit) -> SurfacePoint {
     let position = point_on(ray, hit.t);
     let local = to_local(placed, position);
+    if hit.cap != NO_CAP {
+        let outward = view.sections.planes[hit.cap].xyz;
+        return SurfacePoint(onto_section(hit.cap, position), outward, local, outward * placed.world_from_local);
+    }
     let gradient = field_slope(placed.shape, local, slope_step(placed, local, hit.t)).xyz;
     let normal = direction_or(gradient * placed.local_from_world, to_camera(position));
     return SurfacePoint(position, normal, local, gradient);

@@ -2,7 +2,7 @@
 
 fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
     let solid = solid_at(in, sample);
-    let surface = surface_at(solid.fragment);
+    let surface = shape_surface(solid.fragment, solid.cap);
     var alpha = select(1.0, surface.color.a, BLENDED);
     if WHERE_HIDDEN {
         alpha *= numbers(shape_at(in.entry.z).effects).w;

@@ -107,11 +107,12 @@ fn march_tile(tile: u32, thread: vec2u) {
     if any(offset >= size) || plan.z < atomicLoad(&nearest[at]) {
         return;
     }
-    let hit = first_hit(placed_entry(index), ray_through(sample_position(pixel, sample)));
+    let position = sample_position(pixel, sample);
+    let hit = first_hit(placed_entry(index), ray_through(position));
     if hit.found {
-        let depth = min(bitcast<u32>(abs(depth_at(hit.t))), plan.z);
+        let depth = min(bitcast<u32>(abs(hit_depth(hit, position))), plan.z);
         atomicMax(&nearest[at], depth);
-        atomicMax(&winners[at], (u64(depth) << 32u) | u64(2u * (index + 1u) + u32(hit.inside)));
+        atomicMax(&winners[at], (u64(depth) << 32u) | u64(16u * (index + 1u) + 2u * hit.cap + u32(hit.inside)));
     }
 }
 

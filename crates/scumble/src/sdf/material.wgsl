@@ -38,3 +38,11 @@ fn shape_fragment(placed: Placed, pixel: vec2f, hit: Hit, entry: Entry, tint: ve
     fragment.slot = entry.slot;
     return fragment;
 }
+
+fn shape_surface(fragment: Fragment, cap: u32) -> Surface {
+    let surface = surface_at(fragment);
+    if cap != NO_CAP {
+        return cap_surface(surface, cap);
+    }
+    return surface;
+}

@@ -30,7 +30,7 @@ pub(crate) const KIND: Kind = Kind { draws: |geometry| matches!(geometry, Geomet
 /// Reads a record and evaluates its nodes. It needs the constant `TREES`.
 const PROGRAM: [Part; 3] = [wgsl!("record.wgsl"), wgsl!("primitives.wgsl"), wgsl!("program.wgsl")];
 /// From a hit to a fragment. It needs the surface function.
-const MATERIAL: Part = wgsl!("material.wgsl");
+const MATERIAL: Part = wgsl!("material.wgsl", "../sections/surface.wgsl");
 /// From a fragment to a texel of the id pass.
 const IDS: Part = wgsl!("ids.wgsl");
 

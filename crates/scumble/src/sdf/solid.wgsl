@@ -7,6 +7,7 @@ fn margin_of(placed: Placed, scale_factor: f32) -> vec3f {
 struct Solid {
     fragment: Fragment,
     depth: f32,
+    cap: u32,
 }
 
 // Discards the sample unless the shape has a surface there.
@@ -29,6 +30,6 @@ fn solid_at(in: ShapeVaryings, sample: u32) -> Solid {
         discard;
     }
     // A little nearer where it is to show only if hidden, so that the surface does not hide itself.
-    let t = hit.t - select(0.0, pixel_size(hit.t), WHERE_HIDDEN);
-    return Solid(fragment, min(depth_at(t), in.clip.z));
+    let depth = select(hit_depth(hit, pixel), depth_at(hit.t - pixel_size(hit.t)), WHERE_HIDDEN);
+    return Solid(fragment, min(depth, in.clip.z), hit.cap);
 }

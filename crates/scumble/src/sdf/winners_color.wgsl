@@ -10,6 +10,6 @@ fn shade_shapes(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let fragment = winning_fragment(winners[index], pixel, id.z);
-    let color = shade(surface_at(fragment), fragment.position);
+    let color = shade(shape_surface(fragment, winning_cap(winners[index])), fragment.position);
     colors[index] = vec2u(pack2x16float(color.rg), pack2x16float(vec2f(color.b, 1.0)));
 }

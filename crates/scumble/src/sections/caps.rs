@@ -13,14 +13,14 @@ use crate::context::Context;
 use crate::draws::{Purpose, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{Bindings, GrowingBuffer, Recorder, RenderPipelineKey, wgsl};
-use crate::mirror::{ROW, Row, Table, floats, vector_and};
+use crate::mirror::{ROW, Row, Table, vector_and};
 use crate::{mesh, shading};
 
 /// The arguments of `place_cap` in `caps.wgsl`.
 const VERTEX_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-    array_stride: 3 * ROW,
+    array_stride: 2 * ROW,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x4, 3 => Uint32x2],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Uint32x2],
 };
 
 /// One solid's face in one section.
@@ -28,7 +28,7 @@ struct Cap {
     render_layer: i16,
     layers: u32,
     area: f64,
-    vertices: Vec<[Row; 3]>,
+    vertices: Vec<[Row; 2]>,
 }
 
 /// Neighbouring caps with one render layer and layer mask.
@@ -101,12 +101,11 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
         }
     }
     let (material, (corners, area), traits) = (material?, outline.fill(), list.traits(&items[0]));
-    let color = floats(section.cap_color.map_or([0.0; 4], |color| color.with_alpha(1.0).to_array()));
     Some(Cap {
         render_layer: traits.render_layer,
         layers: traits.layers,
         area: area * world.matrix3.determinant().abs() * section.normal.length() / plane.truncate().length(),
-        vertices: corners.iter().map(|at| [vector_and(at.as_vec3(), slot), color, [material, number, 0, 0]]).collect(),
+        vertices: corners.iter().map(|at| [vector_and(at.as_vec3(), slot), [material, number, 0, 0]]).collect(),
     })
 }
 
@@ -172,7 +171,7 @@ impl CapDraws {
         let state = DrawState::plain(Geometry::Mesh { topology: Topology::Triangles, deformed: false }, Blend::Opaque);
         let (stage, fragment_entry) = match pass.purpose {
             Purpose::Color => {
-                (vec![untextured.shader, shading::SURFACE, shading::LIGHTING, wgsl!("color.wgsl")], "color_cap")
+                (vec![untextured.shader, shading::SURFACE, shading::LIGHTING, super::SURFACE, wgsl!("color.wgsl")], "color_cap")
             }
             Purpose::Ids => (vec![wgsl!("ids.wgsl")], "identify_cap"),
         };

@@ -8,7 +8,7 @@ struct CapColor {
 @fragment
 fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> CapColor {
     var fragment: Fragment;
-    fragment.position = cap_position(in);
+    fragment.position = onto_section(in.section, in.position);
     fragment.position_dx = dpdxFine(in.position);
     fragment.position_dy = dpdyFine(in.position);
     fragment.normal = cap_normal(in);
@@ -19,12 +19,8 @@ fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> CapColor {
     if is_cut(fragment.position) {
         discard;
     }
-    var surface = surface_at(fragment);
-    // Textures scale these two, and without them glTF's materials would glow all over and be bare metal.
-    surface.emissive = vec3f(0.0);
-    surface.metallic = 0.0;
-    surface.color = select(surface.color, in.color, in.color.a > 0.0);
+    let surface = cap_surface(surface_at(fragment), in.section);
     let color = vec4f(shade(surface, fragment.position), 1.0);
-    let depth = cap_depth(in);
+    let depth = section_depth(in.section, in.clip.xy);
     return CapColor(deliver(Layer(in.clip.xy, depth, vec2f(0.0), coverage, color, in.slot, 0u)), depth);
 }

@@ -9,6 +9,6 @@ struct CapTexel {
 
 @fragment
 fn identify_cap(in: CapVaryings) -> CapTexel {
-    let texel = identify(in.clip.xy, Found(in.slot, cap_position(in), cap_normal(in), KIND_SURFACE, NO_PRIMITIVE));
-    return CapTexel(texel.identity, texel.geometry, texel.primitive, cap_depth(in));
+    let texel = identify(in.clip.xy, Found(in.slot, onto_section(in.section, in.position), cap_normal(in), KIND_SURFACE, NO_PRIMITIVE));
+    return CapTexel(texel.identity, texel.geometry, texel.primitive, section_depth(in.section, in.clip.xy));
 }

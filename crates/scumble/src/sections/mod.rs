@@ -1,9 +1,10 @@
 //! Section planes.
 //!
 //! The planes are part of the view's uniforms. Meshes test each sample's position against them, and leave the compute
-//! rasteriser if a plane crosses them. Every other kind is cut where its stages end, in `deliver` and `identify`.
+//! rasteriser if a plane crosses them. Shapes shorten their rays, which finds their caps too. Every other kind is cut where
+//! its stages end, in `deliver` and `identify`.
 //!
-//! Caps are triangles: `outline.rs` slices each solid on the CPU, and `caps.rs` draws the result with the opaque items
+//! The caps of meshes are triangles: `outline.rs` slices each solid on the CPU, and `caps.rs` draws the result with the opaque items
 //! of every pass. Counting faces in a target instead could not tell whose cap a pixel shows where solids overlap.
 
 mod caps;
@@ -12,14 +13,20 @@ mod outline;
 use bytemuck::Zeroable;
 pub(crate) use caps::{CapDraws, Caps};
 use glam::Vec4;
-use scumble_scene::internal::{DrawState, Frame};
+use scumble_scene::internal::{DrawState, Frame, Geometry, ShapePart};
 use scumble_scene::{Section, View};
 
 use crate::gpu::{Part, constant, wgsl};
 
+/// Declares `cap_surface`.
+pub(crate) const SURFACE: Part = wgsl!("surface.wgsl");
+
 /// The parts that declare `deliver` for items in a state, in a view with or without sections. They need `receive`.
 pub(crate) fn delivery(sectioned: bool, state: &DrawState) -> [Part; 2] {
-    let cuts_itself = state.geometry.is_mesh();
+    let cuts_itself = match state.geometry {
+        Geometry::Sdf(draw) => !matches!(draw.part, ShapePart::Effects { .. }),
+        other => other.is_mesh(),
+    };
     [constant!(CUTS_LAYERS: bool = sectioned && !cuts_itself), wgsl!("deliver.wgsl")]
 }
 
@@ -27,6 +34,7 @@ crate::gpu::shared_struct! {
     pub(crate) struct SectionsUniform = Sections in "../shading/view.wgsl" {
         planes: [Vec4; Section::MAX],
         device_planes: [Vec4; Section::MAX],
+        cap_colors: [[f32; 4]; Section::MAX],
         count: u32,
         capped: u32,
         padding: [u32; 2],
@@ -42,6 +50,7 @@ impl SectionsUniform {
             let clip_from_relative = (frame.clip_from_view * frame.view_from_world).as_dmat4();
             uniform.planes[number] = plane.as_vec4();
             uniform.device_planes[number] = (clip_from_relative.inverse().transpose() * plane).as_vec4();
+            uniform.cap_colors[number] = section.cap_color.map_or([0.0; 4], |color| color.with_alpha(1.0).to_array());
             uniform.capped |= u32::from(section.capped) << number;
         }
         uniform

@@ -5,6 +5,8 @@ struct Sections {
     planes: array<vec4f, 6>,
     // The same in normalised device coordinates.
     device_planes: array<vec4f, 6>,
+    // With an alpha of 0 for the material's.
+    cap_colors: array<vec4f, 6>,
     count: u32,
     // A bit for each.
     capped: u32,
@@ -55,6 +57,18 @@ fn is_cut(position: vec3f) -> bool {
         cut |= is_beyond(view.sections.planes[i], vec4f(position, 1.0));
     }
     return cut;
+}
+
+// The nearest point of a section's plane, which that section never cuts.
+fn onto_section(section: u32, position: vec3f) -> vec3f {
+    let plane = view.sections.planes[section];
+    return position - plane.xyz * dot(plane, vec4f(position, 1.0));
+}
+
+// The depth of a section's plane. All caps take theirs from here, so that those that overlap have the very same.
+fn section_depth(section: u32, pixel: vec2f) -> f32 {
+    let plane = view.sections.device_planes[section];
+    return saturate(-(dot(plane.xy, to_device(pixel)) + plane.w) / plane.z);
 }
 
 // The unit vector from a position towards the camera.

@@ -125,7 +125,10 @@ pub fn load(keys: &str) -> (Scene, View) {
 
 /// One node of each kind but meshes, which covers the X axis from -1 to 1 and is opaque.
 pub const OTHER_KINDS: &[&str] = &[
-    r#""path": "M -1 -1 H 1 V 1 H -1 Z", "fill": [1, 0, 0]"#,
+    r#""path": { "rect": [2, 2], "fill": [1, 0, 0] }"#,
+    r#""sdf": { "box": { "size": [2, 1, 0.1] } }"#,
+    r#""sdf": { "blend": 0.1, "union": [{ "box": { "size": [2, 1, 0.1] } }, { "sphere": { "radius": 0.02 } }] }"#,
+    r#""sprite": { "height": 2.5, "alpha_mode": "opaque" }"#,
     r#""mesh": { "topology": "lines", "positions": [[-1, 0, 0], [1, 0, 0]] }, "material": { "line_width": 1 }"#,
 ];
 
@@ -141,6 +144,26 @@ fn every_other_kind_is_cut_in_the_picture_and_in_picks() {
                 assert_eq!(pixel_at(&image, &view, [x, 0.0, 0.0])[0] > 0.0, kept, "{kind} at {x}");
                 assert_eq!(hit_at(&mut renderer, &scene, &view, [x, 0.0, 0.0]).is_some(), kept, "{kind} at {x}");
             }
+        }
+    }
+}
+
+#[test]
+fn shapes_are_capped_unless_the_section_says_not() {
+    let hollow = Sdf::sphere(1.0).subtract(Sdf::sphere(0.3));
+    for (sdf, path) in [(Sdf::sphere(1.0), RasterPath::Hardware), (hollow, RasterPath::Compute)] {
+        let (mut renderer, mut scene) = (headless_with(Settings::default().raster_path(path)), Scene::new());
+        let blue = scene.add_material(Material::unlit(Color::BLUE)).unwrap();
+        scene.add(Node::sdf(sdf, blue)).unwrap();
+        let section = Section::new([0.0; 3], DVec3::Z).cap_color(Color::RED);
+        for (capped, color) in [(true, [1.0, 0.0, 0.0]), (false, [0.0, 0.0, 1.0])] {
+            let view = flat_view(4.0).section(section.capped(capped));
+            let image = renderer.render_linear(&scene, &view.clone().msaa(Msaa::X4)).unwrap();
+            assert_color(pixel_at(&image, &view, [0.6, 0.0, 0.0]), color);
+            let hit = hit_at(&mut renderer, &scene, &view, [0.6, 0.0, 0.0]).unwrap();
+            let inner_wall = -(1.0 - hit.position.truncate().length_squared()).sqrt();
+            assert!((hit.position.z - if capped { 0.0 } else { inner_wall }).abs() < 1e-3, "{hit:?}");
+            assert_eq!(hit.normal.z > 0.999, capped);
         }
     }
 }
