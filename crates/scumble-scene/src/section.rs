@@ -14,7 +14,7 @@ pub struct Section {
     pub normal: DVec3,
     /// Whether the opaque solids that it cuts are closed with a flat face. True by default.
     pub capped: bool,
-    /// The colour of the faces that close meshes; `None` for that of each mesh's material. Its alpha is ignored.
+    /// The colour of the faces that close solids; `None` for that of each solid's material. Its alpha is ignored.
     pub cap_color: Option<Color>,
 }
 

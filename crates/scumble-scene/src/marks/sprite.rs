@@ -14,7 +14,7 @@ use crate::texture::TextureRef;
 /// # use scumble_scene::*;
 /// # let mut scene = Scene::new();
 /// let pin = scene.add_texture(Texture::rgba8([1, 2], [255; 8]))?;
-/// scene.add(Node::sprite(Sprite::new(pin).height(Size::Pixels(32.0)).anchor([0.5, 1.0])).at([0.0, 2.0, 0.0]))?;
+/// scene.add(Node::sprite(Sprite::new(pin).height(Size::Pixels(32.0)).anchor([0.5, 0.0])).at([0.0, 2.0, 0.0]))?;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +26,7 @@ pub struct Sprite {
     pub height: Size,
     /// The width over the height; `None` for that of the texels shown.
     pub aspect: Option<f32>,
-    /// The point that lies at the node's origin, from (0, 0) at the top left to (1, 1). The centre by default.
+    /// The point that lies at the node's origin, from (0, 0) at the bottom left to (1, 1). The centre by default.
     pub anchor: Vec2,
     /// About the anchor, in radians, counter-clockwise on the screen.
     pub rotation: f32,

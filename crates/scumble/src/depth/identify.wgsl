@@ -4,6 +4,10 @@ fn identity_of(slot: u32) -> vec2u {
     return vec2u(0u);
 }
 
+fn notice(pixel: vec2f, found: Found) -> bool {
+    return false;
+}
+
 fn identify(pixel: vec2f, found: Found) -> Texel {
     if CUTS_DEPTHS && is_cut(found.position) {
         discard;

@@ -37,6 +37,15 @@ fn take_turn(layer: Layer) -> bool {
     return turn == blending.turn;
 }
 
+// False if no blended layer at a pixel can be drawn now, whatever its depth. For kinds whose depth is costly to find.
+fn may_take_turn(pixel: vec2f) -> bool {
+    if blending.turn == blending.glass_layers || blending.glass_layers == 0u {
+        return true;
+    }
+    let cell = glass_cell(vec2u(pixel));
+    return glass_depth(cell + NEAREST_GLASS) > 0.0 && blending.turn < max(count_glass(cell, 0.0).y, 1u);
+}
+
 // Whether a glass fragment is drawn now. While depths are being found it records its own, and is not. Its colour is not
 // read, so this can be asked before shading.
 fn take_glass_turn(layer: Layer) -> bool {

@@ -62,7 +62,7 @@ pub(super) fn pack(scene: &Scene, content: &Content, streams: Row, earlier: impl
         Content::Sprite(sprite) => Style {
             aspect: scene.aspect_of(sprite),
             rotation: sprite.rotation.rem_euclid(std::f32::consts::TAU),
-            origin: [0.0, 0.0, sprite.anchor.x, sprite.anchor.y],
+            origin: [0.0, 0.0, sprite.anchor.x, 1.0 - sprite.anchor.y],
             ..Style::new(sprite.color, sprite.height, PointShape::Square, sprite.alpha_mode)
         },
         Content::Particles(particles) => of_particles(particles),

@@ -15,6 +15,17 @@ fn through_solid(placed: Placed, position: vec3f, normal: vec3f, ior: f32) -> Pa
     return Passage(exit.position, direction_or(refract(inside, -exit.normal, max(ior, 1.0)), along), hit.t - t);
 }
 
+fn shape_glass(placed: Placed, fragment: Fragment, layer: Layer) -> vec4f {
+    let material = material_of(fragment.material);
+    let surface = surface_at(fragment);
+    // From within, the glass lies between the eye and the wall.
+    var passage = Passage(fragment.position, vec3f(0.0), dot(view.forward, fragment.position) - distance_at(1.0));
+    if fragment.front_facing {
+        passage = through_solid(placed, fragment.position, surface.normal, material.ior);
+    }
+    return glass_color(layer, surface, fragment.position, material, passage);
+}
+
 fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
     let solid = solid_at(in, sample);
     let fragment = solid.fragment;
@@ -22,15 +33,11 @@ fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
     let t = dot(view.forward, fragment.position);
     let steps = vec2f(dot(view.forward, fragment.position_dx), dot(view.forward, fragment.position_dy));
     layer.depth_slope = steps * select(-depth_mapping().y / (t * t), depth_mapping().x, view.orthographic != 0u);
-    if base_color(fragment).a == 0.0 || !take_glass_turn(layer) {
+    // The shading is in a branch, as a software driver runs on after a discard.
+    if base_color(fragment).a != 0.0 && take_glass_turn(layer) {
+        layer.color = shape_glass(placed_of(in), fragment, layer);
+    } else {
         discard;
     }
-    let material = material_of(fragment.material);
-    let surface = surface_at(fragment);
-    // From within, the glass lies between the eye and the wall.
-    var passage = Passage(fragment.position, vec3f(0.0), t - distance_at(1.0));
-    if fragment.front_facing {
-        passage = through_solid(placed_of(in), fragment.position, surface.normal, material.ior);
-    }
-    return ShapeColor(glass_color(layer, surface, fragment.position, material, passage), solid.depth);
+    return ShapeColor(layer.color, solid.depth);
 }

@@ -170,9 +170,10 @@ impl CapDraws {
         let (gpu, untextured) = (&mut *recorder.gpu, context.mirror.textures.set(0));
         let state = DrawState::plain(Geometry::Mesh { topology: Topology::Triangles, deformed: false }, Blend::Opaque);
         let (stage, fragment_entry) = match pass.purpose {
-            Purpose::Color => {
-                (vec![untextured.shader, shading::SURFACE, shading::LIGHTING, super::SURFACE, wgsl!("color.wgsl")], "color_cap")
-            }
+            Purpose::Color => (
+                vec![untextured.shader, shading::SURFACE, shading::LIGHTING, super::SURFACE, wgsl!("color.wgsl")],
+                "color_cap",
+            ),
             Purpose::Ids => (vec![wgsl!("ids.wgsl")], "identify_cap"),
         };
         let key = RenderPipelineKey {

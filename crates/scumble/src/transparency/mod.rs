@@ -20,6 +20,7 @@ use crate::mesh;
 use crate::target::UserPass;
 
 const LAYER: Part = wgsl!("layer.wgsl");
+const UNSPLIT: Part = wgsl!("unsplit.wgsl");
 /// Declares `Step`.
 pub(crate) const STEP: Part = wgsl!("step.wgsl");
 
@@ -67,13 +68,13 @@ impl Delivery {
 
     /// The parts that declare `receive`, which `deliver` ends with.
     fn receiver(&self, state: &DrawState) -> Vec<Part> {
-        let turn = if self.splits { &glass::SPLITTING[..] } else { &[wgsl!("unsplit.wgsl")] };
+        let turn = if self.splits { &glass::SPLITTING[..] } else { &[UNSPLIT] };
         let mode = match (Role::of(state), self.transparency) {
             (Some(Role::Glass), _) => return [&[LAYER, STEP][..], &glass::DELIVERY].concat(),
             (Some(Role::Blended), Transparency::Exact) => &exact::delivery(self.samples)[..],
             (Some(Role::Blended), Transparency::Weighted) => &[weighted::DELIVERY],
             (Some(Role::Blended), _) if self.splits => &[wgsl!("sorted.wgsl")],
-            _ => return vec![LAYER, wgsl!("direct.wgsl")],
+            _ => return vec![LAYER, UNSPLIT, wgsl!("direct.wgsl")],
         };
         [&[LAYER, STEP], turn, mode].concat()
     }

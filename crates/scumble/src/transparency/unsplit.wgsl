@@ -3,3 +3,7 @@
 fn take_turn(layer: Layer) -> bool {
     return true;
 }
+
+fn may_take_turn(pixel: vec2f) -> bool {
+    return true;
+}

@@ -58,7 +58,7 @@ fn a_sprite_faces_the_camera_upright_and_its_holes_are_not_picked() {
 fn a_sprite_shows_its_region_turned_about_its_anchor() {
     let mut scene = Scene::new();
     // The top row is twice as wide as it is tall. From its top left corner, a quarter turn stands it up.
-    let sprite = Sprite::new(quarters(&mut scene)).region([0.0, 0.0], [1.0, 0.5]).height(8.0).anchor([0.0, 0.0]);
+    let sprite = Sprite::new(quarters(&mut scene)).region([0.0, 0.0], [1.0, 0.5]).height(8.0).anchor([0.0, 1.0]);
     scene.add(Node::sprite(sprite.rotation(90f32.to_radians()).alpha_mode(AlphaMode::Mask(0.5)))).unwrap();
     let image = headless().render_linear(&scene, &flat_view(64.0)).unwrap();
     assert_eq!(covered(&image), 128);

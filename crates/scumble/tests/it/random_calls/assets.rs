@@ -19,7 +19,8 @@ impl Dice {
             0 => Mesh::default(),
             1..4 => Mesh::cube(),
             _ => {
-                let topology = self.choose(&[Topology::Triangles, Topology::Triangles, Topology::Lines, Topology::Points]);
+                let topology =
+                    self.choose(&[Topology::Triangles, Topology::Triangles, Topology::Lines, Topology::Points]);
                 Mesh::new(self.list(4, Self::vec3), self.list(6, |dice| dice.index(4))).with_topology(topology)
             }
         };

@@ -23,15 +23,21 @@ impl Dice {
     }
 
     pub fn content(&mut self, handles: &Handles) -> Content {
-        let part = |dice: &mut Self| Part { mesh: dice.choose(&handles.meshes), material: dice.choose(&handles.materials) };
+        let part =
+            |dice: &mut Self| Part { mesh: dice.choose(&handles.meshes), material: dice.choose(&handles.materials) };
         match self.rng.u8(..16) {
             0 => Content::Empty,
             1 => Node::parts(self.up_to(3, part)).content,
             2 => Node::path(self.path_shape()).content,
             3 => Node::text(self.text()).content,
             4 => self.lines().into(),
-            5 => Points::new(self.vertices()).size(self.size()).color(self.color()).alpha_mode(self.alpha_mode()).into(),
-            6 => Sprite::new(self.texture_ref(&handles.textures)).height(self.size()).region(self.vec2(), self.vec2()).into(),
+            5 => {
+                Points::new(self.vertices()).size(self.size()).color(self.color()).alpha_mode(self.alpha_mode()).into()
+            }
+            6 => Sprite::new(self.texture_ref(&handles.textures))
+                .height(self.size())
+                .region(self.vec2(), self.vec2())
+                .into(),
             7 => self.particles().into(),
             8 => Grid::default().spacing(self.share()).divisions(self.index(9)).width(self.number(1.0, 3.0)).into(),
             9 | 10 => Node::sdf(self.sdf(3), self.choose(&handles.materials)).content,
@@ -153,10 +159,13 @@ impl Dice {
         let emitter = Emitter::new(self.double(0.0, 20.0)).lifetime(self.share(), self.number(1.0, 2.0));
         let emitter = emitter.burst(self.double(0.0, 1.0), self.index(9)).velocity(self.vec3()).spread(self.share());
         let mut particles = match self.chance(0.6) {
-            true => Particles::emitted(emitter.start(self.double(-2.0, 0.0)).sizes_over_life(self.up_to(3, Self::share))),
+            true => {
+                Particles::emitted(emitter.start(self.double(-2.0, 0.0)).sizes_over_life(self.up_to(3, Self::share)))
+            }
             false => Particles::new(self.vertices()),
         };
-        particles.trail = self.maybe(0.3, |dice| Trail::new(dice.size()).duration(dice.share()).segments(1 + dice.index(4) / 2));
+        particles.trail =
+            self.maybe(0.3, |dice| Trail::new(dice.size()).duration(dice.share()).segments(1 + dice.index(4) / 2));
         particles.advance(self.vertices());
         particles.size(self.size()).color(self.color()).alpha_mode(self.alpha_mode())
     }

@@ -49,7 +49,11 @@ impl Dice {
     }
 
     pub fn double(&mut self, least: f32, most: f32) -> f64 {
-        if self.chance(self.wildness / 4.0) { self.choose(&[1e300, -1e300, 1e-300]) } else { self.number(least, most).into() }
+        if self.chance(self.wildness / 4.0) {
+            self.choose(&[1e300, -1e300, 1e-300])
+        } else {
+            self.number(least, most).into()
+        }
     }
 
     /// Less than `end`, unless it is wild.

@@ -21,7 +21,8 @@ impl Dice {
 
     pub fn view(&mut self, scene: &Scene) -> View {
         let size = [33, 24].map(|side| if self.wild() { self.choose(&[0, 1, 1 << 20, u32::MAX]) } else { side });
-        let camera = Camera::look_at(self.dvec3() * 4.0, self.dvec3() * 0.2, self.dvec3()).with_projection(self.projection());
+        let camera =
+            Camera::look_at(self.dvec3() * 4.0, self.dvec3() * 0.2, self.dvec3()).with_projection(self.projection());
         let mut view = View::new(if self.chance(0.3) { camera.framing_scene(scene, size) } else { camera }, size);
         view.msaa = self.choose(&[Msaa::Off, Msaa::X4]);
         for _ in 0..self.rng.u8(..4) {
@@ -38,7 +39,8 @@ impl Dice {
                 9 => view = view.ambient_occlusion(AmbientOcclusion::new().radius(self.share()).strength(self.share())),
                 10 => view.sections = self.up_to(2, |dice| Section::new(dice.dvec3(), dice.dvec3())),
                 11 => {
-                    let environment = Environment::panorama(self.texture()).unwrap_or(Environment::uniform(self.color()));
+                    let environment =
+                        Environment::panorama(self.texture()).unwrap_or(Environment::uniform(self.color()));
                     let environment = environment.rotation(self.rotation()).intensity(self.share());
                     view = view.environment(environment.skybox(self.chance(0.5)).skybox_blur(self.share()));
                 }
@@ -55,7 +57,10 @@ impl Dice {
             .draw_path(self.choose(&[DrawPath::Auto, DrawPath::Indirect]))
             .raster_path(self.choose(&[RasterPath::Auto, RasterPath::Compute]))
             .small_size(self.number(8.0, 96.0))
-            .fragment_budget(self.number(1.0, 12.0), if self.wild() { self.choose(&[0, 100, u64::MAX]) } else { 1 << 20 })
+            .fragment_budget(
+                self.number(1.0, 12.0),
+                if self.wild() { self.choose(&[0, 100, u64::MAX]) } else { 1 << 20 },
+            )
             .profile(self.chance(0.2))
     }
 }
