@@ -50,9 +50,12 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 /// A binary header may begin with "solid" too. But the count of facets after it has a zero byte, or else fits the size.
 fn is_text(file: &[u8]) -> bool {
     let start = files::text(&file[..file.len().min(512)]);
-    let first = start.trim_start().get(..5).unwrap_or_default();
     let zeros = start.trim_end_matches('\0').contains('\0');
-    binary_size(file) != Some(file.len()) && first.eq_ignore_ascii_case("solid") && !zeros
+    binary_size(file) != Some(file.len()) && after_solid(start.trim_start()).is_some() && !zeros
+}
+
+fn after_solid(text: &str) -> Option<&str> {
+    text.split_at_checked(5).filter(|(start, _)| start.eq_ignore_ascii_case("solid")).map(|(_, rest)| rest)
 }
 
 /// The size that the header of a binary file promises.
@@ -82,8 +85,8 @@ fn read_binary(file: &[u8]) -> Result<Solid> {
 fn read_text(text: &str) -> Result<Vec<Solid>> {
     let (mut lines, mut solids) = (lines(text), Vec::new());
     // Whatever stands between or after the solids is a remark.
-    while let Some((_, line)) = lines.find(|(_, line)| keyword(line).0.eq_ignore_ascii_case("solid")) {
-        solids.push(read_solid(keyword(line).1, &mut lines)?);
+    while let Some(name) = lines.find_map(|(_, line)| after_solid(line)) {
+        solids.push(read_solid(name.trim_start(), &mut lines)?);
     }
     Ok(solids)
 }
@@ -97,7 +100,7 @@ fn read_solid<'a>(name: &str, lines: &mut impl Iterator<Item = (usize, &'a str)>
         let (number, line) = lines.next().ok_or_else(cut_short)?;
         let (word, rest) = keyword(line);
         match &*word.to_ascii_lowercase() {
-            "endsolid" | "end" => break,
+            "color" => continue,
             "facet" => {
                 facets.push((number, line));
                 tidy.push_str("facet normal 0 0 0");
@@ -114,7 +117,12 @@ fn read_solid<'a>(name: &str, lines: &mut impl Iterator<Item = (usize, &'a str)>
                     }
                 };
             }
-            _ => tidy.push_str(&line.to_ascii_lowercase()),
+            // Programs differ in where they put spaces.
+            _ => match &*line.to_ascii_lowercase().replace(char::is_whitespace, "") {
+                words if words == "end" || words.starts_with("endsolid") => break,
+                "outerloop" => tidy.push_str("outer loop"),
+                words => tidy.push_str(words),
+            },
         }
         tidy.push('\n');
     }

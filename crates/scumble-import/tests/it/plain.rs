@@ -178,6 +178,36 @@ fn a_text_stl_may_have_several_solids_in_capitals_with_broken_normals() {
 }
 
 #[test]
+fn a_text_stl_may_have_a_colour_and_its_spaces_elsewhere() {
+    let text = text_stl(&hinge(50.0)).replace("solid ", "solid").replacen('\n', "\ncolor 1 0 0\n", 1);
+    let text = text.replace("endloop", "end loop").replace("endfacet", "end facet").replace("outer loop", "outerloop");
+    assert_shows(&load("a.stl", text.as_bytes()).unwrap(), &hinge(50.0));
+}
+
+#[test]
+fn a_ply_header_may_have_remarks_and_properties_of_any_name_and_size() {
+    let header = |format: &str, index: &str| {
+        format!(
+            "ply\nformat {format} 1\nMade by me\ncomment up to end_header\nelement vertex 1\nproperty uint64 3d id\n\
+            property float x\nproperty half größe\nproperty float y\nproperty float z\n\
+            element face 1\nproperty list uchar {index} vertex_indices\nend_header\n"
+        )
+    };
+    let [x, y, z] = [1f32, 2.0, 3.0].map(f32::to_le_bytes);
+    let binary = |index| {
+        [header("binary_little_endian", index).as_bytes(), &[9; 8], &x, &[9; 2], &y, &z, &[3, 0, 0, 0]].concat()
+    };
+    for file in [(header("ascii", "int64") + "9 1 0.5 2 3\n3 0 0 0").into_bytes(), binary("uchar")] {
+        assert_eq!(load("a.ply", &file).unwrap().scene.bounds().min.to_array(), [1.0, 2.0, 3.0]);
+    }
+    assert_eq!(load("a.ply", &binary("int64")).unwrap_err().line(), Some(12));
+    assert_eq!(
+        load("a.ply", header("ascii", "int").replace("property half", "proprety half").as_bytes()).unwrap_err().line(),
+        Some(8)
+    );
+}
+
+#[test]
 fn a_binary_stl_may_have_no_count_or_bytes_to_spare() {
     let mut file = binary_stl("solid", &hinge(50.0));
     assert_shows(&load("a.stl", &[&file[..], b"\r\n"].concat()).unwrap(), &hinge(50.0));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use scumble_import::{ErrorKind, GLTF_EXTENSIONS};
+use scumble_import::GLTF_EXTENSIONS;
 use scumble_scene::View;
 
 use crate::fixture::{Loaded, load, load_with};
@@ -31,15 +31,7 @@ fn every_sample_loads_with_no_warning_about_what_is_supported() {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") {
-            let mut loaded = match load_with(|scene| scumble_import::load(scene, &path)) {
-                Ok(loaded) => loaded,
-                Err(error) => {
-                    assert_eq!(error.kind(), ErrorKind::RequiredExtension, "{error}");
-                    assert!(error.to_string().contains("requires KHR_materials_"), "{error}");
-                    assert!(!GLTF_EXTENSIONS.iter().any(|name| error.to_string().contains(name)), "{error}");
-                    continue;
-                }
-            };
+            let mut loaded = load_with(|scene| scumble_import::load(scene, &path)).unwrap();
             loaded.imported.pose(&mut loaded.scene, 0.4).unwrap();
             let view = loaded.imported.view(&loaded.scene, [64, 64]).unwrap();
             assert!(loaded.scene.plan(&view).unwrap().draws > 0, "{} shows nothing", path.display());

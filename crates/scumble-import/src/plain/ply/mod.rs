@@ -1,5 +1,6 @@
 //! PLY, as text or binary in either byte order: faces, or else edges, or else a point cloud. It becomes one node.
 
+mod header;
 mod rows;
 
 use std::path::Path;

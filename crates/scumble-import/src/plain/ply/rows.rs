@@ -1,15 +1,16 @@
-//! Reads a PLY file's header, and then its elements one row at a time, whatever their encoding and types.
+//! Reads a PLY file's elements one row at a time, whatever their encoding and types.
 
 use std::borrow::Cow;
 
-use ply_rs_bw::parser::{Parser, Reader};
+use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{
     ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType,
 };
 
-use crate::error::{ErrorKind, Fault, Result, ensure};
+use super::header;
+use crate::error::{ErrorKind, Fault, Result};
 use crate::files;
-use crate::plain::{bad_line, keyword, lines};
+use crate::plain::{bad_line, lines};
 
 /// Where each group of properties starts in [`Row::values`].
 pub(super) const POSITION: usize = 0;
@@ -110,11 +111,8 @@ pub(super) struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn open(file: &'a [u8]) -> Result<Self> {
-        const END: &[u8] = b"end_header";
-        // In UTF-16 there is no such run of bytes, and no binary part either.
-        let end = file.windows(END.len()).position(|bytes| bytes == END).map_or(file.len(), |start| start + END.len());
-        let (head, rest) = file.split_at(end);
-        let header = parse_header(&files::text(head))?;
+        let (head, rest) = file.split_at(header::length(file));
+        let header = header::parse(&files::text(head))?;
         if header.encoding == Encoding::Ascii {
             return Ok(Self { header, text: files::text(file), binary: &[] });
         }
@@ -128,7 +126,7 @@ impl<'a> File<'a> {
     /// Calls `visit` with each row in the file, and the name of its element.
     pub fn for_each(&self, mut visit: impl FnMut(&str, Row) -> Result<()>) -> Result<()> {
         let (parser, mut binary) = (Parser::<Row>::new(), self.binary);
-        let mut lines = lines(&self.text).skip_while(|(_, line)| *line != "end_header").skip(1);
+        let mut lines = lines(&self.text).skip_while(|(_, line)| *line != header::END).skip(1);
         for element in self.header.elements.values().filter(|element| !element.properties.is_empty()) {
             let (name, count, in_doubles) = (&element.name, element.count, in_doubles(element));
             for n in 0..count {
@@ -155,28 +153,6 @@ impl<'a> File<'a> {
         }
         Ok(())
     }
-}
-
-fn parse_header(text: &str) -> Result<Header> {
-    let (parser, mut tidy) = (Parser::<Row>::new(), String::new());
-    ensure!(
-        lines(text).next().is_some_and(|(_, line)| line.eq_ignore_ascii_case("ply")),
-        "it does not begin with \"ply\""
-    );
-    tidy.push_str("ply\n");
-    for (number, line) in lines(text).skip(1) {
-        // The library takes only plain names for properties, and none of the others is needed here.
-        let plain = |c: char| if c.is_ascii_alphanumeric() || c.is_whitespace() { c } else { '_' };
-        let respelt = if keyword(line).0 == "property" { line.chars().map(plain).collect() } else { line.to_owned() };
-        parser.read_header_line(&respelt).map_err(|_| bad_line(number, line, "this is no line of a PLY header"))?;
-        tidy.extend([&respelt, "\n"]);
-        if line == "end_header" {
-            let fault =
-                |error| format!("its header is not valid ({})", format!("{error}").lines().next().unwrap_or(""));
-            return parser.read_header(&mut Reader::new(tidy.as_bytes())).map_err(fault).map_err(Fault::invalid);
-        }
-    }
-    Err(Fault::new(ErrorKind::Truncated, "the file is cut short: it has no \"end_header\""))
 }
 
 /// Text often has more digits than its declared type holds, or a decimal point in a whole number.
