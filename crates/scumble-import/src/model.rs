@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::Mat4;
-use scumble_scene::{Animation, Edges, Node, NodeId, Scene, Skin, Track, Transform, View};
+use scumble_scene::{Animation, Content, Edges, Node, NodeId, Scene, Skin, Track, Transform, View};
 
 use crate::error::Result;
 use crate::imported::Imported;
@@ -97,13 +97,22 @@ impl Model {
     pub fn copied_bytes(&self) -> u64 {
         /// For an entry of any list: a part, a weight, a joint or a track.
         const ENTRY: u64 = 64;
+        /// For a dash, as an outline and as curves to draw.
+        const DASH: u64 = 1024;
         let entries = |copies: usize, count: usize| ENTRY.saturating_mul(copies as u64).saturating_mul(count as u64);
         let name = |name: &Option<String>| name.as_ref().map_or(0, String::len) as u64;
         *self.copied_bytes.get_or_init(|| {
             let nodes = self.nodes.iter().flat_map(|ModelNode { node, included, .. }| {
                 let (copies, parts) = (node.instances.as_ref().map_or(1, Vec::len), node.content.parts().len());
                 let included = included.as_ref().map_or(0, |model| model.copied_bytes());
-                [name(&node.name), entries(copies, parts), entries(1, node.morph_weights.len()), included]
+                let dashes = if let Content::Path(shape) = &node.content { shape.dash_count() } else { 0 };
+                [
+                    name(&node.name),
+                    dashes * DASH,
+                    entries(copies, parts),
+                    entries(1, node.morph_weights.len()),
+                    included,
+                ]
             });
             let skins = self.skins.iter().map(|skin| entries(skin.users.len(), skin.joints.len()));
             let clips = self.animations.iter().map(|clip| name(&clip.name) + entries(1, 1 + clip.tracks.len()));

@@ -21,7 +21,32 @@ impl Document<'_> {
     /// The components of an accessor that has `width` to an element, one after another. `kept` names the elements to
     /// read, if not all; it must be ascending and within the accessor's count.
     pub fn read_flat<T: Value>(&self, index: Int, width: usize, kept: Option<&[u32]>) -> Result<Vec<T>> {
-        self.with_accessor(index, |accessor| self.decode(accessor, width, kept))
+        self.read_covering(index, width, kept, 0)
+    }
+
+    /// The same for an accessor that may rightly have `vertices` elements and no data, as a morph target's often has.
+    pub fn read_covering<T: Value>(
+        &self,
+        index: Int,
+        width: usize,
+        kept: Option<&[u32]>,
+        vertices: usize,
+    ) -> Result<Vec<T>> {
+        /// Any more zeros than this serve only to fill memory.
+        const MOST_ZEROS: usize = 1 << 20;
+        self.with_accessor(index, |accessor| {
+            let wanted = kept.map_or(count(accessor)?, <[u32]>::len);
+            // The buffer views must hold as many as this, which is checked when they are read.
+            let stored =
+                if accessor.buffer_view.is_some() { wanted } else { accessor.sparse.as_ref().map_or(0, |s| s.count.0) };
+            if wanted > vertices && wanted.saturating_sub(stored) > MOST_ZEROS {
+                return Err(Fault::new(
+                    ErrorKind::Limit,
+                    format_args!("it has {wanted} elements, but data for {stored}"),
+                ));
+            }
+            self.decode(accessor, width, kept)
+        })
     }
 
     /// The number of components in each of an accessor's elements.
@@ -68,19 +93,20 @@ impl Document<'_> {
     fn decode<T: Value>(&self, accessor: &Accessor, width: usize, kept: Option<&[u32]>) -> Result<Vec<T>> {
         let (layout, count) = (Layout::of(accessor)?, count(accessor)?);
         ensure!(layout.width() == width, "it is a {}, but {width} components are needed", accessor.shape);
+        let (mut replaced, mut elements) = (Vec::<u32>::new(), Vec::new());
+        if let Some(Sparse { count: Int(changes), indices, values: source }) = &accessor.sparse {
+            let scalars = Layout { component: Component::of(indices.component_type)?, rows: 1, columns: 1, ..layout };
+            replaced = self.unpack(indices.buffer_view, indices.byte_offset, *changes, scalars, None)?;
+            elements = self.unpack(source.buffer_view, source.byte_offset, *changes, layout, None)?;
+        }
         let mut values = match accessor.buffer_view {
             Some(view) => self.unpack(view, accessor.byte_offset, count, layout, kept)?,
             None => self.zeros(kept.map_or(count, <[u32]>::len), width)?,
         };
-        if let Some(Sparse { count: Int(changes), indices, values: source }) = &accessor.sparse {
-            let scalars = Layout { component: Component::of(indices.component_type)?, rows: 1, columns: 1, ..layout };
-            let indices: Vec<u32> = self.unpack(indices.buffer_view, indices.byte_offset, *changes, scalars, None)?;
-            let elements = self.unpack(source.buffer_view, source.byte_offset, *changes, layout, None)?;
-            for (index, element) in indices.into_iter().zip(elements.chunks_exact(width)) {
-                ensure!((index as usize) < count, "sparse index {index} is past its {count} elements");
-                if let Ok(position) = kept.map_or(Ok(index as usize), |kept| kept.binary_search(&index)) {
-                    values[position * width..][..width].copy_from_slice(element);
-                }
+        for (index, element) in replaced.into_iter().zip(elements.chunks_exact(width)) {
+            ensure!((index as usize) < count, "sparse index {index} is past its {count} elements");
+            if let Ok(position) = kept.map_or(Ok(index as usize), |kept| kept.binary_search(&index)) {
+                values[position * width..][..width].copy_from_slice(element);
             }
         }
         Ok(values)

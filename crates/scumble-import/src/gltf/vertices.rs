@@ -71,7 +71,7 @@ impl<'a, 'd> Vertices<'a, 'd> {
             let values = decoded.attribute(id.0).and_then(|source| self.document.read_draco::<T>(accessor, N, &source));
             return Ok(bytemuck::cast_vec(values.within(|| name)?));
         }
-        Ok(bytemuck::cast_vec(self.read_accessor::<T>(attributes, name, N)?))
+        Ok(bytemuck::cast_vec(self.read_accessor::<T>(attributes, name, N, 0)?))
     }
 
     pub fn vectors(&self, attributes: &Attributes, name: &str) -> Result<Vec<Vec3>> {
@@ -80,14 +80,20 @@ impl<'a, 'd> Vertices<'a, 'd> {
 
     /// An attribute of a morph target, which is never in a Draco stream.
     pub fn offsets(&self, attributes: &Attributes, name: &str) -> Result<Vec<Vec3>> {
-        Ok(bytemuck::cast_vec(self.read_accessor::<f32>(attributes, name, 3)?))
+        Ok(bytemuck::cast_vec(self.read_accessor::<f32>(attributes, name, 3, self.count)?))
     }
 
-    fn read_accessor<T: Value>(&self, attributes: &Attributes, name: &str, width: usize) -> Result<Vec<T>> {
+    fn read_accessor<T: Value>(
+        &self,
+        attributes: &Attributes,
+        name: &str,
+        width: usize,
+        vertices: usize,
+    ) -> Result<Vec<T>> {
         let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
         let values = self.document.count(accessor).and_then(|count| {
             ensure!(count >= self.count, "it has {count} elements, but POSITION has {}", self.count);
-            self.document.read_flat(accessor, width, self.kept.as_deref())
+            self.document.read_covering(accessor, width, self.kept.as_deref(), vertices)
         });
         let mut values = values.within(|| name)?;
         // No index reaches the elements past the last position.

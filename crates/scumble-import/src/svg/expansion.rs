@@ -8,6 +8,7 @@ use std::io::Read;
 
 use usvg::roxmltree::{Document, Node, NodeId};
 
+use super::links::Links;
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::limits::Budget;
 
@@ -50,10 +51,9 @@ pub(super) fn spend_on_entities(text: &str, budget: &Budget) -> Result<()> {
     budget.spend(references.saturating_mul(longest).saturating_mul(TEXT_GROWTH))
 }
 
-/// Spends what the elements take once every reference in their attributes is followed.
+/// Spends what the elements take once every reference is followed.
 pub(super) fn spend_on_elements(xml: &Document<'_>, budget: &Budget) -> Result<()> {
-    let ids = xml.descendants().rev().filter_map(|element| Some((element.attribute("id")?, element))).collect();
-    let size = Walk { ids, sizes: HashMap::new(), budget }.size(xml.root_element(), 0)?;
+    let size = Walk { links: Links::new(xml), sizes: HashMap::new(), budget }.size(xml.root_element(), 0)?;
     budget.check_nodes(size.elements)?;
     budget.spend(size.elements.saturating_mul(ELEMENT_BYTES).saturating_add(size.text.saturating_mul(TEXT_GROWTH)))
 }
@@ -75,7 +75,7 @@ impl Size {
 }
 
 struct Walk<'a> {
-    ids: HashMap<&'a str, Node<'a, 'a>>,
+    links: Links<'a>,
     /// An element that is still being measured counts as nothing, as usvg drops references that form a cycle.
     sizes: HashMap<NodeId, Size>,
     budget: &'a Budget,
@@ -101,8 +101,7 @@ impl<'a> Walk<'a> {
             size.add(self.size(child, depth + 1)?, 1);
         }
         let own = size;
-        for (property, id) in references(element) {
-            let Some(&target) = self.ids.get(id) else { continue };
+        for (property, target) in self.links.of(element) {
             let copies = match property {
                 // A corner takes at least two characters.
                 "marker" | "marker-mid" => own.text / 2,
@@ -115,17 +114,4 @@ impl<'a> Walk<'a> {
         self.sizes.insert(element.id(), size);
         Ok(size)
     }
-}
-
-/// Each property of an element that names another, with that one's id.
-fn references<'a>(element: Node<'a, 'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let style = element.attribute("style").into_iter().flat_map(|style| style.split(';'));
-    let attributes = element.attributes().filter(|it| it.name() != "style").map(|it| (it.name(), it.value()));
-    attributes.chain(style.filter_map(|rule| rule.split_once(':'))).filter_map(move |(property, value)| {
-        let link = match property {
-            "href" if !element.has_tag_name("a") => value,
-            _ => value.trim_start().strip_prefix("url(")?.split(')').next()?,
-        };
-        Some((property.trim(), link.trim().trim_matches(['"', '\'']).strip_prefix('#')?))
-    })
 }

@@ -3,6 +3,7 @@
 mod clips;
 mod document;
 mod expansion;
+mod links;
 mod style;
 
 use std::path::Path;

@@ -173,7 +173,7 @@ fn data_that_does_not_add_up_is_refused_with_its_place() {
     refused(
         |gltf| gltf.json["accessors"][0] = json!({ "componentType": F32, "type": "VEC3", "count": 4e9 }),
         Limit,
-        "POSITION: accessor 0: the import would exceed its limit of 8589934592 bytes (max-bytes)",
+        "POSITION: accessor 0: it has 4000000000 elements, but data for 0",
     );
     refused(
         |gltf| gltf.json["bufferViews"][0]["byteOffset"] = json!(4),

@@ -49,13 +49,13 @@ fn an_image_is_refused_by_the_size_in_its_header() {
 #[test]
 fn accessors_without_data_are_refused_by_their_counts() {
     let mut gltf = Gltf::triangle();
-    let huge = gltf.push("accessors", json!({ "componentType": F32, "type": "VEC3", "count": 1_000_000_000 }));
+    let huge = gltf.push("accessors", json!({ "componentType": F32, "type": "VEC3", "count": 20_000_000 }));
     let mut instanced = gltf.clone();
     instanced.json["nodes"][0]["extensions"] =
         json!({ "EXT_mesh_gpu_instancing": { "attributes": { "SCALE": huge } } });
     assert_past(load("a.glb", &instanced.glb()), "max-nodes");
     gltf.primitive()["attributes"]["POSITION"] = json!(huge);
-    assert_past(load("a.glb", &gltf.glb()), "max-bytes");
+    gltf.assert_refused(Limit, "mesh 0, primitive 0: POSITION: accessor 1: it has 20000000 elements, but data for 0");
 }
 
 #[test]
@@ -102,12 +102,20 @@ fn an_svg_file_is_measured_before_it_grows() {
     let uses = doubling(|n| format!("<g id='{n}'>{}</g>", format!("<use href='#{}'/>", n - 1).repeat(2)));
     let markers =
         doubling(|n| format!("<marker id='{n}'><path d='M0 0h1v1h1v1' style='marker-mid: url(#{})'/></marker>", n - 1));
-    for file in [uses, markers] {
+    let styled = doubling(|n| {
+        format!(
+            "<style>.p{n} {{ marker: url(#{}) }}</style><marker id='{n}'><path class='p{n}' d='M0 0h1v1'/></marker>",
+            n - 1
+        )
+    });
+    for file in [uses, markers, styled] {
         assert_past(load("a.svg", file.as_bytes()), "max-nodes");
         let shown =
             svg(&format!("<image href=\"data:,{}\"/>", file.replace('#', "%23").replace('<', "%3c").replace('"', "'")));
         assert_past(load("a.svg", shown.as_bytes()), "max-nodes");
     }
+    let dashes = svg(&"<path d='M0 0h1e6' stroke='red' stroke-dasharray='11'/>".repeat(200));
+    assert_past(load("a.svg", dashes.as_bytes()), "max-bytes");
     let clips: String = (1..2000).map(|n| format!("<clipPath id='{n}' clip-path='url(#{})'/>", n - 1)).collect();
     assert_past(load("a.svg", svg(&clips).as_bytes()), "max-nesting");
 }

@@ -65,6 +65,13 @@ impl PathShape {
         both.into_iter().flatten().filter(|(path, ..)| !path.bounds().is_empty())
     }
 
+    /// About how many dashes the stroke will be cut into, for those who must know before it is.
+    #[doc(hidden)]
+    pub fn dash_count(&self) -> u64 {
+        let valid = self.stroke.as_ref().filter(|_| self.validate().is_ok());
+        valid.and_then(|stroke| stroke.dash_count(&self.path)).unwrap_or(0.0) as u64
+    }
+
     pub(crate) fn bounds(&self) -> Rect {
         self.outlines().map(|(path, ..)| path.bounds()).fold(Rect::EMPTY, Rect::union)
     }

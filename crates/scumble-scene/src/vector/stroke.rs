@@ -73,6 +73,13 @@ impl Stroke {
         self.paint.validate()
     }
 
+    /// About how many dashes the stroke has along a path. `None` if it is solid.
+    pub(super) fn dash_count(&self, path: &Path) -> Option<f64> {
+        let period = Some(self.dashes.iter().sum::<f64>()).filter(|&period| period > 0.0)?;
+        let length = path.curves().perimeter(1e-6 * (path.bounds().max - path.bounds().min).max_element());
+        Some(length / period * self.dashes.len() as f64 / 2.0).filter(|&count| count <= MOST_DASHES)
+    }
+
     /// The area that the stroke covers, by the non-zero rule.
     pub(super) fn outline(&self, path: &Path) -> Path {
         let size = (path.bounds().max - path.bounds().min).max_element();
@@ -94,10 +101,10 @@ impl Stroke {
             StrokeJoin::Bevel => kurbo::Join::Bevel,
         });
         let tolerance = (1e-8 * size / self.width).max(5e-4);
-        // An odd number of lengths repeats with drawn and skipped exchanged.
-        let dashes = self.dashes.repeat(1 + self.dashes.len() % 2);
-        let period = dashes.iter().sum::<f64>() / self.width;
-        if period > 0.0 && curves.perimeter(tolerance) / period * (dashes.len() / 2) as f64 <= MOST_DASHES {
+        if self.dash_count(path).is_some() {
+            // An odd number of lengths repeats with drawn and skipped exchanged.
+            let dashes = self.dashes.repeat(1 + self.dashes.len() % 2);
+            let period = dashes.iter().sum::<f64>() / self.width;
             let offset = (self.dash_offset / self.width).rem_euclid(period);
             let offset = if offset.is_finite() { offset } else { 0.0 };
             style = style.with_dashes(offset, dashes.iter().map(|length| length / self.width));
