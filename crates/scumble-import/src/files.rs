@@ -25,7 +25,11 @@ impl Disk {
         let canonical =
             |folder: &PathBuf| fs::canonicalize(folder).map_err(|error| fault("folder", error).in_file(folder));
         let confinement = options.confinement.as_ref().map(canonical).transpose()?;
-        Ok(Self { budget: Budget::new(options.limits), confinement, opened: Mutex::default() })
+        Ok(Self {
+            budget: Budget::new(options.limits, options.progress.clone()),
+            confinement,
+            opened: Mutex::default(),
+        })
     }
 
     /// Where the references in a file are looked up.
@@ -36,6 +40,7 @@ impl Disk {
     /// Reads a whole file: one that the caller named, or that a [`Folder`] found.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let fault = |error| fault("file", error);
+        self.budget.progress.iter().for_each(|progress| progress.open(path));
         let metadata = fs::metadata(path).map_err(fault)?;
         // A device or a pipe may never end.
         if !metadata.is_file() {

@@ -84,6 +84,11 @@ impl Imported {
         Ok(())
     }
 
+    /// The clips that [`pose`](Self::pose) plays.
+    pub fn playing(&self) -> impl Iterator<Item = &Animation> {
+        self.playing.iter().filter_map(|&index| self.animations.get(index))
+    }
+
     /// The index of the camera with this name, or else with this index written out.
     ///
     /// # Errors
@@ -102,8 +107,7 @@ impl Imported {
     /// If the time is not finite, or the file was imported into another scene.
     pub fn pose(&self, scene: &mut Scene, time: f64) -> Result<(), Error> {
         scene.set_time(time).map_err(|error| self.error(error))?;
-        let mut firsts = self.playing.iter().filter_map(|&first| self.animations.get(first));
-        firsts.try_for_each(|animation| animation.apply(scene, time)).map_err(|error| self.error(error))
+        self.playing().try_for_each(|animation| animation.apply(scene, time)).map_err(|error| self.error(error))
     }
 
     /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed.

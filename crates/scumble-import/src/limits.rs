@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::error::{ErrorKind, Fault, Result};
+use crate::progress::Progress;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -24,6 +25,7 @@ impl Default for Limits {
 /// What one import has used of its limits.
 pub(crate) struct Budget {
     pub limits: Limits,
+    pub progress: Option<Progress>,
     bytes: AtomicU64,
     nodes: AtomicU64,
 }
@@ -40,11 +42,12 @@ fn add(total: &AtomicU64, amount: u64, limit: u64) -> bool {
 }
 
 impl Budget {
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, bytes: AtomicU64::new(0), nodes: AtomicU64::new(0) }
+    pub fn new(limits: Limits, progress: Option<Progress>) -> Self {
+        Self { limits, progress, bytes: AtomicU64::new(0), nodes: AtomicU64::new(0) }
     }
 
     pub fn spend(&self, bytes: u64) -> Result<()> {
+        self.progress.iter().try_for_each(|progress| progress.advance(bytes))?;
         let limit = self.limits.bytes;
         let fits = add(&self.bytes, bytes, limit);
         require(fits, "max-bytes", format_args!("the import would exceed its limit of {limit} bytes"))

@@ -7,6 +7,7 @@ use scumble_scene::{Font, Sdf};
 
 use crate::choice::Choice;
 use crate::limits::Limits;
+use crate::progress::Progress;
 
 /// The axis that points up in a file. Scumble's own is Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +56,7 @@ pub struct Options {
     pub(crate) limits: Limits,
     pub(crate) confinement: Option<PathBuf>,
     pub(crate) fonts: Vec<Font>,
+    pub(crate) progress: Option<Progress>,
 }
 
 impl Default for Options {
@@ -67,6 +69,7 @@ impl Default for Options {
             limits: Limits::default(),
             confinement: None,
             fonts: Vec::new(),
+            progress: None,
         }
     }
 }
@@ -75,6 +78,11 @@ impl Options {
     /// The default options.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Reports to `progress`, which another thread can watch, and cancel the import by.
+    pub fn progress(self, progress: &Progress) -> Self {
+        Self { progress: Some(progress.clone()), ..self }
     }
 
     /// Imports the scene of this index from a glTF file, in place of the file's default scene.

@@ -94,6 +94,23 @@ fn an_import_lists_the_files_that_it_read() {
 }
 
 #[test]
+fn progress_lists_what_a_failed_import_opened_and_can_cancel_one() {
+    let (folder, outer) = (Folder::new(), r#"{ "version": 1, "nodes": [{ "file": "b.json" }] }"#);
+    folder.write("a.json", outer).write("b.json", "{");
+    let progress = scumble_import::Progress::new();
+    let options = scumble_import::Options::new().progress(&progress);
+    let load = || options.load(&mut scumble_scene::Scene::new(), folder.path("a.json"));
+    load().unwrap_err();
+    assert_eq!(progress.files(), ["a.json", "b.json"].map(|name| folder.path(name)));
+    assert_eq!(progress.bytes(), outer.len() as u64 + 1);
+
+    folder.write("b.json", r#"{ "version": 1 }"#);
+    load().unwrap();
+    progress.cancel();
+    assert!(load().unwrap_err().to_string().ends_with("the import was cancelled"));
+}
+
+#[test]
 fn letters_that_are_not_utf8_are_a_warning() {
     let files: [(_, &[u8]); 3] = [
         ("a.json", b"{ \"version\": 1,\n\"nodes\": [{ \"name\": \"caf\xe9\" }] }"),
