@@ -102,6 +102,12 @@ impl Renderer {
         &self.gpu.settings
     }
 
+    /// With [`Settings::profile`], the figures of the latest view that the GPU had finished when the device was last
+    /// polled. A host that draws only now and then gets those of its last picture here.
+    pub fn gpu_stats(&self) -> Option<crate::GpuStats> {
+        self.gpu.profiler.latest()
+    }
+
     /// Records one view of a scene. A view with no pixels records nothing.
     ///
     /// Any number of views and scenes can go into one encoder. Submit encoders in the order that they were recorded in;
@@ -139,6 +145,7 @@ impl Renderer {
             return Ok((FrameStats::default(), None));
         }
         let demand = self.record(encoder, scene, view, Pose::Interpolated, |recorder, context, queues| {
+            recorder.gpu.profiler.is_view = true;
             frame::draw(recorder, context, queues, target, layers)
         })?;
         let list = scene.render_list();

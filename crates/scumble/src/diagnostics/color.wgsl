@@ -76,7 +76,7 @@ fn color_diagnostic(@builtin(position) position: vec4f) -> @location(0) vec4f {
             color = decode_srgb(saturate(0.5 * normal + 0.5));
         }
         default: {
-            color = color_of_number(identity.x + 89u * (identity.y + 1u)) * shade;
+            color = color_of_number(identity.x + 7u * (identity.y + 1u)) * shade;
         }
     }
     return vec4f(color, 1.0);

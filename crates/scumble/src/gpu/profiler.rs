@@ -25,6 +25,8 @@ pub(crate) struct Profiler {
     queries: Option<wgpu::QuerySet>,
     nanoseconds_per_tick: f64,
     passes: Vec<&'static str>,
+    /// Whether the recording in progress draws a view. The figures of a query would hide those of the view before it.
+    pub(crate) is_view: bool,
     shared: Arc<Mutex<Shared>>,
 }
 
@@ -47,11 +49,12 @@ impl Profiler {
                 .then(|| device.create_query_set(&wgpu::QuerySetDescriptor { label: Some("profile"), ty, count })),
             nanoseconds_per_tick: queue.get_timestamp_period().into(),
             passes: Vec::new(),
+            is_view: false,
             shared: Arc::default(),
         }
     }
 
-    /// The figures of the latest recording that the GPU has finished.
+    /// The figures of the latest view that the GPU has finished.
     pub(crate) fn latest(&self) -> Option<GpuStats> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner).latest.clone()
     }
@@ -73,6 +76,9 @@ impl Profiler {
     pub(super) fn finish(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
         let Some(results) = &self.results else { return };
         let names = std::mem::take(&mut self.passes);
+        if !std::mem::take(&mut self.is_view) {
+            return encoder.clear_buffer(results, 0, None);
+        }
         if let Some(queries) = self.queries.as_ref().filter(|_| !names.is_empty()) {
             encoder.resolve_query_set(queries, 0..2 * names.len() as u32, results, 0);
         }

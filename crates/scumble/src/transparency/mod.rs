@@ -125,7 +125,10 @@ impl Blending {
     /// `layers` is how many fragments exact transparency makes room for, to each pixel.
     pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, layers: f32) -> Result<Self> {
         let has = |role| context.list.states.iter().any(|state| Role::of(state) == Some(role));
-        let transparency = if has(Role::Blended) { context.view.transparency } else { Transparency::Sorted };
+        // A grid alone is one layer, which every mode blends alike.
+        let is_grid = |item| context.list.state(item).geometry == scumble_scene::internal::Geometry::Grid;
+        let has_layers = has(Role::Blended) && !matches!(&context.list.blended[..], [only] if is_grid(only));
+        let transparency = if has_layers { context.view.transparency } else { Transparency::Sorted };
         let delivery = Delivery {
             transparency,
             samples: context.view.msaa.samples(),

@@ -66,6 +66,23 @@ fn overdraw_counts_hidden_and_blended_surfaces() {
 }
 
 #[test]
+fn a_painter_group_and_a_point_are_one_surface_each() {
+    let mut scene = Scene::new();
+    let group = scene.add(Node::empty().painter(Painter::default()).at([-1.0, 0.0, 0.0])).unwrap();
+    for color in [Color::RED, Color::BLUE] {
+        let member = add_pane(&mut scene, color, 0.0);
+        scene.set_parent(member, Some(group)).unwrap();
+    }
+    scene.add(Node::points(Points::new(Vertices::new([[1.0, 0.0, 0.0]])).size(Size::Pixels(8.0)))).unwrap();
+    let shown = |diagnostic| along_x(&mut headless(), &scene, &flat_view(4.0).diagnostic(diagnostic), [-1.0, 1.0]);
+    for found in shown(Diagnostic::Overdraw) {
+        assert_color(found, Diagnostic::OVERDRAW_COLORS[0].to_array());
+    }
+    let [flat, point] = shown(Diagnostic::DrawCalls);
+    assert_ne!(flat, point);
+}
+
+#[test]
 fn depth_spans_what_is_seen_and_normals_are_in_world_space() {
     let mut scene = Scene::new();
     for (x, z) in [(-1.5, 1.0), (0.0, 0.0), (1.5, -3.0)] {
