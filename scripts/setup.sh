@@ -42,11 +42,11 @@ need_rust() {
     fi
 }
 
-have_vulkan_loader() {
+have_library() {
     local libraries
-    # Without a cache to ask, as on musl and NixOS, the driver's presence has to do.
+    # Without a cache to ask, as on musl and NixOS, it has to be taken on trust.
     libraries=$(PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null) || return 0
-    [[ $libraries == *libvulkan.so.1* ]]
+    [[ $libraries == *"$1"* ]]
 }
 
 have_vulkan_driver() {
@@ -63,7 +63,19 @@ need_adapter() {
     [ "$(uname -s)" = Linux ] || return 0
     if ! have_vulkan_driver; then
         install_packages "a Vulkan driver (Mesa's lavapipe needs no GPU)" mesa-vulkan-drivers libvulkan1
-    elif ! have_vulkan_loader; then
+    elif ! have_library libvulkan.so.1; then
         install_packages "the Vulkan loader" libvulkan1
     fi
+}
+
+# The viewer's test opens a real window. winit loads these libraries when it runs, so no build shows one to be missing.
+need_x_server() {
+    [ "$(uname -s)" = Linux ] || return 0
+    local pair missing=()
+    have Xvfb || missing+=(xvfb)
+    for pair in libX11.so.6=libx11-6 libX11-xcb.so.1=libx11-xcb1 libXcursor.so.1=libxcursor1 libXi.so.6=libxi6 \
+        libxcb.so.1=libxcb1 libxkbcommon.so.0=libxkbcommon0 libxkbcommon-x11.so.0=libxkbcommon-x11-0; do
+        have_library "${pair%=*}" || missing+=("${pair#*=}")
+    done
+    [ "${#missing[@]}" -eq 0 ] || install_packages "an X server without a screen, or its libraries" "${missing[@]}"
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use scumble::import::{Imported, Options, UpAxis};
+use scumble::import::{Imported, Options, Progress, UpAxis};
 use scumble::{Font, Scene, View};
 
 use crate::drafting::DraftingFlags;
@@ -19,19 +19,19 @@ pub struct Inputs {
     pub paths: Vec<PathBuf>,
     /// Pose each file's first clip at this time, in seconds
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = values::number)]
-    time: Option<f64>,
+    pub time: Option<f64>,
     /// Play this clip of the first input, by name or number, in place of its first
     #[arg(long, value_name = "NAME")]
     animation: Option<String>,
     /// Show this scene of the first input, by name or number
     #[arg(long, value_name = "NAME")]
-    scene: Option<String>,
+    pub scene: Option<String>,
     /// Use this material variant of the first input, by name or number
     #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    pub variant: Option<String>,
     /// The axis that points up in the models
     #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    up: Axis,
+    pub up: Axis,
     /// Where normals are made, edges that bend by more than this stay sharp [default: 30]
     #[arg(long, value_name = "DEG", value_parser = values::bend)]
     crease_angle: Option<f32>,
@@ -48,8 +48,8 @@ pub struct Inputs {
     limits: LimitFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Axis {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Axis {
     X,
     Y,
     Z,
@@ -77,9 +77,24 @@ impl Inputs {
         })
     }
 
+    /// The same flags for other files. Those that name something in the first input go if that is another.
+    #[cfg(feature = "viewer")]
+    pub fn with_paths(&self, paths: Vec<PathBuf>) -> Self {
+        let mut inputs = Self { paths, ..self.clone() };
+        if !self.paths.is_empty() && self.paths.first() != inputs.paths.first() {
+            (inputs.animation, inputs.scene, inputs.variant) = (None, None, None);
+            (inputs.view.camera, inputs.view.eye, inputs.view.target) = (None, None, None);
+        }
+        inputs
+    }
+
     /// Loads and poses every file, and prints its warnings.
     pub fn load(&self) -> Result<Loaded> {
-        let (mut scene, options) = (Scene::new(), self.options()?);
+        self.load_with(&Progress::new())
+    }
+
+    pub fn load_with(&self, progress: &Progress) -> Result<Loaded> {
+        let (mut scene, options) = (Scene::new(), self.options()?.progress(progress));
         let mut files = options.load_all(&mut scene, &self.paths)?;
         files.iter().flat_map(|file| &file.warnings).for_each(terminal::warn);
         if let Some(name) = &self.animation {

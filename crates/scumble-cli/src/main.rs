@@ -14,6 +14,8 @@ mod sequence;
 mod terminal;
 mod values;
 mod view;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,11 @@ enum Command {
     Pick(pick::Arguments),
     /// List what the inputs hold, and the draws that they need
     Inspect(inspect::Arguments),
+    /// Open the inputs in a window
+    #[cfg(feature = "viewer")]
+    #[command(mut_arg("paths", |paths| paths.required(false)))]
+    #[command(mut_arg("size", |size| size.help("The window's width and height [default: 1440x810]")))]
+    View(Box<inputs::Inputs>),
     /// Run a benchmark
     Bench(bench::Arguments),
     /// Print the JSON Schema of the scene file
@@ -52,6 +59,8 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Pick(arguments) => pick::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        #[cfg(feature = "viewer")]
+        Command::View(inputs) => viewer::run(*inputs),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Schema => terminal::print_own(scumble::import::SCENE_FILE_SCHEMA.as_bytes()),
         Command::Completions { shell } => print_completions(shell),

@@ -12,19 +12,19 @@ use crate::{Result, values};
 pub struct ViewFlags {
     /// The image's width and height in pixels [default: 1280x720, or the size in the camera's intrinsics]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
-    size: Option<[u32; 2]>,
+    pub size: Option<[u32; 2]>,
     /// One of the first input's cameras, by its name or its number from 0 [default: the first]
     #[arg(long, value_name = "NAME")]
-    camera: Option<String>,
+    pub camera: Option<String>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
-    eye: Option<DVec3>,
+    pub eye: Option<DVec3>,
     /// What the camera looks at
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
-    target: Option<DVec3>,
+    pub target: Option<DVec3>,
     /// The vertical field of view, in degrees
     #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::fov)]
-    fov: Option<f32>,
+    pub fov: Option<f32>,
     /// Samples in each pixel [default: 4]
     #[arg(long)]
     msaa: Option<Samples>,

@@ -11,3 +11,5 @@ mod render;
 mod samples;
 mod sandbox;
 mod usage;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

@@ -1,0 +1,255 @@
+//! The viewer's state, and the layout of its window.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, CentralPanel, Color32, Context, Panel, Rect, Ui};
+use scumble::{Renderer, Settings};
+use scumble_egui::egui_wgpu::RenderState;
+use scumble_egui::{Editor, Event, Shortcuts, Viewport};
+
+use super::document::Document;
+use super::files::{Files, Outcome};
+use super::inspector::Inspector;
+use super::statistics::Statistics;
+use super::tree::Tree;
+use super::{kinship, settings};
+use crate::Result;
+use crate::inputs::Inputs;
+
+/// Outlining what is under the pointer draws the scene again, so it stops for pictures that take the GPU longer than this.
+const QUICK_PICTURE: Duration = Duration::from_millis(30);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Node,
+    View,
+    Statistics,
+}
+
+pub struct App {
+    gpu: RenderState,
+    /// The arguments, until the viewport has the size that their camera needs.
+    arguments: Option<Inputs>,
+    pub(super) document: Document,
+    pub(super) files: Files,
+    pub(super) viewport: Viewport,
+    pub(super) editor: Editor,
+    pub(super) tree: Tree,
+    pub(super) shows_panels: bool,
+    inspector: Inspector,
+    statistics: Statistics,
+    tab: Tab,
+}
+
+impl App {
+    pub fn new(context: &Context, gpu: RenderState, inputs: Inputs) -> Self {
+        set_style(context);
+        let timed = Renderer::with_settings(&gpu.device, &gpu.queue, Settings::default().profile(true));
+        scumble_egui::with_renderer(&gpu, |renderer| *renderer = timed);
+        let mut viewport = Viewport::new();
+        viewport.shortcuts = Shortcuts::Always;
+        Self {
+            gpu,
+            document: Document::empty(&inputs),
+            arguments: Some(inputs),
+            files: Files::new(context),
+            viewport,
+            editor: Editor::new(),
+            tree: Tree::default(),
+            shows_panels: true,
+            inspector: Inspector::default(),
+            statistics: Statistics::default(),
+            tab: Tab::Node,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.attempt(|app| app.take_files(ui));
+        Panel::top("toolbar").show(ui, |ui| self.attempt(|app| app.toolbar(ui)));
+        Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
+        if !self.document.timeline.is_empty() {
+            Panel::bottom("timeline").show(ui, |ui| self.document.timeline.show(ui));
+        }
+        if self.shows_panels {
+            let most = (0.35 * ui.available_width()).max(150.0);
+            Panel::left("nodes").default_size(230.0).size_range(120.0..=most).show(ui, |ui| {
+                self.attempt(|app| app.tree.show(ui, &mut app.document, &mut app.editor, &mut app.viewport));
+            });
+            Panel::right("details")
+                .default_size(280.0)
+                .size_range(270.0..=most.max(280.0))
+                .show(ui, |ui| self.details(ui));
+        }
+        self.inspector.end_step(ui, &self.document.scene, &mut self.editor);
+        self.attempt(|Self { document, .. }| document.timeline.advance(ui, &mut document.scene, &document.files));
+        CentralPanel::no_frame().show(ui, |ui| self.picture(ui));
+
+        self.document.inputs.view.size = Some(self.viewport.view.size);
+        if let Some(mut inputs) = self.arguments.take() {
+            inputs.view.size = self.document.inputs.view.size;
+            self.files.start_loading(inputs);
+            ui.request_repaint();
+        }
+    }
+
+    /// Whatever goes wrong is shown, and the viewer goes on.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result) {
+        work(self).unwrap_or_else(|error| self.files.report(error));
+    }
+
+    fn details(&mut self, ui: &mut Ui) {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            for (tab, name) in [(Tab::Node, "Node"), (Tab::View, "View"), (Tab::Statistics, "Statistics")] {
+                ui.selectable_value(&mut self.tab, tab, name);
+            }
+        });
+        ui.separator();
+        let area = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        area.show(ui, |ui| self.attempt(|app| app.tab_contents(ui)));
+    }
+
+    fn tab_contents(&mut self, ui: &mut Ui) -> Result {
+        let Self { document, viewport, editor, .. } = self;
+        match self.tab {
+            Tab::Node => document.timeline.playing &= !self.inspector.show(ui, &mut document.scene, editor)?,
+            Tab::View => settings::show(ui, document, &mut viewport.view, &mut self.files)?,
+            Tab::Statistics => {
+                let clicked = self.statistics.show(ui, document, viewport, &self.gpu);
+                clicked.into_iter().for_each(|node| editor.set_selection([node]));
+            }
+        }
+        Ok(())
+    }
+
+    fn picture(&mut self, ui: &mut Ui) {
+        let (area, start) = (ui.available_rect_before_wrap(), Instant::now());
+        backdrop(ui, area);
+        // Deciding while an outline shows would have it flicker, as it adds to the time itself.
+        if self.viewport.hovered().is_none() {
+            let passes =
+                scumble_egui::with_renderer(&self.gpu, |renderer| renderer.gpu_stats()).unwrap_or_default().passes;
+            let is_quick = passes.iter().map(|pass| pass.time).sum::<Duration>() < QUICK_PICTURE;
+            self.editor.hover_outline = Editor::new().hover_outline.filter(|_| is_quick);
+        }
+        let response = self.viewport.edit(ui, &self.gpu, &mut self.document.scene, &mut self.editor);
+        if response.redrawn {
+            self.statistics.cpu_time = start.elapsed();
+            let warnings = &self.viewport.stats().warnings;
+            warnings.iter().for_each(crate::terminal::warn);
+            self.document.warnings.extend(warnings.iter().map(ToString::to_string));
+            // The panels were shown before this picture's statistics were known.
+            ui.request_repaint();
+        }
+        for event in response.events {
+            match event {
+                Event::Clicked(click) if click.double && click.modifiers.is_none() => match click.hit {
+                    Some(hit) => self.viewport.frame_nodes([hit.node]),
+                    None => self.viewport.frame_all(),
+                },
+                // A clip would take the pose back at once.
+                Event::Transforming => self.document.timeline.playing = false,
+                Event::Failed(error) => self.files.report(error),
+                _ => {}
+            }
+        }
+        self.notes(ui, area);
+    }
+
+    fn take_files(&mut self, context: &Context) -> Result {
+        let (dropped, beside) = context.input(|input| {
+            (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
+        });
+        self.files.open(&self.document.inputs, dropped, beside);
+        for outcome in self.files.poll(&self.document.inputs) {
+            match outcome {
+                Outcome::Loaded(document) => self.install(context, *document)?,
+                Outcome::Chosen(paths, beside) => self.files.open(&self.document.inputs, paths, beside),
+                Outcome::Panorama(image) => {
+                    let old = settings::environment_of(&self.document, &self.viewport.view);
+                    self.viewport.view.environment = Some(settings::with_image(old, &image).skybox(true));
+                }
+                Outcome::SaveTo(path) => self.save_screenshot(path),
+                Outcome::Saved(path) => {
+                    self.files.notice = Some(format!("Saved {}", std::path::absolute(&path)?.display()));
+                }
+                // A dialog that could not open answers as one that was dismissed does.
+                Outcome::Dismissed if cfg!(target_os = "linux") => {
+                    self.files.notice = Some("No file was chosen. If no dialog opened, install zenity.".into());
+                }
+                Outcome::Dismissed => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows a new document. If it is the old one reloaded or added to, the user's place in it is kept.
+    fn install(&mut self, context: &Context, new: Document) -> Result {
+        let old = std::mem::replace(&mut self.document, new);
+        let (new, selection) = (&mut self.document, self.editor.selection().to_vec());
+        let old_tree = std::mem::replace(&mut self.tree, Tree::new(&new.scene));
+        context.send_viewport_cmd(egui::ViewportCommand::Title(new.title()));
+        self.editor.set_selection([]);
+        (self.editor.history, self.inspector, self.statistics) = Default::default();
+
+        let is_same = new.inputs.paths.first() == old.inputs.paths.first();
+        let view = &mut self.viewport.view;
+        *view =
+            if is_same { new.view_after(&old, &old.shadows.without_sun(view.clone())) } else { new.authored.clone() };
+        if is_same {
+            let heirs = kinship::successors(&old.scene, &new.scene);
+            let heir = |node| heirs.get(node).copied();
+            self.editor.set_selection(selection.iter().filter_map(heir));
+            let outline = &mut self.tree.outline;
+            heirs.values().for_each(|known| _ = outline.open.remove(known));
+            outline.open.extend(old_tree.outline.open.iter().filter_map(heir));
+            (outline.search, self.tree.top) = (old_tree.outline.search.clone(), old_tree.top);
+            new.timeline.resume(&old.timeline);
+            new.scene.set_enabled(new.grid, old.shows_grid())?;
+            if old.shadows.is_switched() {
+                new.shadows.switch(&mut new.scene, view, old.shadows.are_on())?;
+            }
+        }
+        let is_other = |Document { inputs, .. }: &Document| {
+            (&inputs.paths, inputs.up, &inputs.scene) != (&old.inputs.paths, old.inputs.up, &old.inputs.scene)
+        };
+        if is_other(new) && !new.has_camera() {
+            self.viewport.keep_framed();
+        }
+        Ok(())
+    }
+
+    /// The grid is the viewer's, so it is left out, as the gizmo and the outlines are.
+    pub(super) fn save_screenshot(&mut self, path: PathBuf) {
+        let mut scene = self.document.scene.clone();
+        _ = scene.remove(self.document.grid);
+        self.files.save_screenshot(scene, self.viewport.view.clone(), path);
+    }
+}
+
+/// What shows through a transparent background: dark enough for pale models, and light enough for black ones.
+fn backdrop(ui: &Ui, area: Rect) {
+    let mut mesh = egui::Mesh::default();
+    let (top, bottom) = (Color32::from_rgb(74, 78, 88), Color32::from_rgb(40, 42, 48));
+    let corners =
+        [(area.left_top(), top), (area.right_top(), top), (area.left_bottom(), bottom), (area.right_bottom(), bottom)];
+    corners.into_iter().for_each(|(corner, color)| mesh.colored_vertex(corner, color));
+    mesh.indices.extend([0, 1, 2, 2, 1, 3]);
+    ui.painter().add(mesh);
+}
+
+fn set_style(context: &Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(|style| {
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing.y = 4.0;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill) = (Color32::from_rgb(30, 31, 35), Color32::from_rgb(36, 37, 42));
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
+        visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(205);
+        visuals.weak_text_color = Some(Color32::from_gray(148));
+        visuals.selection.bg_fill = Color32::from_rgb(48, 88, 150);
+        visuals.selection.stroke.color = Color32::from_rgb(225, 236, 255);
+    });
+}

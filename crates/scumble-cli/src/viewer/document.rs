@@ -1,0 +1,124 @@
+//! The files that are open, as one scene.
+
+use scumble::import::{Imported, Progress};
+use scumble::{Camera, Content, FrameStats, Grid, Intrinsics, Lens, Node, NodeId, Scene, View, check_shader};
+
+use super::shadows::Shadows;
+use super::timeline::Timeline;
+use crate::Result;
+use crate::inputs::{Inputs, Loaded};
+
+pub struct Document {
+    pub inputs: Inputs,
+    pub scene: Scene,
+    pub files: Vec<Imported>,
+    /// The view that `scumble render` would draw.
+    pub authored: View,
+    /// The viewer's own node, which the tree leaves out.
+    pub grid: NodeId,
+    pub shadows: Shadows,
+    pub timeline: Timeline,
+    pub warnings: Vec<String>,
+}
+
+impl Document {
+    /// No files, but the flags that will apply to them.
+    pub fn empty(inputs: &Inputs) -> Self {
+        let scene = Scene::new();
+        let view = View::framing(&scene, [1, 1]);
+        Self::new(inputs.with_paths(Vec::new()), Loaded { scene, files: Vec::new(), view }).expect("a grid is valid")
+    }
+
+    pub fn load(inputs: Inputs, progress: &Progress) -> Result<Self> {
+        let loaded = inputs.load_with(progress)?;
+        // Found here, a mistake in a shader leaves the last good scene open.
+        loaded.scene.materials().filter_map(|(_, material)| material.shader.as_ref()).try_for_each(check_shader)?;
+        let document = Self::new(inputs, loaded)?;
+        // The first frame would otherwise build this on the window's thread.
+        document.scene.bounds();
+        Ok(document)
+    }
+
+    fn new(inputs: Inputs, Loaded { mut scene, files, mut view }: Loaded) -> Result<Self> {
+        if files.first().is_some_and(|first| !first.cameras.is_empty()) && inputs.view.fov.is_none() {
+            view.camera = fitted(view.camera, view.size);
+        }
+        // A file that sets a stage of its own gets no grid under it.
+        let is_bare = |file: &Imported| file.cameras.is_empty() && view.background.a == 0.0;
+        let grid = grid_under(&scene).enabled(files.first().is_some_and(is_bare));
+        let (shadows, timeline) = (Shadows::of(&scene), Timeline::new(&scene, &files, &inputs));
+        let warnings = files.iter().flat_map(|file| &file.warnings).map(ToString::to_string).collect();
+        Ok(Self { grid: scene.add(grid)?, inputs, scene, files, authored: view, shadows, timeline, warnings })
+    }
+
+    /// Whether the camera is the file's or the flags', rather than one that frames the scene.
+    pub fn has_camera(&self) -> bool {
+        self.files.first().is_some_and(|first| !first.cameras.is_empty()) || !self.inputs.view.keep_aim()
+    }
+
+    pub fn title(&self) -> String {
+        let names = self.inputs.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let names = names.collect::<Vec<_>>().join(", ");
+        if names.is_empty() { "Scumble".into() } else { format!("{names} – Scumble") }
+    }
+
+    /// The view for this document after a reload: the files' settings, but for those that the user had changed.
+    pub fn view_after(&self, old: &Self, shown: &View) -> View {
+        let mut view = self.authored.clone();
+        macro_rules! keep_changed {
+            ($($field:ident),*) => {
+                $(if shown.$field != old.authored.$field { view.$field.clone_from(&shown.$field) })*
+            };
+        }
+        keep_changed!(background, environment, exposure, light_scale, msaa, tone_mapping, opaque_sort, blended_sort);
+        keep_changed!(transparency, batching, culling, ambient_occlusion, sections, diagnostic);
+        // The lens follows the size of the window, so only a new place is taken as a new camera.
+        let place = |document: &Self| (document.authored.camera.position, document.authored.camera.rotation);
+        if !self.has_camera() || place(self) == place(old) {
+            view.camera = shown.camera;
+        }
+        view
+    }
+
+    /// A frame's statistics without the viewer's grid, which is one item in a draw and a state of its own.
+    pub fn own_stats(&self, stats: &FrameStats) -> FrameStats {
+        let mut stats = stats.clone();
+        for count in [&mut stats.items, &mut stats.items_sorted, &mut stats.draws, &mut stats.state_changes] {
+            *count = count.saturating_sub(self.shows_grid().into());
+        }
+        stats
+    }
+
+    pub fn shows_grid(&self) -> bool {
+        self.scene.properties(self.grid).is_ok_and(|properties| properties.enabled)
+    }
+}
+
+/// A file's camera for a view of another shape than its picture's, with a lens that shows all of that picture.
+pub fn fitted(mut camera: Camera, [width, height]: [u32; 2]) -> Camera {
+    // Half of what it sees at a distance of 1, and its picture's width over its height.
+    let (half_height, aspect) = match camera.projection.lens {
+        Lens::Perspective { fov } => ((f64::from(fov) / 2.0).tan(), 16.0 / 9.0),
+        Lens::Intrinsics(Intrinsics { fx, fy, size, .. }) => {
+            let [width, height] = size.map(f64::from);
+            (height / (2.0 * fy), (width / fx) / (height / fy))
+        }
+        _ => return camera,
+    };
+    let growth = (aspect * f64::from(height) / f64::from(width.max(1))).clamp(1.0, 2.0);
+    camera.projection.lens = Lens::Perspective { fov: 2.0 * (half_height * growth).atan() as f32 };
+    camera
+}
+
+fn grid_under(scene: &Scene) -> Node {
+    let bounds = scene.bounds();
+    let size = Some(bounds.size().max_element()).filter(|&size| size > 0.0).unwrap_or(1.0).clamp(1e-20, 1e20);
+    let spacing = 10f64.powf((size / 2.0).log10().floor());
+    // Its axes are the world's, unless those are so far away that the lines would lose their precision.
+    let near = (bounds.center() / (1e4 * spacing)).round() * 1e4 * spacing;
+    let floor = if bounds.is_empty() { 0.0 } else { bounds.min.y - 1e-3 * size };
+    let mut grid = Grid::default().spacing(spacing as f32).color([0.25, 0.25, 0.27, 0.45]);
+    grid.axis_colors =
+        grid.axis_colors.filter(|_| near.x == 0.0 && near.z == 0.0).map(|axes| axes.map(|c| c.with_alpha(0.5)));
+    Node::new(Content::Grid(grid.into())).at(near.with_y(floor)).layers(u32::MAX)
+}

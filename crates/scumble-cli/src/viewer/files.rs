@@ -1,0 +1,193 @@
+//! Opening, reloading and saving. All of it happens on other threads, so the window never stops.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use eframe::egui::Context;
+use rfd::AsyncFileDialog;
+use scumble::import::{self, Progress};
+use scumble::{Environment, Headless, Scene, View};
+
+use super::document::Document;
+use super::task::Task;
+use super::watch::{self, Watch};
+use crate::inputs::Inputs;
+use crate::terminal;
+
+const MODELS: &[&str] = &["glb", "gltf", "json", "obj", "ply", "stl", "svg", "svgz"];
+const PANORAMAS: &[&str] = &["hdr", "exr"];
+
+/// What has come of some work.
+pub enum Outcome {
+    Loaded(Box<Document>),
+    /// Files to open, and whether beside those that are open.
+    Chosen(Vec<PathBuf>, bool),
+    Panorama(Environment),
+    SaveTo(PathBuf),
+    Saved(PathBuf),
+    Dismissed,
+}
+
+pub struct Load {
+    pub inputs: Inputs,
+    pub progress: Progress,
+    task: Task<Document>,
+}
+
+pub struct Files {
+    context: Context,
+    pub load: Option<Load>,
+    /// The last load, if it failed, with the files that could mend it.
+    failed: Option<(Inputs, BTreeSet<PathBuf>)>,
+    /// Those of the open document.
+    sources: BTreeSet<PathBuf>,
+    watch: Watch,
+    /// Each with what the status bar says of it.
+    pub tasks: Vec<(Option<&'static str>, Task<Outcome>)>,
+    pub error: Option<String>,
+    pub notice: Option<String>,
+}
+
+impl Load {
+    fn sources(&self) -> BTreeSet<PathBuf> {
+        self.inputs.paths.iter().chain(&self.progress.files()).flat_map(|path| watch::names_of(path)).collect()
+    }
+}
+
+impl Files {
+    pub fn new(context: &Context) -> Self {
+        let (load, failed, sources, tasks, error, notice) = Default::default();
+        Self { context: context.clone(), load, failed, sources, watch: Watch::new(context), tasks, error, notice }
+    }
+
+    /// Loads these inputs, in place of any that are being loaded.
+    pub fn start_loading(&mut self, inputs: Inputs) {
+        self.cancel_loading();
+        if !inputs.paths.is_empty() {
+            let progress = Progress::new();
+            let (own_inputs, own_progress) = (inputs.clone(), progress.clone());
+            let task = Task::spawn(&self.context, move || Document::load(own_inputs, &own_progress));
+            self.load = Some(Load { inputs, progress, task });
+            self.update_watch();
+        }
+    }
+
+    /// Loads the open files again or, if none is, those that failed to open.
+    pub fn reload(&mut self, open: &Inputs) {
+        let failed = self.failed.as_ref().filter(|_| open.paths.is_empty());
+        self.start_loading(failed.map_or(open, |(inputs, _)| inputs).clone());
+    }
+
+    pub fn cancel_loading(&mut self) {
+        self.load.take().inspect(|load| load.progress.cancel());
+    }
+
+    pub fn dismiss_error(&mut self) {
+        (self.error, self.failed) = (None, None);
+    }
+
+    /// Opens panoramas as the environment, and the rest as the scene.
+    pub fn open(&mut self, open: &Inputs, paths: Vec<PathBuf>, beside: bool) {
+        let is_panorama = |path: &PathBuf| {
+            path.extension().is_some_and(|own| PANORAMAS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        };
+        let (mut panoramas, models): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_panorama);
+        if let Some(path) = panoramas.pop() {
+            self.spawn(Some("Loading the panorama"), || Ok(Outcome::Panorama(import::load_environment(path)?)));
+        }
+        if !models.is_empty() {
+            self.start_loading(open.with_paths(if beside { [&open.paths[..], &models].concat() } else { models }));
+        }
+    }
+
+    pub fn ask_for_models(&mut self, open: &Inputs, beside: bool) {
+        self.ask_for(dialog(open).add_filter("Models and scenes", MODELS), beside);
+    }
+
+    pub fn ask_for_panorama(&mut self, open: &Inputs) {
+        self.ask_for(dialog(open).add_filter("Panoramas", PANORAMAS), false);
+    }
+
+    fn ask_for(&mut self, dialog: AsyncFileDialog, beside: bool) {
+        let answer = dialog.pick_files();
+        self.spawn(None, move || {
+            let chosen = |files: Vec<_>| Outcome::Chosen(files.into_iter().map(PathBuf::from).collect(), beside);
+            Ok(pollster::block_on(answer).map_or(Outcome::Dismissed, chosen))
+        });
+    }
+
+    pub fn ask_where_to_save(&mut self, open: &Inputs) {
+        let dialog = AsyncFileDialog::new().add_filter("Images", &["png", "jpg", "jpeg", "exr"]);
+        let answer = dialog.set_file_name(screenshot_name(open).to_string_lossy()).save_file();
+        self.spawn(None, || Ok(pollster::block_on(answer).map_or(Outcome::Dismissed, |to| Outcome::SaveTo(to.into()))));
+    }
+
+    /// Draws the view as `scumble render` would, on a device of its own: wgpu cannot resize a window while another
+    /// thread submits to that window's device.
+    pub fn save_screenshot(&mut self, scene: Scene, view: View, path: PathBuf) {
+        self.spawn(Some("Saving the screenshot"), move || {
+            Headless::new()?.render_to_file(&scene, &view, &path)?;
+            Ok(Outcome::Saved(path))
+        });
+    }
+
+    fn spawn(&mut self, label: Option<&'static str>, work: impl FnOnce() -> crate::Result<Outcome> + Send + 'static) {
+        self.tasks.push((label, Task::spawn(&self.context, work)));
+    }
+
+    /// Reloads what has changed on disk, and returns the work that has finished well.
+    pub fn poll(&mut self, open: &Inputs) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        if let Some(outcome) = self.load.as_ref().and_then(|load| load.task.poll())
+            && let Some(load) = self.load.take()
+        {
+            match outcome {
+                Ok(_) => (self.sources, self.error, self.failed, self.notice) = (load.sources(), None, None, None),
+                Err(_) => self.failed = Some((load.inputs.clone(), load.sources())),
+            }
+            outcomes.push(outcome.map(|document| Outcome::Loaded(document.into())));
+            self.update_watch();
+        }
+        self.tasks.retain(|(_, task)| task.poll().map(|outcome| outcomes.push(outcome)).is_none());
+
+        // What changes during a load is loaded after it.
+        if self.load.is_none() && outcomes.is_empty() {
+            let changed = self.watch.take_changed(&self.context);
+            match &self.failed {
+                Some((inputs, sources)) if !sources.is_disjoint(&changed) => self.start_loading(inputs.clone()),
+                _ if !self.sources.is_disjoint(&changed) => self.start_loading(open.clone()),
+                _ => {}
+            }
+        } else if !outcomes.is_empty() {
+            self.context.request_repaint();
+        }
+        outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok()).collect()
+    }
+
+    pub fn report(&mut self, error: impl ToString) {
+        let message = error.to_string();
+        if self.error.as_ref() != Some(&message) {
+            terminal::error(&message);
+        }
+        self.error = Some(message);
+    }
+
+    fn update_watch(&mut self) {
+        let failed = self.failed.iter().flat_map(|(_, sources)| sources);
+        let files = self.sources.iter().chain(failed).cloned().chain(self.load.iter().flat_map(Load::sources));
+        if let Err(cause) = self.watch.set(files.collect()) {
+            self.notice = Some(format!("Changes on disk will not be noticed: {cause}"));
+        }
+    }
+}
+
+fn dialog(open: &Inputs) -> AsyncFileDialog {
+    let first = open.paths.first().and_then(|path| path.canonicalize().ok());
+    first.as_deref().and_then(Path::parent).into_iter().fold(AsyncFileDialog::new(), AsyncFileDialog::set_directory)
+}
+
+/// A name in the working folder that no file has.
+pub fn screenshot_name(open: &Inputs) -> PathBuf {
+    let stem = open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy();
+    (1u32..).map(|number| PathBuf::from(format!("{stem}-{number}.png"))).find(|path| !path.exists()).unwrap_or_default()
+}

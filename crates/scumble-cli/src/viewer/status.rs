@@ -1,0 +1,102 @@
+//! What the viewer says: the bar along the bottom, and notes over the picture.
+
+use std::time::Duration;
+
+use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, RichText, Ui, UiBuilder, vec2};
+use scumble::Diagnostic;
+
+use super::app::App;
+use super::outline;
+use super::widgets::{bytes, counted, one_line};
+use crate::terminal::significant;
+
+/// How often the progress of a load is looked at.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
+
+impl App {
+    pub(super) fn status_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let (stats, nodes) = (self.document.own_stats(self.viewport.stats()), self.document.scene.len() - 1);
+                ui.weak(format!("{}   {}", counted(nodes, "node"), counted(stats.draws, "draw")));
+                self.warnings(ui);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.activity(ui));
+            });
+        });
+    }
+
+    fn warnings(&self, ui: &mut Ui) {
+        let warnings = &self.document.warnings;
+        if warnings.is_empty() {
+            return;
+        }
+        let title = counted(warnings.len(), "warning");
+        ui.menu_button(RichText::new(title).color(ui.visuals().warn_fg_color), |ui| {
+            ui.set_width(420.0);
+            egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                warnings.iter().take(200).for_each(|warning| _ = ui.add(egui::Label::new(warning).wrap()));
+            });
+        });
+    }
+
+    fn activity(&mut self, ui: &mut Ui) {
+        let text = if let Some(load) = &self.files.load {
+            ui.request_repaint_after(PROGRESS_INTERVAL);
+            let file = load.progress.files().pop().unwrap_or_default();
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let text = format!("Loading {name}: {} so far", bytes(load.progress.bytes()));
+            if ui.small_button("Cancel").clicked() {
+                self.files.cancel_loading();
+            }
+            text
+        } else if let Some(label) = self.files.tasks.iter().find_map(|(label, _)| *label) {
+            format!("{label}…")
+        } else if let Some(hit) = self.viewport.hovered() {
+            let instance = hit.instance.map(|index| format!(", instance {index}")).unwrap_or_default();
+            let position = hit.position.to_array().map(significant).join(", ");
+            format!("{}{instance}   at {position}", outline::label(&self.document.scene, hit.node))
+        } else {
+            self.files.notice.clone().unwrap_or_else(|| "Drag to orbit, right-drag to pan, scroll to zoom".into())
+        };
+        ui.add(egui::Label::new(one_line(&text)).truncate());
+    }
+
+    /// Shows what goes over the picture, which lies in `area`.
+    pub(super) fn notes(&mut self, ui: &mut Ui, area: Rect) {
+        let (painter, color) = (ui.painter_at(area), ui.visuals().strong_text_color());
+        let say =
+            |text| painter.text(area.center(), Align2::CENTER_CENTER, text, egui::FontId::proportional(18.0), color);
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            painter.rect_filled(area, 0.0, Color32::from_black_alpha(150));
+            say("Drop to open");
+        } else if self.document.files.is_empty() {
+            say(if self.files.load.is_some() { "Loading…" } else { "Drop a model here, or choose File › Open" });
+        }
+        let over = |ui: &mut Ui, layout| ui.new_child(UiBuilder::new().max_rect(area.shrink(10.0)).layout(layout));
+        if self.viewport.view.diagnostic == Some(Diagnostic::Overdraw) {
+            legend(&mut over(ui, Layout::left_to_right(Align::Max)));
+        }
+        if let Some(message) = self.files.error.clone() {
+            let frame = egui::Frame::popup(ui.style()).fill(Color32::from_rgb(72, 26, 30)).inner_margin(10.0);
+            frame.show(&mut over(ui, Layout::top_down(Align::Min)), |ui| {
+                ui.set_max_width((area.width() - 130.0).max(100.0));
+                ui.label(RichText::new(message.chars().take(2000).collect::<String>()).color(Color32::WHITE));
+                if ui.button("Dismiss").clicked() {
+                    self.files.dismiss_error();
+                }
+            });
+        }
+    }
+}
+
+fn legend(ui: &mut Ui) {
+    for (color, name) in Diagnostic::OVERDRAW_COLORS.into_iter().zip(["1", "2", "4", "8", "16", "32+"]) {
+        let (rect, _) = ui.allocate_exact_size(vec2(30.0, 18.0), egui::Sense::hover());
+        let fill = egui::Rgba::from_rgb(color.r, color.g, color.b);
+        let ink = if fill.intensity() > 0.35 { Color32::BLACK } else { Color32::WHITE };
+        ui.painter().rect_filled(rect.expand2(vec2(4.0, 0.0)), 0.0, fill);
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, name, egui::FontId::proportional(12.0), ink);
+    }
+    ui.add_space(4.0);
+    ui.label("surfaces");
+}

@@ -1,0 +1,228 @@
+//! Works the whole viewer with made-up input, on a real device and real files but with no window.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use eframe::egui::{self, Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use scumble::{Color, Diagnostic, Node, NodeId, Scene};
+use scumble_egui::egui_wgpu::RenderState;
+use serde_json::{Value, json};
+
+use super::app::App;
+use super::outline::{self, Outline, Row};
+use crate::Command;
+
+struct Session {
+    harness: Harness<'static, Option<App>>,
+    folder: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+/// A scene file of unlit quads in a row.
+fn quads(names: &[&str]) -> Value {
+    let quad = |(x, name)| json!({ "name": name, "mesh": "quad", "translation": [2 * x, 0, 0], "material": { "unlit": true } });
+    json!({ "version": 1, "nodes": Vec::from_iter(names.iter().enumerate().map(quad)) })
+}
+
+impl Session {
+    /// Writes the files, and opens the first.
+    fn new(files: &[(&str, Value)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text.to_string()).unwrap());
+        let first = folder.path().join(files[0].0);
+        let command = Command::parse_from(["scumble", "view", first.to_str().unwrap(), "--msaa", "1"]);
+        let Command::View(inputs) = command else { unreachable!() };
+        let options = scumble_egui::wgpu_options();
+        let instance = pollster::block_on(options.wgpu_setup.new_instance());
+        let gpu = pollster::block_on(RenderState::create(&options, &instance, None, Default::default())).unwrap();
+        let show = move |ui: &mut egui::Ui, app: &mut Option<App>| {
+            app.get_or_insert_with(|| App::new(ui, gpu.clone(), Clone::clone(&inputs))).show(ui);
+        };
+        let harness = Harness::builder().with_size([760.0, 560.0]).build_ui_state(show, None);
+        let mut session = Self { harness, folder };
+        session.until(|app| !app.document.files.is_empty());
+        session
+    }
+
+    fn app(&mut self) -> &mut App {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    fn node(&mut self, name: &str) -> NodeId {
+        self.app().document.scene.find(name).unwrap()
+    }
+
+    fn write(&self, name: &str, text: impl ToString) {
+        std::fs::write(self.folder.path().join(name), text.to_string()).unwrap();
+    }
+
+    /// Runs frames until another thread has done its work. The limit only keeps a failure from hanging.
+    #[track_caller]
+    fn until(&mut self, is_done: impl Fn(&App) -> bool) {
+        let start = Instant::now();
+        while !is_done(self.app()) {
+            assert!(start.elapsed() < Duration::from_secs(120), "gave up, with error {:?}", self.app().files.error);
+            std::thread::sleep(Duration::from_millis(20));
+            self.harness.step();
+        }
+        self.harness.run_steps(3);
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.harness.run_steps(4);
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.harness.run_steps(3);
+    }
+
+    fn type_into(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+}
+
+#[test]
+fn the_panels_select_hide_edit_and_undo() {
+    let mut session = Session::new(&[("a.json", quads(&["Left", "Right"]))]);
+    let [left, right] = ["Left", "Right"].map(|name| session.node(name));
+    session.click("Right");
+    assert_eq!(session.app().editor.selection(), [right]);
+    session.type_into("Position Y", "1.5");
+    session.click("Hide Left");
+    let state = |session: &mut Session| {
+        let scene = &session.app().document.scene;
+        (scene.transform(right).unwrap().translation.y, scene.properties(left).unwrap().visible)
+    };
+    assert_eq!(state(&mut session), (1.5, false));
+    session.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(state(&mut session), (1.5, true));
+    session.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(state(&mut session), (0.0, true));
+
+    // A click in the picture opens the tree to its node.
+    session.click("Close a.json");
+    assert!(session.harness.query_by_label("Hide Left").is_none());
+    let place = session.app().viewport.project([0.0; 3]).unwrap();
+    session.harness.hover_at(place);
+    session.harness.drag_at(place);
+    session.harness.drop_at(place);
+    session.until(|app| app.editor.selection() == [left]);
+    session.type_into("Search", "RIG");
+    assert_eq!(["Hide Left", "Hide Right"].map(|row| session.harness.query_by_label(row).is_some()), [false, true]);
+
+    // Looking at the settings changes none, and shadows can be switched off again.
+    let before = session.app().viewport.view.clone();
+    ["Statistics", "View", "Shadows"].into_iter().for_each(|label| session.click(label));
+    assert!(session.app().document.scene.find("sun").is_some());
+    session.click("Shadows");
+    assert_eq!((session.app().document.scene.find("sun"), &session.app().viewport.view), (None, &before));
+    session.click("Cut the scene open");
+    assert_eq!(session.app().viewport.view.sections[0].normal, scumble::glam::DVec3::Z);
+
+    let picture = session.folder.path().join("shot.png");
+    session.app().viewport.view = before.diagnostic(Diagnostic::Normals);
+    session.app().save_screenshot(picture.clone());
+    session.until(|app| app.files.notice.as_ref().is_some_and(|notice| notice.ends_with("shot.png")));
+    let (picture, view) = (image::open(picture).unwrap().into_rgba8(), &session.app().viewport.view);
+    let [x, y] = view.camera.project([0.0; 3], view.size).unwrap().0.as_uvec2().into();
+    assert_eq!((picture.dimensions().into(), picture[(x, y)][2], picture[(0, 0)][3]), (view.size, 255, 0));
+}
+
+#[test]
+fn files_reload_in_place_and_a_bad_one_keeps_the_scene() {
+    let outer = |background| json!({ "version": 1, "background": background, "nodes": [{ "file": "part.json" }] });
+    let mut session = Session::new(&[("a.json", outer("#000")), ("part.json", quads(&["kept"]))]);
+    session.click("kept");
+    session.key(Modifiers::NONE, Key::Num1);
+    session.app().viewport.view.exposure = 2.0;
+    let camera = session.app().viewport.view.camera;
+
+    session.write("part.json", "{ \"version\": 1, \"nodes\": [");
+    session.until(|app| app.files.error.as_ref().is_some_and(|error| error.contains("part.json")));
+    session.harness.get_by_label("Dismiss");
+    session.node("kept");
+
+    session.write("part.json", quads(&["new", "kept"]));
+    session.write("a.json", outer("#fff"));
+    session.until(|app| app.document.scene.find("new").is_some() && app.viewport.view.background == Color::WHITE);
+    let kept = session.node("kept");
+    let App { editor, viewport, files, .. } = session.app();
+    assert_eq!((editor.selection(), &files.error), (&[kept][..], &None));
+    assert_eq!((viewport.view.camera, viewport.view.exposure), (camera, 2.0));
+
+    // A dropped file that does not exist is opened once it does.
+    let dropped = Dropped(session.folder.path().join("b.json"));
+    session.harness.input_mut().dropped_files.push(Arc::new(dropped));
+    session.until(|app| app.files.error.as_ref().is_some_and(|error| error.contains("b.json")));
+    session.node("kept");
+    session.write("b.json", quads(&["other"]));
+    session.until(|app| app.document.scene.find("other").is_some());
+    assert_eq!((session.app().document.scene.find("kept"), session.app().viewport.view.exposure), (None, 0.0));
+}
+
+#[test]
+fn the_timeline_plays_a_clip_and_goes_back_to_rest_for_another() {
+    // The times 0 and 1, and the translations (0, 0, 0) and (1, 0, 0).
+    let data = "data:application/octet-stream;base64,AAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/AAAAAAAAAAA=";
+    let clip = |name, node| {
+        let channel = json!({ "sampler": 0, "target": { "node": node, "path": "translation" } });
+        json!({ "name": name, "samplers": [{ "input": 0, "output": 1 }], "channels": [channel] })
+    };
+    let gltf = json!({
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0, 1] }], "nodes": [{ "name": "a" }, { "name": "b" }],
+        "buffers": [{ "uri": data, "byteLength": 32 }], "bufferViews": [{ "buffer": 0, "byteLength": 32 }],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR" },
+            { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3" },
+        ],
+        "animations": [clip("First", 0), clip("Second", 1)],
+    });
+    let mut session = Session::new(&[("a.gltf", gltf)]);
+    let nodes = ["a", "b"].map(|name| session.node(name));
+    let places =
+        |session: &mut Session| nodes.map(|node| session.app().document.scene.transform(node).unwrap().translation.x);
+    session.click("Loop");
+    session.click("Play");
+    session.until(|app| !app.document.timeline.playing);
+    assert_eq!(places(&mut session), [1.0, 0.0]);
+    ["Clip", "Second", "Time"].into_iter().for_each(|label| session.click(label));
+    let [a, b] = places(&mut session);
+    assert!(a == 0.0 && (b - 0.5).abs() < 0.02, "{a}, {b}");
+}
+
+#[test]
+fn the_tree_lists_wide_and_deep_scenes() {
+    let mut scene = Scene::new();
+    let [wide, deep, left_out] = ["wide", "deep", "grid"].map(|name| scene.add(Node::empty().named(name)).unwrap());
+    (0..100_000).for_each(|index| _ = scene.add_child(wide, Node::empty().named(format!("Größe {index}"))).unwrap());
+    let deepest = (0..100_000).fold(deep, |parent, _| scene.add_child(parent, Node::empty()).unwrap());
+
+    let mut tree = Outline::new(&scene);
+    assert_eq!(tree.rows(&scene, left_out).len(), 100_003);
+    tree.toggle(wide);
+    tree.reveal(&scene, deepest);
+    assert_eq!(tree.rows(&scene, left_out)[100_001..], [Row { node: deepest, depth: 100_000 }]);
+    tree.search = " 99999 GRÖ".into();
+    let found = Vec::from_iter(tree.rows(&scene, left_out).iter().map(|row| outline::label(&scene, row.node)));
+    assert_eq!(found, ["Größe 99999"]);
+}

@@ -1,0 +1,81 @@
+//! Notices when files change on disk.
+//!
+//! Their folders are watched, as many programs save by renaming a new file over the old one.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use eframe::egui::Context;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+/// A change is reported once the files have been left alone for this long, so that a save can finish.
+const QUIET: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+struct State {
+    files: BTreeSet<PathBuf>,
+    changed: BTreeSet<PathBuf>,
+    latest: Option<Instant>,
+}
+
+pub struct Watch {
+    watcher: notify::Result<RecommendedWatcher>,
+    folders: BTreeSet<PathBuf>,
+    state: Arc<Mutex<State>>,
+}
+
+/// The names under which a change to a file is reported: its own in its real folder, and that of what it links to.
+pub fn names_of(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let own = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    own().into_iter().chain(path.canonicalize().ok())
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Watch {
+    pub fn new(context: &Context) -> Self {
+        let state = Arc::<Mutex<State>>::default();
+        let (shared, context) = (state.clone(), context.clone());
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            // Reading a file, as a load does, is an event too.
+            let paths = event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths);
+            let state = &mut *lock(&shared);
+            for path in paths.filter(|path| state.files.contains(path)) {
+                state.changed.insert(path);
+                state.latest = Some(Instant::now());
+                context.request_repaint_after(QUIET);
+            }
+        });
+        Self { watcher, folders: BTreeSet::new(), state }
+    }
+
+    /// Watches these files, named by [`names_of`], and no others.
+    pub fn set(&mut self, files: BTreeSet<PathBuf>) -> Result<(), String> {
+        let folders: BTreeSet<PathBuf> = files.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
+        lock(&self.state).files = files;
+        let watcher = self.watcher.as_mut().map_err(|error| error.to_string())?;
+        self.folders.extract_if(.., |old| !folders.contains(old)).for_each(|old| _ = watcher.unwatch(&old));
+        for folder in folders {
+            if !self.folders.contains(&folder) {
+                watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|error| error.to_string())?;
+                self.folders.insert(folder);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn take_changed(&self, context: &Context) -> BTreeSet<PathBuf> {
+        let mut state = lock(&self.state);
+        match state.latest.and_then(|latest| QUIET.checked_sub(latest.elapsed())) {
+            Some(wait) => {
+                context.request_repaint_after(wait);
+                BTreeSet::new()
+            }
+            None => std::mem::take(&mut state.changed),
+        }
+    }
+}
