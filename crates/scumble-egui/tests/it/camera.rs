@@ -140,3 +140,14 @@ fn a_new_viewport_frames_the_scene_once_there_is_one() {
         assert_near(rig.viewport().view.camera.position, framed.position);
     }
 }
+
+#[test]
+fn with_z_up_the_camera_starts_above_and_stays_level() {
+    let mut rig = Rig::new(cubes_at([[0.0; 3]]).0);
+    *rig.viewport() = Viewport::new();
+    rig.viewport().up = Some(DVec3::Z);
+    rig.settle();
+    assert_near(rig.viewport().view.camera.forward(), -DVec3::new(0.55, -1.0, 0.4).normalize());
+    rig.drag(at(-3.5, 0.0), at(-1.0, 0.5));
+    assert!((rig.viewport().view.camera.rotation * DVec3::X).z.abs() < 1e-9);
+}

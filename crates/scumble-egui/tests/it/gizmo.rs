@@ -96,6 +96,15 @@ fn snapping_goes_in_whole_steps() {
 }
 
 #[test]
+fn a_ring_seen_edge_on_rolls_by_its_near_side() {
+    let (mut rig, node) = selected_cube(1.0);
+    rig.key(Modifiers::NONE, Key::E);
+    // Down by the ring's radius is one radian.
+    rig.drag(at(0.0, 1.0), at(0.0, -1.0));
+    assert_near(rig.world(node, DVec3::Z), [0.0, -1f64.sin(), 1f64.cos()]);
+}
+
+#[test]
 fn every_tool_acts_in_the_world_under_any_parent() {
     let turned = Transform::from_translation([1.0, 2.0, -1.0]).with_rotation(Quat::from_scaled_axis(Vec3::splat(0.4)));
     for scale in [[2.0; 3], [-1.0, 1.0, 1.0], [3.0, 0.5, -1.5]] {

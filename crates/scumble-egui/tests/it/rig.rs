@@ -40,6 +40,8 @@ pub struct Host {
     pub gpu: RenderState,
     pub scene: Scene,
     pub editor: Editor,
+    /// Whether the viewports are shown without the editor.
+    pub only_looks: bool,
     pub viewports: Vec<(Rect, Viewport)>,
     pub events: Vec<Event>,
     pub redraws: usize,
@@ -86,11 +88,15 @@ impl Rig {
 
     pub fn with(gpu: RenderState, scene: Scene, scale: f32) -> Self {
         let viewports = vec![(AREA, Viewport::with_view(front_view()))];
-        let host = Host { gpu, scene, editor: Editor::new(), viewports, events: Vec::new(), redraws: 0 };
+        let host =
+            Host { gpu, scene, editor: Editor::new(), only_looks: false, viewports, events: Vec::new(), redraws: 0 };
         let show = |ui: &mut egui::Ui, host: &mut Host| {
             for (area, viewport) in &mut host.viewports {
                 let mut ui = ui.new_child(UiBuilder::new().max_rect(*area));
-                let response = viewport.edit(&mut ui, &host.gpu, &mut host.scene, &mut host.editor);
+                let response = match host.only_looks {
+                    true => viewport.show(&mut ui, &host.gpu, &host.scene),
+                    false => viewport.edit(&mut ui, &host.gpu, &mut host.scene, &mut host.editor),
+                };
                 host.events.extend(response.events);
                 host.redraws += usize::from(response.redrawn);
             }

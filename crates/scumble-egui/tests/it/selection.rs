@@ -69,3 +69,20 @@ fn hovering_reports_each_change_and_follows_the_scene() {
     let hovered = |event: &Event| if let Event::Hovered(hit) = event { Some(hit.map(|hit| hit.node)) } else { None };
     assert_eq!(rig.events.iter().filter_map(hovered).collect::<Vec<_>>(), [Some(a), None, Some(b), None]);
 }
+
+#[test]
+fn without_an_editor_clicks_of_any_button_are_only_reported() {
+    let (scene, [node]) = cubes_at([[0.0; 3]]);
+    let mut rig = Rig::new(scene);
+    rig.only_looks = true;
+    rig.click(MIDDLE);
+    assert_eq!(rig.viewport().hovered().map(|hit| hit.node), Some(node));
+    rig.stroke(PointerButton::Secondary, Modifiers::SHIFT, &[at(2.0, 0.0)]);
+    let click = |event: &Event| match event {
+        Event::Clicked(click) => Some((click.hit.map(|hit| hit.node), click.button, click.modifiers.shift)),
+        _ => None,
+    };
+    let expected = [(Some(node), PointerButton::Primary, false), (None, PointerButton::Secondary, true)];
+    assert_eq!(rig.events.iter().filter_map(click).collect::<Vec<_>>(), expected);
+    assert_eq!(rig.editor.selection(), []);
+}

@@ -25,7 +25,7 @@ pub(crate) struct Profiler {
     queries: Option<wgpu::QuerySet>,
     nanoseconds_per_tick: f64,
     passes: Vec<&'static str>,
-    /// Whether the recording in progress draws a view. The figures of a query would hide those of the view before it.
+    /// Whether the recording in progress draws or labels a whole view. A pick's figures would hide those of the last.
     pub(crate) is_view: bool,
     shared: Arc<Mutex<Shared>>,
 }

@@ -147,6 +147,7 @@ impl Renderer {
         }
         let copies = self.copies();
         self.record(encoder, scene, view, Scope::SHOWN.pose, |recorder, context, queues| {
+            recorder.gpu.profiler.is_view = true;
             let planes = pass::draw_ids(recorder, context, queues, context.whole_view(), Scope::SHOWN.layers)?;
             let texels = planes.copy(recorder, &copies);
             Ok(copies.ticket(move || Ok(Labels::new(texels.read()?, decoder))))

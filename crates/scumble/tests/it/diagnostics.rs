@@ -121,3 +121,18 @@ fn a_highlight_belongs_to_its_view_alone() {
     let wide = plain.highlight(Highlight::new([pane], Selection::new(Color::RED, 65.0)));
     assert!(renderer.render(&scene, &wide).unwrap_err().to_string().contains("64 pixels"));
 }
+
+#[test]
+fn the_times_of_a_view_outlast_a_pick_and_a_lone_grid_needs_no_lists() {
+    let mut scene = Scene::new();
+    scene.add(Node::new(Content::Grid(Default::default()))).unwrap();
+    let (mut renderer, view) = (headless_with(Settings::default().profile(true)), view_from([0.0, 2.0, 5.0]));
+    assert!(covered(&renderer.render_linear(&scene, &view.clone().transparency(Transparency::Exact)).unwrap()) > 0);
+    renderer.pick(&scene, &view, [32, 32]).unwrap();
+    let passes = Vec::from_iter(renderer.renderer().gpu_stats().unwrap().passes.iter().map(|pass| pass.name));
+    let features = renderer.device().features();
+    assert_eq!(
+        passes,
+        if features.contains(wgpu::Features::TIMESTAMP_QUERY) { &["surfaces", "output"][..] } else { &[] }
+    );
+}
