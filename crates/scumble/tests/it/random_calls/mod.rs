@@ -1,7 +1,7 @@
 //! Random sequences of calls, with NaNs, empty meshes and stale handles. Any call may be refused, but none may panic,
 //! and wgpu turns a validation error into a panic.
 //!
-//! `SCUMBLE_TEST_SEEDS=A..B` draws the sequences of other seeds. Most need new pipelines, so a long run wants a GPU.
+//! `SCUMBLE_TEST_SEEDS=A..B` runs the sequences of other seeds.
 
 mod assets;
 mod content;
@@ -188,15 +188,38 @@ fn no_sequence_of_calls_on_a_scene_panics() {
     assert!(accepted > refused / 2 && refused > accepted / 20, "{accepted} calls were accepted and {refused} refused");
 }
 
-#[test]
-fn any_sequence_of_calls_draws_as_a_fresh_renderer_would() {
+/// Returns the number of pictures.
+fn draw_sequences(seeds: Range<u64>, renderer: impl Fn(Settings) -> Headless) -> u32 {
     let mut pictures = 0;
-    for_each_seed(seeds_or(0..4), |mut sequence| {
-        let mut headless = headless_with(sequence.dice.settings());
+    for_each_seed(seeds, |mut sequence| {
+        let mut headless = renderer(sequence.dice.settings());
         for calls in [40, 10, 2, 10] {
             sequence.edit(calls);
             pictures += u32::from(sequence.draw(&mut headless));
         }
     });
+    pictures
+}
+
+/// A device that does nothing still validates every shader and command, at a small part of a driver's cost.
+#[test]
+fn no_sequence_of_calls_fails_validation() {
+    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 32, ..Default::default() };
+    let noop = wgpu::NoopBackendOptions { limits: Some(limits), ..wgpu::NoopBackendOptions::enabled() };
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::NOOP,
+        backend_options: wgpu::BackendOptions { noop, ..Default::default() },
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let pictures = draw_sequences(seeds_or(0..30), |settings| {
+        let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
+        Headless::on_device(&device, &queue, settings)
+    });
     assert!(pictures > 0);
+}
+
+#[test]
+fn any_sequence_of_calls_draws_as_a_fresh_renderer_would() {
+    assert!(draw_sequences(seeds_or(0..2), headless_with) > 0);
 }
