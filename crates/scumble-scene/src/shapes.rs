@@ -1,6 +1,7 @@
 //! The built-in meshes. Each is centred on the origin and 1 wide, and has normals and texture coordinates.
 //!
-//! The round ones are turned on a lathe: a profile, running from top to bottom on the outside, is swept about Y.
+//! The round ones are turned on a lathe: a profile, running from top to bottom on the outside, is swept about Y. They have
+//! tangents too, as those that a shader derives would jump from triangle to triangle.
 
 use std::f64::consts::TAU;
 
@@ -110,6 +111,7 @@ impl Mesh {
         for (uv, position) in self.uvs[0].iter_mut().zip(&self.positions).skip(first) {
             *uv = Vec2::new(position.x, position.z * side as f32) + 0.5;
         }
+        self.tangents[first..].fill([1.0, 0.0, 0.0, 1.0]);
     }
 
     fn add_lathe(&mut self, profile: impl IntoIterator<Item = Ring>) {
@@ -122,6 +124,7 @@ impl Mesh {
                 let turn =
                     |point: DVec2| Vec3::new((around.x * point.x) as f32, point.y as f32, (around.y * point.x) as f32);
                 self.add_vertex(turn(position), turn(normal), Vec2::new(step as f32 / SEGMENTS as f32, v as f32));
+                self.tangents.push([around.y as f32, 0.0, -around.x as f32, 1.0]);
             }
             if let Some(radius_above) = radius_above.replace(position.x) {
                 for below in first..first + SEGMENTS {
@@ -184,6 +187,21 @@ mod tests {
             assert_eq!((mesh.bounds().min, mesh.bounds().max), (-half, half), "{:?}", mesh.name);
             let held: f32 = triangles(&mesh, &mesh.positions).iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
             assert!((0.99..1.0001).contains(&(held / volume)), "{:?} holds {held}, not {volume}", mesh.name);
+        }
+    }
+
+    #[test]
+    fn tangents_point_to_the_right_of_the_image() {
+        for mesh in [Mesh::sphere(), Mesh::cylinder(), Mesh::cone(), Mesh::torus()] {
+            let attributes = triangles(&mesh, &mesh.tangents).into_iter().zip(triangles(&mesh, &mesh.uvs[0]));
+            for ([a, b, c], (tangents, [s, t, u])) in triangles(&mesh, &mesh.positions).into_iter().zip(attributes) {
+                let right = ((b - a) * (u - s).y - (c - a) * (t - s).y) / (t - s).perp_dot(u - s);
+                assert!(
+                    tangents.iter().all(|it| Vec3::from_slice(it).dot(right.normalize()) > 0.98),
+                    "{:?}",
+                    mesh.name
+                );
+            }
         }
     }
 

@@ -51,3 +51,9 @@ fn normal_matrix(m: mat3x3f) -> mat3x3f {
     let cofactors = mat3x3f(cross(s[1], s[2]), cross(s[2], s[0]), cross(s[0], s[1]));
     return cofactors * select(1.0, -1.0, dot(s[0], cofactors[0]) < 0.0);
 }
+
+// The output of a colour stage that sets its own depth.
+struct ColorAtDepth {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}

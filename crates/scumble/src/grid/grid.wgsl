@@ -18,12 +18,6 @@ struct Grid {
 
 @group(1) @binding(0) var<uniform> grid: Grid;
 
-struct GridColor {
-    // Premultiplied.
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
 // How much of a pixel a line covers whose middle is this many pixels away.
 fn line_coverage(pixels: vec2f) -> vec2f {
     return clamp(0.5 * grid.width + 0.5 - pixels, vec2f(0.0), vec2f(min(grid.width, 1.0)));
@@ -38,7 +32,7 @@ fn over(top: vec4f, coverage: f32, below: vec4f) -> vec4f {
     return mix(below, vec4f(top.rgb, 1.0), top.a * coverage);
 }
 
-fn paint_grid(pixel: vec2f) -> GridColor {
+fn paint_grid(pixel: vec2f) -> ColorAtDepth {
     let start = position_at(pixel, 0.0);
     let ray = position_at(pixel, 1.0) - start;
     let local_start = grid.eye + grid.local_from_relative * start;
@@ -68,15 +62,15 @@ fn paint_grid(pixel: vec2f) -> GridColor {
     let depth = clip.z / clip.w;
     let nearest = saturate(depth * (1.0 + 1e-5) + fwidthFine(depth));
     let shown = meets && (view.orthographic != 0u || (along > 0.0 && depth <= 1.0));
-    return GridColor(select(vec4f(0.0), color, shown && !is_clipped(grid.slot, start + ray * along)), nearest);
+    return ColorAtDepth(select(vec4f(0.0), color, shown && !is_clipped(grid.slot, start + ray * along)), nearest);
 }
 
 @fragment
-fn color_grid(@builtin(position) pixel: vec4f, @builtin(sample_mask) coverage: u32) -> GridColor {
+fn color_grid(@builtin(position) pixel: vec4f, @builtin(sample_mask) coverage: u32) -> ColorAtDepth {
     let painted = paint_grid(pixel.xy);
     if !(painted.color.a > 0.0) {
         discard;
     }
     let layer = Layer(pixel.xy, painted.depth, vec2f(0.0), coverage, painted.color, grid.slot, 0u);
-    return GridColor(deliver(layer), painted.depth);
+    return ColorAtDepth(deliver(layer), painted.depth);
 }

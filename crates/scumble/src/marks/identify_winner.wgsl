@@ -3,15 +3,8 @@
 @group(3) @binding(2) var<storage> winners: array<vec2u>;
 @group(3) @binding(3) var<storage> resolved: array<vec4u>;
 
-struct Winner {
-    @location(0) identity: vec2u,
-    @location(1) geometry: vec2u,
-    @location(2) primitive: u32,
-    @builtin(frag_depth) depth: f32,
-}
-
 @fragment
-fn identify_winning_mark(@builtin(position) pixel: vec4f) -> Winner {
+fn identify_winning_mark(@builtin(position) pixel: vec4f) -> TexelAtDepth {
     let at = u32(pixel.y) * u32(view.size.x) + u32(pixel.x);
     if winners[at].x == 0u {
         discard;
@@ -20,5 +13,5 @@ fn identify_winning_mark(@builtin(position) pixel: vec4f) -> Winner {
     let position = position_at(pixel.xy, bitcast<f32>(mark.z));
     let kind = select(KIND_LINE, KIND_POINT, mark.w != 0u);
     let texel = identify(pixel.xy, Found(mark.x, position, -view.forward, kind, mark.y));
-    return Winner(texel.identity, texel.geometry, texel.primitive, bitcast<f32>(winners[at].y));
+    return texel_at_depth(texel, bitcast<f32>(winners[at].y));
 }

@@ -26,6 +26,18 @@ struct Texel {
     @location(2) primitive: u32,
 }
 
+// For a stage that sets its own depth.
+struct TexelAtDepth {
+    @location(0) identity: vec2u,
+    @location(1) geometry: vec2u,
+    @location(2) primitive: u32,
+    @builtin(frag_depth) depth: f32,
+}
+
+fn texel_at_depth(texel: Texel, depth: f32) -> TexelAtDepth {
+    return TexelAtDepth(texel.identity, texel.geometry, texel.primitive, depth);
+}
+
 // The inverse of `unpack_direction`.
 fn pack_direction(direction: vec3f) -> u32 {
     let v = direction / dot(abs(direction), vec3f(1.0));

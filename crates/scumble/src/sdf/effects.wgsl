@@ -126,22 +126,22 @@ fn band(placed: Placed, number: u32, distance: vec2f, solid: bool) -> vec4f {
 }
 
 // Transparent where there is no effect. It returns and does not discard, as a software driver runs on after a discard.
-fn effects_at(in: ShapeVaryings, sample: u32) -> ShapeColor {
+fn effects_at(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     if !may_take_turn(in.clip.xy) {
-        return ShapeColor();
+        return ColorAtDepth();
     }
     let placed = placed_of(in);
     let scale_factor = bitcast<f32>(in.entry.w);
     let ray = ray_through(sample_position(vec2u(in.clip.xy), sample));
     let crossing = crossing_of(placed, ray, margin_of(placed, scale_factor), distance_at(1.0));
     if !(crossing.length >= 0.0) || first_hit(placed, ray).found {
-        return ShapeColor();
+        return ColorAtDepth();
     }
     let limit = widest_band(placed, scale_factor) * length(local_reach(placed));
     let lowest = lowest_point(placed.shape, crossing, limit);
     // Within the solid and no hit: the surface is beyond the far plane.
     if lowest.y > limit || lowest.y < -tolerance_at(placed, crossing.t + lowest.x) {
-        return ShapeColor();
+        return ColorAtDepth();
     }
     let approach = approach_from(placed, crossing, lowest);
     // On the screen, an offset counts by its part across the ray, at the depth of the shape's own point.
@@ -152,15 +152,15 @@ fn effects_at(in: ShapeVaryings, sample: u32) -> ShapeColor {
     let soft = band(placed, 0u, distance, false) + vec4f(band(placed, 1u, distance, false).rgb, 0.0);
     let outline = band(placed, 2u, distance, true);
     if is_clipped(in.entry.x, point_on(ray, approach.t)) {
-        return ShapeColor();
+        return ColorAtDepth();
     }
-    return ShapeColor(outline + soft * (1.0 - outline.a), min(depth_at(approach.t), in.clip.z));
+    return ColorAtDepth(outline + soft * (1.0 - outline.a), min(depth_at(approach.t), in.clip.z));
 }
 
-fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
+fn paint(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     let found = effects_at(in, sample);
     if all(found.color == vec4f(0.0)) {
         discard;
     }
-    return ShapeColor(deliver(sample_layer(in, sample, found.depth, found.color)), found.depth);
+    return ColorAtDepth(deliver(sample_layer(in, sample, found.depth, found.color)), found.depth);
 }

@@ -26,7 +26,7 @@ fn shape_glass(placed: Placed, fragment: Fragment, layer: Layer) -> vec4f {
     return glass_color(layer, surface, fragment.position, material, passage);
 }
 
-fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
+fn paint(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     let solid = solid_at(in, sample);
     let fragment = solid.fragment;
     var layer = sample_layer(in, sample, solid.depth, vec4f(0.0));
@@ -39,5 +39,5 @@ fn paint(in: ShapeVaryings, sample: u32) -> ShapeColor {
     } else {
         discard;
     }
-    return ShapeColor(layer.color, solid.depth);
+    return ColorAtDepth(layer.color, solid.depth);
 }

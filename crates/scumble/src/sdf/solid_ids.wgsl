@@ -1,7 +1,7 @@
 // The fragment stage of shapes in the id pass.
 
 @fragment
-fn identify_shape(in: ShapeVaryings) -> ShapeTexel {
+fn identify_shape(in: ShapeVaryings) -> TexelAtDepth {
     let solid = solid_at(in, 0u);
     if BLENDED && base_color(solid.fragment).a == 0.0 {
         discard;

@@ -1,7 +1,7 @@
 // Puts the compute marcher's winners into the id pass's planes, through the usual depth test.
 
 @fragment
-fn identify_winning_shape(@builtin(position) position: vec4f) -> ShapeTexel {
+fn identify_winning_shape(@builtin(position) position: vec4f) -> TexelAtDepth {
     let winner = winners[winner_index(vec2u(position.xy), 0u)];
     if winner.x == 0u {
         discard;

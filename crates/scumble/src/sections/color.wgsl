@@ -1,12 +1,7 @@
 // The fragment stage of caps in the colour pass. A cap has its solid's material, without the textures.
 
-struct CapColor {
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
 @fragment
-fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> CapColor {
+fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> ColorAtDepth {
     var fragment: Fragment;
     fragment.position = onto_section(in.section, in.position);
     fragment.position_dx = dpdxFine(in.position);
@@ -22,5 +17,5 @@ fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> CapColor {
     let surface = cap_surface(surface_at(fragment), in.section);
     let color = vec4f(shade(surface, fragment.position), 1.0);
     let depth = section_depth(in.section, in.clip.xy);
-    return CapColor(deliver(Layer(in.clip.xy, depth, vec2f(0.0), coverage, color, in.slot, 0u)), depth);
+    return ColorAtDepth(deliver(Layer(in.clip.xy, depth, vec2f(0.0), coverage, color, in.slot, 0u)), depth);
 }

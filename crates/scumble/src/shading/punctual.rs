@@ -1,6 +1,6 @@
 //! Directional, point and spot lights.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 use scumble_scene::internal::{Frame, Posed};
 use scumble_scene::{Content, Light, LightKind, NodeId, Scene, View};
@@ -17,18 +17,17 @@ pub(crate) const STAGES: ShaderStages = ShaderStages::FRAGMENT.union(ShaderStage
 /// The length of `lights` in `punctual.wgsl`, which fills WebGPU's default uniform binding.
 pub(crate) const MOST_LIGHTS: usize = 1024;
 
-/// `Light` in `punctual.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct LightUniform {
-    position: Vec3,
-    directional: u32,
-    direction: Vec3,
-    inverse_range: f32,
-    intensity: Vec3,
-    shadow: u32,
-    cone: [f32; 2],
-    padding: [f32; 2],
+crate::gpu::shared_struct! {
+    pub(crate) struct LightUniform = Light in "punctual.wgsl" {
+        position: Vec3,
+        directional: u32,
+        direction: Vec3,
+        inverse_range: f32,
+        intensity: Vec3,
+        shadow: u32,
+        cone: [f32; 2],
+        padding: [f32; 2],
+    }
 }
 
 impl LightUniform {

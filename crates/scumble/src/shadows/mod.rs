@@ -8,7 +8,6 @@ mod fit;
 
 use std::sync::{Mutex, PoisonError};
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3};
 use scumble_scene::internal::{Frame, Revision};
 use scumble_scene::{Light, LightKind, Msaa, Scene, Texels, View};
@@ -30,25 +29,23 @@ const FIRST_MAP_ROW: u64 = 2 * MOST_MAPS as u64;
 /// The first row of the tail that shadows leave free.
 pub(crate) const END_ROW: u64 = FIRST_MAP_ROW + 5 * MOST_MAPS as u64;
 
-/// `ShadowedLight` in `shadows.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct LightUniform {
-    first_map: u32,
-    map_count: u32,
-    first_layer: u32,
-    resolution: f32,
-    softness: f32,
-    padding: [u32; 3],
+crate::gpu::shared_struct! {
+    struct LightUniform = ShadowedLight in "shadows.wgsl" {
+        first_map: u32,
+        map_count: u32,
+        first_layer: u32,
+        resolution: f32,
+        softness: f32,
+        padding: [u32; 3],
+    }
 }
 
-/// `ShadowMap` in `shadows.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct MapUniform {
-    clip_from_relative: Mat4,
-    eye: Vec3,
-    texel: f32,
+crate::gpu::shared_struct! {
+    struct MapUniform = ShadowMap in "shadows.wgsl" {
+        clip_from_relative: Mat4,
+        eye: Vec3,
+        texel: f32,
+    }
 }
 
 /// Hands out maps to lights in traversal order, while they last.

@@ -213,7 +213,8 @@ fn no_sequence_of_calls_fails_validation() {
     });
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     let pictures = draw_sequences(seeds_or(0..30), |settings| {
-        let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
         Headless::on_device(&device, &queue, settings)
     });
     assert!(pictures > 0);
