@@ -186,7 +186,7 @@ impl View {
 
     /// A view of everything that the scene shows, from the front, a little to the right and above.
     pub fn framing(scene: &Scene, size: [u32; 2]) -> Self {
-        let camera = Camera::look_at([0.55, 0.4, 1.0], DVec3::ZERO, DVec3::Y);
+        let camera = Camera::look_at([0.55, 0.55, 1.0], DVec3::ZERO, DVec3::Y);
         Self::new(camera.framing_scene(scene, size), size)
     }
 

@@ -7,7 +7,9 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
+use super::Environment;
 use crate::light::LightKind;
+use crate::material::{Material, TextureSlot};
 use crate::node::Content;
 use crate::scene::{Pose, Scene};
 use crate::view::View;
@@ -20,11 +22,22 @@ const READINGS: usize = 256;
 impl View {
     /// Sets [`light_scale`](Self::light_scale) so that a white surface under the scene's lights comes out about white,
     /// if they would otherwise make it more than 16 times that. Dimmer lights are taken to be meant as they are.
+    ///
+    /// Lights alone leave polished metal and glass black. So if the scene has such a material and the view has no
+    /// environment, it gets [`Environment::studio`] for them to mirror.
     #[must_use]
-    pub fn metered(self, scene: &Scene) -> Self {
+    pub fn metered(mut self, scene: &Scene) -> Self {
+        if !scene.render_list().lights.is_empty() && scene.materials().any(|(_, material)| is_mirror(material)) {
+            self.environment.get_or_insert_with(Environment::studio);
+        }
         let white = illuminance(scene, self.layers) / PI;
         Self { light_scale: if white > TOO_BRIGHT { white.recip() as f32 } else { 1.0 }, ..self }
     }
+}
+
+fn is_mirror(material: &Material) -> bool {
+    let may_be_polished = material.roughness < 0.4 || material.textures.contains_key(&TextureSlot::MetallicRoughness);
+    !material.unlit && (material.is_glass() || (material.metallic > 0.5 && may_be_polished))
 }
 
 fn illuminance(scene: &Scene, layers: u32) -> f64 {

@@ -189,3 +189,16 @@ fn settings_that_cannot_be_drawn_are_errors() {
     assert!(Environment::panorama(Texture::external()).is_err());
     assert!(Environment::panorama(Texture::rgba8([2, 1], [0; 4])).is_err());
 }
+
+#[test]
+fn metering_keeps_the_studio_only_for_what_needs_something_to_mirror() {
+    let chrome = Material::default().metallic(1.0).roughness(0.1);
+    for (material, mirrors) in
+        [(chrome.clone(), true), (Material::glass(Color::WHITE), true), (chrome.roughness(1.0), false)]
+    {
+        let mut scene = Scene::new();
+        add(&mut scene, Mesh::quad(), material, |node| node);
+        scene.add(Node::light(Light::directional(1.0))).unwrap();
+        assert_eq!(flat_view(1.0).metered(&scene).environment.is_some(), mirrors);
+    }
+}
