@@ -75,6 +75,7 @@ mod transform;
 mod view;
 
 pub use assembler::Assembler;
+pub use bytemuck;
 pub use glam;
 pub use instance::{Flags, Instance, Pass};
 pub use list::{Command, DrawList, Stats};

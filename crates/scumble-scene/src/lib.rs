@@ -18,6 +18,9 @@
 //!
 //! Conventions are glTF's: right-handed, +Y up, metres, and cameras and lights point down their -Z axis.
 
+#[macro_use]
+mod setters;
+
 mod animation;
 mod bounds;
 mod camera;
@@ -51,6 +54,7 @@ mod view;
 
 pub use animation::{Animation, Interpolation, Track};
 pub use bounds::Aabb;
+pub use bytemuck;
 pub use camera::{Camera, Intrinsics, Lens, Projection};
 pub use color::Color;
 pub use diagnostic::Diagnostic;

@@ -20,6 +20,7 @@ pub enum Topology {
 
 impl Topology {
     /// The number of indices in one primitive.
+    #[doc(hidden)]
     pub fn corners(self) -> u32 {
         match self {
             Self::Triangles => 3,
@@ -182,6 +183,7 @@ impl Mesh {
     }
 
     /// The indices of each level of detail, starting with the mesh's own.
+    #[doc(hidden)]
     pub fn levels(&self) -> impl Iterator<Item = &[u32]> {
         std::iter::once(&self.indices[..]).chain(self.lods.iter().map(|lod| &lod.indices[..]))
     }

@@ -57,10 +57,22 @@ pub enum Content {
     Camera(Box<Projection>),
 }
 
+macro_rules! content_from {
+    ($($type:ident => $variant:ident),*) => {$(
+        impl From<$type> for Content {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+content_from!(Part => Mesh, PathShape => Path, Text => Text, Shape => Sdf, Light => Light, Projection => Camera);
+
 const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box large variants");
 
 impl Content {
-    /// A word for what it is, such as "mesh" or "light".
+    /// A word for what it is, such as "mesh" or "light", for display.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Empty => "empty",

@@ -70,6 +70,7 @@ impl Texture {
 
 /// How texels are mixed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest one alone.
     Nearest,
@@ -155,6 +156,8 @@ impl TextureRef {
         Self { sampler, ..self }
     }
 }
+
+setters! { TextureRef: uv_set: u8, uv_transform: Affine2 }
 
 impl From<TextureId> for TextureRef {
     fn from(texture: TextureId) -> Self {

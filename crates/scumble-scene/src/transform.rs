@@ -1,10 +1,11 @@
 //! A node's place relative to its parent.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Mat3, Mat4, Quat, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DMat4, DQuat, DVec3, Mat3, Mat4, Quat, Vec3};
 
 /// Scales, shears, rotates, then translates. It can hold any affine matrix.
 ///
 /// The translation is in double precision, so that small parts keep their shape far from the origin.
+/// The order of its fields in memory is not part of the interface.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct Transform {
@@ -36,6 +37,12 @@ impl Transform {
     /// A translation alone.
     pub fn from_translation(translation: impl Into<DVec3>) -> Self {
         Self { translation: translation.into(), ..Self::IDENTITY }
+    }
+
+    /// The same with another translation.
+    #[must_use]
+    pub fn with_translation(self, translation: impl Into<DVec3>) -> Self {
+        Self { translation: translation.into(), ..self }
     }
 
     /// The same with another rotation.
@@ -145,6 +152,18 @@ impl From<DAffine3> for Transform {
 }
 
 /// The bottom row is ignored.
+impl From<Affine3A> for Transform {
+    fn from(affine: Affine3A) -> Self {
+        Mat4::from(affine).into()
+    }
+}
+
+impl From<DMat4> for Transform {
+    fn from(matrix: DMat4) -> Self {
+        DAffine3::from_mat4(matrix).into()
+    }
+}
+
 impl From<Mat4> for Transform {
     fn from(matrix: Mat4) -> Self {
         DAffine3::from_mat3_translation(Mat3::from_mat4(matrix).as_dmat3(), matrix.w_axis.truncate().as_dvec3()).into()

@@ -151,6 +151,11 @@ pub struct View {
     pub diagnostic: Option<Diagnostic>,
 }
 
+setters! {
+    View: scale_factor: f32, light_scale: f32, refraction: bool, glass_layers: u32, sort_point: SortPoint,
+    order_below_depth: bool, depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool,
+}
+
 impl View {
     /// A view with the default settings.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {

@@ -18,6 +18,25 @@ pub(crate) fn sampling(samples: u32) -> Part {
     Part { name: "sampling", argument: samples.into(), source }
 }
 
+/// The colour, the depth and, with MSAA, the resolved colour.
+fn targets(recorder: &mut Recorder<'_>, context: &Context<'_>) -> Vec<wgpu::TextureView> {
+    let samples = context.view.msaa.samples();
+    let layers = [(UserPass::COLOR_FORMAT, samples), (UserPass::DEPTH_FORMAT, samples), (UserPass::COLOR_FORMAT, 1)];
+    recorder.gpu.targets("frame", context.view.size, &layers[..if samples == 1 { 2 } else { 3 }])
+}
+
+/// Colour targets for [`Canvas::aside`], which must have the very size of the canvas's depth.
+pub(crate) fn targets_aside(
+    recorder: &mut Recorder<'_>,
+    context: &Context<'_>,
+    label: &'static str,
+    count: usize,
+) -> Vec<wgpu::TextureView> {
+    let size = targets(recorder, context)[1].texture().size();
+    let layers = vec![(UserPass::COLOR_FORMAT, context.view.msaa.samples()); count];
+    recorder.gpu.targets_of_size(label, [size.width, size.height], &layers)
+}
+
 pub(crate) struct Canvas {
     color: wgpu::TextureView,
     pub(crate) depth: wgpu::TextureView,
@@ -32,10 +51,7 @@ pub(crate) struct Canvas {
 impl Canvas {
     /// `reopens` says whether there will be more than one pass, and `keeps_depth` whether depth is read at the end.
     pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, reopens: bool, keeps_depth: bool) -> Self {
-        let samples = context.view.msaa.samples();
-        let layers =
-            [(UserPass::COLOR_FORMAT, samples), (UserPass::DEPTH_FORMAT, samples), (UserPass::COLOR_FORMAT, 1)];
-        let views = recorder.gpu.targets("frame", context.view.size, &layers[..if samples == 1 { 2 } else { 3 }]);
+        let (views, samples) = (targets(recorder, context), context.view.msaa.samples());
         Self {
             color: views[0].clone(),
             depth: views[1].clone(),

@@ -18,20 +18,35 @@ pub enum Error {
     #[error(transparent)]
     Import(#[from] scumble_import::Error),
     /// No graphics adapter was found.
-    #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's software Vulkan driver")]
-    NoAdapter(String),
-    /// The device could not be made, or was lost. A new renderer on a new device draws the same scene.
-    #[error("the graphics device failed: {0}")]
-    Device(String),
+    #[error("no graphics adapter was found ({cause}); without a GPU, install Mesa's software Vulkan driver")]
+    #[non_exhaustive]
+    NoAdapter {
+        /// What wgpu said.
+        cause: String,
+    },
+    /// The device could not be made, ran out of memory or was lost. A new renderer on a new device draws the same scene.
+    #[error("the graphics device failed: {cause}")]
+    #[non_exhaustive]
+    Device {
+        /// What happened.
+        cause: String,
+    },
+    /// A [`Ticket`](crate::Ticket) has no answer to give. The renderer and its device are unharmed.
+    #[error("the ticket has no answer: {cause}")]
+    #[non_exhaustive]
+    NoAnswer {
+        /// Either its encoder was dropped unsubmitted, or it has answered already.
+        cause: &'static str,
+    },
     /// Something exceeds a limit of the device.
-    #[error("{what} needs {needed} {unit}, but the device allows {limit}")]
+    #[error("{what} needs {needed} {unit}, but the limit is {limit}")]
     #[non_exhaustive]
     TooLarge {
         /// What does not fit.
         what: String,
         /// How much it needs.
         needed: u64,
-        /// How much the device allows.
+        /// How much the device or the renderer allows.
         limit: u64,
         /// What the two numbers count.
         unit: &'static str,
@@ -69,7 +84,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn device(cause: impl std::fmt::Display) -> Self {
-        Self::Device(cause.to_string())
+        Self::Device { cause: cause.to_string() }
     }
 
     /// Fails if `needed` exceeds `limit`.

@@ -1,5 +1,7 @@
 //! The passes of a frame, from top to bottom.
 
+use scumble_scene::internal::Overlay;
+
 use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
@@ -49,7 +51,7 @@ pub(crate) fn draw(
         blends: true,
         hardware_only: false,
         bindings: None,
-        delivery: Delivery::opaque(context),
+        delivery: Delivery::default(),
     };
     let layered = SurfacePass { bindings: blending.bindings.as_ref(), delivery: blending.delivery, ..surfaces };
 
@@ -84,11 +86,17 @@ pub(crate) fn draw(
             }
             blending.draw(&mut Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer })?;
         }
+        // What shows where it is hidden, while the depth that hides it lasts.
+        for &render_layer in render_layers {
+            let mut stage = Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer };
+            stage.draw(Role::Overlay(Overlay::WhereHidden));
+        }
     }
 
-    // Overlays, which ignore depth or show where they are hidden.
+    // What ignores depth.
     for render_layer in blended.render_layers() {
-        Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer }.draw(Role::Overlay);
+        let mut stage = Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer };
+        stage.draw(Role::Overlay(Overlay::OnTop));
     }
     outlines.iter().for_each(|outlines| outlines.record(canvas.pass(recorder, context)));
     canvas.close();

@@ -31,7 +31,10 @@ struct Resident {
 impl Resident {
     fn new_warnings(&mut self, scene: &Scene) -> Vec<Warning> {
         let list = scene.render_list();
-        if self.reported.0 == Some(list.structure) {
+        let shadows = crate::shadows::Budget::exceeded_by(scene).map(|limit| Warning::TooManyShadows { limit });
+        // These two can arise with no change of structure.
+        let passing = [shadows, self.mirror.textures.warning.clone()];
+        if self.reported.0 == Some(list.structure) && passing.iter().flatten().all(|it| self.reported.1.contains(it)) {
             return Vec::new();
         }
         let left_out = list.non_finite.iter().map(|&(node, instance)| Warning::NonFiniteTransform {
@@ -39,11 +42,9 @@ impl Resident {
             name: scene.name(node).ok().flatten().map(str::to_owned),
             instance,
         });
-        let left_out = left_out.chain(self.mirror.textures.warning.clone());
         let limit = shading::MOST_LIGHTS;
-        let shadows = crate::shadows::Budget::exceeded_by(scene).map(|limit| Warning::TooManyShadows { limit });
         let all: Vec<Warning> = left_out
-            .chain(shadows)
+            .chain(passing.into_iter().flatten())
             .chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit }))
             .collect();
         let (_, old) = std::mem::replace(&mut self.reported, (Some(list.structure), all.iter().cloned().collect()));
@@ -112,6 +113,12 @@ impl Renderer {
     ///
     /// Any number of views and scenes can go into one encoder. Submit encoders in the order that they were recorded in;
     /// one that is dropped unsubmitted makes the next frame upload everything again.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Scene`] if the view is invalid, [`Error::HostTexture`] if the target or a bound texture is unusable,
+    /// [`Error::Shader`] for a mistake in a material's WGSL, [`Error::TooLarge`] past a limit, and [`Error::Device`] once
+    /// the device is lost. The encoder can still be submitted. Queries fail in the same ways.
     pub fn render(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -206,6 +213,12 @@ impl Renderer {
             let _span = tracing::debug_span!("record_passes").entered();
             passes(recorder, &context, queues)
         })
+    }
+
+    /// Drops everything on the device, some of which may never have got its memory.
+    pub(crate) fn start_afresh(&mut self, queue: &wgpu::Queue) {
+        let fresh = Self::with_settings(&self.gpu.device, queue, self.gpu.settings.clone());
+        *self = Self { host_textures: std::mem::take(&mut self.host_textures), ..fresh };
     }
 
     /// Starts the copies of one ticket.

@@ -12,7 +12,8 @@ pub struct FrameStats {
     pub items: usize,
     /// The items that the CPU had to visit to sort or cull them.
     pub items_sorted: usize,
-    /// The draws of the scene's items, direct and indirect. An indirect one counts even if culling empties it.
+    /// The draws of the scene's items, direct and indirect. An indirect one counts even if culling empties it, and so
+    /// do those into shadow maps.
     pub draws: usize,
     /// How many of those needed another pipeline or other textures than the one before.
     pub state_changes: usize,

@@ -113,7 +113,7 @@ pub fn particles(run: &Run<'_>, options: &ParticleOptions, count: usize) -> Resu
         if options.supplied {
             let swell = 1.0 + 0.1 * time.sin() as f32;
             particles.advance(start.clone().with_positions(start.positions().iter().map(|position| position * swell)));
-            scene.set_content(node, particles.clone().into())?;
+            scene.set_content(node, particles.clone())?;
         }
         Ok(scene.set_time(time)?)
     })

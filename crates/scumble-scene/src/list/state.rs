@@ -2,17 +2,14 @@
 
 use crate::handle::TextureId;
 use crate::material::{AlphaMode, Lobes, Material, MaterialShader, TextureSlot};
-use crate::mesh::Topology;
 use crate::sdf::{ShapeDraw, ShapePart};
 use crate::texture::Sampler;
 
 /// The kind of thing that is drawn, as far as it decides the shader.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Geometry {
-    /// Indexed vertices.
+    /// Indexed triangles.
     Mesh {
-        /// How the indices are grouped.
-        topology: Topology,
         /// Whether a skin or morph weights move the vertices.
         deformed: bool,
     },
@@ -33,10 +30,10 @@ impl Geometry {
         matches!(self, Self::Mesh { .. })
     }
 
-    /// Whether it ignores depth or shows where it is hidden, and so is blended over all render layers.
+    /// How it is blended over the rest, if it ignores depth or shows where it is hidden.
     #[inline]
-    pub fn is_overlay(self) -> bool {
-        matches!(self, Self::Sdf(ShapeDraw { overlay: Some(_), .. }))
+    pub fn overlay(self) -> Option<crate::sdf::Overlay> {
+        if let Self::Sdf(draw) = self { draw.overlay } else { None }
     }
 
     /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
@@ -139,7 +136,7 @@ impl DrawState {
 
     /// Whether neighbouring items in this state share a draw even when their meshes differ.
     pub fn merges_meshes(&self) -> bool {
-        !self.blend.is_opaque() && self.geometry == Geometry::Mesh { topology: Topology::Triangles, deformed: false }
+        !self.blend.is_opaque() && self.geometry == Geometry::Mesh { deformed: false }
     }
 }
 

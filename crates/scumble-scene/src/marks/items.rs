@@ -56,7 +56,7 @@ impl Geometry {
     pub(crate) fn of_mesh(topology: Topology, deformed: bool) -> Self {
         let source = MarkSource::Mesh { deformed };
         match topology {
-            Topology::Triangles => Self::Mesh { topology, deformed },
+            Topology::Triangles => Self::Mesh { deformed },
             Topology::Lines => Self::Marks(Marks { source, role: MarkRole::Line }),
             Topology::Points => Self::Marks(Marks { source, role: MarkRole::Point }),
         }

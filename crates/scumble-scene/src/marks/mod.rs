@@ -4,22 +4,6 @@
 //! Each keeps its bulk behind `Arc`s, one for each attribute. A clone is cheap, nodes can share data, and a renderer
 //! uploads only the attributes whose `Arc` it has not seen.
 
-/// Builders that set the field of the same name.
-macro_rules! setters {
-    ($type:ident: $($field:ident: $argument:ty),* $(,)?) => {
-        impl $type {
-            $(
-                #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
-                #[must_use]
-                pub fn $field(mut self, $field: $argument) -> Self {
-                    self.$field = $field.into();
-                    self
-                }
-            )*
-        }
-    };
-}
-
 mod emitter;
 mod grid;
 mod items;

@@ -103,7 +103,7 @@ impl Particles {
     ///
     /// // In each step:
     /// swarm.advance([[0.1, 0.0, 0.0]]);
-    /// scene.set_content(node, swarm.clone().into())?;
+    /// scene.set_content(node, swarm.clone())?;
     /// # Ok::<(), Error>(())
     /// ```
     pub fn advance(&mut self, vertices: impl Into<Vertices>) {
@@ -116,7 +116,7 @@ impl Particles {
     /// Where the host's particles were, the latest first.
     #[doc(hidden)]
     pub fn earlier(&self) -> &[Vertices] {
-        let segments = self.trail.map_or(0, |trail| trail.segments as usize);
+        let segments = self.trail.filter(|_| self.emitter.is_none()).map_or(0, |trail| trail.segments as usize);
         &self.earlier[..self.earlier.len().min(segments)]
     }
 

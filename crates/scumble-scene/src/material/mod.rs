@@ -33,6 +33,7 @@ pub enum AlphaMode {
 
 /// Moves a surface towards the camera for the depth test alone, as a decal needs. Negative values move it away.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct DepthBias {
     /// In the smallest steps of the depth buffer, each about one ten-millionth of the distance.
     pub constant: i32,
@@ -164,6 +165,10 @@ pub struct Material {
     pub point_size: Size,
     /// The textures in use.
     pub textures: BTreeMap<TextureSlot, TextureRef>,
+}
+
+setters! {
+    Material: color: impl Into<Color>, dispersion: f32, normal_scale: f32, occlusion_strength: f32,
 }
 
 impl Default for Material {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 ///
 /// It declares `fn surface(fragment: Fragment, base: Surface) -> Surface`, which is given what the material would be
 /// without it. Every pass calls it, so the holes that it cuts are holes to picks and shadows too. Materials with the
-/// same source share a draw, whatever their [`parameters`](crate::Material::parameters). `docs/materials.md` lists what
-/// it can read and write.
+/// same source share a draw, whatever their [`parameters`](crate::Material::parameters). The manual's page on materials
+/// lists what it can read and write.
 ///
 /// ```
 /// # use scumble_scene::{Material, MaterialShader};

@@ -59,6 +59,13 @@ impl Clone for Identity {
 /// in time proportional to the whole scene, once however many such changes there were.
 ///
 /// A handle works in the clones that were made of its scene while its object existed.
+///
+/// # Errors
+///
+/// A call that fails changes nothing. Any that takes a handle can give [`StaleHandle`](crate::Error::StaleHandle), and any
+/// that takes a value to draw can give [`Invalid`](crate::Error::Invalid), with the cause. Besides those,
+/// [`set_parent`](Self::set_parent) can give [`Cycle`](crate::Error::Cycle), and removing a mesh, material or texture
+/// [`InUse`](crate::Error::InUse).
 #[derive(Clone)]
 pub struct Scene {
     identity: Identity,

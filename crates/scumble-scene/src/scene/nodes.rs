@@ -38,8 +38,8 @@ impl Scene {
 
     /// Changes what a node is. Replacing one light or camera with another leaves the scene's structure as it is, and so
     /// does replacing lines, points, a sprite or particles with others that are drawn in the same state.
-    pub fn set_content(&mut self, node: NodeId, content: Content) -> Result<()> {
-        let slot = self.slots.resolve(node)?;
+    pub fn set_content(&mut self, node: NodeId, content: impl Into<Content>) -> Result<()> {
+        let (slot, content) = (self.slots.resolve(node)?, content.into());
         self.check_content(&content, self.name(node)?)?;
         crate::sdf::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
         let stamp = match (&self.slots.contents[slot as usize], &content) {

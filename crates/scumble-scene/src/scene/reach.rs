@@ -81,7 +81,7 @@ impl Posed<'_> {
 
 impl Deformation {
     /// Where a vertex is once it is morphed and skinned, in the node's coordinates.
-    fn position(&self, mesh: &Mesh, vertex: usize) -> DVec3 {
+    pub fn position(&self, mesh: &Mesh, vertex: usize) -> DVec3 {
         let offsets = mesh.morph_targets.iter().zip(&self.weights);
         let offsets = offsets.filter_map(|(target, weight)| Some(*target.positions.get(vertex)? * *weight));
         let morphed = offsets.fold(mesh.positions[vertex], |position, offset| position + offset).as_dvec3();

@@ -46,11 +46,11 @@ fn new_data_in_the_same_draw_state_leaves_the_structure_alone() {
     let mut scene = Scene::new();
     let node = scene.add(Node::points(Points::new(TWO))).unwrap();
     let structure = scene.render_list().structure;
-    scene.set_content(node, Points::new([[5.0, 0.0, 0.0]]).size(2.0).into()).unwrap();
+    scene.set_content(node, Points::new([[5.0, 0.0, 0.0]]).size(2.0)).unwrap();
     assert_eq!(scene.render_list().structure, structure);
     assert_eq!(scene.bounds(), Aabb { min: DVec3::new(4.0, -1.0, -1.0), max: DVec3::new(6.0, 1.0, 1.0) });
 
-    scene.set_content(node, Points::new(TWO).color(Color::RED.with_alpha(0.5)).into()).unwrap();
+    scene.set_content(node, Points::new(TWO).color(Color::RED.with_alpha(0.5))).unwrap();
     assert_eq!((scene.render_list().opaque.len(), scene.render_list().blended.len()), (0, 1));
 }
 

@@ -31,16 +31,12 @@ fn find_depth_range(@builtin(global_invocation_id) pixel: vec3u) {
     }
 }
 
-fn decode_srgb(encoded: vec3f) -> vec3f {
-    return select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045));
-}
-
 // Steps of the golden ratio around the hues keep neighbouring numbers far apart, and three tones tell more apart.
 fn color_of_number(number: u32) -> vec3f {
     let hue = f32((number * 0x9e3779b9u + 0x94000000u) >> 8u) / 16777216.0;
     let pure = saturate(abs(fract(hue + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
     let tone = number % 3u;
-    return decode_srgb(mix(vec3f(select(0.2, 0.55, tone == 1u)), vec3f(select(1.0, 0.7, tone == 2u)), pure));
+    return from_srgb(mix(vec3f(select(0.2, 0.55, tone == 1u)), vec3f(select(1.0, 0.7, tone == 2u)), pure));
 }
 
 @fragment
@@ -70,10 +66,10 @@ fn color_diagnostic(@builtin(position) position: vec4f) -> @location(0) vec4f {
             let near = depth_of_nearness(atomicLoad(&tally[0]));
             // One flat face has no range but that of rounding.
             let range = max(depth_of_nearness(~atomicLoad(&tally[1])) - near, max(1e-3 * abs(near), 1e-30));
-            color = decode_srgb(vec3f(1.0 - 0.9 * saturate((bitcast<f32>(geometry.x) - near) / range)));
+            color = from_srgb(vec3f(1.0 - 0.9 * saturate((bitcast<f32>(geometry.x) - near) / range)));
         }
         case MODE_NORMALS: {
-            color = decode_srgb(saturate(0.5 * normal + 0.5));
+            color = from_srgb(saturate(0.5 * normal + 0.5));
         }
         default: {
             color = color_of_number(identity.x + 7u * (identity.y + 1u)) * shade;

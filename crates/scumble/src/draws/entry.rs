@@ -1,7 +1,7 @@
 //! An item as the GPU sees it. `entry.wgsl` reads what this writes.
 
 use scumble_scene::internal::{Batch, Blend, Geometry, Item};
-use scumble_scene::{Flags, Topology, Transparency};
+use scumble_scene::{Flags, Transparency};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ pub(super) fn piece(item: &Item, first_index: u32, triangles: u32) -> Row {
 #[inline]
 pub(super) fn sides(context: &Context<'_>, batch: &Batch) -> u32 {
     let state = &context.list.states[batch.state as usize];
-    let Geometry::Mesh { topology: Topology::Triangles, deformed } = state.geometry else { return 1 };
+    let Geometry::Mesh { deformed } = state.geometry else { return 1 };
     // A flat mesh cannot cover itself.
     let flat = || {
         context

@@ -23,7 +23,7 @@ use wgpu::ShaderStages;
 
 use crate::context::{Context, Region};
 use crate::error::Result;
-use crate::gpu::{Bindings, Part, Recorder};
+use crate::gpu::{Bindings, Part, Recorder, constant};
 use crate::mirror::{ROW, Table};
 use crate::sections::CapDraws;
 use crate::stats::FrameStats;
@@ -57,12 +57,15 @@ pub(crate) struct SurfacePass<'a> {
 }
 
 impl SurfacePass<'_> {
-    /// The parts that declare what a fragment stage ends with: `deliver` for colour, and `identify` for ids.
-    pub(crate) fn ending(&self, state: &DrawState) -> Vec<Part> {
-        match self.purpose {
+    /// The parts that declare what a fragment stage ends with: `deliver` for colour, and `identify` for ids. They
+    /// also declare `SECTIONED`, which says whether the stage must first leave out what `is_cut`.
+    pub(crate) fn ending(&self, context: &Context<'_>, state: &DrawState) -> Vec<Part> {
+        let mut parts = match self.purpose {
             Purpose::Color => self.delivery.parts(state),
             Purpose::Ids => self.identify.to_vec(),
-        }
+        };
+        parts.push(constant!(SECTIONED: bool = !context.view.sections.is_empty()));
+        parts
     }
 
     /// Whether surfaces in this state write depth.

@@ -33,6 +33,9 @@ pub(crate) struct Reading {
     pub(crate) roughest_level: f32,
 }
 
+/// Stands in for the environment of a view that has none.
+pub(crate) const DARKNESS: Part = wgsl!("darkness.wgsl");
+
 /// What a renderer keeps for lighting, whatever the scene.
 #[derive(Default)]
 pub(crate) struct Environments {
@@ -56,7 +59,7 @@ impl Environments {
             Some(common) => common.clone(),
             None => self.common.insert((albedo::upload(recorder)?, sampler(&recorder.gpu.device))).clone(),
         };
-        let (mut reading, mut surroundings) = (Reading::default(), wgsl!("darkness.wgsl"));
+        let (mut reading, mut surroundings) = (Reading::default(), DARKNESS);
         if let Some(environment) = in_effect(scene, view) {
             let filtered = self.filtered(recorder, environment.image(), &sampler)?;
             reading = Reading {

@@ -54,7 +54,7 @@ impl Art {
     }
 
     fn empty() -> Self {
-        let buffer = GrowingBuffer::windowed("paths and text", wgpu::BufferUsages::empty());
+        let buffer = GrowingBuffer::windowed_for_fragments("paths and text");
         Self { buffer, heap: Heap::new(), needed: 0, programs: Vec::new(), clips: Clips::default(), seen: None }
     }
 

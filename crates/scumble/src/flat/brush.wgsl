@@ -5,14 +5,6 @@ const REFLECT = 2u;
 const RADIAL = 4u;
 
 // Unlike a display's, these two go on above 1.
-fn to_srgb(c: vec3f) -> vec3f {
-    return select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, 12.92 * c, c <= vec3f(0.0031308));
-}
-
-fn from_srgb(c: vec3f) -> vec3f {
-    return select(pow((c + 0.055) / 1.055, vec3f(2.4)), c / 12.92, c <= vec3f(0.04045));
-}
-
 // A premultiplied colour in the other blend space.
 fn in_other_space(color: vec4f, is_srgb: bool) -> vec4f {
     // Added light has no alpha to divide by.

@@ -144,7 +144,7 @@ fn prepare<'a>(
     // Each phase has one state.
     let state = &context.list.states[share.runs[0].state as usize];
     let mut own = vec![Binding::read(0, ShaderStages::VERTEX_FRAGMENT, &projected.sheets)];
-    let mut parts = pass.ending(state);
+    let mut parts = pass.ending(context, state);
     parts.extend([constant!(OPAQUE_PHASE: bool = state.blend.is_opaque()), draws::ENTRY, SHEET, wgsl!("draw.wgsl")]);
     let fragment_entry = if pass.purpose == Purpose::Color {
         own.push(Binding::read(1, ShaderStages::FRAGMENT, &cache(recorder, &projected)?));

@@ -1,6 +1,6 @@
 // Glass replaces what is behind it and writes depth, in its turn.
 
-fn receive(layer: Layer) -> vec4f {
+fn deliver(layer: Layer) -> vec4f {
     if !take_glass_turn(layer) {
         discard;
     }

@@ -4,11 +4,12 @@ use super::{Gpu, Recorder};
 use crate::error::{Error, Result};
 
 /// A buffer that is made on first use and replaced by a larger one when it is too small.
+#[derive(Clone)]
 pub(crate) struct GrowingBuffer {
     label: &'static str,
     usage: wgpu::BufferUsages,
-    /// Whether it is bound in several windows, and so may exceed the size of one binding.
-    windowed: bool,
+    /// The most windows that it is bound in, if it may exceed the size of one binding.
+    windows: Option<fn(&Gpu) -> u32>,
     buffer: Option<wgpu::Buffer>,
 }
 
@@ -16,12 +17,17 @@ impl GrowingBuffer {
     /// The label names the buffer in errors, after "the table of".
     pub(crate) fn new(label: &'static str, usage: wgpu::BufferUsages) -> Self {
         let usage = usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
-        Self { label, usage, windowed: false, buffer: None }
+        Self { label, usage, windows: None, buffer: None }
     }
 
     /// A storage buffer that is bound in as many windows as it takes.
     pub(crate) fn windowed(label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        Self { windowed: true, ..Self::new(label, usage | wgpu::BufferUsages::STORAGE) }
+        Self { windows: Some(Gpu::most_windows), ..Self::new(label, usage | wgpu::BufferUsages::STORAGE) }
+    }
+
+    /// The same for one of the three tables that fragment stages read, which have fewer bindings to spare.
+    pub(crate) fn windowed_for_fragments(label: &'static str) -> Self {
+        Self { windows: Some(Gpu::most_fragment_windows), ..Self::new(label, wgpu::BufferUsages::STORAGE) }
     }
 
     /// The buffer as it was last sized.
@@ -49,8 +55,8 @@ impl GrowingBuffer {
         if old_size.is_some_and(|old_size| size <= old_size) {
             return Ok(None);
         }
-        let limit = if self.windowed {
-            gpu.window_size() * u64::from(gpu.most_windows())
+        let limit = if let Some(windows) = self.windows {
+            gpu.window_size() * u64::from(windows(gpu))
         } else if self.usage.contains(wgpu::BufferUsages::STORAGE) {
             gpu.limits.max_storage_buffer_binding_size
         } else {
@@ -72,7 +78,12 @@ impl Gpu {
     }
 
     /// The most windows that one buffer may take of a stage's storage bindings.
-    pub(crate) fn most_windows(&self) -> u32 {
+    fn most_windows(&self) -> u32 {
         (self.limits.max_storage_buffers_per_shader_stage / 4).clamp(1, 8)
+    }
+
+    /// With glass and exact transparency, a fragment stage takes eight bindings when each table has one window.
+    fn most_fragment_windows(&self) -> u32 {
+        (1 + self.limits.max_storage_buffers_per_shader_stage.saturating_sub(8) / 3).min(self.most_windows())
     }
 }

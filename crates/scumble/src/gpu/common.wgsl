@@ -57,3 +57,15 @@ struct ColorAtDepth {
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
 }
+
+// The standard positions of four samples, from their pixel's centre.
+const SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
+const SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);
+
+fn to_srgb(c: vec3f) -> vec3f {
+    return select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, 12.92 * c, c <= vec3f(0.0031308));
+}
+
+fn from_srgb(c: vec3f) -> vec3f {
+    return select(pow((c + 0.055) / 1.055, vec3f(2.4)), c / 12.92, c <= vec3f(0.04045));
+}

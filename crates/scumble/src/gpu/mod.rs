@@ -38,7 +38,7 @@ pub(crate) struct Gpu {
     pub(crate) stats: FrameStats,
     pub(crate) profiler: profiler::Profiler,
     staging: staging::Staging,
-    scratch: FxHashMap<(&'static str, u32), GrowingBuffer>,
+    scratch: Cache<(&'static str, u32), GrowingBuffer>,
     targets: targets::TargetPool,
     bind_group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
     bind_groups: Cache<Vec<Binding>, Bindings>,
@@ -59,7 +59,7 @@ impl Gpu {
             limits,
             stats: FrameStats::default(),
             staging: staging::Staging::default(),
-            scratch: FxHashMap::default(),
+            scratch: Cache::default(),
             targets: targets::TargetPool::default(),
             bind_group_layouts: FxHashMap::default(),
             bind_groups: Cache::default(),
@@ -82,6 +82,7 @@ impl Gpu {
         let result = record(&mut Recorder { gpu: self, encoder });
         self.profiler.finish(&self.device, encoder);
         self.staging.finish(encoder);
+        self.scratch.age();
         self.targets.age();
         self.bind_groups.age();
         result
@@ -113,7 +114,7 @@ impl Recorder<'_> {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
-        let mut buffer = self.gpu.scratch.remove(&(label, number)).unwrap_or_else(|| GrowingBuffer::new(label, usage));
+        let mut buffer = self.gpu.scratch.get(&(label, number)).unwrap_or_else(|| GrowingBuffer::new(label, usage));
         let result = buffer.reset(self.gpu, size).cloned();
         self.gpu.scratch.insert((label, number), buffer);
         result

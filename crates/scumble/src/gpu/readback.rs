@@ -6,6 +6,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -24,11 +25,12 @@ const AWAIT_INTERVAL: Duration = Duration::from_micros(500);
 pub(crate) struct Copies {
     device: wgpu::Device,
     token: Arc<()>,
+    submitted: Arc<AtomicBool>,
 }
 
 impl Copies {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), token: Arc::new(()) }
+        Self { device: device.clone(), token: Arc::new(()), submitted: Arc::default() }
     }
 
     /// Records a copy of part of a colour texture.
@@ -55,21 +57,26 @@ impl Copies {
             buffer
         };
         let bands = (region.min[1]..region.max[1]).step_by(rows_per_band as usize).map(band).collect();
-        Readback { bands, row: row as usize, stride: stride as usize }
+        Readback { bands, row: row as usize, stride: stride as usize, submitted: self.submitted.clone() }
     }
 
     /// Records a copy of the start of a buffer.
     pub(crate) fn buffer(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, size: u64) -> Readback {
         let buffer = self.destination(encoder, size);
         encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, size);
-        Readback { bands: vec![buffer], row: size as usize, stride: size as usize }
+        Readback { bands: vec![buffer], row: size as usize, stride: size as usize, submitted: self.submitted.clone() }
     }
 
     fn destination(&self, encoder: &wgpu::CommandEncoder, size: u64) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let descriptor = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
         let (buffer, token) = (self.device.create_buffer(&descriptor), self.token.clone());
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| drop(token));
+        let submitted = self.submitted.clone();
+        // An encoder that is dropped drops this without calling it.
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+            submitted.store(true, Ordering::Release);
+            drop(token);
+        });
         buffer
     }
 
@@ -85,6 +92,7 @@ pub(crate) struct Readback {
     bands: Vec<wgpu::Buffer>,
     row: usize,
     stride: usize,
+    submitted: Arc<AtomicBool>,
 }
 
 impl Readback {
@@ -94,8 +102,10 @@ impl Readback {
         let mut values: Vec<T> = bytemuck::zeroed_vec(rows * self.row / size_of::<T>());
         let mut rows = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(self.row);
         for band in &self.bands {
-            let bytes = (band.get_mapped_range(..))
-                .map_err(|_| Error::device("it was lost before it answered, or the encoder was never submitted"))?;
+            let bytes = band.get_mapped_range(..).map_err(|_| match self.submitted.load(Ordering::Acquire) {
+                true => Error::device("it was lost before it answered"),
+                false => Error::NoAnswer { cause: "its encoder was never submitted" },
+            })?;
             bytes.chunks(self.stride).zip(&mut rows).for_each(|(padded, row)| row.copy_from_slice(&padded[..self.row]));
         }
         Ok(values)
@@ -107,7 +117,8 @@ impl Readback {
 /// [`poll`](Self::poll) it once a frame, or await it on any executor. It needs neither the renderer nor the scene, and
 /// describes the scene as it was when the question was asked. Dropping it drops the answer.
 ///
-/// If the device is lost, or the encoder is dropped unsubmitted, the answer is an [`Error::Device`].
+/// A lost device gives [`Error::Device`]. An encoder that is dropped unsubmitted gives [`Error::NoAnswer`], and so does
+/// awaiting a ticket that has answered already.
 #[must_use = "a ticket is the only way to the answer"]
 pub struct Ticket<T> {
     device: wgpu::Device,
@@ -158,6 +169,9 @@ impl<T> Future for Ticket<T> {
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let ticket = self.get_mut();
+        if ticket.decode.is_none() {
+            return Poll::Ready(Err(Error::NoAnswer { cause: "it has answered already" }));
+        }
         if let Some(answer) = ticket.poll() {
             ticket.alarm = None;
             return Poll::Ready(answer);

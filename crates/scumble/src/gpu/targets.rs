@@ -14,7 +14,7 @@ struct Key {
 }
 
 #[derive(Default)]
-pub(super) struct TargetPool(Cache<Key, Vec<wgpu::TextureView>>, Cache<&'static str, ScratchTexture>);
+pub(super) struct TargetPool(Cache<Key, Vec<wgpu::TextureView>>, Cache<(&'static str, [u32; 2]), ScratchTexture>);
 
 /// A texture that compute passes write.
 #[derive(Clone)]
@@ -40,16 +40,16 @@ impl Gpu {
         format: wgpu::TextureFormat,
         levels: u32,
     ) -> ScratchTexture {
-        let old = self.targets.1.get(label);
-        let had = old.as_ref().map_or([0; 2], |old| [old.whole.texture().width(), old.whole.texture().height()]);
-        let needed = [0, 1].map(|axis| size[axis].max(had[axis]).next_multiple_of(STEP.max(1 << (levels - 1))));
-        old.filter(|_| needed == had).unwrap_or_else(|| {
+        let needed = size.map(|side| side.next_multiple_of(STEP.max(1 << (levels - 1))));
+        self.targets.1.get(&(label, needed)).unwrap_or_else(|| {
             let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
             let descriptor =
                 wgpu::TextureDescriptor { mip_level_count: levels, ..describe(label, needed, format, usage) };
             let texture = self.device.create_texture(&descriptor);
             let levels = (0..levels).map(|level| mipmap(&texture, level)).collect();
-            self.targets.1.insert(label, ScratchTexture { whole: texture.create_view(&Default::default()), levels })
+            self.targets
+                .1
+                .insert((label, needed), ScratchTexture { whole: texture.create_view(&Default::default()), levels })
         })
     }
 
@@ -69,6 +69,16 @@ impl Gpu {
             None if alike().next().is_some() => size.map(|side| side.next_multiple_of(STEP).min(limit)),
             None => size,
         };
+        self.targets_of_size(label, size, layers)
+    }
+
+    /// The same at exactly this size, for textures that share a pass with others.
+    pub(crate) fn targets_of_size(
+        &mut self,
+        label: &'static str,
+        size: [u32; 2],
+        layers: &[(wgpu::TextureFormat, u32)],
+    ) -> Vec<wgpu::TextureView> {
         let key = Key { label, size, layers: layers.to_vec() };
         if let Some(views) = self.targets.0.get(&key) {
             return views;

@@ -58,11 +58,13 @@ fn paint_grid(pixel: vec2f) -> ColorAtDepth {
 
     // The depth is that of the pixel's nearest corner, so that the grid shows on a floor that lies in its plane. It
     // goes on past the far plane, which is fitted to the rest of the scene.
-    let clip = to_clip(start + ray * along);
+    let position = start + ray * along;
+    let clip = to_clip(position);
     let depth = clip.z / clip.w;
     let nearest = saturate(depth * (1.0 + 1e-5) + fwidthFine(depth));
     let shown = meets && (view.orthographic != 0u || (along > 0.0 && depth <= 1.0));
-    return ColorAtDepth(select(vec4f(0.0), color, shown && !is_clipped(grid.slot, start + ray * along)), nearest);
+    let removed = is_clipped(grid.slot, position) || (SECTIONED && is_cut(position));
+    return ColorAtDepth(select(vec4f(0.0), color, shown && !removed), nearest);
 }
 
 @fragment

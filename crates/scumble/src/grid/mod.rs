@@ -92,7 +92,7 @@ fn prepare<'a>(
                 gpu.bind(&[Binding::uniform(0, ShaderStages::FRAGMENT, &buffer)]),
             ];
             let groups: Vec<Bindings> = own.into_iter().chain(pass.bindings.cloned()).collect();
-            let parts = [pass.ending(state), flat::clip_test(state), vec![shading::RAYS, wgsl!("grid.wgsl")]];
+            let parts = [pass.ending(context, state), flat::clip_test(state), vec![shading::RAYS, wgsl!("grid.wgsl")]];
             let shader = context.shader(gpu, &parts.concat());
             let key = RenderPipelineKey {
                 depth: Some(mesh::depth_test(pass.writes_depth(state))),

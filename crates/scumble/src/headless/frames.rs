@@ -180,15 +180,16 @@ impl FrameWriter<'_> {
     /// Submits a frame, and returns without waiting for its files. An error may be that of an earlier frame.
     pub fn write(&mut self, scene: &Scene, view: &View, files: FrameFiles) -> Result<()> {
         files.check()?;
-        let headless = &mut *self.headless;
-        let mut encoder = headless.device.create_command_encoder(&Default::default());
-        let picture = match files.color.as_deref().map(Format::of).transpose()?.map(Format::is_linear) {
-            Some(true) => Some(Picture::Linear(headless.record_linear_image(&mut encoder, scene, view)?)),
-            Some(false) => Some(Picture::Display(headless.record_image(&mut encoder, scene, view)?)),
-            None => None,
-        };
-        let labels = files.arrays().next().map(|_| headless.renderer.labels(&mut encoder, scene, view)).transpose()?;
-        let submission = headless.queue.submit([encoder.finish()]);
+        let linear = files.color.as_deref().map(Format::of).transpose()?.map(Format::is_linear);
+        let ((picture, labels), submission) = self.headless.submit(|headless, encoder| {
+            let picture = match linear {
+                Some(true) => Some(Picture::Linear(headless.record_linear_image(encoder, scene, view)?)),
+                Some(false) => Some(Picture::Display(headless.record_image(encoder, scene, view)?)),
+                None => None,
+            };
+            let labels = files.arrays().next().map(|_| headless.renderer.labels(encoder, scene, view));
+            Ok((picture, labels.transpose()?))
+        })?;
         let legends = files.legends().map(|(kind, path)| (path, self.legend(scene, kind))).collect();
         let pixels = view.size[0] as usize * view.size[1] as usize;
         let previous = self.drawing.replace(Frame { files, picture, labels, legends, pixels, submission });

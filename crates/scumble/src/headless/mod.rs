@@ -39,6 +39,10 @@ pub struct Headless {
 
 impl Headless {
     /// Makes a device on the fastest adapter, which is a software one if there is no GPU.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoAdapter`] or [`Error::Device`].
     pub fn new() -> Result<Self> {
         Self::with_settings(Settings::default())
     }
@@ -48,7 +52,7 @@ impl Headless {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter = instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
-        let adapter = pollster::block_on(adapter).map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let adapter = pollster::block_on(adapter).map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
         let device = adapter.request_device(&settings.device_descriptor(&adapter));
         let (device, queue) = pollster::block_on(device).map_err(Error::device)?;
         Ok(Self::on_device(&device, &queue, settings))
@@ -93,6 +97,10 @@ impl Headless {
     }
 
     /// Draws a view for display: tone-mapped, in 8-bit sRGB with straight alpha.
+    ///
+    /// # Errors
+    ///
+    /// As [`Renderer::render`], and [`Error::Device`] if the device runs out of memory.
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Image> {
         self.wait_for(|this, encoder| this.record_image(encoder, scene, view))
     }
@@ -104,6 +112,10 @@ impl Headless {
 
     /// Draws a view into a file, whole or not at all: for display if its name ends in `.png`, `.jpg` or `.jpeg`, and as
     /// light if it ends in `.exr` or `.npy`.
+    ///
+    /// # Errors
+    ///
+    /// As [`render`](Self::render), and [`Error::Save`] for an unknown extension or a file that cannot be written.
     pub fn render_to_file(&mut self, scene: &Scene, view: &View, path: impl AsRef<Path>) -> Result<()> {
         if file::Format::of(path.as_ref())?.is_linear() {
             self.render_linear(scene, view)?.save(path)
@@ -122,10 +134,25 @@ impl Headless {
         &mut self,
         record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<Ticket<T>>,
     ) -> Result<T> {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let ticket = record(self, &mut encoder)?;
-        crate::gpu::wait(&self.device, self.queue.submit([encoder.finish()]))?;
+        let (ticket, submission) = self.submit(record)?;
+        crate::gpu::wait(&self.device, submission)?;
         ticket.take()
+    }
+
+    /// Submits what `record` records. A device that runs out of memory gives an error here, where wgpu would panic.
+    fn submit<T>(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<T>,
+    ) -> Result<(T, wgpu::SubmissionIndex)> {
+        // Each use of what got no memory fails validation.
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let submitted = record(self, &mut encoder).map(|recorded| (recorded, self.queue.submit([encoder.finish()])));
+        let [exhausted, invalid] = [exhausted, invalid].map(|scope| pollster::block_on(scope.pop()));
+        let Some(error) = exhausted.or(invalid) else { return submitted };
+        self.renderer.start_afresh(&self.queue);
+        Err(Error::device(error))
     }
 
     fn record_image(

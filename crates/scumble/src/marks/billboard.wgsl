@@ -79,6 +79,10 @@ fn distance_at(mark: Mark, at: vec2f) -> f32 {
     return mark.distance;
 }
 
+fn core_at(mark: Mark, at: vec2f) -> vec2f {
+    return select(at, mark.center, POINTS);
+}
+
 fn straight_color(mark: Mark, at: vec2f) -> vec4f {
     var color = unpack_half4(mark.color);
     if !TEXTURED && (mark.flags & SHAPE) == SHAPE_SOFT {

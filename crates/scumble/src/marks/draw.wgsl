@@ -33,6 +33,11 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> MarkVaryings {
     return MarkVaryings(clip, records[number * RECORD_ROWS], records[number * RECORD_ROWS + 1u], number);
 }
 
+// Where a pixel of a mark is in the scene. A line or a point that lies in a section's plane is thereby kept whole.
+fn position_of_mark(mark: Mark, pixel: vec2f) -> vec3f {
+    return position_at(core_at(mark, pixel), distance_at(mark, pixel));
+}
+
 // What a mark puts in a pixel.
 struct Painted {
     // Premultiplied, with no alpha if it is added.
@@ -47,6 +52,9 @@ fn paint_mark(in: MarkVaryings) -> Painted {
     let color = straight_color(mark, in.clip.xy) * texel_at(mark, in.clip.xy);
     var coverage = coverage_of(mark, in.clip.xy);
     if (MASKED && color.a < unpack2x16float(mark.flags).y) || (BLENDED && color.a <= 0.0) {
+        coverage = 0u;
+    }
+    if SECTIONED && is_cut(position_of_mark(mark, in.clip.xy)) {
         coverage = 0u;
     }
     coverage = without_overlap(mark, in.number, in.clip.xy, coverage);

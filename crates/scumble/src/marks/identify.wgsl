@@ -6,7 +6,7 @@ fn identify_mark(in: MarkVaryings) -> Texel {
         discard;
     }
     let mark = load_mark(in.number);
-    let position = position_at(in.clip.xy, distance_at(mark, in.clip.xy));
+    let position = position_of_mark(mark, in.clip.xy);
     let kind = select(select(KIND_SURFACE, KIND_POINT, POINTS), KIND_LINE, SEGMENTS);
     return identify(in.clip.xy, Found(mark.slot, position, -view.forward, kind, mark.primitive));
 }

@@ -15,12 +15,12 @@ mod sort;
 mod splat;
 mod style;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use batch::Batch;
 use pages::Pages;
 pub(crate) use resident::Resident;
-use rustc_hash::FxHashMap;
 use scumble_scene::internal::{Geometry, MarkRole, Marks, Phase};
 
 use crate::context::{Context, Region};
@@ -31,6 +31,9 @@ use crate::visibility::Composite;
 
 pub(crate) const KIND: Kind = Kind { draws: |geometry| matches!(geometry, Geometry::Marks(_)), prepare };
 
+/// More than one batch has pages, or the compute rasteriser has batches.
+const BUFFERS_PER_STATE: u32 = 1 << 12;
+
 /// What every step of making a share ready needs.
 struct Preparation<'a, 'r> {
     recorder: &'a mut Recorder<'r>,
@@ -40,6 +43,7 @@ struct Preparation<'a, 'r> {
     /// The pass's own bindings, or none.
     pass_bindings: Bindings,
     phase: Phase,
+    /// The number of the last buffer that was handed out.
     buffers: u32,
 }
 
@@ -47,7 +51,7 @@ impl Preparation<'_, '_> {
     /// A scratch buffer that no other batch of this frame has.
     fn own_buffer(&mut self, label: &'static str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         self.buffers += 1;
-        self.recorder.numbered_scratch(label, 2 * self.buffers + self.phase as u32, size, usage)
+        self.recorder.numbered_scratch(label, self.buffers.wrapping_mul(2) + self.phase as u32, size, usage)
     }
 }
 
@@ -76,7 +80,7 @@ fn prepare<'a>(
     pass: &SurfacePass<'_>,
 ) -> Result<Box<dyn Drawer + 'a>> {
     let splatted_layer = splat::render_layer(recorder.gpu, context, share, pass);
-    let (mut batches, mut numbers) = (Vec::<Batch>::new(), FxHashMap::default());
+    let (mut batches, mut numbers) = (Vec::<Batch>::new(), BTreeMap::new());
     let (mut steps, mut starts, mut composites) = (Vec::new(), vec![0], false);
     for run in &share.runs {
         let state = context.list.states[run.state as usize];
@@ -103,8 +107,12 @@ fn prepare<'a>(
     let mut preparation =
         Preparation { recorder, context, region, pass, pass_bindings, phase: share.phase, buffers: 0 };
     let composite = splatted_layer.map(|layer| splat::rasterise(&mut preparation, &batches, layer)).transpose()?;
-    let stored = |batch: &Batch| (!batch.splatted && batch.count > 0).then(|| Pages::fill(&mut preparation, batch));
-    let pages = batches.iter().map(stored).map(Option::transpose).collect::<Result<_>>()?;
+    let mut pages: Vec<Option<Pages>> = batches.iter().map(|_| None).collect();
+    for ((state, _), batch) in numbers.into_iter().filter(|&((_, splatted), at)| !splatted && batches[at].count > 0) {
+        // Numbered by state and not by order, so that the camera cannot make a large batch grow every buffer in turn.
+        preparation.buffers = (state + 1).wrapping_mul(BUFFERS_PER_STATE);
+        pages[batch] = Some(Pages::fill(&mut preparation, &batches[batch])?);
+    }
     Ok(Box::new(Prepared { steps, starts, pages, composite }))
 }
 

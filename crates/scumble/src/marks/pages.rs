@@ -140,9 +140,14 @@ fn pipeline(preparation: &Preparation<'_, '_>, batch: &Batch) -> RenderPipelineK
         Purpose::Color => ("color_mark", &[wgsl!("color.wgsl")][..]),
         Purpose::Ids => ("identify_mark", &[wgsl!("identify.wgsl")][..]),
     };
-    let shader =
-        [&batch.shape(pass.samples)[..], &pass.ending(&batch.state), &flat::clip_test(&batch.state), &parts, own]
-            .concat();
+    let shader = [
+        &batch.shape(pass.samples)[..],
+        &pass.ending(preparation.context, &batch.state),
+        &flat::clip_test(&batch.state),
+        &parts,
+        own,
+    ]
+    .concat();
     let shader = preparation.context.shader(preparation.recorder.gpu, &shader);
     RenderPipelineKey {
         vertex_entry: "place_corner",

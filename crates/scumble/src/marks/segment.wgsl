@@ -185,6 +185,10 @@ fn distance_at(mark: Mark, at: vec2f) -> f32 {
     return mark.distances.x + (mark.distances.y - mark.distances.x) * scene_fraction(mark, at);
 }
 
+fn core_at(mark: Mark, at: vec2f) -> vec2f {
+    return mark.start + mark.direction * clamp(dot(mark.direction, at - mark.start), 0.0, mark.length);
+}
+
 fn straight_color(mark: Mark, at: vec2f) -> vec4f {
     let first = unpack_half4(mark.colors.xy);
     return first + (unpack_half4(mark.colors.zw) - first) * scene_fraction(mark, at);

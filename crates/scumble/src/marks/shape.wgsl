@@ -5,6 +5,7 @@
 //   swath_of                 the pixels that it may touch
 //   covers                   whether a point of the screen is inside it
 //   depth_at, distance_at    its depth there, and its true distance along the view axis
+//   core_at                  the point of the screen that stands for it there: on a line's axis, or at a point's centre
 //   straight_color           its colour there
 
 // A record uses the first `RECORD_ROWS`.
@@ -44,12 +45,9 @@ fn box_swath(least: vec2f, most: vec2f, region: vec4f) -> Swath {
     return Swath(false, i32(start.x), size.x, size.y, start.y, 0.0);
 }
 
-// The standard sample positions, from a pixel's centre.
+// From a pixel's centre.
 fn sample_offset(sample: u32) -> vec2f {
-    if SAMPLES == 1u {
-        return vec2f(0.0);
-    }
-    return vec2f(vec4f(-0.125, 0.375, -0.375, 0.125)[sample], 0.25 * f32(sample) - 0.375);
+    return select(vec2f(SAMPLE_X[sample], SAMPLE_Y[sample]), vec2f(0.0), SAMPLES == 1u);
 }
 
 // A bit for each sample that a mark covers, in the pixel with this centre.

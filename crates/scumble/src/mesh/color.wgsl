@@ -3,7 +3,10 @@
 // A fragment's layer, still without its colour. Call this first, as it takes derivatives.
 fn layer_of(in: Varyings, coverage: u32) -> Layer {
     let depth_slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
-    return Layer(in.clip.xy, in.clip.z, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
+    // A stage that runs for each sample is given the sample's position, and a layer is described at the pixel's centre.
+    let off_centre = fract(in.clip.xy) - 0.5;
+    let depth = in.clip.z - dot(depth_slope, off_centre);
+    return Layer(in.clip.xy - off_centre, depth, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
 }
 
 @fragment
@@ -17,12 +20,7 @@ fn color_mesh(
     if (MASKED && is_cut_out(fragment)) || (SIDED && in.faces == select(FRONT_FACES, BACK_FACES, front_facing)) {
         discard;
     }
-    var surface = surface_at(fragment);
-    // Lines and points have no plane to take a normal from, so without one of their own they are unlit.
-    if !TRIANGLES && all(in.normal == vec3f(0.0)) && !surface.unlit {
-        surface.color += vec4f(surface.emissive, 0.0);
-        surface.unlit = true;
-    }
+    let surface = surface_at(fragment);
     let alpha = select(1.0, surface.color.a, BLENDED);
     layer.color = vec4f(shade(surface, fragment.position) * alpha, select(alpha, 0.0, ADDITIVE));
     return deliver(layer);

@@ -41,7 +41,7 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         dpdxFine(in.uv),
         dpdyFine(in.uv),
         in.color,
-        front_facing || !TRIANGLES,
+        front_facing,
         in.material,
         in.slot,
     );

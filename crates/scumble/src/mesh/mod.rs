@@ -1,6 +1,5 @@
 //! Meshes, drawn by the hardware. Shaders fetch vertices from the scene's tables, so one pipeline draws any mesh.
 
-use scumble_scene::Topology;
 use scumble_scene::internal::{Blend, DrawState, Geometry};
 
 use crate::context::Context;
@@ -29,14 +28,10 @@ pub(crate) fn pipeline(
     state: &DrawState,
     pass: &SurfacePass<'_>,
 ) -> RenderPipelineKey {
-    let Geometry::Mesh { topology, deformed } = state.geometry else { unreachable!("other kinds have their own") };
-    let triangles = topology == Topology::Triangles;
+    let Geometry::Mesh { deformed } = state.geometry else { unreachable!("other kinds have their own") };
     let sectioned = !context.view.sections.is_empty();
     let parts = [
-        constant!(SECTIONED: bool = sectioned),
         constant!(DEFORMED: bool = deformed),
-        constant!(TRIANGLES: bool = triangles),
-        constant!(POINTS: bool = topology == Topology::Points),
         constant!(MASKED: bool = state.blend == Blend::Masked),
         constant!(BLENDED: bool = !state.blend.is_opaque()),
         constant!(SIDED: bool = state.blend == Blend::Over && state.double_sided),
@@ -55,25 +50,19 @@ pub(crate) fn pipeline(
         (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),
         _ => (Vec::new(), pass.mesh_entry),
     };
-    // WebGPU allows a bias on triangles alone.
-    let (constant, slope) = if triangles { state.depth_bias } else { (0, 0) };
+    let (constant, slope) = state.depth_bias;
     RenderPipelineKey {
         shader: context.shader(
             gpu,
-            &[&parts[..], &crate::flat::clip_test(state), &pass.ending(state), pass.shader, &glass].concat(),
+            &[&parts[..], &crate::flat::clip_test(state), &pass.ending(context, state), pass.shader, &glass].concat(),
         ),
         vertex_entry: "place_vertex",
         fragment_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
         primitive: wgpu::PrimitiveState {
-            topology: match topology {
-                Topology::Lines => wgpu::PrimitiveTopology::LineList,
-                Topology::Points => wgpu::PrimitiveTopology::PointList,
-                _ => wgpu::PrimitiveTopology::TriangleList,
-            },
             // A mirror swaps the front face and not the culled one, so that two-sided surfaces are lit right too.
             front_face: if state.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-            cull_mode: (triangles && !state.double_sided).then_some(wgpu::Face::Back),
+            cull_mode: (!state.double_sided).then_some(wgpu::Face::Back),
             ..Default::default()
         },
         depth: Some(wgpu::DepthStencilState {

@@ -14,7 +14,7 @@ pub(super) struct Looks {
 
 impl Default for Looks {
     fn default() -> Self {
-        Self { buffer: GrowingBuffer::windowed("tints", wgpu::BufferUsages::empty()), chunks: 0, seen: 0 }
+        Self { buffer: GrowingBuffer::windowed_for_fragments("tints"), chunks: 0, seen: 0 }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { buffer: GrowingBuffer::windowed("materials", wgpu::BufferUsages::empty()), rows: PLAIN_ROWS, seen: 0 }
+        Self { buffer: GrowingBuffer::windowed_for_fragments("materials"), rows: PLAIN_ROWS, seen: 0 }
     }
 }
 

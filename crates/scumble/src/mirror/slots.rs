@@ -36,8 +36,9 @@ pub(crate) const SLOTS: [(TextureSlot, &str); 17] = [
 /// The slots that belong to no optional layer come first.
 pub(super) const PLAIN_SLOTS: usize = 7;
 
-/// The textures and samplers of a stage that are kept for the environment, shadows and glass.
-const RESERVED: u32 = 6;
+/// The textures and samplers of a stage that are kept for the environment (2), shadows (2), occlusion, exact
+/// transparency and glass.
+const RESERVED: u32 = 7;
 
 /// The most textures that one material can bind.
 pub(super) fn most_textures(gpu: &Gpu) -> usize {

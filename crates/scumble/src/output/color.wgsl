@@ -17,11 +17,6 @@ fn weight_of(color: vec4f) -> f32 {
     return clamp(max(color.a, select(0.0, max_component(color.rgb), ADDS_LIGHT)), 1e-8, 1.0);
 }
 
-fn encode_srgb(linear: vec3f) -> vec3f {
-    let c = saturate(linear);
-    return select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, 12.92 * c, c <= vec3f(0.0031308));
-}
-
 @fragment
 fn output_color(@builtin(position) position: vec4f) -> @location(0) vec4f {
     var color = textureLoad(frame_color, vec2u(position.xy) - output.origin, 0);
@@ -36,7 +31,7 @@ fn output_color(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let weight = weight_of(color);
     var straight = color.rgb / weight;
     if ENCODES_SRGB {
-        straight = encode_srgb(straight);
+        straight = to_srgb(saturate(straight));
     }
     return select(vec4f(straight * weight, color.a), vec4f(straight, weight), STRAIGHT);
 }

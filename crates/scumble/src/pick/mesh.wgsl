@@ -7,10 +7,5 @@ fn identify_mesh(in: Varyings, @builtin(front_facing) front_facing: bool) -> Tex
     if (MASKED && is_cut_out(fragment)) || (BLENDED && base_color(fragment).a == 0.0) {
         discard;
     }
-    var found = Found(in.slot, in.position, smooth_normal(fragment), KIND_SURFACE, NO_PRIMITIVE);
-    if !TRIANGLES {
-        found.normal = direction_or(in.normal, to_camera(in.position));
-        found.kind = select(KIND_LINE, KIND_POINT, POINTS);
-    }
-    return identify(in.clip.xy, found);
+    return identify(in.clip.xy, Found(in.slot, in.position, smooth_normal(fragment), KIND_SURFACE, NO_PRIMITIVE));
 }

@@ -6,6 +6,7 @@
 //! A kind of drawable joins with one fragment entry point that hands what it found to `identify`, from
 //! [`SurfacePass::identify`]; `mesh.wgsl` is the model. That one entry point serves every query.
 
+use scumble_scene::internal::Overlay;
 use wgpu::{LoadOp, ShaderStages, StoreOp, TextureFormat};
 
 use super::texels::PendingTexels;
@@ -14,6 +15,7 @@ use crate::draws::{Draws, Purpose, Queue, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Copies, Part, Readback, Recorder, RenderPipelineKey, wgsl};
 use crate::target::UserPass;
+use crate::transparency::Role;
 use crate::visibility::{self, Composite, Filter, Visibility};
 use crate::{mesh, shading};
 
@@ -145,7 +147,7 @@ pub(crate) fn draw_ids(
                     planes.with_spare_colors().begin(recorder, context, std::mem::replace(&mut depth, LoadOp::Load));
                 for &layer in run.iter().take_while(|&&layer| layer < stretch[0]) {
                     draw_opaque(&mut pass, layer);
-                    blended.record_role(&mut pass, context, layer, crate::transparency::Role::Glass, None);
+                    blended.record_role(&mut pass, context, layer, Role::Glass, None);
                 }
             }
             let mut pass = planes.begin(recorder, context, depth);
@@ -158,6 +160,13 @@ pub(crate) fn draw_ids(
                 blended.record(&mut pass, context, render_layer);
             }
         }
+    }
+
+    // What ignores depth comes last, as in the colour pass.
+    let on_top = Role::Overlay(Overlay::OnTop);
+    if context.list.states.iter().any(|state| Role::of(state) == Some(on_top)) {
+        let mut pass = planes.begin(recorder, context, LoadOp::Load);
+        blended.render_layers().for_each(|layer| blended.record_role(&mut pass, context, layer, on_top, None));
     }
     Ok(planes)
 }

@@ -151,7 +151,8 @@ fn effects_at(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     let distance = vec2f(approach.distance, pixels / scale_factor);
     let soft = band(placed, 0u, distance, false) + vec4f(band(placed, 1u, distance, false).rgb, 0.0);
     let outline = band(placed, 2u, distance, true);
-    if is_clipped(in.entry.x, point_on(ray, approach.t)) {
+    let position = point_on(ray, approach.t);
+    if is_clipped(in.entry.x, position) || (SECTIONED && is_cut(position)) {
         return ColorAtDepth();
     }
     return ColorAtDepth(outline + soft * (1.0 - outline.a), min(depth_at(approach.t), in.clip.z));

@@ -120,12 +120,7 @@ fn march(recorder: &mut Recorder<'_>, setup: &Setup<'_>, parts: &[Part]) -> Resu
     let rows = share.items.len() as u64 + u64::from(blocks) + 1;
     let plans = recorder.scratch("tiles of shapes", rows * ROW, BufferUsages::STORAGE)?;
     let arguments = recorder.scratch("marching dispatch", ROW, BufferUsages::STORAGE | BufferUsages::INDIRECT)?;
-    let mut cleared = |label, size: u64| -> Result<wgpu::Buffer> {
-        let buffer = recorder.scratch(label, size, BufferUsages::STORAGE)?;
-        let row = size / u64::from(context.view.size[1]);
-        recorder.encoder.clear_buffer(&buffer, u64::from(region.min[1]) * row, Some(u64::from(region.size()[1]) * row));
-        Ok(buffer)
-    };
+    let mut cleared = |label, size: u64| visibility::cleared_rows(recorder, label, size, context, region);
     let size = visibility::buffer_size(context, pass.samples);
     let (winners, nearest) = (cleared("nearest shapes", size)?, cleared("depths of shapes", size / 2)?);
 

@@ -37,7 +37,12 @@ const IDS: Part = wgsl!("ids.wgsl");
 /// The parts that find where rays meet shapes. Without `trees`, they know lone primitives only.
 fn hit_parts(trees: bool, samples: u32) -> Vec<Part> {
     let constants = [constant!(TREES: bool = trees), constant!(SHAPE_SAMPLES: u32 = samples)];
-    [&constants[..], &PROGRAM, &[draws::ENTRY, wgsl!("placed.wgsl"), wgsl!("field.wgsl"), wgsl!("hit.wgsl")]].concat()
+    [
+        &constants[..],
+        &PROGRAM,
+        &[draws::ENTRY, crate::shading::RAYS, wgsl!("placed.wgsl"), wgsl!("field.wgsl"), wgsl!("hit.wgsl")],
+    ]
+    .concat()
 }
 
 fn has_trees(list: &RenderList) -> bool {

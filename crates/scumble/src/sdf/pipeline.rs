@@ -61,7 +61,8 @@ pub(super) fn key(
         None => {}
     }
     let parts =
-        [&hit_parts(draw.tree, pass.samples)[..], &own, &flat::clip_test(state), &pass.ending(state), &stage].concat();
+        [&hit_parts(draw.tree, pass.samples)[..], &own, &flat::clip_test(state), &pass.ending(context, state), &stage]
+            .concat();
     Some(RenderPipelineKey {
         shader: context.shader(gpu, &parts),
         vertex_entry: "place_rectangle",

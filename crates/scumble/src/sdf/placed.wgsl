@@ -49,22 +49,15 @@ fn point_on(ray: Ray, t: f32) -> vec3f {
 
 // The ray through a position in pixels.
 fn ray_through(pixel: vec2f) -> Ray {
-    let rows = transpose(view.clip_from_relative);
-    // Calibrated cameras shift the image, which shows in the matrix as a part along the view axis.
-    let shift = vec2f(dot(rows[0].xyz, view.forward), dot(rows[1].xyz, view.forward));
-    let device = (pixel / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0) - shift;
-    let weights = device / (view.projection_scale * view.projection_scale);
-    let across = (rows[0].xyz - shift.x * view.forward) * weights.x + (rows[1].xyz - shift.y * view.forward) * weights.y;
+    let across = across_axis(pixel);
     if view.orthographic != 0u {
         return Ray(across, view.forward);
     }
     return Ray(vec3f(0.0), view.forward + across);
 }
 
-// The standard sample positions.
 fn sample_position(pixel: vec2u, sample: u32) -> vec2f {
-    let offset = vec2f(vec4f(0.375, 0.875, 0.125, 0.625)[sample], 0.125 + 0.25 * f32(sample));
-    return vec2f(pixel) + select(offset, vec2f(0.5), SHAPE_SAMPLES == 1u);
+    return vec2f(pixel) + 0.5 + select(vec2f(SAMPLE_X[sample], SAMPLE_Y[sample]), vec2f(0.0), SHAPE_SAMPLES == 1u);
 }
 
 // Clip-space z is `x * t + y`.

@@ -8,7 +8,7 @@ const CONE = 4u;
 const ELLIPSOID = 5u;
 const TORUS = 6u;
 const HALF_SPACE = 7u;
-const EXTRUSION = 8u;
+// 8 is an extrusion.
 const REVOLUTION = 9u;
 
 fn corner_distance(beyond: vec2f) -> f32 {

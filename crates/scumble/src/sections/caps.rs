@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use glam::DVec3;
-use scumble_scene::internal::{Blend, Deformation, DrawState, Geometry, Item, Revision};
-use scumble_scene::{Mesh, Section, Topology};
+use scumble_scene::Section;
+use scumble_scene::internal::{Blend, DrawState, Geometry, Item, Revision};
 use wgpu::ShaderStages;
 
 use super::outline::Outline;
@@ -57,22 +57,6 @@ impl Default for Caps {
     }
 }
 
-/// A vertex's position as `mesh_vertex` in `vertex.wgsl` deforms it.
-fn deformed(mesh: &Mesh, vertex: usize, deformation: &Deformation) -> DVec3 {
-    let targets = mesh.morph_targets.iter().zip(&deformation.weights);
-    let offsets = targets.filter_map(|(target, &weight)| Some(*target.positions.get(vertex)? * weight));
-    let position = offsets.fold(mesh.positions[vertex], |sum, offset| sum + offset).as_dvec3();
-    let sets = mesh.joints.len() / mesh.positions.len();
-    let own = sets * vertex..sets * (vertex + 1);
-    let (mut sum, mut total) = (DVec3::ZERO, 0.0);
-    for (&joint, &weight) in mesh.joints[own.clone()].as_flattened().iter().zip(mesh.weights[own].as_flattened()) {
-        let moved =
-            deformation.joints.get(usize::from(joint)).map_or(position, |joint| joint.transform_point3(position));
-        (sum, total) = (sum + moved * f64::from(weight), total + f64::from(weight));
-    }
-    if total > 0.0 { sum / total } else { position }
-}
-
 /// The cap of the items of one slot, which together make one solid: files split a solid where its material changes.
 fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section) -> Option<Cap> {
     let (posed, list, slot) = (&context.posed, context.list, items[0].slot);
@@ -80,12 +64,8 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
     let plane =
         (world.matrix3.transpose() * section.normal).extend(section.normal.dot(world.translation - section.point));
     let (mut outline, mut material) = (Outline::new(plane)?, None::<u32>);
-    let solid = |item: &&Item| {
-        matches!(
-            list.state(item),
-            DrawState { geometry: Geometry::Mesh { topology: Topology::Triangles, .. }, clipped: false, .. }
-        )
-    };
+    let solid =
+        |item: &&Item| matches!(list.state(item), DrawState { geometry: Geometry::Mesh { .. }, clipped: false, .. });
     let bounds = items.iter().filter(solid).map(|item| posed.item_bounds(list, item)).reduce(|a, b| a.union(b))?;
     if plane.dot(bounds.center().extend(1.0)).abs() > plane.truncate().abs().dot(bounds.size() / 2.0) {
         return None;
@@ -94,7 +74,7 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
         let mesh = &posed.scene.mesh_arena().at(item.mesh)?.value.mesh;
         let deformation = posed.deformation_index(slot).map(|index| &posed.deformations()[index]);
         let position =
-            |vertex: usize| deformation.map_or(mesh.positions[vertex].as_dvec3(), |own| deformed(mesh, vertex, own));
+            |vertex: usize| deformation.map_or(mesh.positions[vertex].as_dvec3(), |own| own.position(mesh, vertex));
         let positions: Vec<DVec3> = (0..mesh.positions.len()).map(position).collect();
         if outline.add(&positions, &mesh.indices, 1e-6 * bounds.size().length()) {
             material.get_or_insert(item.material);
@@ -168,7 +148,7 @@ impl CapDraws {
         }
 
         let (gpu, untextured) = (&mut *recorder.gpu, context.mirror.textures.set(0));
-        let state = DrawState::plain(Geometry::Mesh { topology: Topology::Triangles, deformed: false }, Blend::Opaque);
+        let state = DrawState::plain(Geometry::Mesh { deformed: false }, Blend::Opaque);
         let (stage, fragment_entry) = match pass.purpose {
             Purpose::Color => (
                 vec![untextured.shader, shading::SURFACE, shading::LIGHTING, super::SURFACE, wgsl!("color.wgsl")],
@@ -177,7 +157,7 @@ impl CapDraws {
             Purpose::Ids => (vec![wgsl!("ids.wgsl")], "identify_cap"),
         };
         let key = RenderPipelineKey {
-            shader: context.shader(gpu, &[&pass.ending(&state)[..], &[wgsl!("caps.wgsl")], &stage].concat()),
+            shader: context.shader(gpu, &[&pass.ending(context, &state)[..], &[wgsl!("caps.wgsl")], &stage].concat()),
             vertex_entry: "place_cap",
             fragment_entry,
             vertex_buffer: Some(VERTEX_BUFFER),

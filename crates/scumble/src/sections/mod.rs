@@ -1,8 +1,8 @@
 //! Section planes.
 //!
 //! The planes are part of the view's uniforms. Meshes test each sample's position against them, and leave the compute
-//! rasteriser if a plane crosses them. Shapes shorten their rays, which finds their caps too. Every other kind is cut where
-//! its stages end, in `deliver` and `identify`.
+//! rasteriser if a plane crosses them. Shapes shorten their rays, which finds their caps too. Every other kind tests
+//! its true position, and not its depth, which may be biased.
 //!
 //! The caps of meshes are triangles: `outline.rs` slices each solid on the CPU, and `caps.rs` draws the result with the opaque items
 //! of every pass. Counting faces in a target instead could not tell whose cap a pixel shows where solids overlap.
@@ -13,22 +13,13 @@ mod outline;
 use bytemuck::Zeroable;
 pub(crate) use caps::{CapDraws, Caps};
 use glam::Vec4;
-use scumble_scene::internal::{DrawState, Frame, Geometry, ShapePart};
+use scumble_scene::internal::Frame;
 use scumble_scene::{Section, View};
 
-use crate::gpu::{Part, constant, wgsl};
+use crate::gpu::{Part, wgsl};
 
 /// Declares `cap_surface`.
 pub(crate) const SURFACE: Part = wgsl!("surface.wgsl");
-
-/// The parts that declare `deliver` for items in a state, in a view with or without sections. They need `receive`.
-pub(crate) fn delivery(sectioned: bool, state: &DrawState) -> [Part; 2] {
-    let cuts_itself = match state.geometry {
-        Geometry::Sdf(draw) => !matches!(draw.part, ShapePart::Effects { .. }),
-        other => other.is_mesh(),
-    };
-    [constant!(CUTS_LAYERS: bool = sectioned && !cuts_itself), wgsl!("deliver.wgsl")]
-}
 
 crate::gpu::shared_struct! {
     pub(crate) struct SectionsUniform = Sections in "../shading/view.wgsl" {

@@ -60,11 +60,16 @@ impl Outline {
         let (holes, outers) = loops.split_at(loops.partition_point(|(area, _)| *area < 0.0));
         let mut faces: Vec<(Vec<DVec2>, Vec<u32>)> =
             outers.iter().map(|(_, points)| (points.clone(), Vec::new())).collect();
+        let corner = |points: &[DVec2], pick: fn(DVec2, DVec2) -> DVec2| points.iter().copied().fold(points[0], pick);
+        let boxes: Vec<[DVec2; 2]> =
+            outers.iter().map(|(_, points)| [corner(points, DVec2::min), corner(points, DVec2::max)]).collect();
         for (hole_area, hole) in holes {
             // The smallest loop around it. A mesh that is inside out has none, and encloses nothing.
-            let around =
-                |(area, outer): &(f64, Vec<DVec2>)| *area >= -hole_area && encloses(outer, hole[0].midpoint(hole[1]));
-            if let Some((points, starts)) = outers.iter().position(around).map(|outer| &mut faces[outer]) {
+            let point = hole[0].midpoint(hole[1]);
+            let around = |((area, outer), [min, max]): (&(f64, Vec<DVec2>), &[DVec2; 2])| {
+                *area >= -hole_area && (point.cmpge(*min) & point.cmple(*max)).all() && encloses(outer, point)
+            };
+            if let Some((points, starts)) = outers.iter().zip(&boxes).position(around).map(|outer| &mut faces[outer]) {
                 starts.push(points.len() as u32);
                 points.extend(hole);
             }

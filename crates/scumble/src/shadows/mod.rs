@@ -24,6 +24,8 @@ use crate::{depth, shading};
 /// Declares a `shadow_at` for a view with no shadows.
 pub(crate) const NONE: Part = wgsl!("none.wgsl");
 const MOST_MAPS: usize = 128;
+/// Enough for all of those at the default resolution of cascades.
+const LARGEST_ARRAY: u64 = 2 << 30;
 /// The view's tail holds two rows for each light, and from here on five for each map.
 const FIRST_MAP_ROW: u64 = 2 * MOST_MAPS as u64;
 /// The first row of the tail that shadows leave free.
@@ -92,6 +94,8 @@ impl Array {
             gpu.limits.max_texture_dimension_2d.into(),
             "texels to a side",
         )?;
+        let bytes = 4 * u64::from(side).pow(2) * views.len() as u64;
+        Error::check_limit("the array of shadow maps", bytes, LARGEST_ARRAY, "bytes")?;
         slot.take_if(|old| {
             !views.is_empty() && (old.whole.texture().width() != side || old.layers.len() < views.len())
         });

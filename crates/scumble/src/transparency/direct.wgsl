@@ -1,5 +1,5 @@
 // Leaves a layer to the hardware's depth test and blending.
 
-fn receive(layer: Layer) -> vec4f {
+fn deliver(layer: Layer) -> vec4f {
     return layer.color;
 }

@@ -12,7 +12,6 @@ use crate::canvas::{self, CLEAR};
 use crate::context::{Context, Region};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Copies, Part, Recorder, Ticket, wgsl};
-use crate::target::UserPass;
 
 /// The bytes of a fragment in `exact_list.wgsl`, and the most fragments that its links can reach.
 const FRAGMENT: u64 = 24;
@@ -66,10 +65,7 @@ impl Lists {
             )?,
             demand: recorder.scratch("fragment counts", 8, BufferUsages::STORAGE)?,
             depths: recorder.gpu.scratch_texture("sample depths", view.size, wgpu::TextureFormat::Rgba32Float, 1).whole,
-            overflow: recorder
-                .gpu
-                .targets("overflow", view.size, &[(UserPass::COLOR_FORMAT, view.msaa.samples())])
-                .remove(0),
+            overflow: canvas::targets_aside(recorder, context, "overflow", 1).remove(0),
             rows_per_band,
         };
         recorder.encoder.clear_buffer(&lists.demand, 0, None);

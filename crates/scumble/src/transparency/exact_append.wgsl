@@ -2,18 +2,14 @@
 
 @group(2) @binding(3) var sample_depths: texture_2d<f32>;
 
-// The standard sample positions, from the pixel's centre.
-const LISTED_SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
-const LISTED_SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);
-
-fn receive(layer: Layer) -> vec4f {
+fn deliver(layer: Layer) -> vec4f {
     let pixel = vec2u(layer.pixel);
     var depths = vec4f(layer.depth);
     var shown = vec4u(1u, 0u, 0u, 0u);
     // Lets a layer that lies on an opaque surface pass, although its depths are not rounded as the hardware's were.
     var slack = 0.0;
     if LISTED_SAMPLES > 1u {
-        depths += layer.depth_slope.x * LISTED_SAMPLE_X + layer.depth_slope.y * LISTED_SAMPLE_Y;
+        depths += layer.depth_slope.x * SAMPLE_X + layer.depth_slope.y * SAMPLE_Y;
         shown = (vec4u(layer.coverage) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u);
         slack = 4e-7 * layer.depth + dot(abs(layer.depth_slope), vec2f(1.0 / 256.0));
     }

@@ -7,7 +7,7 @@ mod exact;
 mod weighted;
 
 use scumble_scene::Transparency;
-use scumble_scene::internal::{Blend, DrawState};
+use scumble_scene::internal::{Blend, DrawState, Overlay};
 use wgpu::ShaderStages;
 
 use crate::canvas::{self, Canvas};
@@ -29,7 +29,7 @@ pub(crate) const STEP: Part = wgsl!("step.wgsl");
 pub(crate) enum Role {
     Glass,
     Blended,
-    Overlay,
+    Overlay(Overlay),
 }
 
 impl Role {
@@ -37,7 +37,7 @@ impl Role {
     pub(crate) fn of(state: &DrawState) -> Option<Self> {
         match state.blend {
             Blend::Opaque | Blend::Masked => None,
-            _ if state.geometry.is_overlay() => Some(Self::Overlay),
+            _ if let Some(overlay) = state.geometry.overlay() => Some(Self::Overlay(overlay)),
             Blend::Glass => Some(Self::Glass),
             Blend::Over | Blend::Add => Some(Self::Blended),
         }
@@ -51,23 +51,11 @@ pub(crate) struct Delivery {
     samples: u32,
     /// Whether the scene has glass, which blended layers are then split at.
     splits: bool,
-    /// Whether the view has sections.
-    cuts: bool,
 }
 
 impl Delivery {
-    /// For the opaque phase of a view.
-    pub(crate) fn opaque(context: &Context<'_>) -> Self {
-        Self { cuts: !context.view.sections.is_empty(), ..Self::default() }
-    }
-
     /// The parts that declare `deliver`.
     pub(crate) fn parts(&self, state: &DrawState) -> Vec<Part> {
-        [&crate::sections::delivery(self.cuts, state)[..], &self.receiver(state)].concat()
-    }
-
-    /// The parts that declare `receive`, which `deliver` ends with.
-    fn receiver(&self, state: &DrawState) -> Vec<Part> {
         let turn = if self.splits { &glass::SPLITTING[..] } else { &[UNSPLIT] };
         let mode = match (Role::of(state), self.transparency) {
             (Some(Role::Glass), _) => return [&[LAYER, STEP][..], &glass::DELIVERY].concat(),
@@ -129,12 +117,7 @@ impl Blending {
         let is_grid = |item| context.list.state(item).geometry == scumble_scene::internal::Geometry::Grid;
         let has_layers = has(Role::Blended) && !matches!(&context.list.blended[..], [only] if is_grid(only));
         let transparency = if has_layers { context.view.transparency } else { Transparency::Sorted };
-        let delivery = Delivery {
-            transparency,
-            samples: context.view.msaa.samples(),
-            splits: has(Role::Glass),
-            ..Delivery::opaque(context)
-        };
+        let delivery = Delivery { transparency, samples: context.view.msaa.samples(), splits: has(Role::Glass) };
         let (mut step, mut bindings) = (Step::default(), Vec::new());
         let mode = match transparency {
             Transparency::Exact => {

@@ -1,6 +1,6 @@
 // Leaves a layer to the hardware's depth test and blending, when its turn among the glass has come.
 
-fn receive(layer: Layer) -> vec4f {
+fn deliver(layer: Layer) -> vec4f {
     if !take_turn(layer) {
         discard;
     }

@@ -7,11 +7,10 @@
 use wgpu::ShaderStages;
 
 use super::{Role, Stage, Step};
-use crate::canvas::CLEAR;
+use crate::canvas::{self, CLEAR};
 use crate::context::Context;
 use crate::error::Result;
 use crate::gpu::{self, Binding, Part, Recorder, wgsl};
-use crate::target::UserPass;
 
 pub(super) const DELIVERY: Part = wgsl!("weighted_sum.wgsl");
 
@@ -25,7 +24,7 @@ pub(super) struct Sums {
 
 impl Sums {
     pub(super) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, step: &mut Step) -> Self {
-        let (view, projection) = (context.view, context.frame.clip_from_view);
+        let projection = context.frame.clip_from_view;
         step.distance_terms = [-projection.z_axis.z, projection.w_axis.z];
         // Weights go by distance relative to this, so a scene looks the same at any scale.
         let sample = context.list.blended.iter().step_by(context.list.blended.len() / 16 + 1);
@@ -36,13 +35,7 @@ impl Sums {
             })
             .collect();
         step.typical_distance = ((distances.iter().sum::<f64>() / distances.len() as f64) as f32).max(1e-20);
-        Self {
-            targets: recorder.gpu.targets(
-                "weighted sums",
-                view.size,
-                &[(UserPass::COLOR_FORMAT, view.msaa.samples()); 2],
-            ),
-        }
+        Self { targets: canvas::targets_aside(recorder, context, "weighted sums", 2) }
     }
 
     /// Each explicit order is summed and blended on its own, so that it keeps its rank above depth.

@@ -1,6 +1,6 @@
 // A layer's terms in the sums of weighted transparency.
 
-fn receive(layer: Layer) -> vec4f {
+fn deliver(layer: Layer) -> vec4f {
     if !take_turn(layer) {
         discard;
     }

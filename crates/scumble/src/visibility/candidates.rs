@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use scumble_scene::OpaqueSort;
 use scumble_scene::internal::{Batch, Blend, DrawState, Geometry, Phase};
-use scumble_scene::{OpaqueSort, Topology};
 
 use crate::context::Context;
 use crate::gpu::Gpu;
@@ -33,7 +33,7 @@ pub(crate) struct Candidates {
 
 /// What needs a test for each pixel, a vertex that is costly to work out three times, or a bias, stays with the hardware.
 fn can_rasterise(state: &DrawState) -> bool {
-    state.geometry == Geometry::Mesh { topology: Topology::Triangles, deformed: false }
+    state.geometry == Geometry::Mesh { deformed: false }
         && state.blend == Blend::Opaque
         && state.depth_bias == (0, 0)
         && !state.clipped

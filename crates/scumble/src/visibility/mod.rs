@@ -44,11 +44,21 @@ pub(crate) fn cleared_winners(
     region: Region,
     samples: u32,
 ) -> Result<wgpu::Buffer> {
-    let winners = recorder.scratch(label, buffer_size(context, samples), BufferUsages::STORAGE)?;
-    let row = buffer_size(context, samples) / u64::from(context.view.size[1]);
-    let (top, rows) = (u64::from(region.min[1]), u64::from(region.size()[1]));
-    recorder.encoder.clear_buffer(&winners, top * row, Some(rows * row));
-    Ok(winners)
+    cleared_rows(recorder, label, buffer_size(context, samples), context, region)
+}
+
+/// A scratch buffer of `size` bytes for all of a view's rows, with those of a region cleared.
+pub(crate) fn cleared_rows(
+    recorder: &mut Recorder<'_>,
+    label: &'static str,
+    size: u64,
+    context: &Context<'_>,
+    region: Region,
+) -> Result<wgpu::Buffer> {
+    let buffer = recorder.scratch(label, size, BufferUsages::STORAGE)?;
+    let row = size / u64::from(context.view.size[1]);
+    recorder.encoder.clear_buffer(&buffer, u64::from(region.min[1]) * row, Some(u64::from(region.size()[1]) * row));
+    Ok(buffer)
 }
 
 /// Whether the device can bind what this view needs. The answer is the same with MSAA off for a view that has it on,

@@ -3,12 +3,12 @@
 
 @group(2) @binding(3) var<storage, read_write> winners: array<atomic<u64>>;
 
-// The standard sample positions, in subpixels from a pixel's top left corner.
+// In subpixels from a pixel's top left corner.
 fn sample_offset(sample: u32) -> vec2i {
     if SAMPLES == 1u {
         return vec2i(128);
     }
-    return vec2i(vec4i(96, 224, 32, 160)[sample], 32 + 64 * i32(sample));
+    return vec2i(128.0 + 256.0 * vec2f(SAMPLE_X[sample], SAMPLE_Y[sample]));
 }
 
 // The least and the greatest of those on either axis.

@@ -195,6 +195,6 @@ fn a_material_with_every_texture_draws_within_the_core_limits() {
         (color, renderer.take_warnings())
     };
     let ((shared, none), (apart, warnings)) = (textured(1), textured(15));
-    assert!(none.is_empty() && matches!(warnings[..], [Warning::TooManyTextures { limit: 10, .. }]));
+    assert!(none.is_empty() && matches!(warnings[..], [Warning::TooManyTextures { limit: 9, .. }]));
     assert_color(apart, shared);
 }

@@ -47,3 +47,20 @@ fn a_bad_radius_is_an_error() {
     let view = flat_view(1.0).ambient_occlusion(AmbientOcclusion::new().radius(0.0));
     assert!(headless().render_linear(&corner(), &view).unwrap_err().to_string().contains("radius"));
 }
+
+#[test]
+fn a_scene_is_occluded_in_any_render_layer_whatever_clears_depth_before_it() {
+    let mut view = view_from([3.0, 0.0, 3.0]);
+    let expected = &with_and_without(&corner(), &view)[0];
+    for layer in [0, 1] {
+        let mut scene = corner();
+        for node in scene.roots().collect::<Vec<_>>() {
+            scene.update_properties(node, |properties| properties.render_layer = Some(layer)).unwrap();
+        }
+        if layer == 0 {
+            add(&mut scene, Mesh::cube(), Material::default(), |node| node.at([1.0, 0.0, 1.0]).render_layer(-1));
+        }
+        view.depth_clearing_layers = vec![layer];
+        assert_same(&with_and_without(&scene, &view)[0], expected);
+    }
+}

@@ -198,7 +198,10 @@ fn a_dropped_encoder_fails_its_ticket_and_no_later_one() {
     let node = add_square(&mut scene, [32.0, 32.0, 0.0], 8.0);
     let mut renderer = headless();
     let (ticket, _) = ask(&mut renderer, &scene, [32, 32]);
-    assert!(matches!(pollster::block_on(ticket), Err(Error::Device(_))));
+    assert!(matches!(pollster::block_on(ticket), Err(Error::NoAnswer { .. })));
+    let (mut answered, _) = ask(&mut renderer, &scene, [32, 32]);
+    assert!(pollster::block_on(&mut answered).is_err());
+    assert!(pollster::block_on(answered).unwrap_err().to_string().contains("answered already"));
     assert_eq!(renderer.pick(&scene, &flat_view(64.0), [32, 32]).unwrap().unwrap().node, node);
 }
 
@@ -212,8 +215,8 @@ fn a_pending_pick_fails_when_its_device_is_destroyed() {
     let (ticket, encoder) = ask(&mut doomed, &scene, [32, 32]);
     doomed.queue().submit([encoder.finish()]);
     doomed.device().destroy();
-    assert!(matches!(pollster::block_on(ticket), Err(Error::Device(_))));
-    assert!(matches!(doomed.pick(&scene, &view, [32, 32]), Err(Error::Device(_))));
+    assert!(matches!(pollster::block_on(ticket), Err(Error::Device { .. })));
+    assert!(matches!(doomed.pick(&scene, &view, [32, 32]), Err(Error::Device { .. })));
 
     let mut next = headless();
     assert_same(&next.render_linear(&scene, &view).unwrap(), &before);

@@ -184,7 +184,7 @@ fn only_the_attribute_that_changed_is_uploaded() {
     let mut points = Points::new((0..10_000).map(|i| Vec3::X * i as f32));
     let node = scene.add(Node::points(points.clone())).unwrap();
     let mut upload = |points: &Points, expected: [f32; 3]| {
-        scene.set_content(node, points.clone().into()).unwrap();
+        scene.set_content(node, points.clone()).unwrap();
         assert_color(centre(&headless.render_linear(&scene, &view).unwrap()), expected);
         headless.stats().uploaded_bytes
     };

@@ -167,3 +167,33 @@ fn shapes_are_capped_unless_the_section_says_not() {
         }
     }
 }
+
+#[test]
+fn whatever_lies_in_the_plane_stays_whole() {
+    let mut renderer = headless();
+    for kind in [
+        r#""path": { "circle": 1 }"#,
+        r#""mesh": { "topology": "lines", "positions": [[-1, -1, 0], [1, 1, 0]] }, "material": { "line_width": "4px" }"#,
+        r#""mesh": { "topology": "points", "positions": [[0.5, 0, 0]] }, "material": { "point_size": "9px" }"#,
+        r#""grid": {}, "rotation": [0.5, 0.5, 0.5, 0.5]"#,
+    ] {
+        let (scene, _) = load(&format!(r#""nodes": [{{ {kind} }}]"#));
+        let whole = view_from([2.0, 2.5, 3.0]);
+        let cut = whole.clone().section(Section::new([0.0; 3], DVec3::Z));
+        let [(before, ids_before), (after, ids_after)] = [&whole, &cut].map(|view| {
+            (renderer.render_linear(&scene, view).unwrap(), renderer.labels(&scene, view).unwrap().ids(IdKind::Node))
+        });
+        assert!(covered(&before) > 40 && ids_before == ids_after, "{kind}");
+        assert_eq!(differing(&before, &after, 0.0), 0, "{kind}");
+    }
+}
+
+#[test]
+fn a_distant_section_leaves_a_decal_as_it_is_in_exact_transparency() {
+    let mut scene = Scene::new();
+    add_pane(&mut scene, Color::GREEN, 0.0);
+    add_pane(&mut scene, Color::RED.with_alpha(0.8), 0.0);
+    let view = view_from([1.0, 1.5, 2.0]).msaa(Msaa::X4).transparency(Transparency::Exact);
+    let view = view.section(Section::new([100.0, 0.0, 0.0], DVec3::X));
+    assert_color(centre(&headless().render_linear(&scene, &view).unwrap()), [0.8, 0.2, 0.0]);
+}

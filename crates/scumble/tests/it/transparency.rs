@@ -213,3 +213,14 @@ fn a_headless_picture_that_cannot_fit_one_row_warns() {
     headless.render(&scene, &flat_view(1.0).transparency(Transparency::Exact)).unwrap();
     assert_eq!(headless.take_warnings(), [Warning::TooManyFragments]);
 }
+
+#[test]
+fn any_mode_can_follow_a_frame_of_another_size() {
+    for mode in [Transparency::Weighted, Transparency::Exact] {
+        let (mut renderer, mut scene, mut view) = (headless(), Scene::new(), flat_view(1.0).transparency(mode));
+        renderer.render_linear(&scene, &view).unwrap();
+        add_pane(&mut scene, Color::RED.with_alpha(0.5), 0.0);
+        view.size = [48, 48];
+        assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), [0.5, 0.0, 0.0]);
+    }
+}

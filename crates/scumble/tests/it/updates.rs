@@ -126,5 +126,5 @@ fn tables_larger_than_one_binding_are_split() {
         scene.update_transforms(&moving, |_, transform| transform.translation *= 0.5).unwrap();
     }
     let error = small.render(&cubes(9000, &mut random).0, &view).unwrap_err();
-    assert_eq!(error.to_string(), "the table of transforms needs 576064 bytes, but the device allows 524288");
+    assert_eq!(error.to_string(), "the table of transforms needs 576064 bytes, but the limit is 524288");
 }

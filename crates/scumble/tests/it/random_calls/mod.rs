@@ -1,5 +1,5 @@
 //! Random sequences of calls, with NaNs, empty meshes and stale handles. Any call may be refused, but none may panic,
-//! and wgpu turns a validation error into a panic.
+//! and none may fail wgpu's validation.
 //!
 //! `SCUMBLE_TEST_SEEDS=A..B` runs the sequences of other seeds.
 
@@ -148,7 +148,11 @@ impl Sequence {
             _ => Ok(vec![]),
         };
         assert!(hits.iter().flatten().all(|hit| scene.contains(hit.node)));
-        let Ok(picture) = headless.render_linear(scene, &view) else { return false };
+        let picture = headless.render_linear(scene, &view);
+        for error in [hits.as_ref().err(), picture.as_ref().err()] {
+            assert!(!matches!(error, Some(Error::Device { .. })), "{}", error.unwrap());
+        }
+        let Ok(picture) = picture else { return false };
         if headless.stats().fragments_overflowed {
             return false;
         }

@@ -20,15 +20,16 @@ impl Dice {
     }
 
     pub fn view(&mut self, scene: &Scene) -> View {
-        let size = [33, 24].map(|side| if self.wild() { self.choose(&[0, 1, 1 << 20, u32::MAX]) } else { side });
+        let size = self.choose(&[[33, 24], [33, 24], [20, 17], [40, 30]]);
+        let size = size.map(|side| if self.wild() { self.choose(&[0, 1, 1 << 20, u32::MAX]) } else { side });
         let camera =
             Camera::look_at(self.dvec3() * 4.0, self.dvec3() * 0.2, self.dvec3()).with_projection(self.projection());
         let mut view = View::new(if self.chance(0.3) { camera.framing_scene(scene, size) } else { camera }, size);
         view.msaa = self.choose(&[Msaa::Off, Msaa::X4]);
         for _ in 0..self.rng.u8(..4) {
-            match self.rng.u8(..14) {
+            match self.rng.u8(..17) {
                 0 => view.background = self.color(),
-                1 => view.transparency = self.choose(&[Transparency::Weighted, Transparency::Exact]),
+                1 | 13 => view.transparency = self.choose(&[Transparency::Weighted, Transparency::Exact]),
                 2 => view.opaque_sort = self.choose(&[OpaqueSort::Submission, OpaqueSort::FrontToBack]),
                 3 => view.blended_sort = self.choose(&[BlendedSort::Submission, BlendedSort::StateThenDepth]),
                 4 => (view.scale_factor, view.origin) = (self.number(1.0, 2.0), [self.index(9), self.index(9)]),
@@ -45,6 +46,14 @@ impl Dice {
                     view = view.environment(environment.skybox(self.chance(0.5)).skybox_blur(self.share()));
                 }
                 12 => view = view.metered(scene),
+                14 => {
+                    view.highlights =
+                        vec![Highlight::new(scene.nodes().step_by(3), Selection::new(self.color(), self.share()))]
+                }
+                15 => {
+                    view.diagnostic =
+                        Some(self.choose(&[Diagnostic::DrawCalls, Diagnostic::Overdraw, Diagnostic::Depth]))
+                }
                 _ => view.order_below_depth = true,
             }
         }

@@ -173,3 +173,18 @@ fn what_is_hidden_can_show_dimmed_or_on_top() {
         assert_color(found[1], [0.0, 0.0, 1.0]);
     }
 }
+
+#[test]
+fn overlays_outlast_later_render_layers_in_the_picture_and_in_picks() {
+    let (mut renderer, mut view) = (headless(), flat_view(4.0));
+    view.depth_clearing_layers = vec![2];
+    for (when_hidden, red, picked) in [(WhenHidden::Dim(0.5), 0.5, false), (WhenHidden::Show, 1.0, true)] {
+        let mut scene = Scene::new();
+        let material = scene.add_material(Material::unlit(Color::RED)).unwrap();
+        let ball = scene.add(Node::sdf(Sdf::sphere(0.4), material).when_hidden(when_hidden)).unwrap();
+        add(&mut scene, Mesh::quad(), Material::unlit(Color::BLACK), |node| node.at([0.0, 0.0, 1.0]).render_layer(1));
+        add(&mut scene, Mesh::quad(), Material::unlit(Color::BLUE), |node| node.at([1.5, 0.0, 0.0]).render_layer(2));
+        assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), [red, 0.0, 0.0]);
+        assert_eq!(renderer.pick(&scene, &view, [32, 32]).unwrap().unwrap().node == ball, picked);
+    }
+}
