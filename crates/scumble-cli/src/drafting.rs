@@ -51,8 +51,8 @@ fn plane(text: &str) -> Result<Plane, String> {
 impl DraftingFlags {
     /// The flags' sections replace the view's own.
     pub fn apply(&self, scene: &mut Scene, files: &[Imported], view: &mut View) -> Result {
-        if self.section.len() > Section::MAX {
-            return Err(BadUsage(format!("--section can be given at most {} times", Section::MAX)).into());
+        if self.section.len() > View::MAX_SECTIONS {
+            return Err(BadUsage(format!("--section can be given at most {} times", View::MAX_SECTIONS)).into());
         }
         if !self.section.is_empty() {
             let middle = Some(scene.bounds().center()).filter(|middle| middle.is_finite()).unwrap_or_default();

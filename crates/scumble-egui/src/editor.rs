@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use scumble::{Color, Highlight, History, NodeId, Scene, Selection};
+use scumble::{Color, Highlight, History, NodeId, Scene, SelectionOutline};
 
 use crate::gizmo::{Axes, Gizmo, Pivot, Placement};
 use crate::picture::stamp_of;
@@ -21,9 +21,9 @@ pub struct Editor {
     /// Whether a box also selects the nodes that others cover. False by default.
     pub select_covered: bool,
     /// The line around selected nodes.
-    pub selection_outline: Option<Selection>,
+    pub selection_outline: Option<SelectionOutline>,
     /// The line around the node under the pointer. With `None`, hovering never draws the scene again.
-    pub hover_outline: Option<Selection>,
+    pub hover_outline: Option<SelectionOutline>,
     nodes: Vec<NodeId>,
     members: HashSet<NodeId>,
     /// The scene and its hierarchy when the nodes were last checked against it.
@@ -43,8 +43,8 @@ impl Editor {
             history: History::new(),
             show_joints: false,
             select_covered: false,
-            selection_outline: Some(Selection::new(Color::rgb(1.0, 0.35, 0.02), 2.0)),
-            hover_outline: Some(Selection::new(Color::rgba(0.9, 0.9, 0.9, 0.6), 1.0)),
+            selection_outline: Some(SelectionOutline::new(Color::rgb(1.0, 0.35, 0.02), 2.0)),
+            hover_outline: Some(SelectionOutline::new(Color::rgba(0.9, 0.9, 0.9, 0.6), 1.0)),
             nodes: Vec::new(),
             members: HashSet::new(),
             checked: None,

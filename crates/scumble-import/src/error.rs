@@ -35,6 +35,15 @@ pub enum ErrorKind {
     Refused,
     /// The file is larger than the [`Options`](crate::Options) allow.
     Limit,
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
+    Cancelled,
+}
+
+impl ErrorKind {
+    /// Whether it fails the import even where a bad file would only be left out, as a texture is.
+    pub(crate) fn ends_import(self) -> bool {
+        matches!(self, Self::Limit | Self::Cancelled)
+    }
 }
 
 /// Why a file could not be imported. It prints as the file and the cause:

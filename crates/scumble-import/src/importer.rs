@@ -237,7 +237,7 @@ impl Importer<'_> {
     pub fn add_texture(&mut self, file: &Path, image: Result<Texture>) -> Result<Option<TextureId>> {
         match image {
             Ok(texture) => Ok(Some(*self.added.textures.push_mut(self.scene.add_texture(texture)?))),
-            Err(fault) if fault.kind == ErrorKind::Limit => Err(fault),
+            Err(fault) if fault.kind.ends_import() => Err(fault),
             Err(fault) => {
                 self.warn(file, format_args!("{fault}; it is left out"));
                 Ok(None)

@@ -17,7 +17,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let sdf_nodes = scumble_scene::Sdf::MOST_NODES;
+        let sdf_nodes = scumble_scene::Sdf::MAX_NODES;
         Self { bytes: 8 << 30, image_pixels: 1 << 28, nodes: 1 << 24, nesting: 1024, sdf_nodes }
     }
 }

@@ -148,8 +148,8 @@ impl Options {
         Self { limits: Limits { nesting, ..self.limits }, ..self }
     }
 
-    /// Limits the nodes of each signed-distance shape. The default is [`Sdf::MOST_NODES`], and more has no effect.
+    /// Limits the nodes of each signed-distance shape. The default is [`Sdf::MAX_NODES`], and more has no effect.
     pub fn max_sdf_nodes(self, nodes: usize) -> Self {
-        Self { limits: Limits { sdf_nodes: nodes.min(Sdf::MOST_NODES), ..self.limits }, ..self }
+        Self { limits: Limits { sdf_nodes: nodes.min(Sdf::MAX_NODES), ..self.limits }, ..self }
     }
 }

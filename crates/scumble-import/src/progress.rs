@@ -36,7 +36,7 @@ impl Progress {
         self.opened().clone()
     }
 
-    /// Makes the import fail, as if over its [limit](ErrorKind::Limit), when it next reads or decodes anything.
+    /// Makes the import fail with [`ErrorKind::Cancelled`] when it next reads or decodes anything.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Ordering::Relaxed);
     }
@@ -48,7 +48,7 @@ impl Progress {
     pub(crate) fn advance(&self, bytes: u64) -> Result<()> {
         self.0.bytes.fetch_add(bytes, Ordering::Relaxed);
         match self.0.cancelled.load(Ordering::Relaxed) {
-            true => Err(Fault::new(ErrorKind::Limit, "the import was cancelled")),
+            true => Err(Fault::new(ErrorKind::Cancelled, "the import was cancelled")),
             false => Ok(()),
         }
     }

@@ -112,8 +112,8 @@ fn in_any_case(folder: &Path, names: &[&str]) -> Option<PathBuf> {
 /// Where a path leads, whether or not anything is there, so that an error does not tell which files exist outside.
 fn destination(path: &Path) -> PathBuf {
     // Each name costs a look at all those before it, and only the wording of an error depends on them.
-    const MOST_NAMES: usize = 256;
-    path.components().take(MOST_NAMES).fold(files::identity(Path::new(".")), |mut reached, component| {
+    const MAX_NAMES: usize = 256;
+    path.components().take(MAX_NAMES).fold(files::identity(Path::new(".")), |mut reached, component| {
         match component {
             Component::ParentDir => _ = reached.pop(),
             _ => reached.push(component),

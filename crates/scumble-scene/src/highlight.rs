@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use crate::handle::NodeId;
-use crate::sdf::Selection;
+use crate::sdf::SelectionOutline;
 
 /// A line around some nodes and their subtrees, in one [`View`](crate::View). Clones share the list of nodes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Highlight {
     /// A `Vec` and not a slice, as `Arc` then compares clones by address.
     nodes: Arc<Vec<NodeId>>,
-    line: Selection,
+    line: SelectionOutline,
 }
 
 impl Highlight {
     /// Outlines these nodes. Those that are not in the scene are passed over.
-    pub fn new(nodes: impl IntoIterator<Item = NodeId>, line: Selection) -> Self {
+    pub fn new(nodes: impl IntoIterator<Item = NodeId>, line: SelectionOutline) -> Self {
         Self { nodes: Arc::new(nodes.into_iter().collect()), line }
     }
 
@@ -25,7 +25,7 @@ impl Highlight {
     }
 
     /// Their line.
-    pub fn line(&self) -> Selection {
+    pub fn line(&self) -> SelectionOutline {
         self.line
     }
 

@@ -104,7 +104,7 @@ pub struct History {
 }
 
 impl History {
-    const MOST_STEPS: usize = 1000;
+    const MAX_STEPS: usize = 1000;
 
     /// A history with no steps.
     pub fn new() -> Self {
@@ -143,7 +143,7 @@ impl History {
         if step.iter().any(|old| old.current(scene).is_ok_and(|now| now != *old)) {
             self.undone.clear();
             self.done.push_back(step);
-            self.done.drain(..self.done.len().saturating_sub(Self::MOST_STEPS));
+            self.done.drain(..self.done.len().saturating_sub(Self::MAX_STEPS));
         }
     }
 

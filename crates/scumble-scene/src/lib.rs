@@ -66,15 +66,15 @@ pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use highlight::Highlight;
 pub use history::{Edit, History};
 pub use light::{Light, LightKind};
-pub use list::{Break, Candidate, Draw, PickTable, Plan};
+pub use list::{BatchBreak, DrawCall, DrawPlan, PickCandidate, PickTable};
 pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
 pub use material::{AlphaMode, DepthBias, Material, MaterialShader, TextureSlot};
 pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
 pub use orbit::Orbit;
-pub use scene::{Pose, Scene};
+pub use scene::{Scene, StepPose};
 pub use scumble_draw::{Flags, SortPoint};
-pub use sdf::{Effect, Effects, Profile, Sdf, Selection, Shape, WhenHidden};
+pub use sdf::{Effect, Effects, Profile, Sdf, SdfShape, SelectionOutline, WhenHidden};
 pub use section::Section;
 pub use shadow::{AmbientOcclusion, Shadow};
 pub use skin::Skin;
@@ -82,8 +82,8 @@ pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
 pub use vector::{
-    BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, Paint, Painter, Path, PathBuilder, PathShape, Spread,
-    Stroke, Text, TextAlign,
+    BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, Path, PathBuilder,
+    PathShape, Stroke, Text, TextAlign,
 };
 pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 

@@ -154,6 +154,8 @@ impl Mesh {
     }
 
     /// Adds another mesh, which must have the same attributes, as a coarser level. See [`Lod::below`].
+    ///
+    /// If only one of the two has tangents they are dropped, and shaders derive them.
     #[must_use]
     pub fn with_lod_mesh(mut self, below: f32, coarser: Mesh) -> Self {
         let first = self.positions.len() as u32;
@@ -168,6 +170,10 @@ impl Mesh {
             target.positions.extend(more.positions);
             target.normals.extend(more.normals);
             target.tangents.extend(more.tangents);
+        }
+        if self.tangents.len() != self.positions.len() {
+            self.tangents.clear();
+            self.morph_targets.iter_mut().for_each(|target| target.tangents.clear());
         }
         self.with_lod(below, coarser.indices.into_iter().map(|index| index.saturating_add(first)))
     }

@@ -10,7 +10,7 @@ use crate::color::Color;
 use crate::handle::{MaterialId, MeshId};
 use crate::light::Light;
 use crate::marks::{Grid, Lines, Particles, Points, Sprite};
-use crate::sdf::{Effects, Shape};
+use crate::sdf::{Effects, SdfShape};
 use crate::skin::Skin;
 use crate::transform::Transform;
 use crate::vector::{Clip, Painter, PathShape, Text};
@@ -50,7 +50,7 @@ pub enum Content {
     /// An endless ground grid.
     Grid(Box<Grid>),
     /// A signed-distance shape.
-    Sdf(Box<Shape>),
+    Sdf(Box<SdfShape>),
     /// A light.
     Light(Box<Light>),
     /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).
@@ -67,7 +67,7 @@ macro_rules! content_from {
     )*};
 }
 
-content_from!(Part => Mesh, PathShape => Path, Text => Text, Shape => Sdf, Light => Light, Projection => Camera);
+content_from!(Part => Mesh, PathShape => Path, Text => Text, SdfShape => Sdf, Light => Light, Projection => Camera);
 
 const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box large variants");
 

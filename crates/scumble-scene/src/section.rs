@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use crate::color::Color;
+use crate::view::View;
 
-/// A plane that removes everything on one side of it from a [`View`](crate::View), with its picks and shadows.
+/// A plane that removes everything on one side of it from a [`View`], with its picks and shadows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Section {
@@ -19,9 +20,6 @@ pub struct Section {
 }
 
 impl Section {
-    /// The most sections that a view can have.
-    pub const MAX: usize = 6;
-
     /// A capped plane through `point` that removes the side that `normal` points to.
     pub fn new(point: impl Into<DVec3>, normal: impl Into<DVec3>) -> Self {
         Self { point: point.into(), normal: normal.into(), capped: true, cap_color: None }
@@ -40,8 +38,8 @@ impl Section {
     }
 
     pub(crate) fn validate_all(sections: &[Self]) -> Result<(), String> {
-        if sections.len() > Self::MAX {
-            return Err(format!("it has {} sections, and can have at most {}", sections.len(), Self::MAX));
+        if sections.len() > View::MAX_SECTIONS {
+            return Err(format!("it has {} sections, and can have at most {}", sections.len(), View::MAX_SECTIONS));
         }
         let valid = |section: &Self| {
             section.point.as_vec3().is_finite()

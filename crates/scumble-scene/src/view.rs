@@ -143,9 +143,9 @@ pub struct View {
     pub lod: bool,
     /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
     pub ambient_occlusion: Option<AmbientOcclusion>,
-    /// The planes that cut the scene open, at most [`Section::MAX`]. What any of them removes is gone.
+    /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
     pub sections: Vec<Section>,
-    /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::Selection), and earlier highlights.
+    /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::SelectionOutline), and earlier highlights.
     pub highlights: Vec<Highlight>,
     /// What pixels are coloured by in place of materials and light; `None`, the default, for the ordinary picture.
     pub diagnostic: Option<Diagnostic>,
@@ -157,6 +157,9 @@ setters! {
 }
 
 impl View {
+    /// The most sections that a view can have.
+    pub const MAX_SECTIONS: usize = 6;
+
     /// A view with the default settings.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {
         Self {

@@ -9,9 +9,10 @@ use scumble::{Camera, Color, Headless, Material, Node, Profile, Scene, Sdf, Sect
 fn main() -> scumble::Result<()> {
     let (glaze, inside) = (Color::srgb(0.1, 0.45, 0.6), Color::srgb(0.95, 0.92, 0.85));
     let body = Sdf::cylinder(0.36, 0.9).round(0.06).color(glaze);
-    let handle = Sdf::torus(0.25, 0.055).rotated(Quat::from_rotation_x(FRAC_PI_2)).at([0.47, 0.02, 0.0]).color(glaze);
-    let hollow = Sdf::cylinder(0.28, 1.0).round(0.08).at([0.0, 0.17, 0.0]).color(inside);
-    let star = Sdf::extrude(Profile::star(5, 0.17, 0.08), 0.2).round(0.01).at([0.0, 0.0, 0.49]).color(inside);
+    let handle =
+        Sdf::torus(0.25, 0.055).rotated(Quat::from_rotation_x(FRAC_PI_2)).translated([0.47, 0.02, 0.0]).color(glaze);
+    let hollow = Sdf::cylinder(0.28, 1.0).round(0.08).translated([0.0, 0.17, 0.0]).color(inside);
+    let star = Sdf::extrude(Profile::star(5, 0.17, 0.08), 0.2).round(0.01).translated([0.0, 0.0, 0.49]).color(inside);
     let mug = body.smooth_union(handle, 0.07).smooth_subtract(hollow, 0.03).smooth_subtract(star, 0.01);
 
     // The same shape answers questions without a GPU.

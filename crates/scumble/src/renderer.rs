@@ -3,7 +3,7 @@
 use std::sync::Weak;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use scumble_scene::{Pose, Scene, TextureId, View};
+use scumble_scene::{Scene, StepPose, TextureId, View};
 
 use crate::context::Context;
 use crate::draws::{Queue, Queues};
@@ -42,7 +42,7 @@ impl Resident {
             name: scene.name(node).ok().flatten().map(str::to_owned),
             instance,
         });
-        let limit = shading::MOST_LIGHTS;
+        let limit = shading::MAX_LIGHTS;
         let all: Vec<Warning> = left_out
             .chain(passing.into_iter().flatten())
             .chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit }))
@@ -151,7 +151,7 @@ impl Renderer {
         if view.size.contains(&0) {
             return Ok((FrameStats::default(), None));
         }
-        let demand = self.record(encoder, scene, view, Pose::Interpolated, |recorder, context, queues| {
+        let demand = self.record(encoder, scene, view, StepPose::Interpolated, |recorder, context, queues| {
             recorder.gpu.profiler.is_view = true;
             frame::draw(recorder, context, queues, target, layers)
         })?;
@@ -188,7 +188,7 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         view: &View,
-        pose: Pose,
+        pose: StepPose,
         passes: impl FnOnce(&mut Recorder<'_>, &Context<'_>, [&Queue; 2]) -> Result<T>,
     ) -> Result<T> {
         self.check_size(view)?;

@@ -146,8 +146,8 @@ impl<'a> Run<'a> {
             }
             let update_ms = milliseconds(began);
             let mut encoder = device.create_command_encoder(&Default::default());
-            stats = headless.renderer().render(&mut encoder, scene, &view, Target::new(&target))?;
-            more(headless.renderer(), &mut encoder, scene, &view)?;
+            stats = headless.renderer_mut().render(&mut encoder, scene, &view, Target::new(&target))?;
+            more(headless.renderer_mut(), &mut encoder, scene, &view)?;
             in_flight.push_back(queue.submit([encoder.finish()]));
             let record_ms = milliseconds(began) - update_ms;
             if tick == 0 || in_flight.len() > IN_FLIGHT {

@@ -80,7 +80,7 @@ fn knot(nodes: usize, tick: u32) -> Sdf {
         let on_knot = Vec3::new(1.7 * radius * around.cos(), radius * around.sin(), 2.5 * twist.sin());
         let sway = random.vector(-0.5, 0.5) * (0.05 * tick as f32 + TAU * random.unit()).sin();
         let turned = primitive(&mut random).scaled(1.6).rotated(Quat::from_scaled_axis(random.vector(-3.0, 3.0)));
-        turned.at(on_knot + random.vector(-0.4, 0.4) + sway).color(hue(2.0 * turns))
+        turned.translated(on_knot + random.vector(-0.4, 0.4) + sway).color(hue(2.0 * turns))
     };
     let joined = (1..leaves).fold(piece(0), |all, number| match number % 8 {
         7 => all.smooth_subtract(piece(number), 0.2),
@@ -93,7 +93,7 @@ fn knot(nodes: usize, tick: u32) -> Sdf {
 pub fn tree(run: &Run<'_>, nodes: usize) -> Result<Report> {
     const DISTANCE: f64 = 18.5;
     // One node too many is enough for the scene to say what the limit is.
-    let nodes = nodes.min(Sdf::MOST_NODES + 1);
+    let nodes = nodes.min(Sdf::MAX_NODES + 1);
     let mut scene = Scene::new();
     let material = scene.add_material(Material::new(Color::WHITE).roughness(0.35))?;
     let node = scene.add(Node::sdf(knot(nodes, 0), material).named("knot"))?;

@@ -11,9 +11,9 @@ use crate::Result;
 use crate::terminal::significant;
 
 /// Of a node's materials and of its morph weights.
-const MOST_LISTED: usize = 64;
+const MAX_LISTED: usize = 64;
 /// A subtree with more nodes shows no size, which would take too long to find in each frame of a drag.
-const MOST_MEASURED: usize = 10_000;
+const MAX_MEASURED: usize = 10_000;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -40,7 +40,7 @@ impl Inspector {
         edits.extend(light(ui, content).map(|content| Edit::Content(node, content)));
         let shape = if let Content::Sdf(shape) = content { Some(shape.material) } else { None };
         let materials = content.parts().iter().map(|part| part.material).chain(shape);
-        for id in materials.collect::<std::collections::BTreeSet<_>>().into_iter().take(MOST_LISTED) {
+        for id in materials.collect::<std::collections::BTreeSet<_>>().into_iter().take(MAX_LISTED) {
             edits.extend(ui.push_id(id, |ui| material(ui, scene, id)).inner?);
         }
         let edited = !edits.is_empty();
@@ -62,7 +62,7 @@ impl Inspector {
         let key = (node, scene.version());
         self.size.take_if(|(old, _)| *old != key);
         let measure = || {
-            let is_small = scene.subtree(node).is_ok_and(|mut nodes| nodes.nth(MOST_MEASURED).is_none());
+            let is_small = scene.subtree(node).is_ok_and(|mut nodes| nodes.nth(MAX_MEASURED).is_none());
             if is_small { scene.subtree_bounds(node).unwrap_or_default().size() } else { DVec3::ZERO }
         };
         let (_, size) = *self.size.get_or_insert_with(|| (key, measure()));
@@ -142,7 +142,7 @@ fn morph_weights(ui: &mut Ui, scene: &Scene, node: NodeId) -> Result<Option<Edit
     let mut changed = false;
     if !weights.is_empty() {
         section(ui, "Morph weights", |ui| {
-            for (index, weight) in weights.iter_mut().enumerate().take(MOST_LISTED) {
+            for (index, weight) in weights.iter_mut().enumerate().take(MAX_LISTED) {
                 changed |= slider_row(ui, &format!("Target {index}"), weight, 0.0..=1.0).changed();
             }
         });

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use eframe::egui::Ui;
-use scumble::{Break, GpuStats, NodeId, Scene, View};
+use scumble::{BatchBreak, GpuStats, NodeId, Scene, View};
 use scumble_egui::Viewport;
 use scumble_egui::egui_wgpu::RenderState;
 
@@ -30,7 +30,7 @@ struct Analysis {
     structure: u64,
     view: View,
     triangles: u64,
-    breaks: Vec<(Break, usize)>,
+    breaks: Vec<(BatchBreak, usize)>,
     /// The first node, the items and the triangles of each.
     largest: Vec<(NodeId, usize, u64)>,
 }
@@ -39,7 +39,7 @@ impl Analysis {
     fn of(Document { scene, grid, .. }: &Document, view: View) -> Self {
         let mut draws = scene.draws(&view).unwrap_or_default();
         draws.retain(|draw| draw.node != *grid);
-        let mut breaks: Vec<(Break, usize)> = Vec::new();
+        let mut breaks: Vec<(BatchBreak, usize)> = Vec::new();
         for &cause in draws.iter().flat_map(|draw| &draw.breaks) {
             match breaks.iter_mut().find(|(known, _)| *known == cause) {
                 Some((_, times)) => *times += 1,

@@ -58,7 +58,7 @@ fn the_window_shows_the_scene_its_outline_and_the_gizmo_on_top() {
         let mut rig = Rig::with(gpu, scene, scale);
         let background = Color::from_srgba8([51, 102, 153, 255]);
         rig.viewport().view = front_view().tone_mapping(ToneMapping::None).background(background);
-        rig.editor.selection_outline = Some(Selection::new(Color::GREEN, 2.0));
+        rig.editor.selection_outline = Some(SelectionOutline::new(Color::GREEN, 2.0));
         rig.select([node]);
         // The cube's left edge is 20 points from the middle.
         let left = |points: f32| MIDDLE + vec2(-points, 10.0);

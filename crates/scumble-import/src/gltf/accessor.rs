@@ -33,13 +33,13 @@ impl Document<'_> {
         vertices: usize,
     ) -> Result<Vec<T>> {
         /// Any more zeros than this serve only to fill memory.
-        const MOST_ZEROS: usize = 1 << 20;
+        const MAX_ZEROS: usize = 1 << 20;
         self.with_accessor(index, |accessor| {
             let wanted = kept.map_or(count(accessor)?, <[u32]>::len);
             // The buffer views must hold as many as this, which is checked when they are read.
             let stored =
                 if accessor.buffer_view.is_some() { wanted } else { accessor.sparse.as_ref().map_or(0, |s| s.count.0) };
-            if wanted > vertices && wanted.saturating_sub(stored) > MOST_ZEROS {
+            if wanted > vertices && wanted.saturating_sub(stored) > MAX_ZEROS {
                 return Err(Fault::new(
                     ErrorKind::Limit,
                     format_args!("it has {wanted} elements, but data for {stored}"),

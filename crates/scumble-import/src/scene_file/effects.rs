@@ -1,6 +1,6 @@
 //! The keys `glow`, `halo`, `outline`, `when_hidden` and `selection`.
 
-use scumble_scene::{Color, Effect, Selection, WhenHidden};
+use scumble_scene::{Color, Effect, SelectionOutline, WhenHidden};
 use serde::Deserialize;
 
 use super::style::{PixelsValue, SizeValue};
@@ -56,7 +56,7 @@ pub(super) struct SelectionKeys {
     width: Option<PixelsValue>,
 }
 
-impl From<SelectionKeys> for Selection {
+impl From<SelectionKeys> for SelectionOutline {
     fn from(keys: SelectionKeys) -> Self {
         Self::new(keys.color.map_or(Color::rgb(1.0, 0.4, 0.0), Into::into), keys.width.map_or(2.0, |width| width.0))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::DVec2;
-use scumble_scene::{Color, Gradient, GradientKind, Paint, Spread};
+use scumble_scene::{Color, Gradient, GradientKind, GradientSpread, Paint};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -71,7 +71,7 @@ pub(super) struct GradientKeys {
 }
 
 spellings! {
-    SpreadValue for Spread { Pad, Repeat, Reflect }
+    SpreadValue for GradientSpread { Pad, Repeat, Reflect }
 }
 
 impl GradientKeys {
@@ -85,7 +85,7 @@ impl GradientKeys {
             }
             _ => return Err(Fault::invalid(r#"a gradient is linear, with "from" and "to", or radial, with "radius""#)),
         };
-        let spread = self.spread.map_or(Spread::Pad, Into::into);
+        let spread = self.spread.map_or(GradientSpread::Pad, Into::into);
         let add = |gradient: Gradient, (offset, color): (f32, ColorValue)| gradient.stop(offset, color);
         Ok(self.stops.into_iter().fold(Gradient::new(kind).spread(spread), add))
     }

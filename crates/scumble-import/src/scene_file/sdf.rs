@@ -100,7 +100,7 @@ impl ProfileKeys {
             ("regular", self.regular.map(|keys| Profile::regular(keys.sides, keys.radius))),
             ("star", self.star.map(|keys| Profile::star(keys.tips, keys.outer_radius, keys.inner_radius))),
         ];
-        Ok(only("a profile", kinds)?.round(self.round).at(self.translation.map_or([0.0; 2], |offset| offset.0)))
+        Ok(only("a profile", kinds)?.round(self.round).translated(self.translation.map_or([0.0; 2], |offset| offset.0)))
     }
 }
 
@@ -212,7 +212,7 @@ impl<'a> SdfKeys<'a> {
         let sdf = self.cut.iter().fold(sdf, |sdf, cut| sdf.smooth_cut(cut.normal.0, cut.offset, cut.blend));
         let sdf = self.scale.into_iter().fold(sdf, Sdf::scaled);
         let sdf = self.rotation.iter().fold(sdf, |sdf, rotation| sdf.rotated(Quat::from_array(rotation.0)));
-        let sdf = self.translation.iter().fold(sdf, |sdf, offset| sdf.at(offset.0));
+        let sdf = self.translation.iter().fold(sdf, |sdf, offset| sdf.translated(offset.0));
         let mirrored = |axis| self.mirror.iter().flatten().any(|&own| own == axis);
         let sdf = sdf.mirror([AxisValue::X, AxisValue::Y, AxisValue::Z].map(mirrored));
         self.repeat.iter().fold(sdf, |sdf, repeat| sdf.repeat(repeat.spacing.0, repeat.count.0))

@@ -18,7 +18,7 @@ use crate::references::Folder;
 /// usvg recurses once for each level of nesting, so it gets a thread with room for the most that it accepts.
 const STACK_BYTES: usize = 64 << 20;
 /// How deep SVG files may show one another as images.
-const MOST_IMAGE_LEVELS: usize = 2;
+const MAX_IMAGE_LEVELS: usize = 2;
 
 /// What a document and the SVG images in it share.
 struct Parser<'a> {
@@ -93,8 +93,8 @@ impl Parser<'_> {
                 Ok(_) => return Err(Fault::invalid("an image is not PNG, JPEG, WebP or SVG")),
                 Err(_) => {
                     ensure!(
-                        level < MOST_IMAGE_LEVELS,
-                        "SVG images lie more than {MOST_IMAGE_LEVELS} deep in one another"
+                        level < MAX_IMAGE_LEVELS,
+                        "SVG images lie more than {MAX_IMAGE_LEVELS} deep in one another"
                     );
                     ImageKind::SVG(self.tree(&file, level + 1).within(|| "an image")?)
                 }
@@ -106,7 +106,7 @@ impl Parser<'_> {
             decode(Arc::new(self.folder.read_uri("image", uri)?))
         };
         let report = move |fault: Fault| match fault.kind {
-            ErrorKind::Limit => _ = self.past_limit.set(fault),
+            kind if kind.ends_import() => _ = self.past_limit.set(fault),
             _ => self.warn(format!("{fault}; it is left out")),
         };
         ImageHrefResolver {

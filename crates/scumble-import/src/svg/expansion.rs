@@ -13,7 +13,7 @@ use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::limits::Budget;
 
 /// The deepest that elements may nest or refer to one another, whatever the options say.
-const MOST_LEVELS: usize = 1024;
+const MAX_LEVELS: usize = 1024;
 /// About how much memory an element takes in the end, and a byte of its text.
 const ELEMENT_BYTES: u64 = 512;
 const TEXT_GROWTH: u64 = 16;
@@ -86,8 +86,8 @@ impl<'a> Walk<'a> {
         let known = self.sizes.get(&element.id()).copied();
         let deepest = depth + known.unwrap_or_default().levels;
         self.budget.check_nesting("its elements", deepest)?;
-        if deepest > MOST_LEVELS {
-            return Err(Fault::new(ErrorKind::Limit, format_args!("its elements nest more than {MOST_LEVELS} deep")));
+        if deepest > MAX_LEVELS {
+            return Err(Fault::new(ErrorKind::Limit, format_args!("its elements nest more than {MAX_LEVELS} deep")));
         }
         if let Some(size) = known {
             return Ok(size);

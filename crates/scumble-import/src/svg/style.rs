@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2};
 use scumble_scene::{
-    Color, FillRule, Gradient, GradientKind, Paint, Path, PathShape, Spread, Stroke, StrokeCap, StrokeJoin,
+    Color, FillRule, Gradient, GradientKind, GradientSpread, Paint, Path, PathShape, Stroke, StrokeCap, StrokeJoin,
 };
 use usvg::tiny_skia_path::{self, PathSegment};
 
@@ -42,9 +42,9 @@ fn color(color: usvg::Color, opacity: f32) -> Color {
 
 fn gradient(kind: GradientKind, base: &usvg::BaseGradient, opacity: f32) -> Paint {
     let spread = match base.spread_method() {
-        usvg::SpreadMethod::Pad => Spread::Pad,
-        usvg::SpreadMethod::Reflect => Spread::Reflect,
-        usvg::SpreadMethod::Repeat => Spread::Repeat,
+        usvg::SpreadMethod::Pad => GradientSpread::Pad,
+        usvg::SpreadMethod::Reflect => GradientSpread::Reflect,
+        usvg::SpreadMethod::Repeat => GradientSpread::Repeat,
     };
     let add = |gradient: Gradient, stop: &usvg::Stop| {
         gradient.stop(stop.offset().get(), color(stop.color(), stop.opacity().get() * opacity))

@@ -107,7 +107,7 @@ fn progress_lists_what_a_failed_import_opened_and_can_cancel_one() {
     folder.write("b.json", r#"{ "version": 1 }"#);
     load().unwrap();
     progress.cancel();
-    assert!(load().unwrap_err().to_string().ends_with("the import was cancelled"));
+    assert_eq!(load().unwrap_err().kind(), scumble_import::ErrorKind::Cancelled);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::Environment;
 use crate::light::LightKind;
 use crate::material::{Material, TextureSlot};
 use crate::node::Content;
-use crate::scene::{Pose, Scene};
+use crate::scene::{Scene, StepPose};
 use crate::view::View;
 
 /// Under light this many times what makes a white surface white, even a dark grey one is white.
@@ -41,7 +41,7 @@ fn is_mirror(material: &Material) -> bool {
 }
 
 fn illuminance(scene: &Scene, layers: u32) -> f64 {
-    let (list, posed) = (scene.render_list(), scene.posed(Pose::Interpolated));
+    let (list, posed) = (scene.render_list(), scene.posed(StepPose::Interpolated));
     let at = |point: DVec3| -> f64 {
         let lights = list.lights.iter().filter(|(_, own)| own & layers != 0);
         let readings = lights.filter_map(|&(node, _)| {

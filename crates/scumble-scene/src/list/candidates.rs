@@ -11,7 +11,7 @@ use crate::transform::Handedness;
 /// A drawable node, with what it inherits that picks and labels need.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Candidate {
+pub struct PickCandidate {
     /// The node.
     pub node: NodeId,
     /// Its [instance label](crate::Properties::instance_label).
@@ -58,7 +58,7 @@ impl SlotEntry {
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct PickTable {
-    candidates: Vec<Candidate>,
+    candidates: Vec<PickCandidate>,
     slots: Vec<SlotEntry>,
 }
 
@@ -79,7 +79,7 @@ impl PickTable {
             if handedness == Handedness::NonFinite || !slots.contents[slot as usize].is_drawable() {
                 return;
             }
-            self.candidates.push(Candidate {
+            self.candidates.push(PickCandidate {
                 node: slots.id(slot),
                 instance_label: traits.instance_label,
                 class_label: traits.class_label,
@@ -95,13 +95,13 @@ impl PickTable {
     }
 
     /// Every candidate, in the order of their ids.
-    pub fn candidates(&self) -> &[Candidate] {
+    pub fn candidates(&self) -> &[PickCandidate] {
         &self.candidates
     }
 
     /// The candidate with this id; `None` for 0.
     #[inline]
-    pub fn resolve(&self, id: u32) -> Option<&Candidate> {
+    pub fn resolve(&self, id: u32) -> Option<&PickCandidate> {
         self.candidates.get(id.checked_sub(1)? as usize)
     }
 

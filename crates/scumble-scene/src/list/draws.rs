@@ -7,13 +7,13 @@ use scumble_draw::Flags;
 use super::{Batch, DrawState, Geometry, Item, Orderer, Phase, RenderList};
 use crate::error::Result;
 use crate::handle::NodeId;
-use crate::scene::{Pose, Scene};
+use crate::scene::{Scene, StepPose};
 use crate::view::View;
 
 /// One draw call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Draw {
+pub struct DrawCall {
     /// The node of its first item.
     pub node: NodeId,
     /// How many items it draws.
@@ -23,13 +23,13 @@ pub struct Draw {
     /// Whether it blends, and so comes after the opaque draws of its render layer.
     pub blended: bool,
     /// All that sets it apart from the draw before. It is empty for the first.
-    pub breaks: Vec<Break>,
+    pub breaks: Vec<BatchBreak>,
 }
 
 /// Something that keeps two neighbouring items from sharing a draw. It prints as a few words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Break {
+pub enum BatchBreak {
     /// They are in different render layers.
     RenderLayer,
     /// They are different kinds of thing, such as a mesh and an SDF shape.
@@ -60,7 +60,7 @@ pub enum Break {
     Order,
 }
 
-impl Display for Break {
+impl Display for BatchBreak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::RenderLayer => "render layer",
@@ -83,8 +83,8 @@ impl Display for Break {
 
 impl Scene {
     /// The draws that [`plan`](Self::plan) counts, in drawing order.
-    pub fn draws(&self, view: &View) -> Result<Vec<Draw>> {
-        let (frame, posed, list) = (view.frame(self)?, self.posed(Pose::Interpolated), self.render_list());
+    pub fn draws(&self, view: &View) -> Result<Vec<DrawCall>> {
+        let (frame, posed, list) = (view.frame(self)?, self.posed(StepPose::Interpolated), self.render_list());
         let (mut orderer, mut batches) = (Orderer::default(), Vec::new());
         for phase in [Phase::Opaque, Phase::Blended] {
             let ordered = orderer.sorted(&posed, view, &frame, phase);
@@ -93,12 +93,12 @@ impl Scene {
         }
         batches.sort_by_key(|(batch, ..)| batch.render_layer);
 
-        let (mut draws, mut before) = (Vec::<Draw>::new(), None);
+        let (mut draws, mut before) = (Vec::<DrawCall>::new(), None);
         for (batch, item, phase) in &batches {
             let (this, items, triangles) = ((batch, *item), batch.range.len(), self.triangles_in(batch));
             match draws.last_mut().filter(|_| batch.merged) {
                 Some(draw) => (draw.items, draw.triangles) = (draw.items + items, draw.triangles + triangles),
-                None => draws.push(Draw {
+                None => draws.push(DrawCall {
                     node: self.slots.id(self.slots.owner(item.slot).unwrap_or(item.slot)),
                     items,
                     triangles,
@@ -112,7 +112,7 @@ impl Scene {
     }
 }
 
-fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<Break> {
+fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<BatchBreak> {
     let ([first, second], [a, b]) = (pair.map(|(batch, _)| batch), pair.map(|(_, item)| *list.state(item)));
     let deformed = |state: DrawState| matches!(state.geometry, Geometry::Mesh { deformed: true, .. });
     let meshes = a.geometry.is_mesh() && b.geometry.is_mesh();
@@ -122,20 +122,20 @@ fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<Bre
     let shader = b != DrawState { geometry, blend, double_sided, mirrored, depth_bias, textures, clipped, ..a };
     let alone = pair.iter().any(|(_, item)| list.traits(item).flags.contains(Flags::NO_BATCHING));
     let causes = [
-        (Break::RenderLayer, first.render_layer != second.render_layer),
-        (Break::Kind, a.geometry != geometry && !deformation),
-        (Break::Deformation, deformation),
-        (Break::AlphaMode, a.blend != blend),
-        (Break::Sidedness, a.double_sided != double_sided),
-        (Break::Winding, a.mirrored != mirrored),
-        (Break::DepthBias, a.depth_bias != depth_bias),
-        (Break::Textures, a.textures != textures),
-        (Break::Clip, a.clipped != clipped),
-        (Break::Shader, shader),
-        (Break::Mesh, meshes && first.mesh != second.mesh),
-        (Break::LevelOfDetail, first.mesh == second.mesh && first.lod != second.lod),
-        (Break::BatchingOff, alone || !view.batching),
+        (BatchBreak::RenderLayer, first.render_layer != second.render_layer),
+        (BatchBreak::Kind, a.geometry != geometry && !deformation),
+        (BatchBreak::Deformation, deformation),
+        (BatchBreak::AlphaMode, a.blend != blend),
+        (BatchBreak::Sidedness, a.double_sided != double_sided),
+        (BatchBreak::Winding, a.mirrored != mirrored),
+        (BatchBreak::DepthBias, a.depth_bias != depth_bias),
+        (BatchBreak::Textures, a.textures != textures),
+        (BatchBreak::Clip, a.clipped != clipped),
+        (BatchBreak::Shader, shader),
+        (BatchBreak::Mesh, meshes && first.mesh != second.mesh),
+        (BatchBreak::LevelOfDetail, first.mesh == second.mesh && first.lod != second.lod),
+        (BatchBreak::BatchingOff, alone || !view.batching),
     ];
     let breaks: Vec<_> = causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause)).collect();
-    if breaks.is_empty() { vec![Break::Order] } else { breaks }
+    if breaks.is_empty() { vec![BatchBreak::Order] } else { breaks }
 }

@@ -13,12 +13,12 @@ mod state;
 mod traverse;
 
 pub(crate) use build::{Builder, Variant};
-pub use candidates::{Candidate, PickTable, SlotEntry};
-pub use draws::{Break, Draw};
+pub use candidates::{PickCandidate, PickTable, SlotEntry};
+pub use draws::{BatchBreak, DrawCall};
 pub(crate) use flat::Step;
 pub use flat::{ClipLink, FlatList, Sheet};
 pub use order::{Batch, Ordered, Orderer};
-pub use plan::Plan;
+pub use plan::DrawPlan;
 pub(crate) use state::MaterialState;
 pub use state::{Blend, DrawState, Geometry, TextureBinding, TextureSet};
 pub use traverse::Traits;

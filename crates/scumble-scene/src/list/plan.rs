@@ -3,13 +3,13 @@
 use super::{Batch, Orderer, Phase};
 use crate::error::Result;
 use crate::mesh::Topology;
-use crate::scene::{Pose, Scene};
+use crate::scene::{Scene, StepPose};
 use crate::view::View;
 
 /// What a view of a scene draws.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Plan {
+pub struct DrawPlan {
     /// The items in the scene's render list: one for each mesh of each shown node or instance.
     pub items: usize,
     /// The items that the view's layer mask and culling leave.
@@ -24,9 +24,9 @@ pub struct Plan {
 
 impl Scene {
     /// Culls, sorts and batches a view on the CPU, and counts the result.
-    pub fn plan(&self, view: &View) -> Result<Plan> {
-        let (frame, posed) = (view.frame(self)?, self.posed(Pose::Interpolated));
-        let (mut plan, mut orderer, mut state) = (Plan::default(), Orderer::default(), None);
+    pub fn plan(&self, view: &View) -> Result<DrawPlan> {
+        let (frame, posed) = (view.frame(self)?, self.posed(StepPose::Interpolated));
+        let (mut plan, mut orderer, mut state) = (DrawPlan::default(), Orderer::default(), None);
         for phase in [Phase::Opaque, Phase::Blended] {
             let ordered = orderer.sorted(&posed, view, &frame, phase);
             plan.items += self.render_list().items(phase).len();

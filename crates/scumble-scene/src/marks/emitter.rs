@@ -73,9 +73,9 @@ pub struct Emitter {
     /// The acceleration.
     pub gravity: Vec3,
     /// Evenly spaced from birth to death, and interpolated. They multiply the particles' colour.
-    pub colors: Arc<[Color]>,
+    pub colors_over_life: Arc<[Color]>,
     /// The same for their size.
-    pub sizes: Arc<[f32]>,
+    pub sizes_over_life: Arc<[f32]>,
 }
 
 impl Emitter {
@@ -95,8 +95,8 @@ impl Emitter {
             velocity: Vec3::ZERO,
             spread: 0.0,
             gravity: Vec3::ZERO,
-            colors: Arc::default(),
-            sizes: Arc::default(),
+            colors_over_life: Arc::default(),
+            sizes_over_life: Arc::default(),
         }
     }
 
@@ -113,16 +113,16 @@ impl Emitter {
         Self { lifetime: [shortest, longest], ..self }
     }
 
-    /// Sets [`colors`](Self::colors).
+    /// Sets [`colors`](Self::colors_over_life).
     #[must_use]
     pub fn colors_over_life(self, colors: impl IntoIterator<Item = impl Into<Color>>) -> Self {
-        Self { colors: colors.into_iter().map(Into::into).collect(), ..self }
+        Self { colors_over_life: colors.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Sets [`sizes`](Self::sizes).
+    /// Sets [`sizes`](Self::sizes_over_life).
     #[must_use]
     pub fn sizes_over_life(self, sizes: impl IntoIterator<Item = f32>) -> Self {
-        Self { sizes: sizes.into_iter().collect(), ..self }
+        Self { sizes_over_life: sizes.into_iter().collect(), ..self }
     }
 
     /// The particles that can be alive at a time.
@@ -169,8 +169,8 @@ impl Emitter {
         let vectors = [self.extent, self.velocity, self.gravity].iter().all(|vector| vector.is_finite());
         ensure(vectors, "its extent, velocity or gravity is not finite")?;
         ensure(is_length(self.spread), "its spread is negative or not finite")?;
-        ensure(self.colors.iter().all(|color| color.is_finite()), "one of its colours is not finite")?;
-        ensure(self.sizes.iter().all(|&size| is_length(size)), "one of its sizes is negative or not finite")?;
+        ensure(self.colors_over_life.iter().all(|color| color.is_finite()), "one of its colours is not finite")?;
+        ensure(self.sizes_over_life.iter().all(|&size| is_length(size)), "one of its sizes is negative or not finite")?;
         let steady = self.rate * self.duration.unwrap_or(f64::INFINITY).min(longest.into());
         let most = steady + self.bursts.iter().map(|burst| f64::from(burst.count)).sum::<f64>();
         ensure(most <= Self::MAX_PARTICLES.into(), "its rate times its lifetime, plus its bursts, exceeds 16 million")

@@ -121,14 +121,16 @@ impl Particles {
     }
 
     pub(super) fn is_translucent(&self) -> bool {
-        let of_emitter = |emitter: &Emitter| emitter.colors.iter().any(|color| color.a < 1.0);
+        let of_emitter = |emitter: &Emitter| emitter.colors_over_life.iter().any(|color| color.a < 1.0);
         self.emitter.as_ref().map_or(self.vertices.is_translucent(), of_emitter)
     }
 
     /// The box around the centres and trails, and the largest factor on the size.
     pub(super) fn reach(&self) -> (Aabb, f32) {
         match &self.emitter {
-            Some(emitter) => (emitter.bounds(), emitter.sizes.iter().copied().reduce(f32::max).unwrap_or(1.0)),
+            Some(emitter) => {
+                (emitter.bounds(), emitter.sizes_over_life.iter().copied().reduce(f32::max).unwrap_or(1.0))
+            }
             None => {
                 let bounds = self.earlier().iter().map(Vertices::bounds).fold(self.vertices.bounds(), Aabb::union);
                 (bounds, self.vertices.largest_size())

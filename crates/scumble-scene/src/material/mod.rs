@@ -149,7 +149,7 @@ pub struct Material {
     pub anisotropy_rotation: f32,
     /// WGSL that changes the surface at each point.
     pub shader: Option<MaterialShader>,
-    /// Numbers for the shader to read: at most [`MaterialShader::MOST_PARAMETERS`]. Those left out are zero.
+    /// Numbers for the shader to read: at most [`MaterialShader::MAX_PARAMETERS`]. Those left out are zero.
     pub parameters: Vec<[f32; 4]>,
     /// Shows the base colour as it is, with no light.
     pub unlit: bool,
@@ -362,7 +362,7 @@ impl Material {
         if !(is_length(self.line_width.value()) && is_length(self.point_size.value())) {
             return fail("line_width or point_size is negative or not finite".into());
         }
-        let (parameters, most) = (self.parameters.len(), MaterialShader::MOST_PARAMETERS);
+        let (parameters, most) = (self.parameters.len(), MaterialShader::MAX_PARAMETERS);
         if parameters > most {
             return fail(format!("it has {parameters} parameters, and at most {most} are allowed"));
         }

@@ -31,7 +31,7 @@ pub struct MaterialShader {
 
 impl MaterialShader {
     /// The most parameters that a material can have.
-    pub const MOST_PARAMETERS: usize = 8;
+    pub const MAX_PARAMETERS: usize = 8;
 
     /// A shader of this source. A renderer checks it in the first frame that uses it.
     pub fn new(source: impl Into<Arc<str>>) -> Self {

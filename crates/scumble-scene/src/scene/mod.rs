@@ -23,7 +23,7 @@ use std::sync::{Arc, Weak};
 pub use deform::Deformation;
 use derived::Derived;
 pub use layouts::{FlatMesh, Layout, Mark, MarkKind};
-pub use motion::{Pose, Revision};
+pub use motion::{Revision, StepPose};
 pub use slots::{CHUNK, Look};
 pub(crate) use slots::{NONE, ROOT, Slots};
 pub use world::Posed;

@@ -18,7 +18,7 @@ const SHARE: usize = 16 * CHUNK;
 /// Which moment of a simulation is meant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Pose {
+pub enum StepPose {
     /// As it is drawn: at the [step fraction](Scene::set_step_fraction) between the last step and the current one.
     #[default]
     Interpolated,
@@ -170,8 +170,8 @@ impl Scene {
         self.step.fraction
     }
 
-    pub(super) fn revision(&self, pose: Pose) -> Revision {
-        let fraction = if pose == Pose::Current { 1.0 } else { self.step.fraction };
+    pub(super) fn revision(&self, pose: StepPose) -> Revision {
+        let fraction = if pose == StepPose::Current { 1.0 } else { self.step.fraction };
         Revision { clock: self.clock, step: Step { fraction, ..self.step } }
     }
 

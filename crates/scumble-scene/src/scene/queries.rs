@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::derived::worth_threads;
-use super::{Pose, Posed, Scene};
+use super::{Posed, Scene, StepPose};
 use crate::bounds::Aabb;
 use crate::camera::Camera;
 use crate::error::{Error, Result};
@@ -21,11 +21,11 @@ const SHALLOW: usize = 64;
 impl Scene {
     /// The matrix that takes a node's coordinates to the world's, as the node is drawn.
     pub fn world_transform(&self, node: NodeId) -> Result<DAffine3> {
-        self.world_transform_in(node, Pose::Interpolated)
+        self.world_transform_in(node, StepPose::Interpolated)
     }
 
     /// The matrix that takes a node's coordinates to the world's, in a given pose.
-    pub fn world_transform_in(&self, node: NodeId, pose: Pose) -> Result<DAffine3> {
+    pub fn world_transform_in(&self, node: NodeId, pose: StepPose) -> Result<DAffine3> {
         let slot = self.slots.resolve(node)?;
         let lineage: Vec<u32> = self.slots.lineage(slot).take(SHALLOW).collect();
         if lineage.len() == SHALLOW {
@@ -69,7 +69,7 @@ impl Scene {
     }
 
     fn bounds_where(&self, wanted: impl Fn(u32) -> bool + Sync) -> Aabb {
-        let (list, posed) = (self.render_list(), self.posed(Pose::Interpolated));
+        let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
         let of_item = |item: &Item| {
             let world = posed.world_from_local(item.slot);
             if collapses(&world.matrix3) { Aabb::EMPTY } else { posed.item_bounds(list, item).transformed(&world) }

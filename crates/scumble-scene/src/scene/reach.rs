@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::queries::collapses;
-use super::{Deformation, Pose, Posed, Scene};
+use super::{Deformation, Posed, Scene, StepPose};
 use crate::list::{Geometry, Item};
 use crate::marks::{MarkSource, Marks};
 use crate::mesh::Mesh;
@@ -18,7 +18,7 @@ const MAX_VERTICES: usize = 1 << 25;
 impl Scene {
     /// For each direction, the greatest dot product with a drawn point, measured from `origin`.
     pub(crate) fn reach<const N: usize>(&self, origin: DVec3, directions: [DVec3; N]) -> [f64; N] {
-        let (list, posed) = (self.render_list(), self.posed(Pose::Interpolated));
+        let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
         let nowhere = [f64::NEG_INFINITY; N];
         let max = |a: [f64; N], b: [f64; N]| std::array::from_fn(|n| a[n].max(b[n]));
         let placement = |item: &Item| {

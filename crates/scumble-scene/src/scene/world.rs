@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::deform::Deformation;
 use super::derived::worth_threads;
-use super::{CHUNK, NONE, Pose, ROOT, Revision, Scene};
+use super::{CHUNK, NONE, ROOT, Revision, Scene, StepPose};
 
 #[derive(Debug, Clone)]
 struct Branch {
@@ -177,7 +177,7 @@ impl<'a> Posed<'a> {
 impl Scene {
     /// Brings the world transforms of a pose up to date.
     #[doc(hidden)]
-    pub fn posed(&self, pose: Pose) -> Posed<'_> {
+    pub fn posed(&self, pose: StepPose) -> Posed<'_> {
         let revision = self.revision(pose);
         let world = self.worlds[usize::from(revision.step != self.step)].get(|old| World::update(self, revision, old));
         Posed { scene: self, world }

@@ -93,8 +93,8 @@ impl Sdf {
 
     /// Fails the shape unless it has room for more nodes.
     pub(super) fn with_room_for(self, nodes: usize) -> Self {
-        let fits = self.ops.len().saturating_add(nodes) <= Self::MOST_NODES;
-        self.require(fits, || format!("a shape has more than {} nodes; split it in several", Self::MOST_NODES))
+        let fits = self.ops.len().saturating_add(nodes) <= Self::MAX_NODES;
+        self.require(fits, || format!("a shape has more than {} nodes; split it in several", Self::MAX_NODES))
     }
 
     fn followed_by(self, op: Op) -> Self {

@@ -55,16 +55,16 @@ impl Effect {
 /// A line around what is visible of a node and its subtree, of whatever kind they are.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub struct Selection {
+pub struct SelectionOutline {
     /// The line's colour.
     pub color: Color,
-    /// Its width in logical pixels, up to [`MOST_PIXELS`](Self::MOST_PIXELS).
+    /// Its width in logical pixels, up to [`MAX_PIXELS`](Self::MAX_PIXELS).
     pub pixels: f32,
 }
 
-impl Selection {
+impl SelectionOutline {
     /// The widest line.
-    pub const MOST_PIXELS: f32 = 64.0;
+    pub const MAX_PIXELS: f32 = 64.0;
 
     /// A line of this colour and width.
     pub fn new(color: impl Into<Color>, pixels: f32) -> Self {
@@ -85,7 +85,7 @@ pub struct Effects {
     /// What shows of the shape where something is in front of it.
     pub when_hidden: WhenHidden,
     /// Outlines the node and its subtree.
-    pub selection: Option<Selection>,
+    pub selection: Option<SelectionOutline>,
 }
 
 impl Effects {
@@ -128,8 +128,8 @@ impl Effects {
             }
         }
         match self.selection {
-            Some(Selection { pixels, .. }) if !(0.0..=Selection::MOST_PIXELS).contains(&pixels) => {
-                Err(format!("a selection is from 0 to {} pixels wide, not {pixels}", Selection::MOST_PIXELS))
+            Some(SelectionOutline { pixels, .. }) if !(0.0..=SelectionOutline::MAX_PIXELS).contains(&pixels) => {
+                Err(format!("a selection is from 0 to {} pixels wide, not {pixels}", SelectionOutline::MAX_PIXELS))
             }
             _ => Ok(()),
         }
@@ -167,10 +167,10 @@ impl Node {
         self.with_effect(|effects| effects.when_hidden = when_hidden)
     }
 
-    /// Draws a [`Selection`] around the node and its subtree.
+    /// Draws a [`SelectionOutline`] around the node and its subtree.
     #[must_use]
     pub fn selected(self, color: impl Into<Color>, pixels: f32) -> Self {
-        self.with_effect(|effects| effects.selection = Some(Selection::new(color, pixels)))
+        self.with_effect(|effects| effects.selection = Some(SelectionOutline::new(color, pixels)))
     }
 
     fn with_effect(mut self, set: impl FnOnce(&mut Effects)) -> Self {

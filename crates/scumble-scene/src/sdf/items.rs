@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{Effects, Shape, WhenHidden};
+use super::{Effects, SdfShape, WhenHidden};
 use crate::bounds::Aabb;
 use crate::list::{Blend, Builder, DrawState, Geometry, Variant, Visit};
 use crate::node::Content;
@@ -71,7 +71,7 @@ impl Effects {
     }
 }
 
-impl Shape {
+impl SdfShape {
     /// Whether a node has the same items with either.
     pub(crate) fn has_items_of(&self, other: &Self) -> bool {
         let class = |shape: &Self| (shape.material, shape.sdf.is_tree(), shape.is_translucent());
@@ -85,7 +85,7 @@ impl Shape {
 
 impl Builder<'_> {
     /// Adds the items of a shape's node, or of its instance in `slot`. Their number is the node's place among the shapes.
-    pub(crate) fn add_shape(&mut self, node: &Visit, slot: u32, shape: &Shape) {
+    pub(crate) fn add_shape(&mut self, node: &Visit, slot: u32, shape: &SdfShape) {
         if self.list.shapes.last() != Some(&node.slot) {
             self.list.shapes.push(node.slot);
         }

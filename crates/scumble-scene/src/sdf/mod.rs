@@ -16,14 +16,14 @@ mod space;
 
 use std::sync::Arc;
 
-pub use effects::{Effect, Effects, Selection, WhenHidden};
+pub use effects::{Effect, Effects, SelectionOutline, WhenHidden};
 use extent::Extent;
 use glam::Vec3;
 pub use items::{Overlay, ShapeDraw, ShapePart};
 pub use primitive::Primitive;
 pub use profile::Profile;
 pub use program::{Fold, Leaf, Op};
-pub use shape::Shape;
+pub use shape::SdfShape;
 pub(crate) use shape::check_effects;
 
 use crate::color::Color;
@@ -36,9 +36,9 @@ use crate::color::Color;
 /// ```
 /// use scumble_scene::{Color, Sdf};
 ///
-/// let head = Sdf::sphere(0.5).at([0.0, 0.9, 0.0]).color(Color::YELLOW);
+/// let head = Sdf::sphere(0.5).translated([0.0, 0.9, 0.0]).color(Color::YELLOW);
 /// let body = Sdf::rounded_cuboid([1.0, 1.0, 0.6], 0.2).color(Color::BLUE);
-/// let figure = body.smooth_union(head, 0.2).subtract(Sdf::sphere(0.2).at([0.0, 0.0, 0.3]));
+/// let figure = body.smooth_union(head, 0.2).subtract(Sdf::sphere(0.2).translated([0.0, 0.0, 0.3]));
 /// assert!((figure.distance([0.0, 2.0, 0.0]) - 0.6).abs() < 1e-6);
 /// ```
 #[derive(Debug, Clone, PartialEq)]
@@ -55,9 +55,9 @@ pub struct Sdf {
 
 impl Sdf {
     /// The most nodes in one shape: primitives, and operations that join, round or hollow them.
-    pub const MOST_NODES: usize = 8192;
+    pub const MAX_NODES: usize = 8192;
     /// The most nodes, profile points and folds that one evaluation may have to visit.
-    const MOST_WORK: usize = 24_576;
+    const MAX_WORK: usize = 24_576;
 
     /// A ball.
     pub fn sphere(radius: f32) -> Self {
@@ -129,7 +129,7 @@ impl Sdf {
         self.require(color.is_finite(), || "a shape's colour is not finite".into())
     }
 
-    /// The number of nodes, which [`MOST_NODES`](Self::MOST_NODES) limits.
+    /// The number of nodes, which [`MAX_NODES`](Self::MAX_NODES) limits.
     pub fn node_count(&self) -> usize {
         self.ops.len()
     }
@@ -152,8 +152,8 @@ impl Sdf {
             return Err(fault.to_string());
         }
         let work = self.ops.len() + self.leaves().map(Leaf::work).sum::<usize>();
-        if work > Self::MOST_WORK {
-            return Err(format!("a shape has {work} nodes, folds and profile points; the most is {}", Self::MOST_WORK));
+        if work > Self::MAX_WORK {
+            return Err(format!("a shape has {work} nodes, folds and profile points; the most is {}", Self::MAX_WORK));
         }
         let (min, max) = self.extent.corners();
         let squares = min.length_squared() + max.length_squared();

@@ -17,7 +17,7 @@ pub struct Profile {
 
 impl Profile {
     /// The most points in a polygon.
-    pub const MOST_POINTS: usize = 512;
+    pub const MAX_POINTS: usize = 512;
 
     /// A disc about the origin.
     pub fn circle(radius: f32) -> Self {
@@ -57,7 +57,7 @@ impl Profile {
 
     /// Moves the profile.
     #[must_use]
-    pub fn at(self, offset: impl Into<Vec2>) -> Self {
+    pub fn translated(self, offset: impl Into<Vec2>) -> Self {
         let offset = offset.into();
         Self { points: self.points.iter().map(|&point| point + offset).collect(), ..self }
     }
@@ -75,7 +75,7 @@ impl Profile {
     /// Corners at equal angles, at each of two radii in turn.
     fn around(count: usize, radii: [f32; 2]) -> Self {
         let corner = |i: usize| Vec2::from_angle(TAU * i as f32 / count as f32).perp() * radii[i % 2];
-        let points: Vec<Vec2> = (0..count.min(Self::MOST_POINTS)).map(corner).collect();
+        let points: Vec<Vec2> = (0..count.min(Self::MAX_POINTS)).map(corner).collect();
         Self::of(points, count_fault(count).or(size_fault("a polygon's radius", radii)))
     }
 
@@ -105,6 +105,6 @@ impl Profile {
 }
 
 fn count_fault(count: usize) -> Option<String> {
-    let most = Profile::MOST_POINTS;
+    let most = Profile::MAX_POINTS;
     (!(3..=most).contains(&count)).then(|| format!("a polygon has 3 to {most} corners, not {count}"))
 }

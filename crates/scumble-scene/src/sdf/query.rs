@@ -34,7 +34,7 @@ impl Sdf {
 
     /// The least `t` ≥ 0 at which `origin + t * direction` is on the surface, from outside the solid or from within.
     pub fn cast_ray(&self, origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Option<f32> {
-        const MOST_STEPS: usize = 100_000;
+        const MAX_STEPS: usize = 100_000;
         let (origin, direction) = (origin.into(), direction.into());
         let (unit, (min, max)) = (direction.try_normalize()?, self.extent.corners());
         let (middle, radius) = ((min + max) / 2.0, 0.51 * (max - min).length());
@@ -44,7 +44,7 @@ impl Sdf {
         let start = origin + unit * skipped;
         let (side, tolerance) = (self.distance(start).signum(), 2e-6 * (radius + middle.length()));
         let mut gone = 0.0;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let distance = side * self.distance(start + unit * gone);
             gone += distance;
             if distance <= tolerance {

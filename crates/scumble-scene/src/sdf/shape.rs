@@ -9,7 +9,7 @@ use crate::scene::Scene;
 /// A signed-distance shape with the material that it is drawn in.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Shape {
+pub struct SdfShape {
     /// The solid.
     pub sdf: Sdf,
     /// How it looks.
@@ -28,7 +28,7 @@ impl Node {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn sdf(sdf: Sdf, material: MaterialId) -> Self {
-        Self::new(Content::Sdf(Box::new(Shape { sdf, material })))
+        Self::new(Content::Sdf(Box::new(SdfShape { sdf, material })))
     }
 
     /// Fails if a scene would refuse the node's shape or its effects.
@@ -62,7 +62,7 @@ impl Scene {
     /// # use scumble_scene::*;
     /// # let mut scene = Scene::new();
     /// # let node = scene.add(Node::empty())?;
-    /// scene.update_effects(node, |effects| effects.selection = Some(Selection::new(Color::YELLOW, 2.0)))?;
+    /// scene.update_effects(node, |effects| effects.selection = Some(SelectionOutline::new(Color::YELLOW, 2.0)))?;
     /// # Ok::<(), Error>(())
     /// ```
     pub fn update_effects(&mut self, node: NodeId, update: impl FnOnce(&mut Effects)) -> Result<()> {
@@ -92,7 +92,7 @@ impl Scene {
 
     /// The nodes that have a selection of their own.
     #[doc(hidden)]
-    pub fn selections(&self) -> impl Iterator<Item = (NodeId, super::Selection)> {
+    pub fn selections(&self) -> impl Iterator<Item = (NodeId, super::SelectionOutline)> {
         let selection = |slot| Some((self.slots.id(slot), self.slots.effects.get(slot).as_ref()?.selection?));
         (0..self.slots.effects.len() as u32).filter_map(selection)
     }

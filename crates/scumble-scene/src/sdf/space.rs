@@ -11,7 +11,7 @@ use super::{Fold, Op, Sdf};
 impl Sdf {
     /// Moves the shape.
     #[must_use]
-    pub fn at(mut self, offset: impl Into<Vec3>) -> Self {
+    pub fn translated(mut self, offset: impl Into<Vec3>) -> Self {
         let offset = offset.into();
         self.symmetry = [0, 1, 2].map(|axis| self.symmetry[axis].map(|plane| plane + offset[axis]));
         self.require(offset.is_finite(), || "a shape's translation is not finite".into()).transformed(
@@ -69,14 +69,14 @@ impl Sdf {
             return self;
         }
         let step = Vec3::AXES[axis] * spacing;
-        let first = self.at(step * -0.5 * (count - 1) as f32);
+        let first = self.translated(step * -0.5 * (count - 1) as f32);
         let (min, max) = first.extent.corners();
         let middle = first.symmetry[axis].unwrap_or((min[axis] + max[axis]) / 2.0);
         if (max[axis] - middle).max(middle - min[axis]) > 0.5001 * spacing {
             let nodes = (first.ops.len() + 1).saturating_mul(count as usize - 1);
             let first = first.with_room_for(nodes);
             let copies = if first.fault.is_none() { 1..count } else { 0..0 };
-            return copies.fold(first.clone(), |row, copy| row.union(first.clone().at(step * copy as f32)));
+            return copies.fold(first.clone(), |row, copy| row.union(first.clone().translated(step * copy as f32)));
         }
 
         let every = |mut shape: Self, stride: u32, count: u32| {
@@ -88,7 +88,7 @@ impl Sdf {
         if first.symmetry[axis].is_some() {
             return every(first, 1, count);
         }
-        let mut row = every(first.clone(), 2, count.div_ceil(2)).union(every(first, 2, count / 2).at(step));
+        let mut row = every(first.clone(), 2, count.div_ceil(2)).union(every(first, 2, count / 2).translated(step));
         for op in row.ops_mut() {
             if let Op::Join { locked, .. } = op {
                 *locked = true;

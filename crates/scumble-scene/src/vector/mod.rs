@@ -20,7 +20,7 @@ use glam::{DAffine2, DVec2};
 pub(crate) use grouping::Grouping;
 pub use grouping::{BlendSpace, Clip, Painter, Stance};
 pub use lettering::Lettering;
-pub use paint::{Gradient, GradientKind, Paint, Spread};
+pub use paint::{Gradient, GradientKind, GradientSpread, Paint};
 pub use path::{FillRule, Path, PathBuilder};
 pub use shape::PathShape;
 pub use stroke::Stroke;

@@ -65,7 +65,7 @@ pub enum GradientKind {
 /// What a gradient does beyond its ends.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Spread {
+pub enum GradientSpread {
     /// It keeps the colour of the nearer end.
     #[default]
     Pad,
@@ -84,7 +84,7 @@ pub struct Gradient {
     /// Offsets and their colours, at least one. An offset below an earlier one counts as equal to it.
     pub stops: Vec<(f32, Color)>,
     /// What it does beyond its ends.
-    pub spread: Spread,
+    pub spread: GradientSpread,
     /// From the coordinates of `kind` to the node's.
     pub transform: DAffine2,
 }
@@ -92,7 +92,7 @@ pub struct Gradient {
 impl Gradient {
     /// A gradient of this kind, with no stops yet.
     pub fn new(kind: GradientKind) -> Self {
-        Self { kind, stops: Vec::new(), spread: Spread::Pad, transform: DAffine2::IDENTITY }
+        Self { kind, stops: Vec::new(), spread: GradientSpread::Pad, transform: DAffine2::IDENTITY }
     }
 
     /// A gradient along a line, with no stops yet.
@@ -115,7 +115,7 @@ impl Gradient {
 
     /// Sets what it does beyond its ends.
     #[must_use]
-    pub fn spread(self, spread: Spread) -> Self {
+    pub fn spread(self, spread: GradientSpread) -> Self {
         Self { spread, ..self }
     }
 

@@ -7,7 +7,7 @@ use super::{LARGEST, Paint, Path};
 use crate::style::{StrokeCap, StrokeJoin};
 
 /// A stroke with more dashes than this is drawn solid.
-const MOST_DASHES: f64 = 100_000.0;
+const MAX_DASHES: f64 = 100_000.0;
 
 /// How a path is traced. The defaults are SVG's.
 #[derive(Debug, Clone, PartialEq)]
@@ -77,7 +77,7 @@ impl Stroke {
     pub(super) fn dash_count(&self, path: &Path) -> Option<f64> {
         let period = Some(self.dashes.iter().sum::<f64>()).filter(|&period| period > 0.0)?;
         let length = path.curves().perimeter(1e-6 * (path.bounds().max - path.bounds().min).max_element());
-        Some(length / period * self.dashes.len() as f64 / 2.0).filter(|&count| count <= MOST_DASHES)
+        Some(length / period * self.dashes.len() as f64 / 2.0).filter(|&count| count <= MAX_DASHES)
     }
 
     /// The area that the stroke covers, by the non-zero rule.

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use scumble_scene::glam::{Mat4, Quat, Vec3};
-use scumble_scene::{Camera, Mesh, MorphTarget, Node, NodeId, Pose, Scene, Skin, Transform, View};
+use scumble_scene::{Camera, Mesh, MorphTarget, Node, NodeId, Scene, Skin, StepPose, Transform, View};
 
 use crate::support::{assert_near, at_x, stage};
 
@@ -59,5 +59,5 @@ fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
 
     scene.remove(elbow).unwrap();
     assert_near(scene.bounds().max, [52.0, 0.0, 1.0]);
-    assert_eq!(scene.posed(Pose::Current).deformations()[0].joints.len(), 2);
+    assert_eq!(scene.posed(StepPose::Current).deformations()[0].joints.len(), 2);
 }

@@ -1,6 +1,6 @@
 //! The list of draws, and the reasons for the breaks between them.
 
-use scumble_scene::{Break, Material, Mesh, Node, Scene, Texture, TextureSlot, View};
+use scumble_scene::{BatchBreak, Material, Mesh, Node, Scene, Texture, TextureSlot, View};
 
 #[test]
 fn each_draw_says_what_sets_it_apart_from_the_one_before() {
@@ -18,15 +18,15 @@ fn each_draw_says_what_sets_it_apart_from_the_one_before() {
     let mut view = View::framing(&scene, [64, 64]);
     let draws = scene.draws(&view).unwrap();
     let found: Vec<_> = draws.iter().map(|draw| (draw.items, draw.triangles, draw.blended, &draw.breaks[..])).collect();
-    let expected: [(_, _, _, &[Break]); 4] = [
+    let expected: [(_, _, _, &[BatchBreak]); 4] = [
         (2, 24, false, &[]),
-        (1, 2, false, &[Break::Mesh]),
-        (1, 2, false, &[Break::Sidedness, Break::Textures]),
-        (2, 14, true, &[Break::AlphaMode, Break::Sidedness, Break::Textures]),
+        (1, 2, false, &[BatchBreak::Mesh]),
+        (1, 2, false, &[BatchBreak::Sidedness, BatchBreak::Textures]),
+        (2, 14, true, &[BatchBreak::AlphaMode, BatchBreak::Sidedness, BatchBreak::Textures]),
     ];
     assert_eq!((found, draws[1].node), (expected.into(), nodes[2]));
 
     view.batching = false;
     let draws = scene.draws(&view).unwrap();
-    assert_eq!((draws.len(), &draws[1].breaks[..]), (scene.plan(&view).unwrap().draws, &[Break::BatchingOff][..]));
+    assert_eq!((draws.len(), &draws[1].breaks[..]), (scene.plan(&view).unwrap().draws, &[BatchBreak::BatchingOff][..]));
 }

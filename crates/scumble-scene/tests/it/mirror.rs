@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use proptest::prelude::*;
 use scumble_scene::glam::{DAffine3, Mat4, Quat};
 use scumble_scene::internal::{CHUNK, Deformation, Look, Revision};
-use scumble_scene::{Color, Instance, MaterialId, MeshId, Node, NodeId, Pose, Scene, Skin, Transform};
+use scumble_scene::{Color, Instance, MaterialId, MeshId, Node, NodeId, Scene, Skin, StepPose, Transform};
 
 use crate::support::{assert_same_matrix, seeded, stage};
 
@@ -19,7 +19,7 @@ struct Mirror {
 }
 
 impl Mirror {
-    fn update(&mut self, scene: &Scene, pose: Pose) {
+    fn update(&mut self, scene: &Scene, pose: StepPose) {
         let posed = scene.posed(pose);
         let settled = posed.revision().settled_since(&self.seen);
         for slot in 0..posed.slot_count() as u32 {
@@ -131,9 +131,9 @@ impl Model {
         parent.map_or(local, |parent| self.world((parent, None), fraction) * local)
     }
 
-    fn check(&self, mirror: &Mirror, pose: Pose) {
+    fn check(&self, mirror: &Mirror, pose: StepPose) {
         let scene = &self.scene;
-        let fraction = if self.stepping && pose == Pose::Interpolated { scene.step_fraction() } else { 1.0 };
+        let fraction = if self.stepping && pose == StepPose::Interpolated { scene.step_fraction() } else { 1.0 };
         let table = scene.pick_table();
         for (slot, entry) in (0..).zip(table.slots()) {
             let Some(node) = table.resolve(entry.id).map(|candidate| candidate.node) else { continue };
@@ -174,7 +174,7 @@ proptest! {
             model.edit(kind, choices, value);
             // Each mirror reads now and then, in either pose.
             if let Some(mirror) = mirrors.get_mut(reader / 2) {
-                let pose = [Pose::Interpolated, Pose::Current][reader % 2];
+                let pose = [StepPose::Interpolated, StepPose::Current][reader % 2];
                 mirror.update(&model.scene, pose);
                 model.check(mirror, pose);
             }

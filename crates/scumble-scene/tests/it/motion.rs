@@ -1,7 +1,7 @@
 //! Bulk updates, and poses between two steps.
 
 use scumble_scene::glam::{DVec3, Quat};
-use scumble_scene::{Node, NodeId, Pose, Scene, Transform};
+use scumble_scene::{Node, NodeId, Scene, StepPose, Transform};
 
 use crate::support::{add_empties, assert_near, at_x, stage, world_x};
 
@@ -55,7 +55,7 @@ fn a_step_interpolates_from_where_it_began() {
     scene.set_transform(node, at_x(100.0)).unwrap();
     scene.set_transform(node, at_x(6.0)).unwrap();
     assert_eq!(world_x(&scene, node), 3.0);
-    assert_eq!(scene.world_transform_in(node, Pose::Current).unwrap().translation.x, 6.0);
+    assert_eq!(scene.world_transform_in(node, StepPose::Current).unwrap().translation.x, 6.0);
 
     scene.begin_step();
     assert_eq!(world_x(&scene, node), 6.0, "it has not moved in this step");

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use scumble_scene::glam::DVec3;
 use scumble_scene::internal::{Ordered, Orderer, Phase};
 use scumble_scene::{
-    BlendedSort, Camera, Color, Flags, Material, Mesh, Node, OpaqueSort, Pose, Scene, SortPoint, View,
+    BlendedSort, Camera, Color, Flags, Material, Mesh, Node, OpaqueSort, Scene, SortPoint, StepPose, View,
 };
 
 use crate::support::{seeded, stage};
@@ -59,7 +59,7 @@ fn expected(things: &[Thing], by_state: bool, direction: i32) -> Vec<u32> {
 }
 
 fn sorted(scene: &Scene, view: &View, phase: Phase) -> Vec<u32> {
-    let (posed, frame) = (scene.posed(Pose::Interpolated), view.frame(scene).unwrap());
+    let (posed, frame) = (scene.posed(StepPose::Interpolated), view.frame(scene).unwrap());
     Orderer::default().sorted(&posed, view, &frame, phase).indices.to_vec()
 }
 

@@ -29,17 +29,17 @@ fn primitives_give_true_distances() {
         &Sdf::ellipsoid([3.0, 1.0, 2.0]),
         [([5.0, 0.0, 0.0], 2.0), ([0.0, 0.0, 3.0], 1.0), ([0.0; 3], -1.0)],
     );
-    let plate = Sdf::extrude(Profile::rectangle([2.0, 4.0]).at([1.0, 0.0]), 2.0);
+    let plate = Sdf::extrude(Profile::rectangle([2.0, 4.0]).translated([1.0, 0.0]), 2.0);
     assert_distances(&plate, [([5.0, 0.0, 5.0], 5.0), ([0.25, 0.0, 0.0], -0.25)]);
     assert_distances(&Sdf::extrude(Profile::star(4, 2.0, 0.5), 9.0), [([0.0, 3.0, 0.0], 1.0), ([0.0; 3], -0.5)]);
-    assert_distances(&Sdf::revolve(Profile::circle(1.0).at([3.0, 0.0])), [([0.0, 4.0, 0.0], 4.0)]);
+    assert_distances(&Sdf::revolve(Profile::circle(1.0).translated([3.0, 0.0])), [([0.0, 4.0, 0.0], 4.0)]);
     // The profile's edge on the axis is no surface.
-    assert_distances(&Sdf::revolve(Profile::rectangle([1.0, 4.0]).at([0.5, 0.0])), [([0.0; 3], -1.0)]);
+    assert_distances(&Sdf::revolve(Profile::rectangle([1.0, 4.0]).translated([0.5, 0.0])), [([0.0; 3], -1.0)]);
 }
 
 #[test]
 fn operations_give_the_distances_of_their_formulas() {
-    let (left, right) = (Sdf::sphere(1.0).at([-2.0, 0.0, 0.0]), Sdf::sphere(1.0).at([2.0, 0.0, 0.0]));
+    let (left, right) = (Sdf::sphere(1.0).translated([-2.0, 0.0, 0.0]), Sdf::sphere(1.0).translated([2.0, 0.0, 0.0]));
     assert_distances(&left.clone().smooth_union(right, 0.8), [([0.0; 3], 0.8), ([4.0, 0.0, 0.0], 1.0)]);
     assert_distances(&Sdf::sphere(2.0).subtract(left), [([-1.5, 0.0, 0.0], 0.5), ([1.0, 0.0, 0.0], -1.0)]);
     assert_distances(&Sdf::sphere(2.0).shell(0.5), [([0.0; 3], 1.75), ([2.0, 0.0, 0.0], -0.25)]);
@@ -60,7 +60,7 @@ fn a_cut_has_the_colour_of_the_cutter_or_else_of_what_is_cut() {
 
 #[test]
 fn long_chains_need_no_deep_stack_and_keep_tight_bounds() {
-    let bead = |i: u32| Sdf::sphere(1.0).at([i as f32, 0.0, 0.0]);
+    let bead = |i: u32| Sdf::sphere(1.0).translated([i as f32, 0.0, 0.0]);
     let leftwards = (1..4000).fold(bead(0), |chain, i| chain.smooth_union(bead(i), 0.5));
     let rightwards = (1..4000).fold(bead(0), |chain, i| bead(i).smooth_union(chain, 0.5));
     for chain in [leftwards, rightwards] {
@@ -120,7 +120,7 @@ fn shapes() -> impl Strategy<Value = Modelled> {
                     4 => modelled(a.shell(k), move |p| f(p).abs() - k / 2.0),
                     5 => modelled(a.mirror([true, false, true]), move |p| f(p.abs().with_y(p.y))),
                     6 => modelled(a.cut(v, k), move |p| f(p).max(p.dot(v.normalize()) - k)),
-                    _ => modelled(a.scaled(factor).rotated(turn).at(v), move |p| {
+                    _ => modelled(a.scaled(factor).rotated(turn).translated(v), move |p| {
                         f(turn.inverse() * (p - v) / factor) * factor
                     }),
                 }
@@ -163,7 +163,7 @@ fn a_bad_size_is_an_error_that_names_the_node() {
     let ball = || Sdf::sphere(1.0);
     let shapes = [
         (Sdf::sphere(-1.0), "a sphere's radius must be finite and not negative, but -1 was given"),
-        (ball().union(Sdf::cuboid([1.0, f32::NAN, 1.0]).at([1.0; 3])), "a box's size"),
+        (ball().union(Sdf::cuboid([1.0, f32::NAN, 1.0]).translated([1.0; 3])), "a box's size"),
         (Sdf::torus(f32::INFINITY, 1.0).subtract(ball()), "a torus's radii"),
         (Sdf::ellipsoid([1.0, 0.0, 1.0]), "must be positive"),
         (Sdf::revolve(Profile::polygon([[0.0, 0.0], [1.0, 0.0]])), "3 to 512 corners, not 2"),

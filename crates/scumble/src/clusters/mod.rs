@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::gpu::{Part, Recorder, wgsl};
 use crate::shading::punctual::{self, Shining};
-use crate::shading::{self, MOST_LIGHTS};
+use crate::shading::{self, MAX_LIGHTS};
 
 /// Declares a `punctual_lights` that visits every light.
 pub(crate) const NONE: Part = wgsl!("none.wgsl");
@@ -25,7 +25,7 @@ const SLICING_ROW: u64 = 896;
 
 const _: () = assert!(SLICING_ROW >= crate::shadows::END_ROW);
 
-type Mask = [u32; MOST_LIGHTS / 32];
+type Mask = [u32; MAX_LIGHTS / 32];
 
 /// Around all that a light reaches, relative to the eye.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ use crate::settings::{DrawPath, RasterPath, Settings};
 /// With fewer opaque items than this, culling them on the CPU costs less than the cull pass does.
 const CULL_ON_GPU_FROM: usize = 512;
 /// The number of fixed orders that stay on the GPU, for views that differ in layer mask or sort mode.
-const MOST_FIXED: usize = 8;
+const MAX_FIXED: usize = 8;
 
 /// Everything that an order depends on.
 #[derive(Debug, Clone, PartialEq)]
@@ -145,7 +145,7 @@ impl Queues {
             |queue: &Queue| !matches!(queue.validity, Validity::Fixed { structure, .. } if structure == list.structure);
         let reusable = (self.fixed.iter().position(|queue| queue.validity == validity))
             .or_else(|| self.fixed.iter().position(outdated))
-            .or((self.fixed.len() == MOST_FIXED).then_some(0));
+            .or((self.fixed.len() == MAX_FIXED).then_some(0));
         let queue = reusable.map_or_else(|| Queue::new(Phase::Opaque), |found| self.fixed.remove(found));
         let queue = self.fixed.push_mut(queue);
         // An orderer of its own, as one that has held every opaque item is too large to keep for a rare event.

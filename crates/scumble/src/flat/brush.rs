@@ -5,7 +5,7 @@
 //! gradient runs from 0 to 1 along x, and a radial one starts at the origin.
 
 use glam::{DAffine2, DMat2, DVec2};
-use scumble_scene::{Color, Gradient, GradientKind, Paint, Spread};
+use scumble_scene::{Color, Gradient, GradientKind, GradientSpread, Paint};
 
 use super::heap::Heap;
 use crate::mirror::{Row, floats};
@@ -52,8 +52,8 @@ fn rows_of(gradient: &Gradient, local_from_outline: DAffine2, srgb: bool) -> Opt
     let matrix = (linear * local_from_outline.matrix2).as_mat2();
     let offset = (linear * (local_from_outline.translation - local_from_unit.translation)).as_vec2();
     let spread = match gradient.spread {
-        Spread::Repeat => 1,
-        Spread::Reflect => 2,
+        GradientSpread::Repeat => 1,
+        GradientSpread::Reflect => 2,
         _ => 0,
     };
     let head = [offset.x.to_bits(), offset.y.to_bits(), gradient.stops.len() as u32, kind | spread];

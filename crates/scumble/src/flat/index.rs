@@ -21,7 +21,7 @@ const UNLISTED: u32 = u32::MAX;
 const MARGIN: f32 = 0.25;
 const DEEPEST: usize = 16;
 /// No level is added that would list each command more often than this, on average.
-const MOST_REPEATS: usize = 24;
+const MAX_REPEATS: usize = 24;
 
 struct Cell {
     center: Vec2,
@@ -64,7 +64,7 @@ pub(super) fn add(heap: &mut Heap, boxes: impl ExactSizeIterator<Item = Vec4>, m
             false => level.iter().map(split).collect(),
         };
         let listed: usize = children.iter().flatten().flatten().map(|child| child.commands.len()).sum();
-        if listed > MOST_REPEATS * boxes.len() {
+        if listed > MAX_REPEATS * boxes.len() {
             children.fill_with(|| None);
         }
         let mut next_child = (cells.len() + level.len()) as u32;

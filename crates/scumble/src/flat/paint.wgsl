@@ -17,7 +17,7 @@ const SHEET_SLOT = 0xffffffffu;
 const UNLISTED = 0xffffffffu;
 const CELL_MARGIN = 0.25;
 
-// Below this many open layers, the edge of a clip is soft. With `MOST_LAYERS` and one mesh, that fills the stack.
+// Below this many open layers, the edge of a clip is soft. With `MAX_LAYERS` and one mesh, that fills the stack.
 const SOFT_CLIPS = 7u;
 const STACK = select(1u, 16u, HAS_LAYERS);
 

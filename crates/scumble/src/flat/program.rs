@@ -30,7 +30,7 @@ const FRONT_ONLY: u32 = 32;
 const BACK_ONLY: u32 = 64;
 
 /// The deepest nesting of layers that fade or change the blend space. Deeper ones fade each of their members instead.
-const MOST_LAYERS: usize = 8;
+const MAX_LAYERS: usize = 8;
 
 /// Where a command applies, and to whom.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ impl Compiler<'_> {
     fn open_layer(&mut self, mark: &Mark, around: Open) -> Option<Open> {
         let MarkKind::Layer { first, mut opacity, blend_space, ref clip } = mark.kind else { return None };
         let mut layer = Open { first_mark: first as usize, command: None, ..around };
-        if around.depth < MOST_LAYERS {
+        if around.depth < MAX_LAYERS {
             layer.space = blend_space.map_or(around.space, |space| if space == BlendSpace::Srgb { SRGB } else { 0 });
             layer.depth += usize::from(opacity < 1.0 || layer.space != around.space);
         } else {

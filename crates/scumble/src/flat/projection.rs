@@ -20,7 +20,7 @@ const NOT_CACHED: u32 = u32::MAX;
 /// than the rounding of a mesh in the same plane, so a drawing on a wall shows.
 const BIAS: (f64, f64) = (2e-6, 1.0 / 64.0);
 /// Of sheets that follow one another in one plane, each is drawn a little nearer than the last, up to this many.
-const MOST_STACKED: u32 = 64;
+const MAX_STACKED: u32 = 64;
 
 type Record = [Row; 8];
 
@@ -85,7 +85,7 @@ pub(super) fn upload(
 
         let extent = projector.size.extend(1.0);
         let coplanar = (*depth - last_depth).abs().dot(extent) <= 1e-6 * depth.abs().dot(extent);
-        (stacked, last_depth) = (if coplanar { MOST_STACKED.min(stacked + 1) } else { 1 }, *depth);
+        (stacked, last_depth) = (if coplanar { MAX_STACKED.min(stacked + 1) } else { 1 }, *depth);
         let local = depth.with_z(depth.dot(corner.extend(1.0))) * (1.0 + BIAS.0 * f64::from(stacked));
         record[4] = vector_and((local + DVec3::Z * BIAS.1 * (depth.x.abs() + depth.y.abs())).as_vec3(), 0);
     }

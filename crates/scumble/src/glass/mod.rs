@@ -22,8 +22,8 @@ pub(crate) const DELIVERY: [Part; 3] = [CELLS, TURNS, wgsl!("deliver.wgsl")];
 pub(crate) const SHADING: [Part; 2] = [wgsl!("backdrop.wgsl"), wgsl!("shade.wgsl")];
 
 /// The most layers that `cells.wgsl` has room for.
-const MOST_LAYERS: u32 = 4;
-const CELL: u64 = 4 * (MOST_LAYERS as u64 + 2);
+const MAX_LAYERS: u32 = 4;
+const CELL: u64 = 4 * (MAX_LAYERS as u64 + 2);
 /// The levels of the copy, each half the size of the one before.
 const LEVELS: u32 = 9;
 /// `FINDING_DEPTHS` in `turns.wgsl`.
@@ -47,7 +47,7 @@ impl Glass {
             |shift: u32| 4 + CELL * view.size.iter().map(|side| u64::from(side.div_ceil(1 << shift))).product::<u64>();
         let largest = recorder.gpu.limits.max_storage_buffer_binding_size.min(recorder.gpu.limits.max_buffer_size);
         step.glass_cell_shift = (0..8).find(|&shift| size(shift) + 256 <= largest).unwrap_or(8);
-        step.glass_layers = view.glass_layers.clamp(1, MOST_LAYERS);
+        step.glass_layers = view.glass_layers.clamp(1, MAX_LAYERS);
         step.refracts = view.refraction.into();
         let glass = Self {
             cells: recorder.scratch("glass depths", size(step.glass_cell_shift), BufferUsages::STORAGE)?,

@@ -8,9 +8,9 @@ use std::time::Duration;
 use crate::stats::{GpuStats, PassTime};
 
 /// Passes after this many in one recording are not timed.
-const MOST_PASSES: usize = 63;
+const MAX_PASSES: usize = 63;
 /// The results hold two timestamps for each pass, and then the counts.
-const COUNTS_AT: u64 = MOST_PASSES as u64 * 16;
+const COUNTS_AT: u64 = MAX_PASSES as u64 * 16;
 const SIZE: u64 = COUNTS_AT + 16;
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ fn buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
 
 impl Profiler {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, on: bool) -> Self {
-        let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MOST_PASSES as u32);
+        let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MAX_PASSES as u32);
         Self {
             results: on.then(|| buffer(device, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)),
             queries: (on && device.features().contains(wgpu::Features::TIMESTAMP_QUERY))
@@ -68,7 +68,7 @@ impl Profiler {
 
     /// The first of two queries for a pass's start and end.
     pub(super) fn time(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
-        let queries = self.queries.as_ref().filter(|_| self.passes.len() < MOST_PASSES)?;
+        let queries = self.queries.as_ref().filter(|_| self.passes.len() < MAX_PASSES)?;
         self.passes.push(name);
         Some((queries, 2 * (self.passes.len() as u32 - 1)))
     }
@@ -97,7 +97,7 @@ impl Profiler {
                 name,
                 time: Duration::from_nanos((end.saturating_sub(*start) as f64 * tick) as u64),
             });
-            let [hardware_instances, compute_instances]: [u32; 2] = bytemuck::cast(times[MOST_PASSES][0]);
+            let [hardware_instances, compute_instances]: [u32; 2] = bytemuck::cast(times[MAX_PASSES][0]);
             let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
             shared.latest = Some(GpuStats { passes: passes.collect(), hardware_instances, compute_instances });
             shared.spare.push(readback);

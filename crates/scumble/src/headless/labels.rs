@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{Candidate, NodeId, PickTable, Scene};
+use scumble_scene::{NodeId, PickCandidate, PickTable, Scene};
 use serde_json::json;
 
 use super::file::{self, Format, Staged};
@@ -67,11 +67,11 @@ pub(super) fn stage_legend(path: &Path, legend: &str) -> Result<Staged> {
 
 /// One line for each id but 0, in ascending order. A label is named after the first node that sets it.
 pub(super) fn legend(scene: &Scene, table: &PickTable, kind: IdKind) -> String {
-    let mut firsts: BTreeMap<u32, &Candidate> = BTreeMap::new();
+    let mut firsts: BTreeMap<u32, &PickCandidate> = BTreeMap::new();
     for (id, candidate) in (1..).zip(table.candidates()) {
         firsts.entry(kind.of(id, candidate)).or_insert(candidate);
     }
-    let line = |(&id, candidate): (&u32, &&Candidate)| {
+    let line = |(&id, candidate): (&u32, &&PickCandidate)| {
         let node = source_of(scene, candidate.node, kind);
         let mut entry =
             json!({ "name": scene.name(node).ok().flatten(), "path": scene.name_path(node).unwrap_or_default() });

@@ -82,7 +82,7 @@ impl Headless {
     }
 
     /// The renderer, for what these calls do not offer.
-    pub fn renderer(&mut self) -> &mut Renderer {
+    pub fn renderer_mut(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
 

@@ -17,7 +17,7 @@ use crate::mirror::{ROW, Row, Table};
 use crate::{draws, mesh, shading};
 
 /// So that the numbers of a batch's marks fit their field in an id texel.
-const MOST_MARKS: u64 = 1 << 29;
+const MAX_MARKS: u64 = 1 << 29;
 
 crate::gpu::shared_struct! {
     struct BatchUniform = Batch in "source.wgsl" {
@@ -113,7 +113,7 @@ impl Batch {
             self.jobs.extend((count > 0).then_some([[end as u32, count as u32, item.slot, style], own]));
             end += count;
         });
-        Error::check_limit("the scene", end, MOST_MARKS, "points, segments or particles of one kind")?;
+        Error::check_limit("the scene", end, MAX_MARKS, "points, segments or particles of one kind")?;
         self.count = end as u32;
         self.starts.extend((self.count > start).then_some(start));
         Ok(start..self.count)

@@ -3,7 +3,7 @@
 // A segment follows its polyline for as long as that stays near the pixel, so this holds for segments that are much
 // shorter than they are wide too. A polyline that leaves and comes back crosses itself as another one would.
 
-const MOST_NEIGHBOURS = 128u;
+const MAX_NEIGHBOURS = 128u;
 
 fn is_near(mark: Mark, pixel: vec2f) -> bool {
     let local = in_axes(mark.direction, pixel - mark.start);
@@ -19,7 +19,7 @@ fn without_overlap(mark: Mark, number: u32, pixel: vec2f, covered: u32) -> u32 {
     for (var way = 0u; way < ways; way++) {
         var at = number;
         var stride = mark.neighbours[way];
-        for (var i = 0u; i < MOST_NEIGHBOURS && stride != 0 && coverage != 0u; i++) {
+        for (var i = 0u; i < MAX_NEIGHBOURS && stride != 0 && coverage != 0u; i++) {
             at += bitcast<u32>(stride);
             if at == number || at >= arrayLength(&records) / RECORD_ROWS {
                 break;

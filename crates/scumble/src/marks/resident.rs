@@ -40,9 +40,12 @@ impl Stream {
             Content::Lines(lines) => of(lines.vertices(), lines.segments()),
             Content::Points(points) => of(&points.vertices, None),
             Content::Particles(particles) => match &particles.emitter {
-                Some(keys) => {
-                    [None, Some(Self::Colors(keys.colors.clone())), Some(Self::Sizes(keys.sizes.clone())), None]
-                }
+                Some(keys) => [
+                    None,
+                    Some(Self::Colors(keys.colors_over_life.clone())),
+                    Some(Self::Sizes(keys.sizes_over_life.clone())),
+                    None,
+                ],
                 None => of(particles.vertices(), None),
             },
             _ => Default::default(),

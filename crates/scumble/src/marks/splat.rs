@@ -22,7 +22,7 @@ use crate::{mesh, shading};
 /// Fewer marks than this cost the hardware less than the pass over the viewport would.
 const LEAST_MARKS: u64 = 200_000;
 /// More would overflow the dispatch for large ones.
-const MOST_MARKS: u64 = 65_535 * 1024;
+const MAX_MARKS: u64 = 65_535 * 1024;
 /// The storage bindings of the first pass, apart from the scene's tables.
 const OWN_BINDINGS: u32 = 6;
 
@@ -56,7 +56,7 @@ pub(super) fn render_layer(gpu: &Gpu, context: &Context<'_>, share: &Share, pass
         jobs_of(context, item, marks, |count, _, _| *total += count);
     }
     let least = if path == RasterPath::Compute { 1 } else { LEAST_MARKS };
-    let worthwhile = totals.into_iter().filter(|(_, total)| (least..=MOST_MARKS).contains(total));
+    let worthwhile = totals.into_iter().filter(|(_, total)| (least..=MAX_MARKS).contains(total));
     worthwhile.max_by_key(|&(_, total)| total).map(|(render_layer, _)| render_layer)
 }
 

@@ -8,7 +8,7 @@
 @group(3) @binding(4) var<storage, read_write> large_dispatch: array<atomic<u32>, 3>;
 
 // The most pixels in the swath of a small mark.
-const MOST_PIXELS = 256u;
+const MAX_PIXELS = 256u;
 
 // Draws every `stride`th pixel of a mark's swath.
 fn splat(mark: Mark, swath: Swath, index: u32, first: u32, stride: u32) {
@@ -41,7 +41,7 @@ fn splat_small(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
     if swath.columns * swath.rows == 0u || !is_wanted(mark.slot) {
         return;
     }
-    if swath.columns * swath.rows <= MOST_PIXELS {
+    if swath.columns * swath.rows <= MAX_PIXELS {
         splat(mark, swath, index, 0u, 1u);
         return;
     }

@@ -119,7 +119,18 @@ fn of_particles(particles: &Particles) -> Style {
         (style.trail_width, style.trail_duration) = (signed(trail.width), trail.duration);
         style.trail_segments = trail_segments(particles);
     }
-    if let Some(Emitter { velocity, spread, gravity, extent, lifetime, seed, colors, sizes, .. }) = &particles.emitter {
+    if let Some(Emitter {
+        velocity,
+        spread,
+        gravity,
+        extent,
+        lifetime,
+        seed,
+        colors_over_life: colors,
+        sizes_over_life: sizes,
+        ..
+    }) = &particles.emitter
+    {
         let row = |vector: &Vec3, last: f32| floats(vector.extend(last));
         let lives = [lifetime[0].to_bits(), lifetime[1].to_bits(), *seed, 0];
         style.own = [row(velocity, *spread), row(gravity, 0.0), row(extent, 0.0), lives];

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{GrowingBuffer, Recorder};
 
 /// The rows whose words an index of 32 bits can reach.
-const MOST_ROWS: u64 = 1 << 30;
+const MAX_ROWS: u64 = 1 << 30;
 
 /// One level of detail of a mesh in the pool.
 #[derive(Debug, Clone)]
@@ -45,7 +45,7 @@ impl Default for Geometry {
             headers: GrowingBuffer::windowed("meshes", wgpu::BufferUsages::empty()),
             pool: GrowingBuffer::windowed("vertices and indices", wgpu::BufferUsages::INDEX),
             // Row 0 stands for a stream that a mesh lacks.
-            allocator: RangeAllocator::new(1..MOST_ROWS),
+            allocator: RangeAllocator::new(1..MAX_ROWS),
             resident: Vec::new(),
             seen: None,
         }

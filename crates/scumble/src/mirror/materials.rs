@@ -15,7 +15,7 @@ const NUMBER_ROWS: usize = 5;
 const PLAIN_ROWS: usize = NUMBER_ROWS + 2 * PLAIN_SLOTS;
 const LOBE_ROW: usize = NUMBER_ROWS + 2 * SLOTS.len();
 const PARAMETER_ROW: usize = LOBE_ROW + 5;
-const ROWS: usize = PARAMETER_ROW + MaterialShader::MOST_PARAMETERS;
+const ROWS: usize = PARAMETER_ROW + MaterialShader::MAX_PARAMETERS;
 
 pub(super) struct Materials {
     pub(super) buffer: GrowingBuffer,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
-use scumble_scene::{Camera, Candidate, PickTable};
+use scumble_scene::{Camera, PickCandidate, PickTable};
 
 use super::hit::Hit;
 use super::texels::{Decoder, Texel, Texels};
@@ -23,7 +23,7 @@ pub enum IdKind {
 
 impl IdKind {
     /// The number of the candidate that has this id.
-    pub(crate) fn of(self, id: u32, candidate: &Candidate) -> u32 {
+    pub(crate) fn of(self, id: u32, candidate: &PickCandidate) -> u32 {
         match self {
             Self::Node => id,
             Self::InstanceLabel => candidate.instance_label,

@@ -1,7 +1,7 @@
 //! What a host can ask: where to look, and which nodes and pose count.
 
 use glam::Vec2;
-use scumble_scene::{Pose, View};
+use scumble_scene::{StepPose, View};
 
 use super::footprint::Footprint;
 
@@ -9,12 +9,12 @@ use super::footprint::Footprint;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Scope {
     pub(super) layers: u32,
-    pub(super) pose: Pose,
+    pub(super) pose: StepPose,
 }
 
 impl Scope {
     /// Everything as it is drawn.
-    pub(super) const SHOWN: Self = Self { layers: u32::MAX, pose: Pose::Interpolated };
+    pub(super) const SHOWN: Self = Self { layers: u32::MAX, pose: StepPose::Interpolated };
 }
 
 macro_rules! scope_builders {
@@ -28,7 +28,7 @@ macro_rules! scope_builders {
 
         /// Asks about another pose than the one that is drawn.
         #[must_use]
-        pub fn pose(mut self, pose: Pose) -> Self {
+        pub fn pose(mut self, pose: StepPose) -> Self {
             self.scope.pose = pose;
             self
         }

@@ -14,7 +14,7 @@
 const PLAN_BLOCK = 256u;
 const TILE = 8u;
 // More tiles than this are shared out, so that the dispatch fits its limits.
-const MOST_WORKGROUPS = 1u << 25u;
+const MAX_WORKGROUPS = 1u << 25u;
 
 fn placed_entry(index: u32) -> Placed {
     let entry = unpack_entry(entries[index]);
@@ -76,7 +76,7 @@ fn sum_tiles(@builtin(local_invocation_index) thread: u32) {
     if thread == PLAN_BLOCK - 1u {
         plans[job.item_count + block_count()].w = tiles;
         dispatch[0] = min(tiles, DISPATCH_ROW);
-        dispatch[1] = (min(tiles, MOST_WORKGROUPS) + DISPATCH_ROW - 1u) / DISPATCH_ROW;
+        dispatch[1] = (min(tiles, MAX_WORKGROUPS) + DISPATCH_ROW - 1u) / DISPATCH_ROW;
         dispatch[2] = 1u;
     }
 }
@@ -119,7 +119,7 @@ fn march_tile(tile: u32, thread: vec2u) {
 @compute @workgroup_size(TILE, TILE)
 fn march_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let tiles = plans[job.item_count + block_count()].w;
-    for (var tile = workgroup_number(workgroup); tile < tiles; tile += min(MOST_WORKGROUPS, tiles - tile)) {
+    for (var tile = workgroup_number(workgroup); tile < tiles; tile += min(MAX_WORKGROUPS, tiles - tile)) {
         march_tile(tile, thread.xy);
     }
 }

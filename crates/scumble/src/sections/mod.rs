@@ -13,8 +13,8 @@ mod outline;
 use bytemuck::Zeroable;
 pub(crate) use caps::{CapDraws, Caps};
 use glam::Vec4;
+use scumble_scene::View;
 use scumble_scene::internal::Frame;
-use scumble_scene::{Section, View};
 
 use crate::gpu::{Part, wgsl};
 
@@ -23,9 +23,9 @@ pub(crate) const SURFACE: Part = wgsl!("surface.wgsl");
 
 crate::gpu::shared_struct! {
     pub(crate) struct SectionsUniform = Sections in "../shading/view.wgsl" {
-        planes: [Vec4; Section::MAX],
-        device_planes: [Vec4; Section::MAX],
-        cap_colors: [[f32; 4]; Section::MAX],
+        planes: [Vec4; View::MAX_SECTIONS],
+        device_planes: [Vec4; View::MAX_SECTIONS],
+        cap_colors: [[f32; 4]; View::MAX_SECTIONS],
         count: u32,
         capped: u32,
         padding: [u32; 2],

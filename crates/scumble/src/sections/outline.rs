@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// The widest gap that is closed, as a share of the outline's size. Rounding opens the seams of many meshes.
 const WIDEST_GAP: f64 = 1e-4;
 /// More open chains than this are a surface in tatters, and are not searched for gaps.
-const MOST_CHAINS: usize = 4096;
+const MAX_CHAINS: usize = 4096;
 
 /// The segments in which a plane meets the triangles of one solid.
 pub(super) struct Outline {
@@ -108,7 +108,7 @@ impl Outline {
 
         let points = self.segments.as_flattened().iter().copied();
         let size = points.clone().fold(DVec2::MIN, DVec2::max) - points.fold(DVec2::MAX, DVec2::min);
-        open.truncate(if open.len() > MOST_CHAINS { 0 } else { MOST_CHAINS });
+        open.truncate(if open.len() > MAX_CHAINS { 0 } else { MAX_CHAINS });
         while let Some(mut chain) = open.pop() {
             let gap = |other: &Vec<DVec2>| other[0].distance(chain[chain.len() - 1]);
             let nearest = open.iter().map(gap).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));

@@ -4,7 +4,7 @@
 //! range, and a second finds the closest marked pixel in each pixel's row. A draw over the view then looks up and down
 //! that result, which gives the distance to the selection in time proportional to the width, not to its square.
 
-use scumble_scene::{Highlight, Scene, Selection, View};
+use scumble_scene::{Highlight, Scene, SelectionOutline, View};
 use wgpu::{BufferUsages, ShaderStages};
 
 use crate::context::Context;
@@ -60,13 +60,13 @@ impl Selections {
             subtrees.push((nodes.collect(), highlight.line()));
         }
         // The sort is stable, so of an id's lines the latest comes first.
-        let mut lines: Vec<(u32, Selection)> = Vec::new();
+        let mut lines: Vec<(u32, SelectionOutline)> = Vec::new();
         for (nodes, line) in subtrees.into_iter().rev() {
             lines.extend(nodes.into_iter().filter_map(|node| Some((scene.pick_table().id_of(node)?, line))));
         }
         lines.sort_by_key(|&(id, _)| id);
         lines.dedup_by_key(|&mut (id, _)| id);
-        let range = |run: &[(u32, Selection)]| -> [Row; 2] {
+        let range = |run: &[(u32, SelectionOutline)]| -> [Row; 2] {
             let (first, line) = run[0];
             [[first, run[run.len() - 1].0, line.pixels.to_bits(), 0], floats(line.color.to_array())]
         };

@@ -4,7 +4,7 @@ pub(crate) mod punctual;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
-pub(crate) use punctual::MOST_LIGHTS;
+pub(crate) use punctual::MAX_LIGHTS;
 use scumble_scene::View;
 use scumble_scene::internal::{Frame, Posed};
 use wgpu::ShaderStages;

@@ -15,7 +15,7 @@ use crate::{clusters, occlusion, shadows};
 pub(crate) const STAGES: ShaderStages = ShaderStages::FRAGMENT.union(ShaderStages::COMPUTE);
 
 /// The length of `lights` in `punctual.wgsl`, which fills WebGPU's default uniform binding.
-pub(crate) const MOST_LIGHTS: usize = 1024;
+pub(crate) const MAX_LIGHTS: usize = 1024;
 
 crate::gpu::shared_struct! {
     pub(crate) struct LightUniform = Light in "punctual.wgsl" {
@@ -63,7 +63,7 @@ pub(crate) struct Shining<'a> {
 /// The lights that a view with this layer mask sees, in traversal order.
 pub(crate) fn in_layers(scene: &Scene, layers: u32) -> impl Iterator<Item = (NodeId, &Light)> {
     let seen = scene.render_list().lights.iter().filter(move |(_, own)| own & layers != 0);
-    seen.take(MOST_LIGHTS).filter_map(|&(node, _)| match scene.content(node) {
+    seen.take(MAX_LIGHTS).filter_map(|&(node, _)| match scene.content(node) {
         Ok(Content::Light(light)) => Some((node, &**light)),
         _ => None,
     })
@@ -88,7 +88,7 @@ pub(super) fn upload(
     let mut shadows = shadows::Budget::default();
     let lights = shining(posed, view).map(|shining| LightUniform::new(&shining, frame, shadows.admit(shining.light)));
     let lights: Vec<LightUniform> = lights.collect();
-    let size = (MOST_LIGHTS * size_of::<LightUniform>()) as u64;
+    let size = (MAX_LIGHTS * size_of::<LightUniform>()) as u64;
     let light_buffer = recorder.scratch("lights", size, wgpu::BufferUsages::UNIFORM)?;
     recorder.write(&light_buffer, 0, &lights)?;
 

@@ -23,13 +23,13 @@ use crate::{depth, shading};
 
 /// Declares a `shadow_at` for a view with no shadows.
 pub(crate) const NONE: Part = wgsl!("none.wgsl");
-const MOST_MAPS: usize = 128;
+const MAX_MAPS: usize = 128;
 /// Enough for all of those at the default resolution of cascades.
 const LARGEST_ARRAY: u64 = 2 << 30;
 /// The view's tail holds two rows for each light, and from here on five for each map.
-const FIRST_MAP_ROW: u64 = 2 * MOST_MAPS as u64;
+const FIRST_MAP_ROW: u64 = 2 * MAX_MAPS as u64;
 /// The first row of the tail that shadows leave free.
-pub(crate) const END_ROW: u64 = FIRST_MAP_ROW + 5 * MOST_MAPS as u64;
+pub(crate) const END_ROW: u64 = FIRST_MAP_ROW + 5 * MAX_MAPS as u64;
 
 crate::gpu::shared_struct! {
     struct LightUniform = ShadowedLight in "shadows.wgsl" {
@@ -62,14 +62,14 @@ impl Budget {
     pub(crate) fn admit(&mut self, light: &Light) -> Option<u32> {
         self.maps += fit::most_maps(light.kind, light.shadow.as_ref()?);
         self.lights += 1;
-        (self.maps <= MOST_MAPS).then_some(self.lights - 1)
+        (self.maps <= MAX_MAPS).then_some(self.lights - 1)
     }
 
     /// The limit on maps, if the scene's lights want more.
     pub(crate) fn exceeded_by(scene: &Scene) -> Option<usize> {
         let mut budget = Self::default();
         punctual::in_layers(scene, u32::MAX).for_each(|(_, light)| _ = budget.admit(light));
-        (budget.maps > MOST_MAPS).then_some(MOST_MAPS)
+        (budget.maps > MAX_MAPS).then_some(MAX_MAPS)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::gpu::{self, Binding, Copies, Part, Recorder, Ticket, wgsl};
 
 /// The bytes of a fragment in `exact_list.wgsl`, and the most fragments that its links can reach.
 const FRAGMENT: u64 = 24;
-const MOST_FRAGMENTS: u64 = (1 << 28) - 2;
+const MAX_FRAGMENTS: u64 = (1 << 28) - 2;
 
 const LIST: Part = wgsl!("exact_list.wgsl");
 
@@ -47,7 +47,7 @@ impl Lists {
         let (view, gpu) = (context.view, &*recorder.gpu);
         let [width, height] = view.size;
         let largest = gpu.limits.max_storage_buffer_binding_size.min(gpu.limits.max_buffer_size);
-        let most = (gpu.settings.fragment_memory.min(largest - 256) / FRAGMENT).clamp(2, MOST_FRAGMENTS) - 1;
+        let most = (gpu.settings.fragment_memory.min(largest - 256) / FRAGMENT).clamp(2, MAX_FRAGMENTS) - 1;
         let per_row = (f64::from(layers).max(0.25) * f64::from(width)).ceil() as u64;
         let bands = height.div_ceil((most / per_row).clamp(1, height.into()) as u32);
         let rows_per_band = height.div_ceil(bands);

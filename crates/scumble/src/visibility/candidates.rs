@@ -15,7 +15,7 @@ use crate::settings::RasterPath;
 const LEAST_INSTANCES: u64 = 512;
 const LEAST_TRIANGLES: u64 = 100_000;
 /// Ranks must fit 32 bits, with room to round up to whole workgroups.
-const MOST_TRIANGLES: u64 = 4_000_000_000;
+const MAX_TRIANGLES: u64 = 4_000_000_000;
 
 /// The features that a compute rasteriser needs.
 pub(crate) const NEEDED: wgpu::Features =
@@ -65,7 +65,7 @@ impl Candidates {
         let mut layers: BTreeMap<i16, (u64, Vec<u32>)> = BTreeMap::new();
         for ((render_layer, state), (instances, triangles)) in totals {
             let (sum, states) = layers.entry(render_layer).or_default();
-            if (path == RasterPath::Compute || worthwhile(instances, triangles)) && *sum + triangles <= MOST_TRIANGLES {
+            if (path == RasterPath::Compute || worthwhile(instances, triangles)) && *sum + triangles <= MAX_TRIANGLES {
                 *sum += triangles;
                 states.push(state);
             }

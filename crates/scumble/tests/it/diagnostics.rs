@@ -111,14 +111,14 @@ fn a_highlight_belongs_to_its_view_alone() {
     let [pane, gone] = [0.0, 1.0].map(|z| add_pane(&mut scene, Color::RED, z));
     scene.remove(gone).unwrap();
     let (mut renderer, plain) = (headless(), flat_view(4.0));
-    let line = |color| Highlight::new([pane, gone], Selection::new(color, 3.0));
+    let line = |color| Highlight::new([pane, gone], SelectionOutline::new(color, 3.0));
     let green = plain.clone().highlight(line(Color::GREEN));
     let blue = green.clone().highlight(line(Color::BLUE));
     for (view, color) in [(&green, Color::GREEN), (&plain, Color::BLACK), (&blue, Color::BLUE)] {
         assert_color(along_x(&mut renderer, &scene, view, [0.6])[0], color.to_array());
     }
     assert_color(along_x(&mut renderer, &scene, &green.diagnostic(Diagnostic::Depth), [0.6])[0], [0.0, 1.0, 0.0]);
-    let wide = plain.highlight(Highlight::new([pane], Selection::new(Color::RED, 65.0)));
+    let wide = plain.highlight(Highlight::new([pane], SelectionOutline::new(Color::RED, 65.0)));
     assert!(renderer.render(&scene, &wide).unwrap_err().to_string().contains("64 pixels"));
 }
 
@@ -129,7 +129,7 @@ fn the_times_of_a_view_outlast_a_pick_and_a_lone_grid_needs_no_lists() {
     let (mut renderer, view) = (headless_with(Settings::default().profile(true)), view_from([0.0, 2.0, 5.0]));
     assert!(covered(&renderer.render_linear(&scene, &view.clone().transparency(Transparency::Exact)).unwrap()) > 0);
     renderer.pick(&scene, &view, [32, 32]).unwrap();
-    let passes = Vec::from_iter(renderer.renderer().gpu_stats().unwrap().passes.iter().map(|pass| pass.name));
+    let passes = Vec::from_iter(renderer.renderer_mut().gpu_stats().unwrap().passes.iter().map(|pass| pass.name));
     let features = renderer.device().features();
     assert_eq!(
         passes,

@@ -33,7 +33,7 @@ fn read<T: bytemuck::Pod>(
     let size = (row * texture.height()).into();
     let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
     let mut encoder = device.create_command_encoder(&Default::default());
-    record(headless.renderer(), &mut encoder);
+    record(headless.renderer_mut(), &mut encoder);
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
@@ -193,7 +193,7 @@ fn a_material_shows_a_texture_of_the_hosts() {
     assert_color(centre(&headless.render_linear(&scene, &view).unwrap()), [1.0; 3]);
 
     let video = texture(&headless, [64, 64], TextureFormat::Rgba16Float);
-    headless.renderer().bind_texture(screen, &video).unwrap();
+    headless.renderer_mut().bind_texture(screen, &video).unwrap();
     for color in [Color::RED, Color::CYAN] {
         let pixels = draw(&mut headless, [64, 64], |renderer, encoder, target| {
             renderer.render(encoder, &pane_scene(color), &view, Target::new(&video)).unwrap();
@@ -210,7 +210,7 @@ fn unusable_textures_and_views_are_refused_by_name() {
         (texture(&headless, [8, 8], TextureFormat::Rgba8Unorm), texture(&headless, [8, 8], TextureFormat::R32Uint));
     let mut encoder = headless.device().create_command_encoder(&Default::default());
     let external = scene.add_texture(Texture::external()).unwrap();
-    let renderer = headless.renderer();
+    let renderer = headless.renderer_mut();
     assert!(matches!(renderer.bind_texture(external, &integers), Err(Error::HostTexture { .. })));
     let mut refusal =
         |view: &View, target| renderer.render(&mut encoder, &scene, view, target).unwrap_err().to_string();

@@ -88,7 +88,7 @@ fn a_moving_box_is_hit_where_it_is_drawn_or_on_request_where_it_is() {
     let view = flat_view(12.0);
     for mut renderer in both_draw_paths() {
         let before = renderer.render_linear(&scene, &view).unwrap();
-        for (pose, at) in [(Pose::Interpolated, 2.0), (Pose::Current, 4.0)] {
+        for (pose, at) in [(StepPose::Interpolated, 2.0), (StepPose::Current, 4.0)] {
             for x in [0.0, 2.0, 4.0] {
                 let hit = renderer.pick(&scene, &view, query_at(&view, [x, 0.0, 0.0]).pose(pose)).unwrap();
                 assert_eq!(hit.map(|hit| (hit.node, hit.position.x.round())), (x == at).then_some((moving, at)));

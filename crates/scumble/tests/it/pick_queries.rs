@@ -22,7 +22,7 @@ fn nodes(selection: Result<Vec<Selected>>) -> Vec<NodeId> {
 /// Records a pick into an encoder that is not yet submitted.
 fn ask(headless: &mut Headless, scene: &Scene, pixel: [u32; 2]) -> (Ticket<Option<Hit>>, wgpu::CommandEncoder) {
     let mut encoder = headless.device().create_command_encoder(&Default::default());
-    (headless.renderer().pick(&mut encoder, scene, &flat_view(64.0), pixel).unwrap(), encoder)
+    (headless.renderer_mut().pick(&mut encoder, scene, &flat_view(64.0), pixel).unwrap(), encoder)
 }
 
 // case: pick-thin
@@ -183,7 +183,7 @@ fn queries_in_one_encoder_do_not_disturb_each_other() {
     let squares = [10, 30, 50].map(|x| (x, add_square(&mut scene, [f64::from(x), 32.0, 0.0], 8.0)));
     let (mut renderer, view) = (headless_with(Settings::default().draw_path(DrawPath::Indirect)), flat_view(64.0));
     let mut encoder = renderer.device().create_command_encoder(&Default::default());
-    let tickets = squares.map(|(x, _)| renderer.renderer().pick_all(&mut encoder, &scene, &view, [x, 32]).unwrap());
+    let tickets = squares.map(|(x, _)| renderer.renderer_mut().pick_all(&mut encoder, &scene, &view, [x, 32]).unwrap());
     renderer.queue().submit([encoder.finish()]);
     for (mut ticket, (_, node)) in tickets.into_iter().zip(squares) {
         let hits = pollster::block_on(&mut ticket).unwrap();

@@ -83,7 +83,7 @@ fn after_any_edits_a_renderer_draws_what_a_new_one_would() {
         let view = view_from([1.0, 2.0, 6.0]);
         for round in 0..80 {
             (0..2).for_each(|_| edit(&mut scene, &mut random));
-            fresh.renderer().forget(&scene);
+            fresh.renderer_mut().forget(&scene);
             let expected = fresh.render_linear(&scene, &view).unwrap();
             assert_same(&eager.render_linear(&scene, &view).unwrap(), &expected);
             if round % 7 == 6 {
@@ -101,7 +101,7 @@ fn an_encoder_that_is_never_submitted_loses_nothing() {
     let (mut renderer, view) = (headless(), view_from([0.0, 0.0, 5.0]));
     let target = crate::embedding::texture(&renderer, [64, 64], wgpu::TextureFormat::Rgba8Unorm);
     let mut encoder = renderer.device().create_command_encoder(&Default::default());
-    renderer.renderer().render(&mut encoder, &scene, &view, Target::new(&target)).unwrap();
+    renderer.renderer_mut().render(&mut encoder, &scene, &view, Target::new(&target)).unwrap();
     drop(encoder);
     assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), [0.0, 1.0, 0.0]);
 }

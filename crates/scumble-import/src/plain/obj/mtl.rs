@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2, Vec4};
 use scumble_scene::{AlphaMode, Color, Material, MaterialId, Mesh, Sampler, TextureRef, TextureSlot, Wrap};
 
 use super::outline::{Outline, statements, words};
-use crate::error::{ErrorKind, Fault, Result, Within};
+use crate::error::{Fault, Result, Within};
 use crate::importer::Importer;
 use crate::pixels::{self, Pixels};
 use crate::plain::{bad_line, default_material, keyword};
@@ -30,7 +30,7 @@ impl Materials {
                 Ok((library, materials)) => {
                     known.extend(materials.into_iter().map(|source| (source.name.clone(), (library.clone(), source))));
                 }
-                Err(fault) if fault.kind == ErrorKind::Limit => return Err(fault),
+                Err(fault) if fault.kind.ends_import() => return Err(fault),
                 Err(fault) => {
                     importer.warn(path, format_args!("{fault}; its materials are left out"));
                     complete = false;

@@ -2,7 +2,7 @@
 
 use glam::Quat;
 use scumble_import::ErrorKind::{Invalid, Syntax, UnknownKey};
-use scumble_scene::{Color, Content, Effect, Profile, Sdf, Selection, Size, WhenHidden};
+use scumble_scene::{Color, Content, Effect, Profile, Sdf, SelectionOutline, Size, WhenHidden};
 
 use super::fixture;
 use crate::fixture::*;
@@ -25,7 +25,7 @@ fn each_key_builds_its_shape_and_has_a_default() {
         ("torus", Sdf::torus(2.0, 1.0)),
         ("ellipsoid", Sdf::ellipsoid([1.0, 2.0, 3.0])),
         ("star", Sdf::extrude(Profile::star(7, 2.0, 1.0), 3.0)),
-        ("circle", Sdf::revolve(Profile::circle(1.0).at([3.0, 0.0]))),
+        ("circle", Sdf::revolve(Profile::circle(1.0).translated([3.0, 0.0]))),
         ("rectangle", Sdf::revolve(Profile::rectangle([1.0, 2.0]).round(1.0))),
         ("regular", Sdf::revolve(Profile::regular(5, 1.0))),
         ("polygon", Sdf::revolve(Profile::polygon([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]))),
@@ -40,7 +40,7 @@ fn each_key_builds_its_shape_and_has_a_default() {
 #[test]
 fn modifiers_apply_in_their_documented_order() {
     let bowl = Sdf::sphere(1.0).color(Color::RED).round(0.5).shell(0.25).smooth_cut([1.0, 0.0, 0.0], 0.5, 0.125);
-    let placed = bowl.scaled(2.0).rotated(Quat::from_xyzw(0.0, 1.0, 0.0, 1.0)).at([1.0, 2.0, 3.0]);
+    let placed = bowl.scaled(2.0).rotated(Quat::from_xyzw(0.0, 1.0, 0.0, 1.0)).translated([1.0, 2.0, 3.0]);
     let expected = placed.mirror([false, false, true]).repeat([20.0, 0.0, 0.0], [2, 1, 1]);
     assert_eq!(sdf(&fixture("shapes"), "modified"), &expected);
 }
@@ -54,7 +54,10 @@ fn effects_belong_to_their_node_alone() {
         .map(Some);
     assert_eq!([effects("ball").glow, effects("ball").halo, effects("ball").outline], bands);
     assert_eq!(effects("ball").when_hidden, WhenHidden::Dim(0.25));
-    assert_eq!((effects("cube").glow, effects("cube").selection), (None, Some(Selection::new(Color::BLUE, 4.0))));
+    assert_eq!(
+        (effects("cube").glow, effects("cube").selection),
+        (None, Some(SelectionOutline::new(Color::BLUE, 4.0)))
+    );
     assert_eq!(loaded.scene.content(loaded.node("bare")), Ok(&Content::Empty));
 }
 

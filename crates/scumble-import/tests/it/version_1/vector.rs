@@ -22,8 +22,8 @@ fn a_path_takes_each_of_its_keys() {
         ("polygon", white(Path::polygon(corners)).fill_rule(FillRule::EvenOdd)),
         ("rect", white(Path::rounded_rect([2.0, 1.0], 0.25))),
         ("ellipse", white(Path::ellipse([2.0, 1.0])).fill(Color::RED)),
-        ("circle", white(Path::circle(2.0)).fill(ramp.spread(Spread::Repeat))),
-        ("focus", white(Path::circle(2.0)).fill(focused.stop(0.0, Color::RED).spread(Spread::Reflect))),
+        ("circle", white(Path::circle(2.0)).fill(ramp.spread(GradientSpread::Repeat))),
+        ("focus", white(Path::circle(2.0)).fill(focused.stop(0.0, Color::RED).spread(GradientSpread::Reflect))),
         ("polyline", PathShape::new(Path::polyline(corners)).stroke(stroke)),
     ];
     let loaded = fixture("vector");

@@ -83,7 +83,7 @@ impl Dice {
         }
         effects.when_hidden =
             self.maybe(0.15, |dice| dice.choose(&[WhenHidden::Dim(dimming), WhenHidden::Show])).unwrap_or_default();
-        effects.selection = self.maybe(0.15, |dice| Selection::new(dice.color(), dice.number(1.0, 3.0)));
+        effects.selection = self.maybe(0.15, |dice| SelectionOutline::new(dice.color(), dice.number(1.0, 3.0)));
         effects
     }
 
@@ -111,7 +111,7 @@ impl Dice {
     fn paint(&mut self) -> Paint {
         let gradient = match self.rng.u8(..5) {
             0 => Gradient::linear(self.dvec2(), self.dvec2()),
-            1 => Gradient::radial(self.dvec2(), self.double(0.0, 1.0)).spread(Spread::Reflect),
+            1 => Gradient::radial(self.dvec2(), self.double(0.0, 1.0)).spread(GradientSpread::Reflect),
             _ => return self.color().into(),
         };
         let stops = self.up_to(3, |dice| (dice.share(), dice.color()));
@@ -190,9 +190,9 @@ impl Dice {
             1 => first.intersect(self.sdf(depth - 1)),
             2 => first.smooth_cut(self.vec3(), b, b),
             3 => first.shell(b).round(b),
-            4 => first.at(self.vec3()).rotated(self.rotation()).scaled(a).color(self.color()),
+            4 => first.translated(self.vec3()).rotated(self.rotation()).scaled(a).color(self.color()),
             5 => first.repeat([a; 3], [1 + self.index(3) / 2, 1, 2]).mirror([true, false, false]),
-            _ => first.smooth_union(self.sdf(depth - 1).at(self.vec3()), b),
+            _ => first.smooth_union(self.sdf(depth - 1).translated(self.vec3()), b),
         }
     }
 

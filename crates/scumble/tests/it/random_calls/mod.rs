@@ -142,7 +142,7 @@ impl Sequence {
         let (points, radius) = ([place(), place(), place()], dice.number(0.0, 9.0));
         let hits = match dice.rng.u8(..5) {
             0 => headless.pick(scene, &view, PickQuery::at(points[0]).radius(radius)).map(Vec::from_iter),
-            1 => headless.pick_all(scene, &view, PickQuery::at(points[0]).pose(Pose::Current)),
+            1 => headless.pick_all(scene, &view, PickQuery::at(points[0]).pose(StepPose::Current)),
             2 => headless.labels(scene, &view).map(|labels| labels.hit([16, 12]).into_iter().collect()),
             3 => headless.select(scene, &view, &SelectQuery::lasso(points).hidden_too(radius < 4.0)).map(|_| vec![]),
             _ => Ok(vec![]),

@@ -47,8 +47,10 @@ impl Dice {
                 }
                 12 => view = view.metered(scene),
                 14 => {
-                    view.highlights =
-                        vec![Highlight::new(scene.nodes().step_by(3), Selection::new(self.color(), self.share()))]
+                    view.highlights = vec![Highlight::new(
+                        scene.nodes().step_by(3),
+                        SelectionOutline::new(self.color(), self.share()),
+                    )]
                 }
                 15 => {
                     view.diagnostic =

@@ -53,7 +53,8 @@ fn a_halo_blends_over_in_its_place_among_panes_and_an_outline_covers_it() {
 // case: outline-grain
 #[test]
 fn the_bands_of_two_overlapping_blends_are_smooth() {
-    let blend = Sdf::sphere(0.5).at([-0.5, 0.0, 0.0]).smooth_union(Sdf::sphere(0.4).at([0.5, 0.2, 0.0]), 0.6);
+    let blend =
+        Sdf::sphere(0.5).translated([-0.5, 0.0, 0.0]).smooth_union(Sdf::sphere(0.4).translated([0.5, 0.2, 0.0]), 0.6);
     let places = [DVec3::new(0.3, 0.4, -1.0), DVec3::new(-0.2, -0.2, 1.0)];
     let mut scene = Scene::new();
     for (place, color) in places.into_iter().zip([Color::RED, Color::GREEN]) {

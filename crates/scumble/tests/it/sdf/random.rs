@@ -26,7 +26,7 @@ fn primitive(random: &mut Random, kind: u32) -> Sdf {
 pub fn tree(random: &mut Random, leaves: usize) -> Sdf {
     let sdf = if leaves == 1 {
         let kind = random.0.u32(..10);
-        primitive(random, kind).rotated(random.rotation()).at(random.vector(-0.9, 0.9)).color(random.color())
+        primitive(random, kind).rotated(random.rotation()).translated(random.vector(-0.9, 0.9)).color(random.color())
     } else {
         let lesser = random.0.usize(1..=leaves / 2);
         let (a, b, blend) = (tree(random, leaves - lesser), tree(random, lesser), random.choose(&[0.0, 0.1, 0.3]));
@@ -41,7 +41,7 @@ pub fn tree(random: &mut Random, leaves: usize) -> Sdf {
         1 => sdf.shell(0.08).smooth_cut(random.vector(-1.0, 1.0), 0.2, 0.02),
         2 => sdf.mirror([true, false, random.0.bool()]),
         3 if leaves < 4 => sdf.scaled(0.3).repeat(random.vector(0.3, 0.9), [3, 2, 1]).rotated(random.rotation()),
-        4 => sdf.scaled(0.8).rotated(random.rotation()).at(random.vector(-0.3, 0.3)),
+        4 => sdf.scaled(0.8).rotated(random.rotation()).translated(random.vector(-0.3, 0.3)),
         _ => sdf,
     }
 }
@@ -126,7 +126,8 @@ fn random_trees_agree_with_the_evaluator_pruned_or_not() {
 #[test]
 fn a_tree_of_a_thousand_nodes_agrees_with_the_evaluator() {
     let (mut scene, mut random) = (Scene::new(), Random::new(1));
-    let mut bead = || Sdf::sphere(random.between(0.05, 0.15)).at(random.vector(-1.2, 1.2)).color(random.color());
+    let mut bead =
+        || Sdf::sphere(random.between(0.05, 0.15)).translated(random.vector(-1.2, 1.2)).color(random.color());
     let cloud = (0..500).fold(bead(), |cloud, _| cloud.smooth_union(bead(), 0.1));
     add_shape(&mut scene, cloud, Color::WHITE, |node| node);
     let view = view_from([1.0, 2.0, 4.5]);

@@ -44,7 +44,7 @@ fn an_inner_selection_replaces_an_outer_one_and_both_can_be_cleared() {
     let outer = add(&mut scene, Mesh::cube(), Material::unlit(Color::RED), |node| node.at([-1.0, 0.0, 0.0]));
     let inner = node(&mut scene, Mesh::cube(), Material::unlit(Color::RED)).at([2.0, 0.0, 0.0]);
     let inner = scene.add_child(outer, inner.selected(Color::BLUE, 1.0)).unwrap();
-    scene.update_effects(outer, |effects| effects.selection = Some(Selection::new(Color::GREEN, 2.0))).unwrap();
+    scene.update_effects(outer, |effects| effects.selection = Some(SelectionOutline::new(Color::GREEN, 2.0))).unwrap();
     let columns = [25, 38, 39];
     assert_eq!(row(&draw(&scene, &flat_view(4.0)), columns), [GREEN, BLACK, BLUE]);
     scene.update_effects(inner, |effects| effects.selection = None).unwrap();

@@ -95,7 +95,7 @@ fn a_scaled_sphere_has_the_silhouette_of_the_matching_mesh() {
 fn shapes_far_from_the_origin_look_as_they_do_at_it() {
     let picture = |offset: DVec3| {
         let mut scene = Scene::new();
-        let sdf = Sdf::cuboid([0.01; 3]).smooth_union(Sdf::sphere(0.004).at([0.006, 0.0, 0.0]), 0.002);
+        let sdf = Sdf::cuboid([0.01; 3]).smooth_union(Sdf::sphere(0.004).translated([0.006, 0.0, 0.0]), 0.002);
         add_shape(&mut scene, sdf, Color::RED, |node| node.at(offset));
         let mut view = view_from([0.01, 0.01, 0.03]);
         view.camera.position += offset;
@@ -147,7 +147,7 @@ fn a_box_is_lit_and_textured_as_the_cube_mesh_is() {
 
 #[test]
 fn colours_blend_across_a_smooth_join() {
-    let ball = |x: f32, color| Sdf::sphere(0.8).at([x, 0.0, 0.0]).color(color);
+    let ball = |x: f32, color| Sdf::sphere(0.8).translated([x, 0.0, 0.0]).color(color);
     let mut scene = Scene::new();
     let pair = ball(-0.7, Color::RED).smooth_union(ball(0.7, Color::BLUE), 0.4);
     add_shape(&mut scene, pair, Color::WHITE, |node| node.at([1.0 / 32.0, 0.0, 0.0]));
@@ -191,7 +191,7 @@ fn picks_hit_the_true_surface_of_each_instance_and_pass_through_a_halo() {
     let mut scene = Scene::new();
     let wall = add(&mut scene, Mesh::quad(), Material::default(), |node| node.at([0.0, 0.0, -2.0]).scaled([9.0; 3]));
     let copies = [-1.0, 1.0].map(|x| Instance::at([x + 1.0 / 32.0, -1.0 / 32.0, 0.0]));
-    let bowl = Sdf::cuboid([1.0; 3]).subtract(Sdf::sphere(0.3).at([0.0, 0.0, 0.5]));
+    let bowl = Sdf::cuboid([1.0; 3]).subtract(Sdf::sphere(0.3).translated([0.0, 0.0, 0.5]));
     let bowls = add_shape(&mut scene, bowl, Color::RED, |node| node.instances(copies).halo(Color::WHITE, 0.4));
     let ghost = |node: Node| node.at([0.0, 0.0, 2.0]).pickable(false);
     add_shape(&mut scene, Sdf::cuboid([9.0, 9.0, 0.1]), Color::BLUE, ghost);
@@ -214,7 +214,7 @@ fn a_ray_that_grazes_a_long_surface_still_ends_on_it() {
     let mut scene = Scene::new();
     add_shape(
         &mut scene,
-        as_tree(Sdf::cuboid([2000.0, 1.0, 2000.0])).union(Sdf::sphere(1.0).at([0.0, 9.0, 900.0])),
+        as_tree(Sdf::cuboid([2000.0, 1.0, 2000.0])).union(Sdf::sphere(1.0).translated([0.0, 9.0, 900.0])),
         Color::RED,
         |node| node,
     );
@@ -231,7 +231,7 @@ fn shapes_with_no_size_draw_nothing_and_spoil_nothing() {
     let mut scene = Scene::new();
     add_pane(&mut scene, Color::GREEN, -1.0);
     let expected = draw(&scene, &flat_view(2.0));
-    let apart = Sdf::sphere(0.2).intersect(Sdf::sphere(0.2).at([0.7, 0.0, 0.0]));
+    let apart = Sdf::sphere(0.2).intersect(Sdf::sphere(0.2).translated([0.7, 0.0, 0.0]));
     for sdf in [Sdf::sphere(0.0), Sdf::cuboid([0.0; 3]), Sdf::cone(0.0, 0.0), Sdf::torus(0.0, 0.0), apart] {
         add_shape(&mut scene, sdf, Color::RED, |node| node);
     }
