@@ -147,7 +147,7 @@ fn with_z_up_the_camera_starts_above_and_stays_level() {
     *rig.viewport() = Viewport::new();
     rig.viewport().up = Some(DVec3::Z);
     rig.settle();
-    assert_near(rig.viewport().view.camera.forward(), -DVec3::new(0.55, -1.0, 0.4).normalize());
+    assert_near(rig.viewport().view.camera.forward(), -DVec3::new(0.55, -1.0, 0.55).normalize());
     rig.drag(at(-3.5, 0.0), at(-1.0, 0.5));
     assert!((rig.viewport().view.camera.rotation * DVec3::X).z.abs() < 1e-9);
 }

@@ -107,9 +107,14 @@ fn ellipsoid(point: Vec3, radii: Vec3) -> f32 {
     let least = r.min_element() * r.min_element();
     let excess = r * r - least;
     let mut shifted = (r * p - excess).max_element();
-    for _ in 0..6 {
+    // A few steps are enough but at the rim of a very flat one.
+    for _ in 0..40 {
         let q = r * p / (shifted + excess);
-        shifted += (q.length() - 1.0) * q.length_squared() / q.dot(q / (shifted + excess));
+        let step = (q.length() - 1.0) * q.length_squared() / q.dot(q / (shifted + excess));
+        shifted += step;
+        if step <= 1e-6 * shifted {
+            break;
+        }
     }
     (shifted - least) * (p / (shifted + excess)).length() * unit
 }
