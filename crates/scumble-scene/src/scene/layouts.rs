@@ -187,7 +187,7 @@ fn mesh_mark(scene: &Scene, slot: u32, part: Part, group_from_mesh: DAffine3) ->
 #[derive(Default)]
 pub(super) struct Layouts {
     revision: Revision,
-    /// The scene's structure, and the stamps of its meshes and textures.
+    /// The stamps of the scene's flat content, meshes and textures.
     stamps: [u64; 3],
     /// Each with the slot of its node.
     groups: Vec<(u32, Arc<Layout>)>,
@@ -199,7 +199,7 @@ impl Layouts {
     fn update(scene: &Scene, revision: Revision, stale: Option<Self>) -> Self {
         let _span = tracing::debug_span!("lay_out_flat_content").entered();
         let (list, old) = (&scene.render_list().flat, stale.unwrap_or_default());
-        let stamps = [scene.structure, scene.meshes.stamp(), scene.textures.stamp()];
+        let stamps = [scene.art_stamp(), scene.meshes.stamp(), scene.textures.stamp()];
         let (same, settled) = (stamps == old.stamps, revision.settled_since(&old.revision));
         let members = list.groups.iter().flatten().filter(|step| step.layers != 0).map(|step| step.slot);
         if !same && worth_threads(list.sheets.len() + list.groups.iter().map(Vec::len).sum::<usize>(), 256) {

@@ -76,6 +76,8 @@ pub struct Scene {
     hierarchy: u64,
     /// The clock at the last change to lines, points, sprites or particles that left the structure alone.
     marks_stamp: u64,
+    /// The same for paths and text.
+    art_stamp: u64,
     time: f64,
     step: motion::Step,
     pub(crate) slots: Slots,
@@ -100,6 +102,7 @@ impl Scene {
             structure: 0,
             hierarchy: 0,
             marks_stamp: 0,
+            art_stamp: 0,
             time: 0.0,
             step: motion::Step::default(),
             slots: Slots::new(),
@@ -150,6 +153,12 @@ impl Scene {
     #[doc(hidden)]
     pub fn marks_stamp(&self) -> u64 {
         self.marks_stamp
+    }
+
+    /// Changes whenever the structure, a path or a text does.
+    #[doc(hidden)]
+    pub fn art_stamp(&self) -> u64 {
+        self.art_stamp.max(self.structure)
     }
 
     /// A number that no other scene in the process has.

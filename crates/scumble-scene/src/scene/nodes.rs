@@ -9,6 +9,16 @@ use crate::node::{Content, Payload, Properties};
 pub(super) fn check_tint(tint: Color, name: Option<&str>) -> Result<()> {
     if tint.is_finite() { Ok(()) } else { Err(Error::invalid("node", name, "a tint is not finite")) }
 }
+use crate::vector::Stance;
+
+/// All that the render list depends on of a path or text.
+fn sheet_stance(content: &Content) -> Option<Stance> {
+    match content {
+        Content::Path(_) => Some(Stance::default()),
+        Content::Text(text) => Some(text.stance()),
+        _ => None,
+    }
+}
 
 impl Scene {
     /// A node's name.
@@ -37,7 +47,8 @@ impl Scene {
     }
 
     /// Changes what a node is. Replacing one light or camera with another leaves the scene's structure as it is, and so
-    /// does replacing lines, points, a sprite or particles with others that are drawn in the same state.
+    /// does replacing lines, points, a sprite or particles with others that are drawn in the same state, or a path or
+    /// text with one that faces and is sized the same way.
     pub fn set_content(&mut self, node: NodeId, content: impl Into<Content>) -> Result<()> {
         let (slot, content) = (self.slots.resolve(node)?, content.into());
         self.check_content(&content, self.name(node)?)?;
@@ -49,6 +60,10 @@ impl Scene {
                 self.marks_stamp
             }
             (old, new) if old == new => return Ok(()),
+            (old, new) if sheet_stance(new).is_some_and(|stance| sheet_stance(old) == Some(stance)) => {
+                self.art_stamp = self.tick();
+                self.art_stamp
+            }
             (Content::Sdf(old), Content::Sdf(new)) if old.has_items_of(new) => self.tick(),
             _ => self.restructure(),
         };

@@ -3,7 +3,7 @@
 //! An item's box bounds its reach from both sides. A first pass finds what is reached for certain, and only the few
 //! items whose boxes go beyond that have their vertices visited.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::queries::collapses;
@@ -11,6 +11,8 @@ use super::{Deformation, Posed, Scene, StepPose};
 use crate::list::{Geometry, Item};
 use crate::marks::{MarkSource, Marks};
 use crate::mesh::Mesh;
+use crate::node::Content;
+use crate::style::Size;
 
 /// After this many vertices, which only a heap of large meshes needs, boxes stand in for the rest.
 const MAX_VERTICES: usize = 1 << 25;
@@ -48,14 +50,19 @@ impl Scene {
             if !beyond(item, &reached) {
                 continue;
             }
-            let Some((mesh, deformation)) = posed.mesh_of(item).filter(|_| visited < MAX_VERTICES) else {
+            let mesh = posed.mesh_of(item);
+            let positions = mesh.map(|(mesh, _)| &mesh.positions[..]).or_else(|| posed.thin_marks_of(item));
+            let Some(positions) = positions.filter(|_| visited < MAX_VERTICES) else {
                 reached = max(reached, of_box(item, 1.0));
                 continue;
             };
-            visited += mesh.positions.len();
+            visited += positions.len();
             let world = placement(item);
-            for vertex in 0..mesh.positions.len() {
-                let point = deformation.map_or(mesh.positions[vertex].as_dvec3(), |posed| posed.position(mesh, vertex));
+            for (vertex, position) in positions.iter().enumerate() {
+                let point = match mesh {
+                    Some((mesh, Some(deformation))) => deformation.position(mesh, vertex),
+                    _ => position.as_dvec3(),
+                };
                 if point.is_finite() {
                     let point = world.transform_point3(point);
                     reached = max(reached, directions.map(|to| point.dot(to)));
@@ -67,6 +74,15 @@ impl Scene {
 }
 
 impl Posed<'_> {
+    /// The vertices of lines or points that are sized in pixels, and so reach no farther than those.
+    fn thin_marks_of(&self, item: &Item) -> Option<&[Vec3]> {
+        match self.scene.content_at(item.slot) {
+            Content::Points(points) if matches!(points.size, Size::Pixels(_)) => Some(points.vertices.positions()),
+            Content::Lines(lines) if matches!(lines.width, Size::Pixels(_)) => Some(lines.vertices().positions()),
+            _ => None,
+        }
+    }
+
     fn mesh_of(&self, item: &Item) -> Option<(&Mesh, Option<&Deformation>)> {
         let deformed = match self.scene.render_list().state(item).geometry {
             Geometry::Mesh { deformed, .. } => deformed,

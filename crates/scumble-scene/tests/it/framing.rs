@@ -1,7 +1,9 @@
 //! Framing a scene by its vertices.
 
 use glam::{DVec3, Mat4, Quat, Vec3};
-use scumble_scene::{Aabb, Camera, Material, Mesh, MorphTarget, Node, Projection, Scene, Skin, Transform};
+use scumble_scene::{
+    Aabb, Camera, Material, Mesh, MorphTarget, Node, Points, Projection, Scene, Size, Skin, Transform,
+};
 
 const SIZE: [u32; 2] = [640, 480];
 
@@ -45,4 +47,11 @@ fn a_mesh_is_framed_as_it_is_morphed_and_skinned() {
     scene.set_skin(node, Some(Skin::new(joints))).unwrap();
     scene.set_morph_weights(node, &[0.5]).unwrap();
     assert_tight(&scene, &[DVec3::ZERO, DVec3::X * 1.5, DVec3::Y * 3.0]);
+}
+
+#[test]
+fn a_round_point_cloud_fills_the_image_though_its_box_is_larger() {
+    let (mut scene, cloud) = (Scene::new(), Mesh::sphere().positions);
+    scene.add(Node::points(Points::new(cloud.iter().copied()).size(Size::Pixels(2.0)))).unwrap();
+    assert_tight(&scene, &cloud.iter().map(|point| point.as_dvec3()).collect::<Vec<_>>());
 }

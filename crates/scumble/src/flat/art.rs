@@ -27,8 +27,8 @@ pub(crate) struct Art {
     /// The address of each sheet's program.
     pub(super) programs: Vec<u32>,
     pub(super) clips: Clips,
-    /// The scene's structure, and its revision.
-    seen: Option<(u64, Revision)>,
+    /// The scene's structure, the stamp of its paths and text, and its revision.
+    seen: Option<(u64, u64, Revision)>,
 }
 
 impl Art {
@@ -60,17 +60,19 @@ impl Art {
 
     fn updated(mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<Self> {
         let (list, revision) = (posed.scene.render_list(), posed.revision());
-        let Some(seen) = self.seen.replace((list.structure, revision)).filter(|seen| seen.0 == list.structure) else {
+        let art = posed.scene.art_stamp();
+        let seen = self.seen.replace((list.structure, art, revision));
+        let Some((_, seen_art, seen)) = seen.filter(|seen| seen.0 == list.structure) else {
             self.programs = vec![0; list.flat.sheets.len()];
             self.add_programs(posed, |_| true);
             self.clips = Clips::add(&mut self.heap, posed);
             return self.upload(recorder, posed, true);
         };
-        if seen.1 == revision {
+        if seen == revision {
             return Ok(self);
         }
-        self.add_programs(posed, |sheet| posed.group_layout(sheet).is_some());
-        let settled = revision.settled_since(&seen.1);
+        self.add_programs(posed, |sheet| seen_art != art || posed.group_layout(sheet).is_some());
+        let settled = revision.settled_since(&seen);
         self.upload(recorder, posed, list.flat.clips.iter().any(|clip| posed.moved(clip.slot) > settled))
     }
 

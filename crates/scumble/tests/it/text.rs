@@ -129,3 +129,19 @@ fn a_damaged_font_is_refused_or_draws_what_it_can() {
         }
     }
 }
+
+#[test]
+fn a_new_string_shows_without_a_change_of_structure() {
+    let (mut renderer, view) = (headless(), flat_view(64.0));
+    for parent in [Node::empty(), Node::empty().painter(Painter::new())] {
+        let mut scene = Scene::new();
+        let parent = scene.add(parent).unwrap();
+        let label = scene.add_child(parent, Node::text(blocks(""))).unwrap();
+        let structure = scene.structure_version();
+        for (string, pixels) in [("A", 100), ("AAA", 300), ("", 0), ("AA", 200)] {
+            scene.set_content(label, blocks(string).size(10.0)).unwrap();
+            assert_eq!(covered(&renderer.render_linear(&scene, &view).unwrap()), pixels, "{string}");
+        }
+        assert_eq!(scene.structure_version(), structure);
+    }
+}
