@@ -124,7 +124,7 @@ fn anisotropy_stretches_the_highlight_along_its_direction() {
     assert!(same(mapped(above, 0.0)) && same(mapped(between, -PI / 4.0)));
 }
 
-fn with_every_layer() -> Material {
+pub fn with_every_layer() -> Material {
     let base = Material::new([0.6, 0.3, 0.1]).metallic(0.5).specular(0.7, Color::CYAN).clearcoat(0.8, 0.3);
     base.sheen(Color::BLUE, 0.5).iridescence(1.0, 350.0).anisotropy(0.6, 1.0)
 }
@@ -159,10 +159,9 @@ fn a_layer_that_is_added_later_shows_alike_on_both_rasterisers() {
     assert!(differing(&hardware, &compute, 0.01) <= 4);
 }
 
-#[test]
-fn a_material_with_every_texture_draws_within_the_core_limits() {
+pub const SLOTS: [TextureSlot; 17] = {
     use TextureSlot::*;
-    let slots = [
+    [
         Color,
         MetallicRoughness,
         Occlusion,
@@ -180,14 +179,18 @@ fn a_material_with_every_texture_draws_within_the_core_limits() {
         Anisotropy,
         Normal,
         ClearcoatNormal,
-    ];
+    ]
+};
+
+#[test]
+fn a_material_with_every_texture_draws_within_the_core_limits() {
     let renderer = &mut headless_with(Settings::default().core_only(true));
     let mut textured = |images: usize| {
         let color = seen(renderer, None, |scene| {
             let white: Vec<_> = (0..images).map(|_| texel(scene, [1.0; 4])).collect();
             let flat = texel(scene, [0.5, 0.5, 1.0, 1.0]);
             let maps = white.into_iter().cycle().take(15).chain([flat; 2]);
-            slots
+            SLOTS
                 .into_iter()
                 .zip(maps)
                 .fold(with_every_layer().transmission(0.5), |material, (slot, map)| material.texture(slot, map))

@@ -11,6 +11,7 @@ mod furnace;
 mod glass;
 mod labels;
 mod life_cycle;
+mod limits;
 mod lines;
 mod lobes;
 mod materials;

@@ -28,6 +28,20 @@ pub fn headless_with(mut settings: Settings) -> Headless {
     Headless::on_device(device, queue, settings)
 }
 
+/// A renderer on a device that does nothing. It validates every shader and command, at a small part of a driver's cost.
+pub fn validating(settings: Settings) -> Headless {
+    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 32, ..Default::default() };
+    let noop = wgpu::NoopBackendOptions { limits: Some(limits), ..wgpu::NoopBackendOptions::enabled() };
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::NOOP,
+        backend_options: wgpu::BackendOptions { noop, ..Default::default() },
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
+    Headless::on_device(&device, &queue, settings)
+}
+
 /// A renderer that culls on the CPU, and one that culls on the GPU.
 pub fn both_draw_paths() -> [Headless; 2] {
     [DrawPath::Direct, DrawPath::Indirect].map(|path| headless_with(Settings::default().draw_path(path)))

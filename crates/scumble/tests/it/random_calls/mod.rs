@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use dice::Dice;
 use scumble::*;
 
-use crate::support::{differing, headless_with};
+use crate::support::{differing, headless_with, validating};
 
 /// Every handle that a sequence has seen, stale ones too.
 pub struct Handles {
@@ -205,23 +205,9 @@ fn draw_sequences(seeds: Range<u64>, renderer: impl Fn(Settings) -> Headless) ->
     pictures
 }
 
-/// A device that does nothing still validates every shader and command, at a small part of a driver's cost.
 #[test]
 fn no_sequence_of_calls_fails_validation() {
-    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 32, ..Default::default() };
-    let noop = wgpu::NoopBackendOptions { limits: Some(limits), ..wgpu::NoopBackendOptions::enabled() };
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::NOOP,
-        backend_options: wgpu::BackendOptions { noop, ..Default::default() },
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    });
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let pictures = draw_sequences(seeds_or(0..30), |settings| {
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
-        Headless::on_device(&device, &queue, settings)
-    });
-    assert!(pictures > 0);
+    assert!(draw_sequences(seeds_or(0..30), validating) > 0);
 }
 
 #[test]
