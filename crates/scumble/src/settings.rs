@@ -13,7 +13,8 @@ pub enum DrawPath {
     Indirect,
 }
 
-/// What turns small opaque triangles, and opaque signed-distance shapes, into pixels. The two rasterisers may differ on 0.1% of pixels.
+/// What turns small opaque triangles, and opaque signed-distance shapes, into pixels. The two rasterisers may
+/// differ on a few pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RasterPath {
