@@ -37,7 +37,7 @@ pub struct Inputs {
     crease_angle: Option<f32>,
     /// A font for the text in SVG files, which choose it by its family's name; may be repeated
     #[arg(long, value_name = "FILE")]
-    font: Vec<PathBuf>,
+    pub font: Vec<PathBuf>,
     #[command(flatten)]
     pub view: ViewFlags,
     #[command(flatten)]

@@ -86,16 +86,13 @@ impl Viewport {
                 self.grab = self.grab_at(pass, scene, editor, gesture.from, gesture.modifiers);
             }
         }
-        let screen = self.screen();
+        let (screen, modifiers) = (self.screen(), pass.ui.input(|input| input.modifiers));
+        let escapes = self.grab.is_some() && pass.ui.input_mut(|input| input.consume_key(modifiers, Key::Escape));
         match &mut self.grab {
             Some(Grab::Handle(held)) => {
-                let (escapes, modifiers) = pass.ui.input_mut(|input| {
-                    let modifiers = input.modifiers;
-                    (input.consume_key(modifiers, Key::Escape), modifiers)
-                });
-                if (escapes || gesture.is_pinch) && held.take().is_some() {
-                    editor.history.cancel(scene);
-                    pass.events.extend([Event::Transforming, Event::Transformed]);
+                held.iter_mut().for_each(|drag| drag.forget_removed(scene));
+                if escapes || gesture.is_pinch {
+                    cancel(pass, scene, editor, held.take());
                 }
                 // A handle follows from the first pixel, but a joint that is only clicked must stay where it is.
                 let follows =
@@ -103,13 +100,13 @@ impl Viewport {
                 let Some(drag) = held.as_mut().filter(follows) else { return };
                 let (edits, version) = (drag.follow(&screen, gesture.at, modifiers.command), scene.version());
                 if let Err(error) = editor.history.preview(scene, edits) {
-                    *held = None;
-                    editor.history.cancel(scene);
-                    pass.events.extend([Event::Failed(error.into()), Event::Transformed]);
+                    pass.events.push(Event::Failed(error.into()));
+                    cancel(pass, scene, editor, held.take());
                 } else if scene.version() != version {
-                    pass.events.push(Event::Transforming);
+                    pass.events.push(Event::Transforming { nodes: drag.nodes() });
                 }
             }
+            Some(Grab::Box) if escapes => self.grab = Some(Grab::Handle(None)),
             Some(Grab::Box) if gesture.ended && gesture.is_drag => {
                 let (area, covered) = (Rect::from_two_pos(gesture.from, gesture.at), editor.select_covered);
                 self.ask(pass, scene, |picker, subject| picker.area(subject, area, covered, gesture.modifiers.shift));
@@ -142,12 +139,12 @@ impl Viewport {
     fn release(&mut self, pass: &mut Pass<'_>, scene: &Scene, editor: &mut Editor) {
         if let Some(Grab::Handle(Some(drag))) = self.grab.take() {
             editor.history.commit(scene);
-            pass.events.extend(drag.has_moved().then_some(Event::Transformed));
+            pass.events.extend(drag.has_moved().then(|| Event::Transformed { nodes: drag.nodes(), cancelled: false }));
         }
     }
 
     fn hear_editor_keys(&self, pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor) {
-        for key in self.shortcuts.take(&pass.response, keys::EDITOR) {
+        for key in pass.shortcuts.take(&pass.response, keys::EDITOR) {
             let gizmo = &mut editor.gizmo;
             match key {
                 EditorKey::Tool(tool) => gizmo.tool = tool,
@@ -158,6 +155,14 @@ impl Viewport {
             }
             pass.ui.request_repaint();
         }
+    }
+}
+
+fn cancel(pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor, drag: Option<Box<Drag>>) {
+    if let Some(nodes) = drag.map(|drag| drag.nodes()) {
+        editor.history.cancel(scene);
+        pass.events
+            .extend([Event::Transforming { nodes: nodes.clone() }, Event::Transformed { nodes, cancelled: true }]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a viewport tells its host.
 
 use egui::{Modifiers, PointerButton};
-use scumble::Hit;
+use scumble::{Hit, NodeId};
 
 /// What came of showing a [`Viewport`](crate::Viewport) for one frame.
 #[derive(Debug)]
@@ -29,9 +29,19 @@ pub enum Event {
     /// The user changed the [selection](crate::Editor::selection).
     SelectionChanged,
     /// A drag of the gizmo or of a joint moved nodes in this frame.
-    Transforming,
-    /// That drag has ended, and is a step in the [history](crate::Editor::history) unless it was cancelled.
-    Transformed,
+    #[non_exhaustive]
+    Transforming {
+        /// Those whose own transforms changed. They may be other than the selection: a joint's parent, or a skin's joints.
+        nodes: Vec<NodeId>,
+    },
+    /// That drag has ended.
+    #[non_exhaustive]
+    Transformed {
+        /// Those that it moved.
+        nodes: Vec<NodeId>,
+        /// Whether they are back where they began. If not, the drag is a step in the [history](crate::Editor::history).
+        cancelled: bool,
+    },
     /// A shortcut undid a step.
     Undone,
     /// A shortcut redid a step.

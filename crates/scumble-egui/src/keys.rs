@@ -1,6 +1,6 @@
 //! Keyboard shortcuts.
 
-use egui::{InputState, Key, Modifiers, Response};
+use egui::{Context, InputState, Key, Modifiers, Response};
 use scumble::glam::DVec3;
 
 use crate::gizmo::Tool;
@@ -64,6 +64,14 @@ pub(crate) const EDITOR: &[Binding<EditorKey>] = &[
 ];
 
 impl Shortcuts {
+    /// These, or none while another widget has the keyboard. `was_busy` remembers that for a frame, as egui ends an edit
+    /// or closes a menu before the viewport sees the Escape that did it.
+    pub(crate) fn unless_busy(self, context: &Context, was_busy: &mut bool) -> Self {
+        let is_busy = context.text_edit_focused() || context.any_popup_open();
+        let is_leaving = std::mem::replace(was_busy, is_busy) && context.input(|input| input.key_pressed(Key::Escape));
+        if is_busy || is_leaving { Self::Off } else { self }
+    }
+
     /// Takes this frame's presses of some bindings out of egui's input, in the order that they came in.
     pub(crate) fn take<T: Copy>(self, response: &Response, bindings: &[Binding<T>]) -> Vec<T> {
         let listens = match self {
@@ -71,8 +79,7 @@ impl Shortcuts {
             Self::WhenHovered => response.contains_pointer() || response.is_pointer_button_down_on(),
             Self::Always => true,
         };
-        let context = &response.ctx;
-        if !listens || !response.enabled() || context.text_edit_focused() || context.any_popup_open() {
+        if !listens || !response.enabled() {
             return Vec::new();
         }
         let bound = |event: &egui::Event| {
@@ -80,7 +87,7 @@ impl Shortcuts {
             let binding = bindings.iter().find(|binding| binding.1 == key && modifiers.matches_logically(binding.0));
             binding.map(|binding| binding.2)
         };
-        context.input_mut(|InputState { events, .. }| {
+        response.ctx.input_mut(|InputState { events, .. }| {
             events.extract_if(.., |event| bound(event).is_some()).filter_map(|event| bound(&event)).collect()
         })
     }

@@ -187,6 +187,10 @@ impl Navigator {
     }
 
     fn follow_hand(&mut self, view: &mut View, orbit: &mut Orbit, moment: &Moment<'_>) {
+        // A drag that began before the scene was framed anew has no anchor, and none will come.
+        if self.anchor.is_none() {
+            self.motion = Motion::default();
+        }
         let Some(Anchor { asked_at, point: Some(point), used }) = &mut self.anchor else { return };
         let Motion { turn, slide, zoom } = std::mem::take(&mut self.motion);
         if turn != Vec2::ZERO {

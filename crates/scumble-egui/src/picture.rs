@@ -61,7 +61,8 @@ impl Picture {
         self.shows = None;
     }
 
-    /// Returns whether it had to be drawn. A failure is returned once, and not tried again until something changes.
+    /// Returns whether it had to be drawn. A failure is not tried again until something changes, and is returned only
+    /// if it is another than the last.
     pub fn update(&mut self, gpu: &RenderState, scene: &Scene, view: View) -> scumble::Result<bool> {
         let fits = |texture: &Texture| texture.size == view.size && Arc::ptr_eq(&texture.gpu.renderer, &gpu.renderer);
         if self.texture.take_if(|texture| !fits(texture)).is_some() {
@@ -74,7 +75,10 @@ impl Picture {
         let (_, view) = self.shows.insert(shows);
         let target = Target::new(&self.texture.get_or_insert_with(|| Texture::new(gpu, view.size)).view);
         let stats = device::submit(gpu, |renderer, encoder| renderer.render(encoder, scene, view, target));
-        self.failure = stats.as_ref().err().map(ToString::to_string);
+        let last = std::mem::replace(&mut self.failure, stats.as_ref().err().map(ToString::to_string));
+        if last.is_some() && last == self.failure {
+            return Ok(false);
+        }
         self.stats = stats?;
         Ok(true)
     }

@@ -37,6 +37,7 @@ pub struct Viewport {
     picture: Picture,
     hovered: Option<Hit>,
     gesture: Option<Gesture>,
+    keyboard_was_busy: bool,
     pub(crate) navigator: Navigator,
     pub(crate) picker: Picker,
     /// What an editor has made of the gesture. Without one it moves the camera.
@@ -49,6 +50,7 @@ pub(crate) struct Pass<'a> {
     pub gpu: &'a RenderState,
     pub response: Response,
     pub gesture: Option<Gesture>,
+    pub shortcuts: Shortcuts,
     pub events: Vec<Event>,
     /// Clicks and boxes that the GPU has answered.
     pub answers: Vec<Answer>,
@@ -74,6 +76,7 @@ impl Viewport {
             picture: Picture::default(),
             hovered: None,
             gesture: None,
+            keyboard_was_busy: false,
             picker: Picker::default(),
             grab: None,
         }
@@ -160,7 +163,9 @@ impl Viewport {
         (self.view.size, self.view.origin, self.view.scale_factor) = ([size.x as u32, size.y as u32], [0, 0], scale);
 
         self.gesture = Gesture::track(self.gesture, &response);
-        let mut pass = Pass { ui, gpu, response, gesture: self.gesture, events: Vec::new(), answers: Vec::new() };
+        let (gesture, shortcuts) = (self.gesture, self.shortcuts.unless_busy(ui, &mut self.keyboard_was_busy));
+        let mut pass = Pass { ui, gpu, response, gesture, shortcuts, events: Vec::new(), answers: Vec::new() };
+        self.hover(&mut pass, self.hovered.filter(|hit| scene.contains(hit.node)));
         while let Some(answer) = self.picker.poll(scene) {
             match answer {
                 Ok(Answer::Pick(Purpose::Hover, hit)) => self.hover(&mut pass, hit),
@@ -226,7 +231,7 @@ impl Viewport {
     }
 
     fn hear_keys(&mut self, pass: &Pass<'_>, selection: &[NodeId]) {
-        for key in self.shortcuts.take(&pass.response, keys::CAMERA) {
+        for key in pass.shortcuts.take(&pass.response, keys::CAMERA) {
             match key {
                 CameraKey::FrameSelection if !selection.is_empty() => self.frame_nodes(selection.iter().copied()),
                 CameraKey::FrameAll | CameraKey::FrameSelection => self.frame_all(),
@@ -314,7 +319,7 @@ impl Viewport {
         if self.picker.is_waiting() || self.navigator.is_moving() || !pass.events.is_empty() {
             pass.ui.request_repaint();
         }
-        if pass.events.iter().any(|event| matches!(event, Event::Transforming | Event::Undone | Event::Redone)) {
+        if pass.events.iter().any(|event| matches!(event, Event::Transforming { .. } | Event::Undone | Event::Redone)) {
             pass.response.mark_changed();
         }
         ViewportResponse { response: pass.response, events: pass.events, redrawn }

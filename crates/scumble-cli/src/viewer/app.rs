@@ -40,6 +40,8 @@ pub struct App {
     inspector: Inspector,
     statistics: Statistics,
     tab: Tab,
+    /// Whether the user has opened a panorama, which then lights the next scene too.
+    has_panorama: bool,
 }
 
 impl App {
@@ -61,6 +63,7 @@ impl App {
             inspector: Inspector::default(),
             statistics: Statistics::default(),
             tab: Tab::Node,
+            has_panorama: false,
         }
     }
 
@@ -149,7 +152,7 @@ impl App {
                     None => self.viewport.frame_all(),
                 },
                 // A clip would take the pose back at once.
-                Event::Transforming => self.document.timeline.playing = false,
+                Event::Transforming { .. } => self.document.timeline.playing = false,
                 Event::Failed(error) => self.files.report(error),
                 _ => {}
             }
@@ -169,6 +172,7 @@ impl App {
                 Outcome::Panorama(image) => {
                     let old = settings::environment_of(&self.document, &self.viewport.view);
                     self.viewport.view.environment = Some(settings::with_image(old, &image).skybox(true));
+                    self.has_panorama = true;
                 }
                 Outcome::SaveTo(path) => self.save_screenshot(path),
                 Outcome::Saved(path) => {
@@ -195,8 +199,11 @@ impl App {
 
         let is_same = new.inputs.paths.first() == old.inputs.paths.first();
         let view = &mut self.viewport.view;
-        *view =
-            if is_same { new.view_after(&old, &old.shadows.without_sun(view.clone())) } else { new.authored.clone() };
+        let shown = old.shadows.without_sun(view.clone());
+        *view = if is_same { new.view_after(&old, &shown) } else { new.authored.clone() };
+        if self.has_panorama {
+            view.environment = shown.environment;
+        }
         if is_same {
             let heirs = kinship::successors(&old.scene, &new.scene);
             let heir = |node| heirs.get(node).copied();

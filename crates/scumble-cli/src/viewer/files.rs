@@ -42,6 +42,8 @@ pub struct Files {
     /// Those of the open document.
     sources: BTreeSet<PathBuf>,
     watch: Watch,
+    /// Where screenshots have been sent. The latest may not be there yet.
+    screenshots: BTreeSet<PathBuf>,
     /// Each with what the status bar says of it.
     pub tasks: Vec<(Option<&'static str>, Task<Outcome>)>,
     pub error: Option<String>,
@@ -50,14 +52,16 @@ pub struct Files {
 
 impl Load {
     fn sources(&self) -> BTreeSet<PathBuf> {
-        self.inputs.paths.iter().chain(&self.progress.files()).flat_map(|path| watch::names_of(path)).collect()
+        let named = self.inputs.paths.iter().chain(&self.inputs.font);
+        named.chain(&self.progress.files()).flat_map(|path| watch::names_of(path)).collect()
     }
 }
 
 impl Files {
     pub fn new(context: &Context) -> Self {
-        let (load, failed, sources, tasks, error, notice) = Default::default();
-        Self { context: context.clone(), load, failed, sources, watch: Watch::new(context), tasks, error, notice }
+        let (load, failed, sources, screenshots, tasks, error, notice) = Default::default();
+        let (context, watch) = (context.clone(), Watch::new(context));
+        Self { context, load, failed, sources, watch, screenshots, tasks, error, notice }
     }
 
     /// Loads these inputs, in place of any that are being loaded.
@@ -96,6 +100,7 @@ impl Files {
             self.spawn(Some("Loading the panorama"), || Ok(Outcome::Panorama(import::load_environment(path)?)));
         }
         if !models.is_empty() {
+            let open = self.load.as_ref().map_or(open, |load| &load.inputs);
             self.start_loading(open.with_paths(if beside { [&open.paths[..], &models].concat() } else { models }));
         }
     }
@@ -118,13 +123,21 @@ impl Files {
 
     pub fn ask_where_to_save(&mut self, open: &Inputs) {
         let dialog = AsyncFileDialog::new().add_filter("Images", &["png", "jpg", "jpeg", "exr"]);
-        let answer = dialog.set_file_name(screenshot_name(open).to_string_lossy()).save_file();
+        let answer = dialog.set_file_name(self.screenshot_name(open).to_string_lossy()).save_file();
         self.spawn(None, || Ok(pollster::block_on(answer).map_or(Outcome::Dismissed, |to| Outcome::SaveTo(to.into()))));
+    }
+
+    /// A name in the working folder that no file has, or is about to have.
+    pub fn screenshot_name(&self, open: &Inputs) -> PathBuf {
+        let stem = open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy();
+        let mut names = (1u32..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
+        names.find(|path| !path.exists() && !self.screenshots.contains(path)).unwrap_or_default()
     }
 
     /// Draws the view as `scumble render` would, on a device of its own: wgpu cannot resize a window while another
     /// thread submits to that window's device.
     pub fn save_screenshot(&mut self, scene: Scene, view: View, path: PathBuf) {
+        self.screenshots.insert(path.clone());
         self.spawn(Some("Saving the screenshot"), move || {
             Headless::new()?.render_to_file(&scene, &view, &path)?;
             Ok(Outcome::Saved(path))
@@ -154,8 +167,8 @@ impl Files {
         if self.load.is_none() && outcomes.is_empty() {
             let changed = self.watch.take_changed(&self.context);
             match &self.failed {
-                Some((inputs, sources)) if !sources.is_disjoint(&changed) => self.start_loading(inputs.clone()),
                 _ if !self.sources.is_disjoint(&changed) => self.start_loading(open.clone()),
+                Some((inputs, sources)) if !sources.is_disjoint(&changed) => self.start_loading(inputs.clone()),
                 _ => {}
             }
         } else if !outcomes.is_empty() {
@@ -184,10 +197,4 @@ impl Files {
 fn dialog(open: &Inputs) -> AsyncFileDialog {
     let first = open.paths.first().and_then(|path| path.canonicalize().ok());
     first.as_deref().and_then(Path::parent).into_iter().fold(AsyncFileDialog::new(), AsyncFileDialog::set_directory)
-}
-
-/// A name in the working folder that no file has.
-pub fn screenshot_name(open: &Inputs) -> PathBuf {
-    let stem = open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy();
-    (1u32..).map(|number| PathBuf::from(format!("{stem}-{number}.png"))).find(|path| !path.exists()).unwrap_or_default()
 }

@@ -123,15 +123,24 @@ fn vector_row(ui: &mut Ui, name: &str, vector: &mut DVec3, speed: f64, unit: &st
         let mut changed = false;
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             let mut value = vector[axis];
-            // What is far below one step of a drag is rounding.
-            let text = move |value: f64, _| significant(if value.abs() < 1e-3 * speed { 0.0 } else { value });
-            let field = DragValue::new(&mut value).speed(speed).custom_formatter(text).suffix(unit).clip_text(true);
+            let field = |ui: &mut Ui| number_field(ui, &mut value, speed, unit);
             if ui.add_sized(size, field).accessible_name(format!("{name} {letter}")).changed() {
                 (vector[axis], changed) = (value, true);
             }
         }
         changed
     })
+}
+
+/// It shows a few digits, but all of them while it has the keyboard, as egui then takes its text for the value.
+fn number_field(ui: &mut Ui, value: &mut f64, speed: f64, unit: &str) -> egui::Response {
+    let (id, context) = (ui.next_auto_id(), ui.ctx().clone());
+    let text = move |value: f64, _| match context.memory(|memory| memory.has_focus(id)) {
+        true => value.to_string(),
+        // What is far below one step of a drag is rounding.
+        false => significant(if value.abs() < 1e-3 * speed { 0.0 } else { value }),
+    };
+    ui.add(DragValue::new(value).speed(speed).custom_formatter(text).suffix(unit).clip_text(true))
 }
 
 fn morph_weights(ui: &mut Ui, scene: &Scene, node: NodeId) -> Result<Option<Edit>> {

@@ -181,6 +181,41 @@ fn files_reload_in_place_and_a_bad_one_keeps_the_scene() {
 }
 
 #[test]
+fn visiting_a_field_changes_neither_its_value_nor_the_selection() {
+    let node = json!({ "name": "Far", "mesh": "quad", "translation": [1234.56, 7.654321, 0] });
+    let mut session = Session::new(&[("a.json", json!({ "version": 1, "nodes": [node] }))]);
+    let node = session.node("Far");
+    let before = session.app().document.scene.transform(node).unwrap();
+    ["Far", "Position X"].into_iter().for_each(|label| session.click(label));
+    [Key::Tab, Key::Tab, Key::Escape].into_iter().for_each(|key| session.key(Modifiers::NONE, key));
+    let App { document, editor, .. } = session.app();
+    assert_eq!((document.scene.transform(node).unwrap(), editor.selection()), (before, &[node][..]));
+}
+
+#[test]
+fn reloading_outlives_a_failed_addition_and_a_folder_that_is_made_anew() {
+    let mut session = Session::new(&[("a.json", quads(&["first"]))]);
+    let (inputs, missing) = (session.app().document.inputs.clone(), session.folder.path().join("b.json"));
+    session.app().files.open(&inputs, vec![missing], true);
+    session.until(|app| app.files.error.is_some());
+    session.write("a.json", quads(&["second"]));
+    session.until(|app| app.document.scene.find("second").is_some());
+
+    let folder = session.folder.path().join("out");
+    std::fs::create_dir(&folder).unwrap();
+    session.write("out/c.json", quads(&["third"]));
+    session.app().files.open(&inputs, vec![folder.join("c.json")], false);
+    // It joins the file that is still loading.
+    session.app().files.open(&inputs, inputs.paths.clone(), true);
+    session.until(|app| ["second", "third"].iter().all(|name| app.document.scene.find(name).is_some()));
+    std::fs::remove_dir_all(&folder).unwrap();
+    session.until(|app| app.files.error.is_some());
+    std::fs::create_dir(&folder).unwrap();
+    session.write("out/c.json", quads(&["fourth"]));
+    session.until(|app| app.document.scene.find("fourth").is_some());
+}
+
+#[test]
 fn the_timeline_plays_a_clip_and_goes_back_to_rest_for_another() {
     // The times 0 and 1, and the translations (0, 0, 0) and (1, 0, 0).
     let data = "data:application/octet-stream;base64,AAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/AAAAAAAAAAA=";

@@ -6,7 +6,7 @@ use scumble::{Diagnostic, Edit};
 use scumble_egui::{Axes, Pivot, Tool};
 
 use super::app::App;
-use super::{document, files, help, widgets};
+use super::{document, help, widgets};
 use crate::Result;
 use crate::inputs::{Axis, Inputs};
 
@@ -56,8 +56,12 @@ fn item(ui: &mut Ui, name: &str, key: &str) -> bool {
 impl App {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) -> Result {
         let mut commands = Vec::new();
-        if !ui.text_edit_focused() {
-            let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        // An edit in the middle of a drag would split it into two steps.
+        if !ui.text_edit_focused() && ui.dragged_id().is_none() {
+            let is_held = |event: &egui::Event| matches!(event, egui::Event::Key { repeat: true, .. });
+            let is_pressed = |modifiers, key| {
+                ui.input_mut(|input| !input.events.iter().any(is_held) && input.consume_key(modifiers, key))
+            };
             commands.extend(COMMANDS.iter().filter(|own| is_pressed(own.2, own.3)).map(|own| own.0));
         }
         let mut offer = |ui: &mut Ui, offered: &[Command]| {
@@ -106,7 +110,7 @@ impl App {
         match command {
             Command::Open | Command::Add => self.files.ask_for_models(inputs, command == Command::Add),
             Command::Reload => self.files.reload(inputs),
-            Command::Screenshot => self.save_screenshot(files::screenshot_name(&self.document.inputs)),
+            Command::Screenshot => self.save_screenshot(self.files.screenshot_name(&self.document.inputs)),
             Command::ScreenshotAs => self.files.ask_where_to_save(inputs),
             Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
             Command::Search => (self.tree.wants_search, self.shows_panels) = (true, true),

@@ -1,6 +1,7 @@
 //! Notices when files change on disk.
 //!
-//! Their folders are watched, as many programs save by renaming a new file over the old one.
+//! Their folders are watched, as many programs save by renaming a new file over the old one. While a folder
+//! is missing, the nearest one above it is watched for its return.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 /// A change is reported once the files have been left alone for this long, so that a save can finish.
 const QUIET: Duration = Duration::from_millis(200);
@@ -42,12 +44,19 @@ impl Watch {
         let (shared, context) = (state.clone(), context.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             // Reading a file, as a load does, is an event too.
-            let paths = event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths);
+            let Some(event) = event.ok().filter(|event| !event.kind.is_access()) else { return };
+            let comes_or_goes = matches!(
+                event.kind,
+                EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+            );
             let state = &mut *lock(&shared);
-            for path in paths.filter(|path| state.files.contains(path)) {
-                state.changed.insert(path);
-                state.latest = Some(Instant::now());
-                context.request_repaint_after(QUIET);
+            for path in &event.paths {
+                let concerns = |file: &&PathBuf| *file == path || comes_or_goes && file.starts_with(path);
+                for file in state.files.range(path.clone()..).take_while(concerns) {
+                    state.changed.insert(file.clone());
+                    state.latest = Some(Instant::now());
+                    context.request_repaint_after(QUIET);
+                }
             }
         });
         Self { watcher, folders: BTreeSet::new(), state }
@@ -55,15 +64,15 @@ impl Watch {
 
     /// Watches these files, named by [`names_of`], and no others.
     pub fn set(&mut self, files: BTreeSet<PathBuf>) -> Result<(), String> {
-        let folders: BTreeSet<PathBuf> = files.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
+        let folder_of = |file: &PathBuf| file.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
+        let folders: BTreeSet<PathBuf> = files.iter().filter_map(folder_of).collect();
         lock(&self.state).files = files;
         let watcher = self.watcher.as_mut().map_err(|error| error.to_string())?;
         self.folders.extract_if(.., |old| !folders.contains(old)).for_each(|old| _ = watcher.unwatch(&old));
+        // A known name may now be that of a new folder.
         for folder in folders {
-            if !self.folders.contains(&folder) {
-                watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|error| error.to_string())?;
-                self.folders.insert(folder);
-            }
+            watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|error| error.to_string())?;
+            self.folders.insert(folder);
         }
         Ok(())
     }

@@ -63,6 +63,14 @@ impl Drag {
         self.gizmo.tool.is_some()
     }
 
+    pub fn nodes(&self) -> Vec<NodeId> {
+        self.targets.iter().map(|target| target.node).collect()
+    }
+
+    pub fn forget_removed(&mut self, scene: &Scene) {
+        self.targets.retain(|target| scene.contains(target.node));
+    }
+
     pub fn has_moved(&self) -> bool {
         self.latest.is_some()
     }

@@ -1,6 +1,6 @@
 //! Carries a change in the world into the transforms of nodes, under any parents.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use scumble::glam::{DAffine3, DMat3, DQuat, DVec3, Quat, Vec4};
 use scumble::{Edit, NodeId, Scene, Transform};
@@ -15,7 +15,7 @@ pub(super) struct Change {
 
 /// A node as it was when a drag began.
 pub(super) struct Target {
-    node: NodeId,
+    pub node: NodeId,
     start: Transform,
     world_from_parent: DAffine3,
 }
@@ -33,7 +33,7 @@ impl Target {
     pub fn all_of(scene: &Scene, selection: &[NodeId]) -> Vec<Self> {
         let skins = selection.iter().filter_map(|&node| scene.skin(node).ok()?);
         let joints = skins.flat_map(|skin| skin.joints()).map(|&(joint, _)| joint);
-        let nodes: HashSet<NodeId> = selection.iter().copied().chain(joints).collect();
+        let nodes: BTreeSet<NodeId> = selection.iter().copied().chain(joints).collect();
         let parent = |node: &NodeId| scene.parent(*node).ok()?;
         let is_carried = |node| std::iter::successors(parent(node), parent).any(|ancestor| nodes.contains(&ancestor));
         nodes.iter().filter(|node| !is_carried(node)).filter_map(|&node| Self::of(scene, node)).collect()

@@ -151,3 +151,18 @@ fn with_z_up_the_camera_starts_above_and_stays_level() {
     rig.drag(at(-3.5, 0.0), at(-1.0, 0.5));
     assert!((rig.viewport().view.camera.rotation * DVec3::X).z.abs() < 1e-9);
 }
+
+#[test]
+fn framing_in_the_middle_of_a_drag_leaves_the_camera_at_rest() {
+    let mut rig = Rig::new(cubes_at([[0.0; 3]]).0);
+    rig.button(MIDDLE, PointerButton::Primary, true, Modifiers::NONE);
+    rig.0.hover_at(at(1.0, 0.0));
+    rig.settle();
+    rig.viewport().keep_framed();
+    rig.0.hover_at(at(2.0, 0.0));
+    rig.button(at(2.0, 0.0), PointerButton::Primary, false, Modifiers::NONE);
+    rig.settle();
+    let camera = rig.viewport().view.camera;
+    rig.click(MIDDLE);
+    assert_eq!(rig.viewport().view.camera, camera);
+}

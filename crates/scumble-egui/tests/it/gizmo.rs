@@ -32,7 +32,9 @@ fn a_handle_moves_the_node_and_undo_restores_it() {
         rig.drag(at(2.05, 0.8), at(1.05, -0.2));
         assert_near(rig.world(node, DVec3::ZERO), [0.25, -1.0, 0.0]);
         assert_eq!(rig.viewport().view.camera, front_view().camera);
-        assert_eq!(rig.count(|event| matches!(event, Event::Transformed)), 2);
+        let ends =
+            |event: &Event| matches!(event, Event::Transformed { nodes, cancelled: false, .. } if *nodes == [node]);
+        assert_eq!(rig.count(ends), 2);
 
         rig.key(Modifiers::COMMAND, Key::Z);
         rig.key(Modifiers::COMMAND, Key::Z);
@@ -62,6 +64,21 @@ fn the_gizmo_takes_the_pointer_before_the_scene() {
     rig.click(at(1.5, 0.0));
     assert_eq!((rig.editor.selection(), rig.editor.history.can_undo()), (&[node][..], false));
     assert_eq!(rig.count(|event| matches!(event, Event::Clicked(_) | Event::Hovered(_))), 0);
+}
+
+#[test]
+fn a_drag_goes_on_when_the_host_removes_one_of_its_nodes() {
+    let (scene, [doomed, node]) = cubes_at([[0.0, 2.0, 0.0], [0.0; 3]]);
+    let mut rig = Rig::new(scene);
+    rig.select([doomed, node]);
+    rig.button(at(1.5, 0.0), PointerButton::Primary, true, Modifiers::NONE);
+    rig.0.hover_at(at(2.0, 0.0));
+    rig.settle();
+    rig.scene.remove(doomed).unwrap();
+    rig.button(at(2.5, 0.0), PointerButton::Primary, false, Modifiers::NONE);
+    rig.settle();
+    assert_near(rig.world(node, DVec3::ZERO), DVec3::X);
+    assert_eq!(rig.count(|event| matches!(event, Event::Failed(_))), 0);
 }
 
 #[test]

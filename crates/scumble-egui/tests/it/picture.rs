@@ -112,7 +112,7 @@ fn viewports_share_a_scene_and_a_selection() {
 fn a_view_that_cannot_be_drawn_is_reported_once() {
     let mut rig = Rig::new(cubes_at([[0.0; 3]]).0);
     rig.viewport().view.exposure = 100.0;
-    rig.drag(MIDDLE, MIDDLE);
+    rig.drag(MIDDLE, at(1.0, 0.0));
     let failed = |event: &Event| matches!(event, Event::Failed(error) if error.to_string().contains("exposure"));
     assert_eq!(rig.count(failed), 1);
     rig.viewport().view.exposure = 0.0;

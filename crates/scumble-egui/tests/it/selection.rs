@@ -86,3 +86,27 @@ fn without_an_editor_clicks_of_any_button_are_only_reported() {
     assert_eq!(rig.events.iter().filter_map(click).collect::<Vec<_>>(), expected);
     assert_eq!(rig.editor.selection(), []);
 }
+
+#[test]
+fn escape_cancels_a_box() {
+    let mut rig = Rig::new(cubes_at([[0.0; 3]]).0);
+    rig.button(at(-2.0, 2.0), PointerButton::Primary, true, Modifiers::SHIFT);
+    rig.0.hover_at(at(2.0, -2.0));
+    rig.settle();
+    rig.key(Modifiers::SHIFT, Key::Escape);
+    rig.button(at(2.0, -2.0), PointerButton::Primary, false, Modifiers::SHIFT);
+    rig.settle();
+    assert_eq!((rig.editor.selection().len(), rig.viewport().view.camera), (0, front_view().camera));
+}
+
+#[test]
+fn a_removed_node_is_not_hovered_for_even_a_frame() {
+    let (scene, [node]) = cubes_at([[0.0; 3]]);
+    let mut rig = Rig::new(scene);
+    rig.0.hover_at(MIDDLE);
+    rig.settle();
+    assert_eq!(rig.viewport().hovered().map(|hit| hit.node), Some(node));
+    rig.scene.remove(node).unwrap();
+    rig.0.step();
+    assert_eq!(rig.viewport().hovered(), None);
+}
