@@ -9,6 +9,16 @@ fn layer_of(in: Varyings, coverage: u32) -> Layer {
     return Layer(in.clip.xy - off_centre, depth, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
 }
 
+// A bit for each of a pixel's four samples that no clip or section removes.
+fn kept_samples(fragment: Fragment) -> u32 {
+    var kept = 0u;
+    for (var sample = 0u; sample < 4u; sample++) {
+        let offset = fragment.position_dx * SAMPLE_X[sample] + fragment.position_dy * SAMPLE_Y[sample];
+        kept |= u32(!is_removed(fragment.slot, fragment.position + offset)) << sample;
+    }
+    return kept;
+}
+
 @fragment
 fn color_mesh(
     in: Varyings,
@@ -17,6 +27,12 @@ fn color_mesh(
 ) -> @location(0) vec4f {
     var layer = layer_of(in, coverage);
     let fragment = fragment_of(in, front_facing);
+    if CUTS_COVERAGE {
+        layer.coverage &= kept_samples(fragment);
+        if layer.coverage == 0u {
+            discard;
+        }
+    }
     if (MASKED && is_cut_out(fragment)) || (SIDED && in.faces == select(FRONT_FACES, BACK_FACES, front_facing)) {
         discard;
     }

@@ -29,7 +29,12 @@ fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) 
     return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
-// Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away.
+fn is_removed(slot: u32, position: vec3f) -> bool {
+    return is_clipped(slot, position) || (SECTIONED && is_cut(position));
+}
+
+// Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away, unless
+// the stage takes that out of its coverage.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
     let fragment = Fragment(
         in.position,
@@ -45,7 +50,7 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         in.material,
         in.slot,
     );
-    if is_clipped(in.slot, in.position) || (SECTIONED && is_cut(in.position)) {
+    if !CUTS_COVERAGE && is_removed(in.slot, in.position) {
         discard;
     }
     return fragment;

@@ -29,22 +29,22 @@ pub(crate) fn pipeline(
     pass: &SurfacePass<'_>,
 ) -> RenderPipelineKey {
     let Geometry::Mesh { deformed } = state.geometry else { unreachable!("other kinds have their own") };
-    let sectioned = !context.view.sections.is_empty();
+    let smooths_cuts = (state.clipped || !context.view.sections.is_empty()) && pass.samples > 1;
+    // A listed layer needs its depth at the pixel's centre, which a stage that runs for each sample cannot find on
+    // every driver.
+    let cuts_coverage = smooths_cuts && pass.purpose == Purpose::Color && pass.delivery.lists(state);
     let parts = [
         constant!(DEFORMED: bool = deformed),
         constant!(MASKED: bool = state.blend == Blend::Masked),
         constant!(BLENDED: bool = !state.blend.is_opaque()),
         constant!(SIDED: bool = state.blend == Blend::Over && state.double_sided),
         constant!(ADDITIVE: bool = state.blend == Blend::Add),
+        constant!(CUTS_COVERAGE: bool = cuts_coverage),
         context.mirror.textures.set(state.textures).shader,
         draws::ENTRY,
         shading::SURFACE,
         VERTEX,
-        Part {
-            name: "mesh stages",
-            argument: ((state.clipped || sectioned) && pass.samples > 1).into(),
-            source: stages,
-        },
+        Part { name: "mesh stages", argument: (smooths_cuts && !cuts_coverage).into(), source: stages },
     ];
     let (glass, fragment_entry) = match (pass.purpose, state.blend) {
         (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),

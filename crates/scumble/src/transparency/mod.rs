@@ -67,6 +67,11 @@ impl Delivery {
         [&[LAYER, STEP], turn, mode].concat()
     }
 
+    /// Whether `deliver` puts layers in lists, for the samples in their coverage.
+    pub(crate) fn lists(&self, state: &DrawState) -> bool {
+        self.transparency == Transparency::Exact && Role::of(state) == Some(Role::Blended)
+    }
+
     /// How what `deliver` returns meets the target.
     pub(crate) fn blend(&self, state: &DrawState) -> Option<wgpu::BlendState> {
         match (Role::of(state)?, self.transparency) {

@@ -194,6 +194,24 @@ fn a_distant_section_leaves_a_decal_as_it_is_in_exact_transparency() {
     add_pane(&mut scene, Color::GREEN, 0.0);
     add_pane(&mut scene, Color::RED.with_alpha(0.8), 0.0);
     let view = view_from([1.0, 1.5, 2.0]).msaa(Msaa::X4).transparency(Transparency::Exact);
-    let view = view.section(Section::new([100.0, 0.0, 0.0], DVec3::X));
-    assert_color(centre(&headless().render_linear(&scene, &view).unwrap()), [0.8, 0.2, 0.0]);
+    let cut = view.clone().section(Section::new([100.0, 0.0, 0.0], DVec3::X));
+    let mut renderer = headless();
+    let [before, after] = [&view, &cut].map(|view| renderer.render_linear(&scene, view).unwrap());
+    assert_color(centre(&before), [0.8, 0.2, 0.0]);
+    assert_color(centre(&after), [0.8, 0.2, 0.0]);
+    assert_eq!(differing(&before, &after, 0.005), 0);
+}
+
+#[test]
+fn exact_transparency_cuts_the_same_samples_as_sorted() {
+    let mut scene = Scene::new();
+    add_pane(&mut scene, Color::RED.with_alpha(0.8), 0.0);
+    let mut renderer = headless();
+    for section in [Section::new([0.013, 0.0, 0.0], [1.0, 0.37, 0.0]), front()] {
+        let view = flat_view(2.0).msaa(Msaa::X4).section(section);
+        let [sorted, exact] = [Transparency::Sorted, Transparency::Exact]
+            .map(|mode| renderer.render_linear(&scene, &view.clone().transparency(mode)).unwrap());
+        assert!(covered(&exact) > 100);
+        assert_eq!(differing(&sorted, &exact, 0.005), 0);
+    }
 }
