@@ -44,13 +44,15 @@ const COVERAGE: [Part; 3] = [wgsl!("heap.wgsl"), wgsl!("outline.wgsl"), wgsl!("c
 const SHEET: Part = wgsl!("sheet.wgsl");
 const COLORS: Part = wgsl!("colors.wgsl");
 
-/// The parts that declare `is_clipped(slot, position)` for items in a draw state. If the state is clipped, the stage
-/// that calls it needs [`Table::Art`].
+/// The parts that declare `is_clipped` for items in a draw state, and `is_removed`, which also tests sections and so
+/// needs `SECTIONED`. If the state is clipped, the stage that calls either needs [`Table::Art`].
 pub(crate) fn clip_test(state: &DrawState) -> Vec<Part> {
-    match state.clipped {
+    let mut parts = match state.clipped {
         true => [&COVERAGE[..], &[constant!(SOFT_EDGES: bool = false), wgsl!("clipped.wgsl")]].concat(),
         false => vec![wgsl!("unclipped.wgsl")],
-    }
+    };
+    parts.push(wgsl!("removed.wgsl"));
+    parts
 }
 
 /// Group 0 for a fragment stage that needs the view and [`clip_test`], and nothing else of the scene.

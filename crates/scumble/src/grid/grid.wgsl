@@ -63,8 +63,7 @@ fn paint_grid(pixel: vec2f) -> ColorAtDepth {
     let depth = clip.z / clip.w;
     let nearest = saturate(depth * (1.0 + 1e-5) + fwidthFine(depth));
     let shown = meets && (view.orthographic != 0u || (along > 0.0 && depth <= 1.0));
-    let removed = is_clipped(grid.slot, position) || (SECTIONED && is_cut(position));
-    return ColorAtDepth(select(vec4f(0.0), color, shown && !removed), nearest);
+    return ColorAtDepth(select(vec4f(0.0), color, shown && !is_removed(grid.slot, position)), nearest);
 }
 
 @fragment

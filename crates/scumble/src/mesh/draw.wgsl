@@ -29,10 +29,6 @@ fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) 
     return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
-fn is_removed(slot: u32, position: vec3f) -> bool {
-    return is_clipped(slot, position) || (SECTIONED && is_cut(position));
-}
-
 // Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away, unless
 // the stage takes that out of its coverage.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {

@@ -152,7 +152,7 @@ fn effects_at(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     let soft = band(placed, 0u, distance, false) + vec4f(band(placed, 1u, distance, false).rgb, 0.0);
     let outline = band(placed, 2u, distance, true);
     let position = point_on(ray, approach.t);
-    if is_clipped(in.entry.x, position) || (SECTIONED && is_cut(position)) {
+    if is_removed(in.entry.x, position) {
         return ColorAtDepth();
     }
     return ColorAtDepth(outline + soft * (1.0 - outline.a), min(depth_at(approach.t), in.clip.z));
