@@ -120,7 +120,9 @@ impl ViewFlags {
             Sort::FrontToBack => OpaqueSort::FrontToBack,
             Sort::BackToFront => OpaqueSort::BackToFront,
         });
-        view.transparency = self.transparency.map(Into::into).or(first.transparency).unwrap_or(Transparency::Exact);
+        if let Some(mode) = self.transparency {
+            view = view.transparency(mode.into());
+        }
         view.batching &= !self.no_batching;
         view.culling &= !self.no_culling;
         view.background = self.background.unwrap_or(view.background);

@@ -249,9 +249,26 @@ pub struct MeshRecord {
     pub(crate) unweighted_bounds: Aabb,
     /// Around the offsets of each morph target.
     pub(crate) morph_bounds: Vec<Aabb>,
+    /// If the mesh is the edges of another, the two faces beside each segment.
+    pub edge_faces: Vec<[EdgeFace; 2]>,
+}
+
+/// A face that an edge is drawn on.
+#[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct EdgeFace {
+    /// The vertex at the triangle's third corner.
+    pub apex: u32,
+    /// How far the surface goes on from the edge before another is drawn, in heights of the triangle.
+    pub reach: f32,
 }
 
 impl MeshRecord {
+    /// Whether [`Scene::add_edges`](crate::Scene::add_edges) made it.
+    pub fn is_edges(&self) -> bool {
+        !self.edge_faces.is_empty()
+    }
+
     pub(crate) fn new(mut mesh: Mesh) -> Result<Self> {
         mesh.validate().map_err(|cause| Error::invalid("mesh", mesh.name.as_deref(), cause))?;
         let mut joint_bounds = Vec::new();
@@ -273,7 +290,7 @@ impl MeshRecord {
             }
         }
         let morph_bounds = mesh.morph_targets.iter().map(|target| bounds_of(&target.positions)).collect();
-        Ok(Self { bounds: mesh.bounds(), mesh, joint_bounds, unweighted_bounds, morph_bounds })
+        Ok(Self { bounds: mesh.bounds(), mesh, joint_bounds, unweighted_bounds, morph_bounds, edge_faces: Vec::new() })
     }
 }
 

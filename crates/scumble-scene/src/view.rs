@@ -6,7 +6,7 @@ use scumble_draw::SortPoint;
 use crate::camera::{Camera, Frame};
 use crate::color::Color;
 use crate::diagnostic::Diagnostic;
-use crate::environment::Environment;
+use crate::environment::{Environment, Metering};
 use crate::error::{Error, Result};
 use crate::highlight::Highlight;
 use crate::scene::Scene;
@@ -47,12 +47,12 @@ pub enum BlendedSort {
 pub enum Transparency {
     /// Object by object, as [`BlendedSort`] says, with the back faces of each first. The fastest; it is wrong where
     /// objects cross or nest.
-    #[default]
     Sorted,
     /// Not at all: the layers are averaged, with more weight on the near ones. Its memory is the same for any number of
     /// layers; it is only ever near to right, and least so for nearly opaque ones.
     Weighted,
     /// Pixel by pixel, by depth and then as the hierarchy is traversed.
+    #[default]
     Exact,
 }
 
@@ -77,7 +77,7 @@ impl Msaa {
     }
 }
 
-/// How light of any brightness is fitted to a display.
+/// How light of any brightness is fitted to a display. Unlit colours and the background are left as they are.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ToneMapping {
@@ -121,15 +121,15 @@ pub struct View {
     pub layers: u32,
     /// The order of opaque items.
     pub opaque_sort: OpaqueSort,
-    /// The order of blended items.
+    /// The order of blended items, in [`Transparency::Sorted`].
     pub blended_sort: BlendedSort,
-    /// How blended surfaces are put in order.
+    /// How blended surfaces are put in order. See [`transparency_in_effect`](Self::transparency_in_effect).
     pub transparency: Transparency,
     /// Whether glass shifts and blurs what shows through it. If not, it only tints it.
     pub refraction: bool,
     /// How many surfaces of glass show through each other, from 1 to 4, the default. Each costs a copy of the picture.
     pub glass_layers: u32,
-    /// The point of an item whose depth is measured.
+    /// The point of an item whose depth is measured, in [`Transparency::Sorted`] and in the opaque sorts by depth.
     pub sort_point: SortPoint,
     /// Ranks the explicit order of blended items below their depth, as a tie-break only.
     pub order_below_depth: bool,
@@ -149,11 +149,14 @@ pub struct View {
     pub highlights: Vec<Highlight>,
     /// What pixels are coloured by in place of materials and light; `None`, the default, for the ordinary picture.
     pub diagnostic: Option<Diagnostic>,
+    /// Whether `transparency` is `Exact` because that was asked for, and not by default.
+    exact_by_choice: bool,
+    pub(crate) metering: Metering,
 }
 
 setters! {
-    View: scale_factor: f32, light_scale: f32, refraction: bool, glass_layers: u32, sort_point: SortPoint,
-    order_below_depth: bool, depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool,
+    View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
+    depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool,
 }
 
 impl View {
@@ -189,6 +192,8 @@ impl View {
             sections: Vec::new(),
             highlights: Vec::new(),
             diagnostic: None,
+            exact_by_choice: false,
+            metering: Metering::default(),
         }
     }
 
@@ -216,8 +221,16 @@ impl View {
 
     /// Sets the environment.
     #[must_use]
-    pub fn environment(self, environment: Environment) -> Self {
+    pub fn environment(mut self, environment: Environment) -> Self {
+        self.metering.added_studio = false;
         Self { environment: Some(environment), ..self }
+    }
+
+    /// Sets [`light_scale`](field@Self::light_scale), in place of any that was [metered](Self::metered).
+    #[must_use]
+    pub fn light_scale(mut self, light_scale: f32) -> Self {
+        self.metering.light_scale = None;
+        Self { light_scale, ..self }
     }
 
     /// Sets the exposure, in stops.
@@ -250,16 +263,38 @@ impl View {
         Self { opaque_sort, ..self }
     }
 
-    /// Sets the order of blended items.
+    /// Sets the order of blended items, and chooses [`Transparency::Sorted`] unless a mode was set.
     #[must_use]
     pub fn blended_sort(self, blended_sort: BlendedSort) -> Self {
-        Self { blended_sort, ..self }
+        Self { blended_sort, transparency: self.mode_for_sorting(), ..self }
+    }
+
+    /// Sets the point of an item whose depth is measured, and chooses [`Transparency::Sorted`] unless a mode was set.
+    #[must_use]
+    pub fn sort_point(self, sort_point: SortPoint) -> Self {
+        Self { sort_point, transparency: self.mode_for_sorting(), ..self }
     }
 
     /// Sets how blended surfaces are put in order.
     #[must_use]
     pub fn transparency(self, transparency: Transparency) -> Self {
-        Self { transparency, ..self }
+        Self { transparency, exact_by_choice: transparency == Transparency::Exact, ..self }
+    }
+
+    /// The mode that blended surfaces are drawn in.
+    ///
+    /// A way to sort objects has an effect in one mode only. So a view whose `blended_sort` or `sort_point` is not the
+    /// default is drawn `Sorted` in place of `Exact`, unless [`transparency`](Self::transparency()) asked for that.
+    pub fn transparency_in_effect(&self) -> Transparency {
+        let sorts = self.blended_sort != BlendedSort::Depth || self.sort_point != SortPoint::BoundsCenter;
+        if sorts { self.mode_for_sorting() } else { self.transparency }
+    }
+
+    fn mode_for_sorting(&self) -> Transparency {
+        match self.transparency {
+            Transparency::Exact if !self.exact_by_choice => Transparency::Sorted,
+            chosen => chosen,
+        }
     }
 
     /// Turns ambient occlusion on.

@@ -18,11 +18,10 @@ pub(crate) fn sampling(samples: u32) -> Part {
     Part { name: "sampling", argument: samples.into(), source }
 }
 
-/// The colour, the depth and, with MSAA, the resolved colour.
+/// The colour and the depth.
 fn targets(recorder: &mut Recorder<'_>, context: &Context<'_>) -> Vec<wgpu::TextureView> {
-    let samples = context.view.msaa.samples();
-    let layers = [(UserPass::COLOR_FORMAT, samples), (UserPass::DEPTH_FORMAT, samples), (UserPass::COLOR_FORMAT, 1)];
-    recorder.gpu.targets("frame", context.view.size, &layers[..if samples == 1 { 2 } else { 3 }])
+    let layers = [UserPass::COLOR_FORMAT, UserPass::DEPTH_FORMAT].map(|format| (format, context.view.msaa.samples()));
+    recorder.gpu.targets("frame", context.view.size, &layers)
 }
 
 /// Colour targets for [`Canvas::aside`], which must have the very size of the canvas's depth.
@@ -38,28 +37,18 @@ pub(crate) fn targets_aside(
 }
 
 pub(crate) struct Canvas {
-    color: wgpu::TextureView,
+    pub(crate) color: wgpu::TextureView,
     pub(crate) depth: wgpu::TextureView,
-    /// The colour, single-sampled, as it was when the pass last closed.
-    pub(crate) resolved: wgpu::TextureView,
-    /// What must outlive a pass: the samples of the colour, and the depth.
-    keeps: [bool; 2],
+    /// Whether the depth must outlive a pass.
+    keeps_depth: bool,
     clears: [bool; 2],
     pass: Option<wgpu::RenderPass<'static>>,
 }
 
 impl Canvas {
-    /// `reopens` says whether there will be more than one pass, and `keeps_depth` whether depth is read at the end.
-    pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, reopens: bool, keeps_depth: bool) -> Self {
-        let (views, samples) = (targets(recorder, context), context.view.msaa.samples());
-        Self {
-            color: views[0].clone(),
-            depth: views[1].clone(),
-            resolved: views.get(2).unwrap_or(&views[0]).clone(),
-            keeps: [reopens || samples == 1, reopens || keeps_depth],
-            clears: [true; 2],
-            pass: None,
-        }
+    pub(crate) fn new(recorder: &mut Recorder<'_>, context: &Context<'_>, keeps_depth: bool) -> Self {
+        let views = targets(recorder, context);
+        Self { color: views[0].clone(), depth: views[1].clone(), keeps_depth, clears: [true; 2], pass: None }
     }
 
     /// The open pass, or a new one. Nothing else can be recorded until [`close`](Self::close).
@@ -70,10 +59,8 @@ impl Canvas {
     ) -> &mut wgpu::RenderPass<'static> {
         self.pass.get_or_insert_with(|| {
             let [clears_color, clears_depth] = std::mem::take(&mut self.clears);
-            let [color_store, store] = self.keeps.map(|keeps| if keeps { StoreOp::Store } else { StoreOp::Discard });
-            let mut color = gpu::attachment(&self.color, if clears_color { CLEAR } else { LoadOp::Load });
-            (color.resolve_target, color.ops.store) =
-                (Some(&self.resolved).filter(|&view| *view != self.color), color_store);
+            let store = if self.keeps_depth { StoreOp::Store } else { StoreOp::Discard };
+            let color = gpu::attachment(&self.color, if clears_color { CLEAR } else { LoadOp::Load });
             let depth = wgpu::Operations { load: if clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load }, store };
             let mut pass =
                 recorder.render_pass("surfaces", &[Some(color)], Some((&self.depth, depth))).forget_lifetime();

@@ -24,11 +24,31 @@ pub enum Error {
         /// What wgpu said.
         cause: String,
     },
-    /// The device could not be made, ran out of memory or was lost. A new renderer on a new device draws the same scene.
+    /// The device could not be made, ran out of memory, hung or was lost. A new renderer on a new device draws the same scene.
     #[error("the graphics device failed: {cause}")]
     #[non_exhaustive]
     Device {
         /// What happened.
+        cause: String,
+    },
+    /// The device is below the least that Scumble needs, which any that meets WebGPU's default limits has.
+    #[error("the graphics device is too limited: its {name} is {found}, and must be at least {needed}")]
+    #[non_exhaustive]
+    DeviceLimit {
+        /// The field of [`wgpu::Limits`].
+        name: &'static str,
+        /// The device's value.
+        found: u64,
+        /// The least that will do.
+        needed: u64,
+    },
+    /// The device's back end or driver could not build a pipeline.
+    #[error("the graphics driver could not compile the shader {entry:?}: {cause}")]
+    #[non_exhaustive]
+    Compile {
+        /// The shader's entry point.
+        entry: &'static str,
+        /// What wgpu said.
         cause: String,
     },
     /// A [`Ticket`](crate::Ticket) has no answer to give. The renderer and its device are unharmed.

@@ -1,6 +1,7 @@
 //! The passes of a frame, from top to bottom.
 
 use scumble_scene::internal::Overlay;
+use wgpu::CompareFunction;
 
 use crate::canvas::Canvas;
 use crate::context::Context;
@@ -12,7 +13,7 @@ use crate::selection::Outlines;
 use crate::target::{Target, UserPass};
 use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
 use crate::visibility::{Filter, Visibility};
-use crate::{clusters, diagnostics, mesh, occlusion, output, sdf, shading, shadows};
+use crate::{clusters, diagnostics, occlusion, output, sdf, shadows};
 
 /// The kinds of drawable other than meshes.
 pub(crate) const KINDS: &[Kind] = &[sdf::KIND, crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
@@ -44,12 +45,11 @@ pub(crate) fn draw(
     let surfaces = SurfacePass {
         purpose: Purpose::Color,
         identify: &[],
-        shader: &[shading::LIGHTING, mesh::COLOR],
-        mesh_entry: "color_mesh",
         formats: &[UserPass::COLOR_FORMAT],
         samples,
         blends: true,
         hardware_only: false,
+        annotations: true,
         bindings: None,
         delivery: Delivery::default(),
     };
@@ -72,7 +72,8 @@ pub(crate) fn draw(
     let user = UserPass::of(context.posed.scene, view)?;
     let user_layers = target.user_passes.iter().map(|(render_layer, _)| *render_layer);
     let runs = context.depth_runs(opaque.render_layers().chain(blended.render_layers()).chain(user_layers));
-    let mut canvas = Canvas::new(recorder, context, runs.len() > 1 || blending.interrupts(), target.depth.is_some());
+    let mut canvas = Canvas::new(recorder, context, runs.len() > 1 || blending.interrupts() || target.depth.is_some());
+    let mut host_depth_test = CompareFunction::Always;
     for render_layers in &runs {
         canvas.clear_depth();
         sky.take().inspect(|sky| sky.draw(recorder, context, &mut canvas));
@@ -91,6 +92,11 @@ pub(crate) fn draw(
             let mut stage = Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer };
             stage.draw(Role::Overlay(Overlay::WhereHidden));
         }
+        if let Some(host) = target.depth {
+            canvas.close();
+            output::write_depth(recorder, view, &canvas.depth, host, host_depth_test)?;
+            host_depth_test = UserPass::DEPTH_COMPARE;
+        }
     }
 
     // What ignores depth.
@@ -101,7 +107,7 @@ pub(crate) fn draw(
     outlines.iter().for_each(|outlines| outlines.record(canvas.pass(recorder, context)));
     canvas.close();
 
-    // Tone-map and encode.
-    output::write(recorder, context, &canvas.resolved, &canvas.depth, &target)?;
+    // Resolve and encode.
+    output::write_color(recorder, context, &canvas.color, &target)?;
     Ok(blending.demand(recorder))
 }

@@ -82,7 +82,7 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer with the default settings. It builds nothing until a frame needs it.
     ///
-    /// Any device will do; one from [`Settings::device_descriptor`] is faster.
+    /// Any device with WebGPU's default limits will do; one from [`Settings::device_descriptor`] is faster.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self::with_settings(device, queue, Settings::default())
     }
@@ -117,8 +117,9 @@ impl Renderer {
     /// # Errors
     ///
     /// [`Error::Scene`] if the view is invalid, [`Error::HostTexture`] if the target or a bound texture is unusable,
-    /// [`Error::Shader`] for a mistake in a material's WGSL, [`Error::TooLarge`] past a limit, and [`Error::Device`] once
-    /// the device is lost. The encoder can still be submitted. Queries fail in the same ways.
+    /// [`Error::Shader`] for a mistake in a material's WGSL, [`Error::TooLarge`] past a limit,
+    /// [`Error::DeviceLimit`] or [`Error::Compile`] on a device that is not up to it, and [`Error::Device`] once the device
+    /// is lost. The encoder can still be submitted. Queries fail in the same ways.
     pub fn render(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -226,8 +227,9 @@ impl Renderer {
         Copies::new(&self.gpu.device)
     }
 
-    /// Fails if the device cannot make a texture of the view's size.
+    /// Fails if the device is too limited for any view, or cannot make a texture of this one's size.
     pub(crate) fn check_size(&self, view: &View) -> Result<()> {
+        crate::gpu::check_minimum(&self.gpu.limits)?;
         let (side, limit) = (view.size[0].max(view.size[1]), self.gpu.limits.max_texture_dimension_2d);
         Error::check_limit("the view", side.into(), limit.into(), "pixels to a side")
     }

@@ -1,5 +1,7 @@
 //! How a renderer uses its device. None of it changes the order of anything.
 
+use std::time::Duration;
+
 /// Where opaque items are culled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -49,6 +51,9 @@ pub struct Settings {
     pub prune_shapes: bool,
     /// Reads [`GpuStats`](crate::GpuStats) back from each frame.
     pub profile: bool,
+    /// How long [`Headless`](crate::Headless) waits for one picture or query before it takes the device for hung. `None`
+    /// is a minute on a GPU, and ten on a software driver.
+    pub timeout: Option<Duration>,
 }
 
 impl Default for Settings {
@@ -62,6 +67,7 @@ impl Default for Settings {
             fragment_memory: 256 << 20,
             prune_shapes: true,
             profile: false,
+            timeout: None,
         }
     }
 }
@@ -126,5 +132,11 @@ impl Settings {
     #[must_use]
     pub fn profile(self, profile: bool) -> Self {
         Self { profile, ..self }
+    }
+
+    /// Sets [`timeout`](field@Self::timeout).
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 }

@@ -3,6 +3,7 @@
 use glam::{DVec3, Mat4};
 
 use crate::error::{Error, Result};
+use crate::shading;
 
 /// How the picture meets what the target already holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -50,7 +51,7 @@ impl<'a> Target<'a> {
     }
 
     /// Also writes the frame's depth, that of each pixel's nearest sample, into a single-sampled depth texture.
-    /// It runs from 1 at the near plane to 0 at the far one.
+    /// It runs from 1 at the near plane to 0 at the far one. Render layers that clear depth erase none of it.
     #[must_use]
     pub fn depth(self, depth: &'a wgpu::TextureView) -> Self {
         Self { depth: Some(depth), ..self }
@@ -106,6 +107,8 @@ impl std::fmt::Debug for Target<'_> {
 }
 
 /// What the host's pipelines must match in a user pass. They should write linear, premultiplied colour.
+///
+/// That arrives as it is, as unlit colours do. Light should pass through [`tone_map_wgsl`](Self::tone_map_wgsl) first.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct UserPass {
@@ -132,6 +135,13 @@ impl UserPass {
         let frame = view.frame(scene)?;
         let (view_from_relative, clip_from_view) = (frame.view_from_world, frame.clip_from_view);
         Ok(Self { samples: view.msaa.samples(), eye: frame.eye, view_from_relative, clip_from_view })
+    }
+
+    /// WGSL for a host's shader that declares `fn tone_map(light: vec3f) -> vec3f`, which fits light to the display as
+    /// Scumble's own lit surfaces are. Its other names start with `tone_map_`.
+    pub fn tone_map_wgsl(tone_mapping: scumble_scene::ToneMapping) -> String {
+        let (mappers, mapper) = ((shading::TONE_MAP.source)(0), shading::tone_mapper(tone_mapping));
+        format!("{mappers}\nfn tone_map(light: vec3f) -> vec3f {{\n    return tone_map_with({mapper}u, light);\n}}\n")
     }
 
     /// From world positions to clip space, for scenes near enough to the origin for single precision.

@@ -8,10 +8,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use scumble::{Headless, Msaa, RasterPath, Renderer, Scene, Settings, Target, View, wgpu};
+use scumble::{Headless, Msaa, RasterPath, Renderer, Scene, Settings, Target, Transparency, View, wgpu};
 use serde::Serialize;
 
 use crate::Result;
+use crate::view::TransparencyMode;
 
 pub const SIZE: [u32; 2] = [1920, 1080];
 const IN_FLIGHT: usize = 2;
@@ -26,6 +27,9 @@ pub struct Options {
     /// Samples to a pixel
     #[arg(long, global = true, default_value = "1")]
     msaa: Samples,
+    /// How blended surfaces are put in order
+    #[arg(long, global = true, default_value = "sorted")]
+    transparency: TransparencyMode,
     /// Keep to WebGPU's core features and default limits
     #[arg(long, global = true)]
     core_only: bool,
@@ -98,21 +102,34 @@ impl From<scumble::GpuStats> for Gpu {
 }
 
 /// A benchmark in progress. Make it before the scene, as it starts the clock of the first frame.
+#[derive(Clone)]
 pub struct Run<'a> {
     start: Instant,
     pub options: &'a Options,
     pub frames: usize,
     settings: Settings,
+    transparency: Transparency,
 }
 
 impl<'a> Run<'a> {
     pub fn start(options: &'a Options, frames: usize) -> Self {
-        Self { start: Instant::now(), options, settings: options.settings(), frames }
+        Self {
+            start: Instant::now(),
+            options,
+            settings: options.settings(),
+            frames,
+            transparency: options.transparency.into(),
+        }
     }
 
     /// Changes the renderer's settings from those that the shared flags give.
     pub fn with_settings(self, change: impl FnOnce(Settings) -> Settings) -> Self {
         Self { settings: change(self.settings), ..self }
+    }
+
+    /// The same run in another mode than the shared flag gives.
+    pub fn with_transparency(&self, transparency: Transparency) -> Self {
+        Self { transparency, ..self.clone() }
     }
 
     /// Draws a first frame, and then the others, calling `animate` before each with its number from 1 on.
@@ -133,6 +150,7 @@ impl<'a> Run<'a> {
         mut animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
         mut more: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, &Scene, &View) -> Result,
     ) -> Result<Report> {
+        let view = view.transparency(self.transparency);
         let mut view = view.msaa(if matches!(self.options.msaa, Samples::One) { Msaa::Off } else { Msaa::X4 });
         let mut headless = Headless::with_settings(self.settings.clone())?;
         let (device, queue) = (headless.device().clone(), headless.queue().clone());

@@ -44,7 +44,7 @@ pub fn run(run: &Run<'_>, count: usize) -> Result<Report> {
         Camera::look_at(eye, DVec3::ZERO, DVec3::Y).with_projection(Projection::perspective(2.0 * 0.15f32.atan()))
     };
     let mut measure = |transparency| {
-        run.measure(&mut scene, View::new(camera(0), SIZE).transparency(transparency), |_, view, tick| {
+        run.with_transparency(transparency).measure(&mut scene, View::new(camera(0), SIZE), |_, view, tick| {
             view.camera = camera(tick);
             Ok(())
         })

@@ -71,7 +71,10 @@ impl Document {
             };
         }
         keep_changed!(background, environment, exposure, light_scale, msaa, tone_mapping, opaque_sort, blended_sort);
-        keep_changed!(transparency, batching, culling, ambient_occlusion, sections, diagnostic);
+        keep_changed!(batching, culling, ambient_occlusion, sections, diagnostic);
+        if (shown.transparency, shown.blended_sort) != (old.authored.transparency, old.authored.blended_sort) {
+            view = view.transparency(shown.transparency_in_effect());
+        }
         // The lens follows the size of the window, so only a new place is taken as a new camera.
         let place = |document: &Self| (document.authored.camera.position, document.authored.camera.rotation);
         if !self.has_camera() || place(self) == place(old) {

@@ -128,7 +128,11 @@ fn sections(ui: &mut Ui, scene: &Scene, view: &mut View) {
 fn drawing(ui: &mut Ui, view: &mut View) {
     use {BlendedSort as B, OpaqueSort as O, Transparency as T};
     let modes = [(T::Exact, "Exact"), (T::Weighted, "Weighted"), (T::Sorted, "Sorted")];
-    choice_row(ui, "Transparency", &mut view.transparency, &modes);
+    let mut mode = view.transparency_in_effect();
+    choice_row(ui, "Transparency", &mut mode, &modes);
+    if mode != view.transparency_in_effect() {
+        *view = view.clone().transparency(mode);
+    }
     let opaque = [
         (O::State, "State"),
         (O::Submission, "Submission"),

@@ -42,7 +42,9 @@ impl ViewKeys {
     /// A view with these settings, whose camera and size are still to be chosen.
     pub fn settings(self, background: Option<ColorValue>) -> View {
         let mut view = View::new(Camera::default(), [0, 0]);
-        set(&mut view.transparency, self.transparency());
+        if let Some(transparency) = self.transparency() {
+            view = view.transparency(transparency);
+        }
         set(&mut view.background, background);
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
         set(&mut view.tone_mapping, self.tonemap);

@@ -14,24 +14,46 @@ use crate::node::Content;
 use crate::scene::{Scene, StepPose};
 use crate::view::View;
 
-/// Under light this many times what makes a white surface white, even a dark grey one is white.
-const TOO_BRIGHT: f64 = 16.0;
 /// The most items that are read.
 const READINGS: usize = 256;
 
+/// What the meter changed in a view, so that a picture of light itself can leave it out.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Metering {
+    pub(crate) light_scale: Option<f32>,
+    pub(crate) added_studio: bool,
+}
+
 impl View {
-    /// Sets [`light_scale`](Self::light_scale) so that a white surface under the scene's lights comes out about white,
-    /// if they would otherwise make it more than 16 times that. Dimmer lights are taken to be meant as they are.
+    /// Sets [`light_scale`](field@Self::light_scale) so that a white surface under the scene's lights comes out about
+    /// white, if they would make it brighter than that. Dimmer lights are left as they are.
     ///
     /// Lights alone leave polished metal and glass black. So if the scene has such a material and the view has no
     /// environment, it gets [`Environment::studio`] for them to mirror.
+    ///
+    /// Both are choices of display: linear images, and `.exr` and `.npy` files, are drawn [without](Self::unmetered).
     #[must_use]
     pub fn metered(mut self, scene: &Scene) -> Self {
-        if !scene.render_list().lights.is_empty() && scene.materials().any(|(_, material)| is_mirror(material)) {
-            self.environment.get_or_insert_with(Environment::studio);
+        let has_lights = !scene.render_list().lights.is_empty();
+        if has_lights && self.environment.is_none() && scene.materials().any(|(_, material)| is_mirror(material)) {
+            self.environment = Some(Environment::studio());
+            self.metering.added_studio = true;
         }
         let white = illuminance(scene, self.layers) / PI;
-        Self { light_scale: if white > TOO_BRIGHT { white.recip() as f32 } else { 1.0 }, ..self }
+        self.light_scale = white.max(1.0).recip() as f32;
+        self.metering.light_scale = Some(self.light_scale).filter(|&scale| scale != 1.0);
+        self
+    }
+
+    /// Takes back what [`metered`](Self::metered) chose. A scale or an environment that was set since then stays.
+    #[must_use]
+    pub fn unmetered(mut self) -> Self {
+        let Metering { light_scale, added_studio } = std::mem::take(&mut self.metering);
+        if light_scale == Some(self.light_scale) {
+            self.light_scale = 1.0;
+        }
+        self.environment.take_if(|environment| added_studio && *environment == Environment::studio());
+        self
     }
 }
 
@@ -56,8 +78,9 @@ fn illuminance(scene: &Scene, layers: u32) -> f64 {
         });
         readings.sum()
     };
-    let stride = (list.opaque.len() + list.blended.len()).div_ceil(READINGS).max(1);
-    let items = list.opaque.iter().chain(&list.blended).step_by(stride);
+    let items = list.opaque.iter().chain(&list.blended).filter(|item| !list.state(item).geometry.is_annotation());
+    let stride = items.clone().count().div_ceil(READINGS).max(1);
+    let items = items.step_by(stride);
     let middles =
         items.map(|item| posed.item_bounds(list, item).transformed(&posed.world_from_local(item.slot)).center());
     let mut readings: Vec<f64> = middles.map(at).filter(|reading| reading.is_finite()).collect();

@@ -3,6 +3,8 @@
 mod meter;
 mod studio;
 
+pub(crate) use meter::Metering;
+
 use std::sync::{Arc, LazyLock};
 
 use glam::Quat;

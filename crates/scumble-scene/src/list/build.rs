@@ -107,7 +107,8 @@ impl Builder<'_> {
 
     fn add_part(&mut self, node: &Visit, slot: u32, handedness: Handedness, part: &Part) {
         let slots = &self.scene.slots;
-        let Some(mesh) = self.scene.meshes.at(part.mesh.index()).map(|stored| &stored.value.mesh) else { return };
+        let Some(record) = self.scene.meshes.at(part.mesh.index()).map(|stored| &stored.value) else { return };
+        let mesh = &record.mesh;
         if mesh.indices.is_empty() {
             return;
         }
@@ -124,7 +125,7 @@ impl Builder<'_> {
         }
         let variant = Variant {
             material: part.material.index(),
-            geometry: Geometry::of_mesh(mesh.topology, deformed),
+            geometry: Geometry::of_mesh(record, deformed),
             mirrored: mirrored && mesh.topology == Topology::Triangles,
             translucent_tint: self.has_translucent_tint(node, slot),
         };

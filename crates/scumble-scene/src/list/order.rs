@@ -140,7 +140,9 @@ impl Orderer {
         let items = list.items(phase);
         self.describe_meshes(posed.scene, list);
         // Weighted transparency blends each explicit order on its own. As the program, the order ends batches.
-        let apart = phase == Phase::Blended && view.transparency == Transparency::Weighted && !view.order_below_depth;
+        let apart = phase == Phase::Blended
+            && view.transparency_in_effect() == Transparency::Weighted
+            && !view.order_below_depth;
         let placed = |item: &Item| {
             let instance = instance(list, item, phase);
             let program = if apart { instance.order.cast_unsigned() } else { 0 };

@@ -30,6 +30,12 @@ impl Geometry {
         matches!(self, Self::Mesh { .. })
     }
 
+    /// Whether it is drawn on the scene and is no part of it, and so has no labels and casts no shadows.
+    #[inline]
+    pub fn is_annotation(self) -> bool {
+        matches!(self, Self::Marks(marks) if marks.role == crate::marks::MarkRole::Edge)
+    }
+
     /// How it is blended over the rest, if it ignores depth or shows where it is hidden.
     #[inline]
     pub fn overlay(self) -> Option<crate::sdf::Overlay> {

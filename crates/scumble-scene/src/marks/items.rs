@@ -6,7 +6,7 @@ use super::{Checked, PointShape, ensure};
 use crate::bounds::Aabb;
 use crate::list::{Blend, Builder, DrawState, Geometry, TextureBinding, Visit};
 use crate::material::{AlphaMode, TextureSlot};
-use crate::mesh::Topology;
+use crate::mesh::{MeshRecord, Topology};
 use crate::node::Content;
 use crate::scene::Scene;
 use crate::style::Size;
@@ -35,6 +35,7 @@ pub enum MarkSource {
 pub enum MarkRole {
     Line,
     DashedLine,
+    Edge,
     Trail,
     Point,
     Particle,
@@ -53,10 +54,11 @@ pub struct Marks {
 impl Geometry {
     /// The geometry that a mesh is drawn as.
     #[inline]
-    pub(crate) fn of_mesh(topology: Topology, deformed: bool) -> Self {
+    pub(crate) fn of_mesh(record: &MeshRecord, deformed: bool) -> Self {
         let source = MarkSource::Mesh { deformed };
-        match topology {
+        match record.mesh.topology {
             Topology::Triangles => Self::Mesh { deformed },
+            Topology::Lines if record.is_edges() => Self::Marks(Marks { source, role: MarkRole::Edge }),
             Topology::Lines => Self::Marks(Marks { source, role: MarkRole::Line }),
             Topology::Points => Self::Marks(Marks { source, role: MarkRole::Point }),
         }

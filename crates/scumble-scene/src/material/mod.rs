@@ -35,7 +35,8 @@ pub enum AlphaMode {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct DepthBias {
-    /// In the smallest steps of the depth buffer, each about one ten-millionth of the distance.
+    /// In steps that rounding cannot undo. The first 16 are each a few millionths of the distance, and any more each
+    /// about one ten-millionth.
     pub constant: i32,
     /// In multiples of the surface's change in depth over one pixel.
     pub slope: f32,

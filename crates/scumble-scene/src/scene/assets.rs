@@ -6,20 +6,30 @@ use crate::handle::{Arena, MaterialId, MeshId, TextureId};
 use crate::list::MaterialState;
 use crate::material::Material;
 use crate::mesh::{Mesh, MeshRecord};
+use crate::node::Part;
 use crate::texture::Texture;
 
 /// What the render list and its order depend on in a mesh.
-fn structure_of(mesh: &Mesh) -> impl PartialEq + use<> {
+fn structure_of(record: &MeshRecord) -> impl PartialEq + use<> {
+    let mesh = &record.mesh;
     let levels: Vec<usize> = mesh.levels().map(<[u32]>::len).collect();
-    (mesh.topology, mesh.joints.is_empty(), mesh.morph_targets.is_empty(), levels)
+    (mesh.topology, mesh.joints.is_empty(), mesh.morph_targets.is_empty(), levels, record.is_edges())
 }
 
 impl Scene {
     /// Checks a mesh and keeps it for nodes to use.
     pub fn add_mesh(&mut self, mesh: Mesh) -> Result<MeshId> {
-        let record = MeshRecord::new(mesh)?;
+        Ok(self.add_record(MeshRecord::new(mesh)?))
+    }
+
+    pub(crate) fn add_record(&mut self, record: MeshRecord) -> MeshId {
         let stamp = self.tick();
-        Ok(MeshId(self.meshes.insert(record, stamp)))
+        MeshId(self.meshes.insert(record, stamp))
+    }
+
+    /// Whether a part is the edges of another.
+    pub(crate) fn is_edges(&self, part: &Part) -> bool {
+        self.meshes.get(part.mesh.0).is_ok_and(|stored| stored.value.is_edges())
     }
 
     /// A mesh.
@@ -34,8 +44,9 @@ impl Scene {
 
     /// Changes a mesh in place for all nodes that show it, and returns the old one, whose memory can be used again.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<Mesh> {
-        let same_structure = structure_of(self.mesh(id)?) == structure_of(&mesh);
+        let old_structure = structure_of(&self.meshes.get(id.0)?.value);
         let record = MeshRecord::new(mesh)?;
+        let same_structure = old_structure == structure_of(&record);
         let stamp = if same_structure { self.tick() } else { self.restructure() };
         Ok(self.meshes.replace(id.0, record, stamp)?.mesh)
     }

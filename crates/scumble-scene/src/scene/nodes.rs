@@ -74,13 +74,17 @@ impl Scene {
         Ok(())
     }
 
-    /// Draws all of a node's own meshes in this material.
+    /// Draws all of a node's own meshes in this material. Its [edges](Self::add_edges) keep theirs.
     pub fn set_material(&mut self, node: NodeId, material: MaterialId) -> Result<()> {
         self.material(material)?;
         let mut content = self.content(node)?.clone();
         match &mut content {
             Content::Mesh(part) => part.material = material,
-            Content::Parts(parts) => parts.iter_mut().for_each(|part| part.material = material),
+            Content::Parts(parts) => {
+                for part in parts.iter_mut().filter(|part| !self.is_edges(part)) {
+                    part.material = material;
+                }
+            }
             Content::Sdf(shape) => shape.material = material,
             _ => return Err(Error::invalid("node", self.name(node)?, "it shows nothing that has a material")),
         }

@@ -9,8 +9,5 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 }
 
 fn identify(pixel: vec2f, found: Found) -> Texel {
-    if CUTS_DEPTHS && is_cut(found.position) {
-        discard;
-    }
     return Texel();
 }

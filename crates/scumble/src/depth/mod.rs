@@ -8,7 +8,7 @@ use wgpu::{LoadOp, StoreOp};
 use crate::context::Context;
 use crate::draws::{Draws, Queue, SurfacePass};
 use crate::error::Result;
-use crate::gpu::{Recorder, constant, wgsl};
+use crate::gpu::{Recorder, wgsl};
 use crate::pick::pass::{self, TEXEL};
 use crate::visibility::{Filter, Visibility};
 
@@ -21,13 +21,12 @@ pub(crate) fn draw(
     wanted: impl Fn(i16) -> bool,
 ) -> Result<()> {
     let (region, no_bindings) = (context.whole_view(), recorder.gpu.bind(&[]));
-    let cuts = constant!(CUTS_DEPTHS: bool = !context.view.sections.is_empty());
-    let identify = [Filter::EVERYTHING.shader, TEXEL, cuts, wgsl!("identify.wgsl")];
-    let surfaces = SurfacePass { formats: &[], ..pass::surfaces(&identify, &no_bindings) };
+    let identify = [Filter::EVERYTHING.shader, TEXEL, wgsl!("identify.wgsl")];
+    let surfaces = SurfacePass { formats: &[], annotations: false, ..pass::surfaces(&identify, &no_bindings) };
     let draws = Draws::prepare(recorder, context, opaque, region, &surfaces)?;
     draws.count(&mut recorder.gpu.stats);
     let small = Visibility::rasterise(recorder, context, draws.culled.as_ref(), 1, &Filter::EVERYTHING)?;
-    let small = small.map(|small| small.depths(recorder.gpu, context));
+    let small = small.map(|small| small.depths(recorder.gpu, context)).transpose()?;
 
     let depth = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Store };
     let mut pass = recorder.render_pass(label, &[], Some((target, depth)));

@@ -13,10 +13,10 @@ use crate::draws::{Draws, Queue, SurfacePass};
 use crate::error::Result;
 use crate::gpu::{self, Binding, Recorder, RenderPipelineKey, constant, wgsl};
 use crate::mirror::ROW;
-use crate::pick::pass;
+use crate::pick::pass::{self, Wanted};
 use crate::selection::Outlines;
 use crate::target::{Target, UserPass};
-use crate::{mesh, output};
+use crate::{depth, mesh, output};
 
 /// The number of colours for draws. A fragment cannot tell which draw it is in, so each colour has a pass of its own.
 const DRAW_COLORS: usize = 32;
@@ -42,8 +42,8 @@ pub(crate) fn draw(
     let context = &context.copy_for(&view, context.frame);
     queues.iter().for_each(|queue| queue.count(&mut recorder.gpu.stats));
     let outlines = Outlines::prepare(recorder, context, queues)?;
-    let planes = pass::draw_ids(recorder, context, queues, context.whole_view(), None)?;
-    let mut canvas = Canvas::new(recorder, context, false, false);
+    let planes = pass::draw_ids(recorder, context, queues, context.whole_view(), Wanted::Everything)?;
+    let mut canvas = Canvas::new(recorder, context, false);
 
     // For depth, its first two words hold the range of the whole view.
     let size = 4 * (u64::from(view.size[0]) * u64::from(view.size[1])).max(2);
@@ -80,19 +80,23 @@ pub(crate) fn draw(
     ]);
     let shader = vec![gpu::COMMON, draw_mask(), pass::NEARNESS, wgsl!("color.wgsl")];
     if diagnostic == Diagnostic::Depth {
-        let pipeline = recorder.gpu.compute_pipeline(&shader, "find_depth_range", &[&bindings]);
+        let pipeline = recorder.gpu.compute_pipeline(&shader, "find_depth_range", &[&bindings])?;
         gpu::dispatch_pixels(&mut recorder.compute_pass("depth range", &[&bindings]), &pipeline, view.size);
     }
     let key = RenderPipelineKey::covering(shader, "color_diagnostic", Some(UserPass::COLOR_FORMAT.into()));
     let key = RenderPipelineKey { depth: Some(mesh::depth_test(false)), ..key };
-    let pipeline = recorder.gpu.render_pipeline(key, &[&bindings]);
+    let pipeline = recorder.gpu.render_pipeline(key, &[&bindings])?;
     let pass = canvas.pass(recorder, context);
     pass.set_pipeline(&pipeline);
     pass.set_bind_group(0, &bindings.group, &[]);
     pass.draw(0..3, 0..1);
     outlines.iter().for_each(|outlines| outlines.record(pass));
     canvas.close();
-    output::write(recorder, context, &canvas.resolved, &planes.views[3], target)
+    if let Some(host) = target.depth {
+        depth::draw(recorder, context, ("depth", &canvas.depth), queues[0], |_| true)?;
+        output::write_depth(recorder, &view, &canvas.depth, host, wgpu::CompareFunction::Always)?;
+    }
+    output::write_color(recorder, context, &canvas.color, target)
 }
 
 /// The bits of a tally that hold the colour of a draw.
@@ -110,7 +114,7 @@ fn take_tally(
     counts: bool,
 ) -> Result<()> {
     let (region, step) = (context.whole_view(), recorder.scratch("tally step", ROW, BufferUsages::STORAGE)?);
-    let query = pass::query_bindings(recorder, context, None)?;
+    let query = pass::query_bindings(recorder, context, Wanted::Everything)?;
     let bindings = [&query[..], &[Binding::read(10, ShaderStages::FRAGMENT, &step)], inputs].concat();
     let bindings = recorder.gpu.bind(&bindings);
     let identify = [&pass::parts(wgsl!("tally.wgsl"))[..], &[pass::NEARNESS, draw_mask()]].concat();

@@ -19,13 +19,11 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 fn identify(pixel: vec2f, found: Found) -> Texel {
     let texel = texel_of(found);
     let index = u32(pixel.y) * tally_step.width + u32(pixel.x);
-    if !is_cut(found.position) {
-        if tally_step.counts != 0u {
-            atomicAdd(&tally[index], 1u);
-        } else if all(texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).xy) {
-            // The parts of a node are in different draws, so the nearest one wins.
-            atomicMax(&tally[index], (nearness_of(texel.geometry.x) & ~DRAW_MASK) | tally_step.color);
-        }
+    if tally_step.counts != 0u {
+        atomicAdd(&tally[index], 1u);
+    } else if all(texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).xy) {
+        // The parts of a node are in different draws, so the nearest one wins.
+        atomicMax(&tally[index], (nearness_of(texel.geometry.x) & ~DRAW_MASK) | tally_step.color);
     }
     // The condition always holds; it is there so that the function has a reachable return.
     if tally_step.width != 0u {

@@ -114,10 +114,11 @@ pub(super) fn run<'a>(
         Binding::write(4, ShaderStages::COMPUTE, &culled.arguments),
     ]);
     let shader = context.shader(gpu, &[ENTRY, WORK, wgsl!("cull.wgsl")]);
-    let steps = [("classify", block_count), ("sum", 1), ("compact", block_count)];
-    let steps = steps.map(|(entry, workgroups)| (gpu.compute_pipeline(&shader, entry, &[&scene, &own]), workgroups));
+    let steps = gpu.compute_pipelines(&shader, ["classify", "sum", "compact"], &[&scene, &own])?;
     let mut pass = recorder.compute_pass("cull", &[&scene, &own]);
-    steps.iter().for_each(|(pipeline, workgroups)| gpu::dispatch(&mut pass, pipeline, *workgroups));
+    for (pipeline, workgroups) in steps.iter().zip([block_count, 1, block_count]) {
+        gpu::dispatch(&mut pass, pipeline, workgroups);
+    }
     drop(pass);
     if queue.phase == Phase::Opaque {
         recorder.gpu.profiler.count_instances(recorder.encoder, &culled.work);

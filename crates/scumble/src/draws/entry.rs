@@ -61,7 +61,7 @@ pub(super) fn sides(context: &Context<'_>, batch: &Batch) -> u32 {
             .at(batch.mesh)
             .is_some_and(|mesh| mesh.value.bounds.size().min_element() == 0.0)
     };
-    let sorted = state.blend == Blend::Over && context.view.transparency == Transparency::Sorted;
+    let sorted = state.blend == Blend::Over && context.view.transparency_in_effect() == Transparency::Sorted;
     1 + u32::from(sorted && state.double_sided && (deformed || !flat()))
 }
 

@@ -13,6 +13,8 @@ mod groups;
 mod kinds;
 mod queue;
 
+use std::collections::hash_map::Entry;
+
 pub(crate) use cull::{Culled, WORK as CULLED_WORK};
 pub(crate) use entry::ENTRY;
 pub(crate) use kinds::{Drawer, Kind, Run, Share};
@@ -41,15 +43,14 @@ pub(crate) struct SurfacePass<'a> {
     pub(crate) purpose: Purpose,
     /// For [`Purpose::Ids`], declares `identify`, which the fragment stage of every kind ends with. It needs group 2.
     pub(crate) identify: &'a [Part],
-    /// Holds the fragment entry point for meshes.
-    pub(crate) shader: &'a [Part],
-    pub(crate) mesh_entry: &'static str,
     pub(crate) formats: &'a [wgpu::TextureFormat],
     pub(crate) samples: u32,
     /// Whether blended items blend and leave depth alone. If not, they are drawn as opaque ones are.
     pub(crate) blends: bool,
     /// Whether nothing is left to the compute rasteriser.
     pub(crate) hardware_only: bool,
+    /// Whether it draws what only annotates the scene, such as feature edges.
+    pub(crate) annotations: bool,
     /// For group 2.
     pub(crate) bindings: Option<&'a Bindings>,
     /// For [`Purpose::Color`].
@@ -163,13 +164,13 @@ impl<'a> Draws<'a> {
         });
         let mut pipelines = FxHashMap::default();
         for call in queue.calls.iter().filter(|call| !matches!(call.kind, CallKind::Run { .. })) {
-            pipelines.entry(call.state).or_insert_with(|| {
+            if let Entry::Vacant(new) = pipelines.entry(call.state) {
                 let state: &DrawState = &context.list.states[call.state as usize];
                 let key = crate::mesh::pipeline(recorder.gpu, context, state, pass);
                 let textures = &context.mirror.textures.set(state.textures).bindings;
                 let groups: Vec<&Bindings> = [&scene_bindings, textures].into_iter().chain(pass.bindings).collect();
-                recorder.gpu.render_pipeline(key, &groups)
-            });
+                new.insert(recorder.gpu.render_pipeline(key, &groups)?);
+            }
         }
         let drawers = queue.others.prepare(recorder, context, region, pass)?;
         let caps = if queue.phase == Phase::Opaque { CapDraws::prepare(recorder, context, pass)? } else { None };

@@ -55,7 +55,7 @@ impl Filtered {
                 source,
             ]);
             let shader = [gpu::COMMON, PANORAMA, wgsl!("filter.wgsl")];
-            let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &[&bindings]);
+            let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &[&bindings])?;
             let mut pass = recorder.compute_pass("environment", &[&bindings]);
             pass.set_pipeline(&pipeline);
             pass.dispatch_workgroups((side >> level) / SMALLEST, (side >> level) / SMALLEST, 6);

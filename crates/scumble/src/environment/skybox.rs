@@ -49,13 +49,14 @@ impl Skybox {
             Binding::texture(1, ShaderStages::FRAGMENT, panorama),
         ];
         let groups = [recorder.gpu.bind(&context.uniforms), recorder.gpu.bind(&own)];
-        let shader = vec![gpu::COMMON, shading::VIEW, ALBEDO, SURROUNDINGS, PANORAMA, wgsl!("skybox.wgsl")];
+        let shader =
+            vec![gpu::COMMON, shading::VIEW, shading::TONE_MAP, ALBEDO, SURROUNDINGS, PANORAMA, wgsl!("skybox.wgsl")];
         let key = RenderPipelineKey {
             depth: Some(mesh::depth_test(false)),
             samples: context.view.msaa.samples(),
             ..RenderPipelineKey::covering(shader, "show_sky", Some(UserPass::COLOR_FORMAT.into()))
         };
-        Ok(Some(Self { pipeline: recorder.gpu.render_pipeline(key, &groups.each_ref()), groups }))
+        Ok(Some(Self { pipeline: recorder.gpu.render_pipeline(key, &groups.each_ref())?, groups }))
     }
 
     /// Covers a canvas that nothing has been drawn on.

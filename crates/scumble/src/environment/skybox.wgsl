@@ -17,5 +17,5 @@ fn show_sky(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let at = panorama_coordinates(view.panorama_from_world * direction);
     let sharp = textureSampleLevel(panorama, environment_sampler, at, 0.0).rgb * view.environment_scale;
     let color = mix(sharp, surroundings(direction, sky.blur), max(smoothstep(0.5, 1.0, texels), saturate(sky.blur * 50.0)));
-    return vec4f(min(color, vec3f(65504.0)), 1.0);
+    return vec4f(tone_map_with(view.tone_mapper, min(color, vec3f(65504.0))), 1.0);
 }

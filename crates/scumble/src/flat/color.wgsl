@@ -12,7 +12,7 @@ fn color_sheet(in: SheetVaryings, @builtin(sample_mask) coverage: u32) -> @locat
         packed = cache[in.sheet.y * CACHE_BLOCK + place_in_frame(in.frame.z, pixel)];
     }
     let color = unpack_half4(packed);
-    if all(packed == vec2u(0u)) || !is_in_phase(color.a) || (SECTIONED && is_cut(spot_of(in.sheet.x, pixel).position[0])) {
+    if all(packed == vec2u(0u)) || !is_in_phase(color.a) || is_sheet_cut(in.sheet.x, pixel) {
         discard;
     }
     return deliver(Layer(in.clip.xy, in.clip.z, in.depth_slope, coverage, color, in.sheet.z, 0u));

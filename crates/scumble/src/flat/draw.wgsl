@@ -26,3 +26,8 @@ fn place_sheet(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -
 fn is_in_phase(alpha: f32) -> bool {
     return (alpha >= 1.0) == OPAQUE_PHASE;
 }
+
+// Whether a section removes a pixel of a sheet. A label is never sliced: one that is in the view at all is whole.
+fn is_sheet_cut(sheet: u32, pixel: vec2u) -> bool {
+    return SECTIONED && sheet_row(sheet, 5u).w == 0u && is_cut(spot_of(sheet, pixel).position[0]);
+}

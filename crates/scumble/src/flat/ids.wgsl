@@ -19,7 +19,11 @@ fn meet(slot: u32, spot: SheetSpot) -> bool {
 @fragment
 fn identify_sheet(in: SheetVaryings) -> Texel {
     queried_pixel = in.clip.xy;
-    let spot = spot_of(in.sheet.x, vec2u(in.clip.xy) - in.frame.xy);
+    let pixel = vec2u(in.clip.xy) - in.frame.xy;
+    if is_sheet_cut(in.sheet.x, pixel) {
+        discard;
+    }
+    let spot = spot_of(in.sheet.x, pixel);
     let alpha = paint(in.sheet.x, spot).a;
     if foremost == SHEET_SLOT || !is_in_phase(alpha) {
         discard;

@@ -121,7 +121,7 @@ fn project(
         let own = gpu.bind(&[Binding::read(0, stage, &projected.sheets), Binding::write(1, stage, &cache)]);
         let groups = [&bind_tables(gpu, context, stage), &own];
         let parts = [&painter(context, art, pass)[..], &[SHEET, COLORS, wgsl!("cache.wgsl")]].concat();
-        let pipeline = gpu.compute_pipeline(&context.shader(gpu, &parts), "paint_sheets", &groups);
+        let pipeline = gpu.compute_pipeline(&context.shader(gpu, &parts), "paint_sheets", &groups)?;
         gpu::dispatch(&mut recorder.compute_pass("paint sheets", &groups), &pipeline, projected.blocks);
     }
     *last = Some((key, projected.clone()));
@@ -175,7 +175,7 @@ fn prepare<'a>(
     };
     let groups = [bind_tables(gpu, context, ShaderStages::FRAGMENT), gpu.bind(&own)];
     let groups: Vec<Bindings> = groups.into_iter().chain(pass.bindings.cloned()).collect();
-    let pipeline = gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>());
+    let pipeline = gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>())?;
     Ok(Box::new(Sheets { share, pipeline, groups }))
 }
 

@@ -5,6 +5,7 @@
 
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 use rayon::prelude::*;
+use scumble_scene::Content;
 use scumble_scene::internal::{Rect, Sheet};
 
 use super::Art;
@@ -12,6 +13,7 @@ use crate::context::{Context, Region};
 use crate::error::Result;
 use crate::gpu::Recorder;
 use crate::mirror::{ROW, Row, vector_and};
+use crate::sections;
 
 /// `CACHE_BLOCK` in `sheet.wgsl`.
 pub(super) const BLOCK: u32 = 64;
@@ -107,6 +109,12 @@ impl Projector<'_> {
             return None;
         }
         let ([x, y, origin], normal) = self.plane_of(sheet)?;
+        // Part of a label could read as another, so a section takes it whole, if it takes its anchor.
+        let is_text = matches!(self.context.posed.scene.content_at(sheet.slot), Content::Text(_));
+        let is_label = is_text || sheet.stance.follows_view();
+        if is_label && sections::is_cut(self.context.view, &self.context.frame, origin) {
+            return None;
+        }
         let origin = origin + x * bounds.center().x + y * bounds.center().y;
         // Each of these takes a point of the plane to its pixel times w, its depth times w, and w.
         let columns = [x.extend(0.0), y.extend(0.0), origin.extend(1.0)].map(|column| {
@@ -128,7 +136,7 @@ impl Projector<'_> {
             (from_corner.row(1), self.art.clips.address(sheet.clip)),
             (from_corner.row(2), (normal.dot(towards_eye) < 0.0).into()),
             (depth, 0),
-            (origin, 0),
+            (origin, is_label.into()),
             (x, 0),
             (y, 0),
         ];

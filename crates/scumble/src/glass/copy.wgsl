@@ -7,7 +7,7 @@
 // The next larger level, and the first.
 @group(1) @binding(1) var larger: texture_2d<u32>;
 @group(1) @binding(2) var whole: texture_2d<u32>;
-@group(2) @binding(1) var frame_color: texture_2d<f32>;
+@group(2) @binding(1) var frame_color: FrameColor;
 @group(2) @binding(2) var frame_depth: FrameDepth;
 // Premultiplied.
 @group(2) @binding(3) var<uniform> background: vec4f;
@@ -25,12 +25,13 @@ fn copy_frame(@builtin(global_invocation_id) id: vec3u) {
     }
     let cell = glass_cell(id.xy);
     var depth = glass_depth(cell + NEAREST_BLENDED);
+    var color = vec4f(0.0);
     for (var sample = 0u; sample < SAMPLES; sample++) {
         depth = max(depth, textureLoad(frame_depth, id.xy, i32(sample)));
+        color += textureLoad(frame_color, id.xy, i32(sample)) / f32(SAMPLES);
     }
     let here = glass_depth(cell + NEAREST_GLASS);
     let in_front = depth > select(glass_depth(0u), here, here > 0.0) * (1.0 + 1e-5);
-    let color = textureLoad(frame_color, id.xy, 0);
     store_texel(id.xy, color + background * (1.0 - color.a), select(1.0, 1e-6, in_front), depth);
 }
 

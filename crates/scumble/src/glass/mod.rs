@@ -87,7 +87,7 @@ impl Glass {
         let background = stage.recorder.uniform("background", &view.background.premultiplied())?;
         let sources = [
             step.upload(stage.recorder)?,
-            Binding::texture(1, COMPUTE, &stage.canvas.resolved),
+            Binding::texture(1, COMPUTE, &stage.canvas.color),
             Binding::texture(2, COMPUTE, &stage.canvas.depth),
             Binding::uniform(3, COMPUTE, &background),
             Binding::write(6, COMPUTE, &self.cells),
@@ -105,7 +105,7 @@ impl Glass {
                 ]);
             }
             let (own, entry) = (gpu.bind(&own), if number == 0 { "copy_frame" } else { "halve_copy" });
-            steps.push((gpu.compute_pipeline(&shader, entry, &[&uniforms, &own, &sources]), own));
+            steps.push((gpu.compute_pipeline(&shader, entry, &[&uniforms, &own, &sources])?, own));
         }
         let mut pass = stage.recorder.compute_pass("backdrop", &[&uniforms, &steps[0].1, &sources]);
         for (number, (pipeline, own)) in steps.iter().enumerate() {

@@ -34,12 +34,15 @@ fn seen_through(passage: Passage) -> vec2f {
 fn glass_color(layer: Layer, surface: Surface, position: vec3f, material: Material, passage: Passage) -> vec4f {
     let brdf = brdf_of(surface, position);
     let reflectance = brdf.specular.albedo;
-    var color = shade(surface, position);
+    var own = surface.color.rgb;
+    if !surface.unlit {
+        own = radiance(surface, position);
+    }
     let sharpness = 1.0 - smoothstep(0.15, 0.45, surface.roughness);
     if sharpness > 0.0 {
         let mirrored = reflected_in_picture(position, reflect(-brdf.to_camera, brdf.normal));
         let replaced = surroundings_mirrored(brdf) * surface.occlusion;
-        color = max(color + reflectance * (mirrored.rgb - replaced) * mirrored.a * sharpness, vec3f(0.0));
+        own = max(own + reflectance * (mirrored.rgb - replaced) * mirrored.a * sharpness, vec3f(0.0));
     }
 
     let bends = blending.refracts != 0u;
@@ -57,7 +60,14 @@ fn glass_color(layer: Layer, surface: Surface, position: vec3f, material: Materi
     }
     let absorbed = exp(-material.absorption * passage.distance);
     let passed = saturate(surface.color.rgb * surface.transmission * brdf.entering * absorbed);
-    color += passed * behind.rgb;
+    var color = passed * behind.rgb;
+    if surface.unlit || view.tone_mapper == 0u {
+        color += own;
+    } else {
+        // What is behind is tone-mapped already. The glass's own light adds as much as it would have at that level.
+        color += tone_map_with(view.tone_mapper, color + own) - tone_map_with(view.tone_mapper, color);
+        color = max(color, vec3f(0.0));
+    }
 
     // Where nothing is behind, one alpha cannot tint. These values give the right colour over a white page.
     let clear = -max_component(-passed) * (1.0 - behind.a);

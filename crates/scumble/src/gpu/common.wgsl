@@ -58,6 +58,12 @@ struct ColorAtDepth {
     @builtin(frag_depth) depth: f32,
 }
 
+// The output of a colour stage that chooses its own samples.
+struct ColorWithCoverage {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) coverage: u32,
+}
+
 // The standard positions of four samples, from their pixel's centre.
 const SAMPLE_X = vec4f(-0.125, 0.375, -0.375, 0.125);
 const SAMPLE_Y = vec4f(-0.375, -0.125, 0.125, 0.375);

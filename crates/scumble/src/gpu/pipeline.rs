@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use super::{Bindings, Gpu};
+use crate::error::{Error, Result};
 
 /// A piece of WGSL: a file, or text generated from a number. It is cheap to compare, as the text is made only when a
 /// shader has to be compiled.
@@ -125,63 +126,88 @@ impl Gpu {
         shader: &[Part],
         entry: &'static str,
         groups: &[&Bindings],
-    ) -> wgpu::ComputePipeline {
+    ) -> Result<wgpu::ComputePipeline> {
         let key = (shader.to_vec(), entry, layouts(groups));
         if let Some(pipeline) = self.pipelines.compute.get(&key) {
-            return pipeline.clone();
+            return Ok(pipeline.clone());
         }
-        let _span = tracing::debug_span!("build_pipeline", entry).entered();
-        let (module, layout) = self.module_and_layout(&key.0, &key.2);
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&layout),
-            module: &module,
-            entry_point: Some(entry),
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let pipeline = self.build(&key.0, entry, &key.2, |device, module, layout| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: Some(layout),
+                module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })?;
         self.pipelines.compute.insert(key, pipeline.clone());
-        pipeline
+        Ok(pipeline)
+    }
+
+    /// The pipelines for several entry points of one shader.
+    pub(crate) fn compute_pipelines(
+        &mut self,
+        shader: &[Part],
+        entries: impl IntoIterator<Item = &'static str>,
+        groups: &[&Bindings],
+    ) -> Result<Vec<wgpu::ComputePipeline>> {
+        entries.into_iter().map(|entry| self.compute_pipeline(shader, entry, groups)).collect()
     }
 
     /// The pipeline for a key, used with bind groups like these from group 0 on.
-    pub(crate) fn render_pipeline(&mut self, key: RenderPipelineKey, groups: &[&Bindings]) -> wgpu::RenderPipeline {
+    pub(crate) fn render_pipeline(
+        &mut self,
+        key: RenderPipelineKey,
+        groups: &[&Bindings],
+    ) -> Result<wgpu::RenderPipeline> {
         let full_key = (key, layouts(groups));
         if let Some(pipeline) = self.pipelines.render.get(&full_key) {
-            return pipeline.clone();
+            return Ok(pipeline.clone());
         }
         let (key, layouts) = &full_key;
-        let _span = tracing::debug_span!("build_pipeline", entry = key.fragment_entry).entered();
-        let (module, layout) = self.module_and_layout(&key.shader, layouts);
         let buffers: Vec<_> = key.vertex_buffer.iter().cloned().map(Some).collect();
-        let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(key.fragment_entry),
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: Some(key.vertex_entry),
-                compilation_options: Default::default(),
-                buffers: &buffers,
-            },
-            primitive: key.primitive,
-            depth_stencil: key.depth.clone(),
-            multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: Some(key.fragment_entry),
-                compilation_options: Default::default(),
-                targets: &key.targets,
-            }),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = self.build(&key.shader, key.fragment_entry, layouts, |device, module, layout| {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(key.fragment_entry),
+                layout: Some(layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(key.vertex_entry),
+                    compilation_options: Default::default(),
+                    buffers: &buffers,
+                },
+                primitive: key.primitive,
+                depth_stencil: key.depth.clone(),
+                multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(key.fragment_entry),
+                    compilation_options: Default::default(),
+                    targets: &key.targets,
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        })?;
         self.pipelines.render.insert(full_key, pipeline.clone());
-        pipeline
+        Ok(pipeline)
     }
 
-    fn module_and_layout(&mut self, shader: &Shader, layouts: &Layouts) -> (wgpu::ShaderModule, wgpu::PipelineLayout) {
+    /// Has `create` make a pipeline. Whatever wgpu finds wrong comes back as an error, and not to the host's handler,
+    /// so that no invalid pipeline reaches the host's encoder.
+    fn build<T>(
+        &mut self,
+        shader: &Shader,
+        entry: &'static str,
+        layouts: &Layouts,
+        create: impl FnOnce(&wgpu::Device, &wgpu::ShaderModule, &wgpu::PipelineLayout) -> T,
+    ) -> Result<T> {
+        let _span = tracing::debug_span!("build_pipeline", entry).entered();
         self.stats.pipelines_built += 1;
-        let module = self.pipelines.modules.entry(shader.clone()).or_insert_with(|| {
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let module = self.pipelines.modules.get(shader).cloned().unwrap_or_else(|| {
             let text = |part: &Part| match part.name {
                 WRITTEN => self.pipelines.written[part.argument as usize].clone(),
                 _ => (part.source)(part.argument),
@@ -193,6 +219,29 @@ impl Gpu {
         let layouts: Vec<_> = layouts.iter().map(Some).collect();
         let descriptor =
             wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
-        (module.clone(), self.device.create_pipeline_layout(&descriptor))
+        let pipeline = create(&self.device, &module, &self.device.create_pipeline_layout(&descriptor));
+        let [internal, invalid] = [internal, invalid].map(|scope| pollster::block_on(scope.pop()));
+        if let Some(error) = internal.or(invalid) {
+            let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+            return Err(Error::Compile { entry, cause });
+        }
+        self.pipelines.modules.insert(shader.clone(), module);
+        Ok(pipeline)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shader_that_does_not_compile_is_an_error_each_time_and_reaches_no_handler() {
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        let mut gpu = Gpu::new(&device, &queue, Default::default());
+        let broken = gpu.part_of("@compute @workgroup_size(1) fn main() { missing(); }".into());
+        for _ in 0..2 {
+            let error = gpu.compute_pipeline(&[broken], "main", &[]).unwrap_err();
+            assert!(matches!(&error, Error::Compile { entry: "main", cause } if cause.contains("missing")), "{error}");
+        }
     }
 }

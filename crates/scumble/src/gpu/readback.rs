@@ -152,15 +152,20 @@ impl<T> Ticket<T> {
     }
 }
 
-/// Blocks until a submission is done.
-pub(crate) fn wait(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<()> {
-    poll_device(device, wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+/// Blocks until a submission is done, and returns true, or until the time is up.
+pub(crate) fn wait(device: &wgpu::Device, submission: wgpu::SubmissionIndex, timeout: Duration) -> Result<bool> {
+    poll_device(device, wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(timeout) })
 }
 
-fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<()> {
+/// False if a wait timed out.
+fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<bool> {
     // wgpu panics when a driver reports the loss of its device to a poll.
     let polled = std::panic::catch_unwind(AssertUnwindSafe(|| device.poll(how)));
-    polled.map_err(|_| Error::device("it was lost"))?.map(drop).map_err(Error::device)
+    match polled.map_err(|_| Error::device("it was lost"))? {
+        Ok(_) => Ok(true),
+        Err(wgpu::PollError::Timeout) => Ok(false),
+        Err(error) => Err(Error::device(error)),
+    }
 }
 
 /// A native device makes progress only when it is polled, so a small thread wakes the task until the answer is there.

@@ -86,6 +86,7 @@ impl Gpu {
         let views = layers.iter().map(|&(format, samples)| {
             let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
             usage.set(wgpu::TextureUsages::COPY_SRC, samples == 1);
+            usage.set(wgpu::TextureUsages::COPY_DST, samples == 1 && format.has_depth_aspect());
             let descriptor = wgpu::TextureDescriptor { sample_count: samples, ..describe(label, size, format, usage) };
             self.device.create_texture(&descriptor).create_view(&Default::default())
         });

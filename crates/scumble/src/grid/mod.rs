@@ -100,7 +100,7 @@ fn prepare<'a>(
                 targets: pass.targets(state),
                 ..RenderPipelineKey::covering(shader, "color_grid", None)
             };
-            draws.push((gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>()), groups));
+            draws.push((gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>())?, groups));
         }
     }
     Ok(Box::new(Prepared(runs)))

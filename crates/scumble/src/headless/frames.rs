@@ -11,7 +11,7 @@ use scumble_scene::{Scene, View};
 use super::file::{self, Format, Staged};
 use super::{Headless, Image, LinearImage, labels};
 use crate::error::{Result, Warning};
-use crate::gpu::{self, Ticket};
+use crate::gpu::Ticket;
 use crate::pick::{IdKind, Labels};
 
 /// Frames that are being written hold at most about this many pixels in all, or a gigabyte, unless one alone does.
@@ -218,7 +218,7 @@ impl FrameWriter<'_> {
     }
 
     fn start_saving(&mut self, frame: Frame) -> Result<()> {
-        gpu::wait(&self.headless.device, frame.submission.clone())?;
+        self.headless.wait(frame.submission.clone())?;
         let most = (PIXELS_IN_PROGRESS / frame.pixels.max(1)).clamp(1, self.threads);
         let mut outcome = Ok(());
         while self.saving.len() >= most || self.saving.front().is_some_and(JoinHandle::is_finished) {

@@ -7,6 +7,7 @@ mod labels;
 mod queries;
 
 use std::path::Path;
+use std::time::Duration;
 
 pub use frames::{FrameFiles, FrameWriter};
 pub use image::{Image, LinearImage};
@@ -22,6 +23,9 @@ use crate::target::{Compositing, Target};
 
 /// The fragments to a pixel that exact transparency starts with room for.
 const FIRST_LAYERS: f32 = 2.0;
+/// How long one picture or query may take, unless the settings say otherwise.
+const GPU_TIMEOUT: Duration = Duration::from_secs(60);
+const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A renderer with a device of its own, whose calls wait for their pictures.
 ///
@@ -42,7 +46,7 @@ impl Headless {
     ///
     /// # Errors
     ///
-    /// [`Error::NoAdapter`] or [`Error::Device`].
+    /// [`Error::NoAdapter`], [`Error::DeviceLimit`] or [`Error::Device`].
     pub fn new() -> Result<Self> {
         Self::with_settings(Settings::default())
     }
@@ -53,6 +57,7 @@ impl Headless {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter = instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
         let adapter = pollster::block_on(adapter).map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
+        crate::gpu::check_minimum(&adapter.limits())?;
         let device = adapter.request_device(&settings.device_descriptor(&adapter));
         let (device, queue) = pollster::block_on(device).map_err(Error::device)?;
         Ok(Self::on_device(&device, &queue, settings))
@@ -100,12 +105,14 @@ impl Headless {
     ///
     /// # Errors
     ///
-    /// As [`Renderer::render`], and [`Error::Device`] if the device runs out of memory.
+    /// As [`Renderer::render`], and [`Error::Device`] if the device runs out of memory or
+    /// [time](Settings::timeout()).
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Image> {
         self.wait_for(|this, encoder| this.record_image(encoder, scene, view))
     }
 
-    /// Draws a view as light: linear, premultiplied, and not tone-mapped whatever the view says.
+    /// Draws a view as light: linear, premultiplied, and neither tone-mapped nor [metered](View::metered), whatever the
+    /// view says.
     pub fn render_linear(&mut self, scene: &Scene, view: &View) -> Result<LinearImage> {
         self.wait_for(|this, encoder| this.record_linear_image(encoder, scene, view))
     }
@@ -135,8 +142,21 @@ impl Headless {
         record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<Ticket<T>>,
     ) -> Result<T> {
         let (ticket, submission) = self.submit(record)?;
-        crate::gpu::wait(&self.device, submission)?;
+        self.wait(submission)?;
         ticket.take()
+    }
+
+    /// Blocks until a submission is done, or gives the device up for hung.
+    fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let is_software = || self.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let usual = || if is_software() { SOFTWARE_TIMEOUT } else { GPU_TIMEOUT };
+        let timeout = self.renderer.settings().timeout.unwrap_or_else(usual);
+        if crate::gpu::wait(&self.device, submission, timeout)? {
+            return Ok(());
+        }
+        // Dropping the last handle of a queue waits for its work without end.
+        std::mem::forget(self.queue.clone());
+        Err(Error::device(format_args!("it gave no answer within {timeout:?}; if it is only slow, raise the timeout")))
     }
 
     /// Submits what `record` records. A device that runs out of memory gives an error here, where wgpu would panic.
@@ -147,10 +167,12 @@ impl Headless {
         // Each use of what got no memory fails validation.
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let submitted = record(self, &mut encoder).map(|recorded| (recorded, self.queue.submit([encoder.finish()])));
-        let [exhausted, invalid] = [exhausted, invalid].map(|scope| pollster::block_on(scope.pop()));
-        let Some(error) = exhausted.or(invalid) else { return submitted };
+        let [internal, exhausted, invalid] =
+            [internal, exhausted, invalid].map(|scope| pollster::block_on(scope.pop()));
+        let Some(error) = exhausted.or(internal).or(invalid) else { return submitted };
         self.renderer.start_afresh(&self.queue);
         Err(Error::device(error))
     }
@@ -170,7 +192,8 @@ impl Headless {
         scene: &Scene,
         view: &View,
     ) -> Result<Ticket<LinearImage>> {
-        let (view, format) = (view.clone().tone_mapping(ToneMapping::None), wgpu::TextureFormat::Rgba32Float);
+        let (view, format) =
+            (view.clone().unmetered().tone_mapping(ToneMapping::None), wgpu::TextureFormat::Rgba32Float);
         self.record(encoder, scene, view, format, Compositing::Premultiplied, LinearImage::new)
     }
 
@@ -190,7 +213,7 @@ impl Headless {
             self.stats = stats;
             let Some(demand) = demand else { return Ok(()) };
             let recorded = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
-            crate::gpu::wait(&self.device, self.queue.submit([recorded.finish()]))?;
+            self.wait(self.queue.submit([recorded.finish()]))?;
             let demand = demand.take()?;
             let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(1.5 * demand.layers));
             if !demand.overflowed {

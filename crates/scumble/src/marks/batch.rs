@@ -54,6 +54,8 @@ pub(super) fn jobs_of(context: &Context<'_>, item: &Item, marks: Marks, mut add:
         let material = scene.material_arena().at(item.material).map(|stored| &stored.value);
         let (corners, size) = match marks.role {
             MarkRole::Point => (1, material.map(|material| material.point_size)),
+            // A mark for each side.
+            MarkRole::Edge => (1, material.map(|material| material.line_width)),
             _ => (2, material.map(|material| material.line_width)),
         };
         let deformation = if deformed { context.posed.deformation_index(item.slot).unwrap_or(0) } else { 0 };
@@ -128,6 +130,7 @@ impl Batch {
         match self.marks.role {
             MarkRole::DashedLine => 8,
             MarkRole::Line | MarkRole::Trail => 6,
+            MarkRole::Edge => 5,
             _ if self.textured => 5,
             _ => 3,
         }
@@ -142,7 +145,7 @@ impl Batch {
     pub(super) fn shape(&self, samples: u32) -> Shader {
         let (role, blend) = (self.marks.role, self.state.blend);
         vec![
-            constant!(SEGMENTS: bool = self.has_segments()),
+            constant!(SEGMENTS: bool = self.has_segments() || role == MarkRole::Edge),
             constant!(DASHED: bool = role == MarkRole::DashedLine),
             constant!(TRAILS: bool = role == MarkRole::Trail),
             constant!(POINTS: bool = role == MarkRole::Point),
@@ -154,7 +157,11 @@ impl Batch {
             constant!(RECORD_ROWS: u32 = self.record_rows()),
             constant!(SAMPLES: u32 = samples),
             wgsl!("shape.wgsl"),
-            if self.has_segments() { wgsl!("segment.wgsl") } else { wgsl!("billboard.wgsl") },
+            match role {
+                MarkRole::Edge => wgsl!("axis.wgsl", "edge.wgsl"),
+                _ if self.has_segments() => wgsl!("axis.wgsl", "segment.wgsl"),
+                _ => wgsl!("billboard.wgsl"),
+            },
         ]
     }
 
@@ -174,7 +181,11 @@ impl Batch {
                 wgsl!("mesh.wgsl"),
             ],
         };
-        let place = if self.has_segments() { wgsl!("place_segment.wgsl") } else { wgsl!("place_billboard.wgsl") };
+        let place = match self.marks.role {
+            MarkRole::Edge => wgsl!("clip_segment.wgsl", "place_edge.wgsl"),
+            _ if self.has_segments() => wgsl!("clip_segment.wgsl", "place_segment.wgsl"),
+            _ => wgsl!("place_billboard.wgsl"),
+        };
         let batch = Part { name: "batch of marks", argument: self.splatted.into(), source: declare_batch };
         let all = [&self.shape(samples), &source, &[batch, wgsl!("source.wgsl"), place][..], parts].concat();
         context.shader(preparation.recorder.gpu, &all)

@@ -1,12 +1,7 @@
 // The fragment stage of marks in the colour pass.
 
-struct MarkColor {
-    @location(0) color: vec4f,
-    @builtin(sample_mask) coverage: u32,
-}
-
 @fragment
-fn color_mark(in: MarkVaryings, @builtin(sample_mask) in_quad: u32) -> MarkColor {
+fn color_mark(in: MarkVaryings, @builtin(sample_mask) in_quad: u32) -> ColorWithCoverage {
     let depth_slope = select(vec2f(0.0), vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z)), SEGMENTS);
     let painted = paint_mark(in);
     let coverage = painted.coverage & in_quad;
@@ -16,5 +11,5 @@ fn color_mark(in: MarkVaryings, @builtin(sample_mask) in_quad: u32) -> MarkColor
     // A particle lies on top of its trail.
     let detail = in.number | (u32(!TRAILS) << 31u);
     let layer = Layer(in.clip.xy, in.clip.z, depth_slope, coverage, painted.color, painted.slot, detail);
-    return MarkColor(deliver(layer), coverage);
+    return ColorWithCoverage(deliver(layer), coverage);
 }

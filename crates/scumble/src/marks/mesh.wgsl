@@ -14,8 +14,12 @@ fn style_of(job: Job) -> Style {
     return style;
 }
 
+fn entry_of(job: Job) -> Entry {
+    return unpack_entry(vec4u(job.slot, job.own.yxz));
+}
+
 fn spot_of(job: Job, style: Style, index: u32) -> Spot {
-    let entry = unpack_entry(vec4u(job.slot, job.own.yxz));
+    let entry = entry_of(job);
     let v = mesh_vertex(entry, vertex_index_at(job.own.w + index));
     var fragment = Fragment();
     fragment.position = v.position;

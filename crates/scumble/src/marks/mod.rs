@@ -72,6 +72,14 @@ struct Prepared {
     composite: Option<Composite>,
 }
 
+fn is_drawn_in(pass: &SurfacePass<'_>, role: MarkRole) -> bool {
+    match role {
+        MarkRole::Trail => pass.purpose == Purpose::Color,
+        MarkRole::Edge => pass.annotations,
+        _ => true,
+    }
+}
+
 fn prepare<'a>(
     recorder: &mut Recorder<'_>,
     context: &Context<'_>,
@@ -86,7 +94,7 @@ fn prepare<'a>(
         let state = context.list.states[run.state as usize];
         let Geometry::Marks(marks @ Marks { role, .. }) = state.geometry else { unreachable!("the kind draws marks") };
         let first_step = steps.len();
-        let skipped = role == MarkRole::Trail && pass.purpose == Purpose::Ids;
+        let skipped = !is_drawn_in(pass, role);
         for item in share.items[run.items.start as usize..run.items.end as usize].iter().filter(|_| !skipped) {
             let splatted = splatted_layer == Some(run.render_layer) && splat::can_draw(context, item);
             let batch = *numbers.entry((run.state, splatted)).or_insert_with(|| {

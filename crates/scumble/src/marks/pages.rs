@@ -60,12 +60,13 @@ impl Pages {
         let shader = batch.shader(preparation, 1, &[wgsl!("place.wgsl")]);
         let run = |preparation: &mut Preparation<'_, '_>, entry, bindings: &[Binding], count: u32| {
             let groups = [&scene, &textures, &nothing, &preparation.recorder.gpu.bind(bindings)];
-            let pipeline = preparation.recorder.gpu.compute_pipeline(&shader, entry, &groups);
+            let pipeline = preparation.recorder.gpu.compute_pipeline(&shader, entry, &groups)?;
             gpu::dispatch(
                 &mut preparation.recorder.compute_pass("place marks", &groups),
                 &pipeline,
                 count.div_ceil(256),
             );
+            Result::<()>::Ok(())
         };
 
         let (mut pages, mut order) = (Vec::new(), None);
@@ -84,12 +85,12 @@ impl Pages {
             };
             if sorts && order.is_none() {
                 let buffers = sort::buffers(preparation.recorder, batch.count)?;
-                run(preparation, "key_marks", &with(&buffers[0]), batch.count);
+                run(preparation, "key_marks", &with(&buffers[0]), batch.count)?;
                 order = Some(sort::sort(preparation.recorder, buffers, &batch.starts, batch.count)?);
             }
             match &order {
-                Some(order) => run(preparation, "place_sorted_marks", &with(order), end - first),
-                None => run(preparation, "place_marks", &bindings, end - first),
+                Some(order) => run(preparation, "place_sorted_marks", &with(order), end - first)?,
+                None => run(preparation, "place_marks", &bindings, end - first)?,
             }
             let stored = Binding::read(1, ShaderStages::VERTEX_FRAGMENT, &work).bytes(0..records);
             let bindings = preparation.recorder.gpu.bind(&[stored]);
@@ -104,7 +105,7 @@ impl Pages {
             textures.bindings.clone(),
             preparation.pass_bindings.clone(),
         ];
-        let pipeline = gpu.render_pipeline(key, &[&groups[0], &groups[1], &groups[2], &pages[0].bindings]);
+        let pipeline = gpu.render_pipeline(key, &[&groups[0], &groups[1], &groups[2], &pages[0].bindings])?;
         Ok(Self { pages, pipeline, groups })
     }
 

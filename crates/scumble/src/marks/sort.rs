@@ -48,7 +48,7 @@ pub(super) fn sort(
         buffers.reverse();
     }
     if let Some(first) = groups.first() {
-        let pipeline = recorder.gpu.compute_pipeline(&[gpu::COMMON, wgsl!("sort.wgsl")], "merge_runs", &[first]);
+        let pipeline = recorder.gpu.compute_pipeline(&[gpu::COMMON, wgsl!("sort.wgsl")], "merge_runs", &[first])?;
         let mut pass = recorder.compute_pass("sort marks", &[]);
         for bindings in &groups {
             pass.set_bind_group(0, &bindings.group, &[]);

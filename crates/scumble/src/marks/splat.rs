@@ -30,7 +30,7 @@ const OWN_BINDINGS: u32 = 6;
 pub(super) fn can_draw(context: &Context<'_>, item: &Item) -> bool {
     let state = context.list.state(item);
     let Geometry::Marks(Marks { role, .. }) = state.geometry else { return false };
-    matches!(role, MarkRole::Line | MarkRole::DashedLine | MarkRole::Point)
+    matches!(role, MarkRole::Line | MarkRole::DashedLine | MarkRole::Edge | MarkRole::Point)
         && state.blend == Blend::Opaque
         && !state.clipped
         && context.list.traits(item).order == 0
@@ -52,6 +52,9 @@ pub(super) fn render_layer(gpu: &Gpu, context: &Context<'_>, share: &Share, pass
     let mut totals = BTreeMap::<i16, u64>::new();
     for item in share.items.iter().filter(|item| can_draw(context, item)) {
         let Geometry::Marks(marks) = context.list.state(item).geometry else { continue };
+        if !super::is_drawn_in(pass, marks.role) {
+            continue;
+        }
         let total = totals.entry(context.list.traits(item).render_layer).or_default();
         jobs_of(context, item, marks, |count, _, _| *total += count);
     }
@@ -86,7 +89,7 @@ pub(super) fn rasterise(
         let more =
             [Binding::read(2, ShaderStages::COMPUTE, &winners), Binding::write(3, ShaderStages::COMPUTE, &resolved)];
         let groups = [scene, textures, gpu.bind(&[]), gpu.bind(&[own, more].concat())];
-        resolves.push((gpu.compute_pipeline(&shader, "resolve_marks", &groups.each_ref()), groups));
+        resolves.push((gpu.compute_pipeline(&shader, "resolve_marks", &groups.each_ref())?, groups));
     }
     for (pipeline, groups) in &resolves {
         gpu::dispatch_pixels(
@@ -98,7 +101,7 @@ pub(super) fn rasterise(
 
     let gpu = &mut *preparation.recorder.gpu;
     if !identifies {
-        return Ok(Composite::of_colors(gpu, context, pass, render_layer, [&winners, &resolved]));
+        return Composite::of_colors(gpu, context, pass, render_layer, [&winners, &resolved]);
     }
     let own = [Binding::read(2, ShaderStages::FRAGMENT, &winners), Binding::read(3, ShaderStages::FRAGMENT, &resolved)];
     let groups = [gpu.bind(&context.uniforms), gpu.bind(&[]), preparation.pass_bindings.clone(), gpu.bind(&own)];
@@ -108,7 +111,7 @@ pub(super) fn rasterise(
         targets: pass.formats.iter().map(|&format| Some(format.into())).collect(),
         ..RenderPipelineKey::covering(shader, "identify_winning_mark", None)
     };
-    Ok(Composite { render_layer, pipeline: gpu.render_pipeline(key, &groups.each_ref()), groups: groups.into() })
+    Ok(Composite { render_layer, pipeline: gpu.render_pipeline(key, &groups.each_ref())?, groups: groups.into() })
 }
 
 fn splat(preparation: &mut Preparation<'_, '_>, batch: &Batch, own: &[Binding], winners: &wgpu::Buffer) -> Result<()> {
@@ -127,7 +130,7 @@ fn splat(preparation: &mut Preparation<'_, '_>, batch: &Batch, own: &[Binding], 
     // A buffer cannot be written by the dispatch that it describes.
     for (entry, lists, indirect) in [("splat_small", &lists[..], false), ("splat_large", &lists[..2], true)] {
         let groups = [&scene, &textures, &preparation.pass_bindings, &recorder.gpu.bind(&[own, lists].concat())];
-        let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &groups);
+        let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &groups)?;
         let mut pass = recorder.compute_pass("splat marks", &groups);
         if indirect {
             pass.set_pipeline(&pipeline);

@@ -1,20 +1,23 @@
-// The fragment stage of the colour pass.
+// The fragment stages of the colour pass, around the `color_of_mesh` of `lit.wgsl` or `glass.wgsl`.
 
 // A fragment's layer, still without its colour. Call this first, as it takes derivatives.
 fn layer_of(in: Varyings, coverage: u32) -> Layer {
     let depth_slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
-    // A stage that runs for each sample is given the sample's position, and a layer is described at the pixel's centre.
-    let off_centre = fract(in.clip.xy) - 0.5;
-    let depth = in.clip.z - dot(depth_slope, off_centre);
-    return Layer(in.clip.xy - off_centre, depth, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
+    return Layer(in.clip.xy, in.clip.z, depth_slope, coverage, vec4f(0.0), in.slot, in.material);
 }
 
 // A bit for each of a pixel's four samples that no clip or section removes.
-fn kept_samples(fragment: Fragment) -> u32 {
+//
+// Drivers disagree on positions that are interpolated for each sample, by enough to cut a face that lies in a section's
+// plane. A position over w is affine on the screen, so its derivatives give each sample's exactly.
+fn kept_samples(in: Varyings) -> u32 {
+    let centre = vec4f(in.position, 1.0) * in.clip.w;
+    let dx = dpdxFine(centre);
+    let dy = dpdyFine(centre);
     var kept = 0u;
     for (var sample = 0u; sample < 4u; sample++) {
-        let offset = fragment.position_dx * SAMPLE_X[sample] + fragment.position_dy * SAMPLE_Y[sample];
-        kept |= u32(!is_removed(fragment.slot, fragment.position + offset)) << sample;
+        let at = centre + dx * SAMPLE_X[sample] + dy * SAMPLE_Y[sample];
+        kept |= u32(!is_removed(in.slot, at.xyz / at.w)) << sample;
     }
     return kept;
 }
@@ -25,19 +28,21 @@ fn color_mesh(
     @builtin(front_facing) front_facing: bool,
     @builtin(sample_mask) coverage: u32,
 ) -> @location(0) vec4f {
-    var layer = layer_of(in, coverage);
+    let layer = layer_of(in, coverage);
+    return color_of_mesh(in, fragment_of(in, front_facing), layer);
+}
+
+// For a mesh that may be cut, with MSAA.
+@fragment
+fn color_cut_mesh(
+    in: Varyings,
+    @builtin(front_facing) front_facing: bool,
+    @builtin(sample_mask) coverage: u32,
+) -> ColorWithCoverage {
+    let layer = layer_of(in, coverage & kept_samples(in));
     let fragment = fragment_of(in, front_facing);
-    if CUTS_COVERAGE {
-        layer.coverage &= kept_samples(fragment);
-        if layer.coverage == 0u {
-            discard;
-        }
-    }
-    if (MASKED && is_cut_out(fragment)) || (SIDED && in.faces == select(FRONT_FACES, BACK_FACES, front_facing)) {
+    if layer.coverage == 0u {
         discard;
     }
-    let surface = surface_at(fragment);
-    let alpha = select(1.0, surface.color.a, BLENDED);
-    layer.color = vec4f(shade(surface, fragment.position) * alpha, select(alpha, 0.0, ADDITIVE));
-    return deliver(layer);
+    return ColorWithCoverage(color_of_mesh(in, fragment, layer), layer.coverage);
 }

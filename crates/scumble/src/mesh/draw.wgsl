@@ -2,7 +2,7 @@
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) @interpolate(perspective, center) position: vec3f,
+    @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uv: vec4f,

@@ -1,13 +1,6 @@
-// The fragment stage of glass in the colour pass. A mesh is taken as a slab of its material's thickness.
+// The colour of a glass mesh, which is taken as a slab of its material's thickness.
 
-@fragment
-fn glass_mesh(
-    in: Varyings,
-    @builtin(front_facing) front_facing: bool,
-    @builtin(sample_mask) coverage: u32,
-) -> @location(0) vec4f {
-    let layer = layer_of(in, coverage);
-    let fragment = fragment_of(in, front_facing);
+fn color_of_mesh(in: Varyings, fragment: Fragment, layer: Layer) -> vec4f {
     if base_color(fragment).a == 0.0 || !take_glass_turn(layer) {
         discard;
     }

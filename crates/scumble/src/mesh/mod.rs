@@ -12,7 +12,7 @@ use crate::{glass, shading};
 /// Fetches, deforms and places a vertex. It needs the constant `DEFORMED`.
 pub(crate) const VERTEX: Part = wgsl!("vertex.wgsl");
 /// The fragment stage of the colour pass.
-pub(crate) const COLOR: Part = wgsl!("color.wgsl");
+const COLOR: Part = wgsl!("color.wgsl");
 
 /// The queue's entries, one to an instance.
 pub(crate) const ENTRY_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
@@ -29,10 +29,7 @@ pub(crate) fn pipeline(
     pass: &SurfacePass<'_>,
 ) -> RenderPipelineKey {
     let Geometry::Mesh { deformed } = state.geometry else { unreachable!("other kinds have their own") };
-    let smooths_cuts = (state.clipped || !context.view.sections.is_empty()) && pass.samples > 1;
-    // A listed layer needs its depth at the pixel's centre, which a stage that runs for each sample cannot find on
-    // every driver.
-    let cuts_coverage = smooths_cuts && pass.purpose == Purpose::Color && pass.delivery.lists(state);
+    let cuts_coverage = (state.clipped || !context.view.sections.is_empty()) && pass.samples > 1;
     let parts = [
         constant!(DEFORMED: bool = deformed),
         constant!(MASKED: bool = state.blend == Blend::Masked),
@@ -44,18 +41,19 @@ pub(crate) fn pipeline(
         draws::ENTRY,
         shading::SURFACE,
         VERTEX,
-        Part { name: "mesh stages", argument: (smooths_cuts && !cuts_coverage).into(), source: stages },
+        wgsl!("draw.wgsl"),
     ];
-    let (glass, fragment_entry) = match (pass.purpose, state.blend) {
-        (Purpose::Color, Blend::Glass) => ([&glass::SHADING[..], &[wgsl!("glass.wgsl")]].concat(), "glass_mesh"),
-        _ => (Vec::new(), pass.mesh_entry),
+    let color_entry = if cuts_coverage { "color_cut_mesh" } else { "color_mesh" };
+    let (stage, fragment_entry) = match (pass.purpose, state.blend) {
+        (Purpose::Color, Blend::Glass) => {
+            ([&glass::SHADING[..], &[shading::LIGHTING, wgsl!("glass.wgsl"), COLOR]].concat(), color_entry)
+        }
+        (Purpose::Color, _) => (vec![shading::LIGHTING, wgsl!("lit.wgsl"), COLOR], color_entry),
+        (Purpose::Ids, _) => (vec![wgsl!("ids.wgsl")], "identify_mesh"),
     };
-    let (constant, slope) = state.depth_bias;
     RenderPipelineKey {
-        shader: context.shader(
-            gpu,
-            &[&parts[..], &crate::flat::clip_test(state), &pass.ending(context, state), pass.shader, &glass].concat(),
-        ),
+        shader: context
+            .shader(gpu, &[&parts[..], &crate::flat::clip_test(state), &pass.ending(context, state), &stage].concat()),
         vertex_entry: "place_vertex",
         fragment_entry,
         vertex_buffer: Some(ENTRY_BUFFER),
@@ -65,19 +63,21 @@ pub(crate) fn pipeline(
             cull_mode: (!state.double_sided).then_some(wgpu::Face::Back),
             ..Default::default()
         },
-        depth: Some(wgpu::DepthStencilState {
-            bias: wgpu::DepthBiasState { constant, slope_scale: f32::from_bits(slope), clamp: 0.0 },
-            ..depth_test(pass.writes_depth(state))
-        }),
+        depth: Some(wgpu::DepthStencilState { bias: depth_bias(state), ..depth_test(pass.writes_depth(state)) }),
         samples: pass.samples,
         targets: pass.targets(state),
     }
 }
 
-/// The vertex stage. A fragment stage runs for each sample if its position does, which smooths the edges of a cut.
-fn stages(per_sample: u64) -> String {
-    let sampling = if per_sample == 0 { "center" } else { "sample" };
-    include_str!("draw.wgsl").replace("(perspective, center)", &format!("(perspective, {sampling})"))
+/// A material's bias in the hardware's terms, whose unit is the last bit of a depth. That is less than the rounding of
+/// two triangles in one plane, so the first few steps count for more, and a slope brings one with it for faces seen square on.
+fn depth_bias(state: &DrawState) -> wgpu::DepthBiasState {
+    const LARGE_STEPS: i32 = 16;
+    const BITS_IN_LARGE_STEP: i32 = 32;
+    let (steps, slope_scale) = (state.depth_bias.0, f32::from_bits(state.depth_bias.1));
+    let steps = if steps == 0 && slope_scale != 0.0 { slope_scale.signum() as i32 } else { steps };
+    let constant = steps.saturating_add(steps.clamp(-LARGE_STEPS, LARGE_STEPS) * (BITS_IN_LARGE_STEP - 1));
+    wgpu::DepthBiasState { constant, slope_scale, clamp: 0.0 }
 }
 
 /// The depth test of every pass.

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 use range_alloc::RangeAllocator;
+use scumble_scene::internal::MeshRecord;
 use scumble_scene::{Mesh, Scene, Topology};
 
 use super::{ROW, Row, floats, halves, vector_and};
@@ -103,7 +104,7 @@ impl Geometry {
 
         let mut placed = Vec::new();
         let uploaded =
-            self.upload(recorder, arena.capacity(), missing.iter().map(|(i, m)| (*i, &m.value.mesh)), &mut placed);
+            self.upload(recorder, arena.capacity(), missing.iter().map(|(i, m)| (*i, &m.value)), &mut placed);
         for ((index, stored), rows) in missing.into_iter().zip(placed) {
             match uploaded {
                 Ok(()) => {
@@ -122,21 +123,21 @@ impl Geometry {
         &mut self,
         recorder: &mut Recorder<'_>,
         capacity: u32,
-        meshes: impl Iterator<Item = (u32, &'a Mesh)> + Clone,
+        meshes: impl Iterator<Item = (u32, &'a MeshRecord)> + Clone,
         placed: &mut Vec<Range<u64>>,
     ) -> Result<()> {
-        for (_, mesh) in meshes.clone() {
-            let what = || mesh.name.as_ref().map_or("a mesh".into(), |name| format!("mesh {name:?}"));
-            placed.push(self.find_room(stream_rows(mesh).iter().sum(), what)?);
+        for (_, record) in meshes.clone() {
+            let what = || record.mesh.name.as_ref().map_or("a mesh".into(), |name| format!("mesh {name:?}"));
+            placed.push(self.find_room(stream_rows(record).iter().sum(), what)?);
         }
         let pool = self.pool.reserve(recorder, placed.iter().map(|rows| rows.end * ROW).max().unwrap_or(0))?;
         let table = self.headers.reserve(recorder, 2 * u64::from(capacity) * ROW)?;
 
         // Neighbours go up together, so that many small meshes need few copies.
         let (mut rows, mut headers) = (Run::default(), Run::default());
-        for ((index, mesh), range) in meshes.zip(placed.iter()) {
-            pack(mesh, rows.extend_at(recorder, pool, range.start)?);
-            headers.extend_at(recorder, table, 2 * u64::from(index))?.extend(header(mesh, range.start));
+        for ((index, record), range) in meshes.zip(placed.iter()) {
+            pack(record, rows.extend_at(recorder, pool, range.start)?);
+            headers.extend_at(recorder, table, 2 * u64::from(index))?.extend(header(record, range.start));
         }
         rows.flush(recorder, pool)?;
         headers.flush(recorder, table)
@@ -171,11 +172,12 @@ fn morph_rows(mesh: &Mesh) -> usize {
     1 + usize::from(mesh.morph_targets.iter().any(|target| !target.normals.is_empty() || !target.tangents.is_empty()))
 }
 
-/// The rows of the indices, and then of each stream in the order of `Mesh` in `tables.wgsl`.
-fn stream_rows(mesh: &Mesh) -> [u64; 6] {
+/// The rows of the indices, of the faces beside edges, and then of each stream in the order of `Mesh` in `tables.wgsl`.
+fn stream_rows(MeshRecord { mesh, edge_faces, .. }: &MeshRecord) -> [u64; 7] {
     let vertices = mesh.positions.len();
     [
         mesh.levels().map(<[u32]>::len).sum::<usize>().div_ceil(4),
+        edge_faces.len(),
         vertices,
         mesh.uvs[0].len().max(mesh.uvs[1].len()),
         mesh.tangents.len().max(mesh.colors.len()),
@@ -185,8 +187,9 @@ fn stream_rows(mesh: &Mesh) -> [u64; 6] {
     .map(|rows| rows as u64)
 }
 
-fn header(mesh: &Mesh, mut row: u64) -> [Row; 2] {
-    let [_, positions, uvs, extras, joints, morphs] = stream_rows(mesh).map(|rows| {
+fn header(record: &MeshRecord, mut row: u64) -> [Row; 2] {
+    let mesh = &record.mesh;
+    let [_, _, positions, uvs, extras, joints, morphs] = stream_rows(record).map(|rows| {
         row += rows;
         if rows == 0 { 0 } else { (row - rows) as u32 }
     });
@@ -207,10 +210,12 @@ fn levels(mesh: &Mesh, row: u32) -> Vec<Level> {
     mesh.levels().map(level).collect()
 }
 
-fn pack(mesh: &Mesh, rows: &mut Vec<Row>) {
-    let [index_rows, _, uv_rows, extra_rows, ..] = stream_rows(mesh).map(|rows| rows as usize);
+fn pack(record: &MeshRecord, rows: &mut Vec<Row>) {
+    let mesh = &record.mesh;
+    let [index_rows, _, _, uv_rows, extra_rows, ..] = stream_rows(record).map(|rows| rows as usize);
     let mut indices = mesh.levels().flatten().copied();
     rows.extend((0..index_rows).map(|_| std::array::from_fn(|_| indices.next().unwrap_or(0))));
+    rows.extend_from_slice(bytemuck::cast_slice(&record.edge_faces));
 
     let at = |values: &[Vec3], i: usize| values.get(i).copied().unwrap_or_default();
     let vertices = 0..mesh.positions.len();

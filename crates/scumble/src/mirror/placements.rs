@@ -116,7 +116,7 @@ fn scatter(recorder: &mut Recorder<'_>, posed: &Posed<'_>, table: &wgpu::Buffer,
         Binding::read(1, ShaderStages::COMPUTE, &records),
         Binding::write(2, ShaderStages::COMPUTE, table).bytes(start..table.size().min(start + window)),
     ]);
-    let pipeline = recorder.gpu.compute_pipeline(&[gpu::COMMON, wgsl!("placements.wgsl")], "scatter", &[&bindings]);
+    let pipeline = recorder.gpu.compute_pipeline(&[gpu::COMMON, wgsl!("placements.wgsl")], "scatter", &[&bindings])?;
     gpu::dispatch(&mut recorder.compute_pass("move", &[&bindings]), &pipeline, (slots.len() as u32).div_ceil(64));
     Ok(())
 }

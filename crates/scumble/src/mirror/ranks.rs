@@ -26,7 +26,10 @@ impl Ranks {
 
     pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>, view: &View) -> Result<()> {
         let list = posed.scene.render_list();
-        if view.transparency != Transparency::Exact || list.blended.is_empty() || self.seen == Some(list.structure) {
+        if view.transparency_in_effect() != Transparency::Exact
+            || list.blended.is_empty()
+            || self.seen == Some(list.structure)
+        {
             return Ok(());
         }
         let mut ranks = vec![[0; 2]; posed.slot_count()];

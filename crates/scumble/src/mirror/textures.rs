@@ -213,17 +213,17 @@ fn upload(
         None => recorder.gpu.device.create_texture(&descriptor).create_view(&Default::default()),
     };
     recorder.write_texture(view.texture(), texels)?;
-    make_mipmaps(recorder, view.texture());
+    make_mipmaps(recorder, view.texture())?;
     Ok(view)
 }
 
-fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture) {
+fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture) -> Result<()> {
     let level = |level| gpu::mipmap(texture, level);
     for smaller in 1..texture.mip_level_count() {
         let bindings = recorder.gpu.bind_once(&[Binding::texture(0, ShaderStages::FRAGMENT, &level(smaller - 1))]);
         let shader = vec![gpu::COMMON, wgsl!("mipmaps.wgsl")];
         let key = RenderPipelineKey::covering(shader, "halve", Some(texture.format().into()));
-        let pipeline = recorder.gpu.render_pipeline(key, &[&bindings]);
+        let pipeline = recorder.gpu.render_pipeline(key, &[&bindings])?;
         let target = level(smaller);
         let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("mipmap"),
@@ -234,4 +234,5 @@ fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture) {
         pass.set_bind_group(0, &bindings.group, &[]);
         pass.draw(0..3, 0..1);
     }
+    Ok(())
 }

@@ -57,7 +57,7 @@ pub(crate) fn find(recorder: &mut Recorder<'_>, context: &mut Context<'_>, opaqu
             Binding::storage_texture(3, stage, output),
         ]);
         let shader = [gpu::COMMON, shading::VIEW, shading::RAYS, wgsl!("step.wgsl"), part];
-        let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &[&bindings]);
+        let pipeline = recorder.gpu.compute_pipeline(&shader, entry, &[&bindings])?;
         gpu::dispatch_pixels(&mut recorder.compute_pass("occlusion", &[&bindings]), &pipeline, size);
     }
     context.light_with(NONE, wgsl!("openness.wgsl"), [Binding::texture(13, STAGES, &smooth)]);

@@ -1,4 +1,4 @@
-// Tone-maps the frame, puts the background behind it, and encodes it.
+// Puts the background behind the frame, resolves its samples, and encodes it.
 //
 // The frame is drawn on transparent black and the background joins it only here, so that it keeps its exact colour.
 
@@ -9,7 +9,7 @@ struct Output {
 }
 
 @group(0) @binding(0) var<uniform> output: Output;
-@group(0) @binding(1) var frame_color: texture_2d<f32>;
+@group(0) @binding(1) var frame_color: FrameColor;
 
 // The alpha to divide by for straight colour. Added light has no alpha of its own, so in a frame that has any, a pixel
 // gets the least alpha that holds its colour.
@@ -19,12 +19,16 @@ fn weight_of(color: vec4f) -> f32 {
 
 @fragment
 fn output_color(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    var color = textureLoad(frame_color, vec2u(position.xy) - output.origin, 0);
-    if TONE_MAPPING != 0u {
-        let weight = weight_of(color);
-        color = vec4f(tone_map(min(color.rgb, vec3f(65504.0)) / weight) * weight, color.a);
+    var color = vec4f(0.0);
+    for (var sample = 0u; sample < SAMPLES; sample++) {
+        var own = textureLoad(frame_color, vec2u(position.xy) - output.origin, i32(sample));
+        own += output.background * (1.0 - own.a);
+        // One sample far above the display's range would otherwise fill its pixel, and leave the edge jagged.
+        if CLIPS {
+            own = min(own, vec4f(1.0));
+        }
+        color += own / f32(SAMPLES);
     }
-    color += output.background * (1.0 - color.a);
     if !(ENCODES_SRGB || STRAIGHT) {
         return color;
     }

@@ -4,6 +4,7 @@ use scumble_scene::internal::Blend;
 use scumble_scene::{ToneMapping, View};
 use wgpu::{ShaderStages, TextureFormat};
 
+use crate::canvas;
 use crate::context::Context;
 use crate::error::Result;
 use crate::gpu::{self, Binding, Bindings, Recorder, RenderPipelineKey, constant, wgsl};
@@ -17,69 +18,63 @@ crate::gpu::shared_struct! {
     }
 }
 
-/// Whether values written to this format are taken as linear light, by the hardware or by whoever reads them.
-fn holds_linear(format: TextureFormat) -> bool {
+/// Whether this format holds values above 1.
+fn is_float(format: TextureFormat) -> bool {
     use TextureFormat as F;
-    format.is_srgb()
-        || matches!(format, F::R16Float | F::Rg16Float | F::Rgba16Float | F::Rg11b10Ufloat)
+    matches!(format, F::R16Float | F::Rg16Float | F::Rgba16Float | F::Rg11b10Ufloat)
         || matches!(format, F::R32Float | F::Rg32Float | F::Rgba32Float)
 }
 
-/// Tone-maps `color` over the background into the host's target, and copies `depth` to the host if it is asked for.
-pub(crate) fn write(
+/// Resolves the frame's `color` over the background into the host's target.
+pub(crate) fn write_color(
     recorder: &mut Recorder<'_>,
     context: &Context<'_>,
     color: &wgpu::TextureView,
-    depth: &wgpu::TextureView,
     target: &Target<'_>,
 ) -> Result<()> {
     let view = context.view;
-    let uniform = OutputUniform { origin: view.origin, padding: [0; 2], background: view.background.premultiplied() };
-    let uniform = recorder.uniform("output", &uniform)?;
-    let mut bind = |source| {
-        let stage = ShaderStages::FRAGMENT;
-        recorder.gpu.bind(&[Binding::uniform(0, stage, &uniform), Binding::texture(1, stage, source)])
-    };
-    let (color_bindings, depth_bindings) = (bind(color), target.depth.map(|host| (host, bind(depth))));
-
-    let tone_mapping = match view.tone_mapping {
-        ToneMapping::Neutral => 1,
-        ToneMapping::Aces => 2,
-        ToneMapping::Agx => 3,
-        _ => 0,
-    };
+    let bindings = bind(recorder, view, color)?;
     let shader = vec![
-        constant!(TONE_MAPPING: u32 = tone_mapping),
-        constant!(ENCODES_SRGB: bool = !holds_linear(target.format)),
+        constant!(CLIPS: bool = view.tone_mapping != ToneMapping::None || !is_float(target.format)),
+        constant!(ENCODES_SRGB: bool = !(target.format.is_srgb() || is_float(target.format))),
         constant!(STRAIGHT: bool = target.compositing == Compositing::Straight),
         constant!(ADDS_LIGHT: bool = context.list.states.iter().any(|state| state.blend == Blend::Add)),
         gpu::COMMON,
-        wgsl!("tone_map.wgsl"),
+        canvas::sampling(view.msaa.samples()),
         wgsl!("color.wgsl"),
     ];
     let blend = (target.compositing == Compositing::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    let key = RenderPipelineKey::covering(
-        shader,
-        "output_color",
-        Some(wgpu::ColorTargetState { blend, ..target.format.into() }),
-    );
-    let pipeline = recorder.gpu.render_pipeline(key, &[&color_bindings]);
+    let state = wgpu::ColorTargetState { blend, ..target.format.into() };
+    let key = RenderPipelineKey::covering(shader, "output_color", Some(state));
+    let pipeline = recorder.gpu.render_pipeline(key, &[&bindings])?;
     let pass = recorder.render_pass("output", &[Some(gpu::attachment(target.color, wgpu::LoadOp::Load))], None);
-    cover(pass, view, target.color, &pipeline, &color_bindings);
-
-    if let Some((host, bindings)) = depth_bindings {
-        let source = crate::canvas::sampling(view.msaa.samples());
-        let state = wgpu::DepthStencilState {
-            format: host.texture().format(),
-            depth_compare: Some(wgpu::CompareFunction::Always),
-            ..crate::mesh::depth_test(true)
-        };
-        let key = RenderPipelineKey::covering(vec![gpu::COMMON, source, wgsl!("depth.wgsl")], "output_depth", None);
-        let pipeline = recorder.gpu.render_pipeline(RenderPipelineKey { depth: Some(state), ..key }, &[&bindings]);
-        let operations = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        cover(recorder.render_pass("output depth", &[], Some((host, operations))), view, host, &pipeline, &bindings);
-    }
+    cover(pass, view, target.color, &pipeline, &bindings);
     Ok(())
+}
+
+/// Copies the frame's `depth` into the host's texture, wherever it passes the test against what that holds.
+pub(crate) fn write_depth(
+    recorder: &mut Recorder<'_>,
+    view: &View,
+    depth: &wgpu::TextureView,
+    host: &wgpu::TextureView,
+    test: wgpu::CompareFunction,
+) -> Result<()> {
+    let bindings = bind(recorder, view, depth)?;
+    let format = host.texture().format();
+    let state = wgpu::DepthStencilState { format, depth_compare: Some(test), ..crate::mesh::depth_test(true) };
+    let shader = vec![gpu::COMMON, canvas::sampling(view.msaa.samples()), wgsl!("depth.wgsl")];
+    let key = RenderPipelineKey { depth: Some(state), ..RenderPipelineKey::covering(shader, "output_depth", None) };
+    let pipeline = recorder.gpu.render_pipeline(key, &[&bindings])?;
+    let operations = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+    cover(recorder.render_pass("output depth", &[], Some((host, operations))), view, host, &pipeline, &bindings);
+    Ok(())
+}
+
+fn bind(recorder: &mut Recorder<'_>, view: &View, source: &wgpu::TextureView) -> Result<Bindings> {
+    let uniform = OutputUniform { origin: view.origin, padding: [0; 2], background: view.background.premultiplied() };
+    let (uniform, stage) = (recorder.uniform("output", &uniform)?, ShaderStages::FRAGMENT);
+    Ok(recorder.gpu.bind(&[Binding::uniform(0, stage, &uniform), Binding::texture(1, stage, source)]))
 }
 
 /// Draws over as much of the view's rectangle as lies within the target.

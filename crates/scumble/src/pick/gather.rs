@@ -50,7 +50,7 @@ fn run(recorder: &mut Recorder<'_>, asked: &Asked<'_>, steps: &[Step], size: u64
         Binding::read(11, ShaderStages::FRAGMENT, &footprint),
         Binding::write(12, ShaderStages::FRAGMENT, &results),
     ];
-    let query = pass::query_bindings(recorder, context, asked.layers)?;
+    let query = pass::query_bindings(recorder, context, pass::Wanted::Pickable(asked.layers))?;
     let (shader, bindings) =
         (pass::parts(wgsl!("nearness.wgsl", "gather.wgsl")), recorder.gpu.bind(&[&query[..], &own].concat()));
     let surfaces = SurfacePass { hardware_only: true, ..pass::surfaces(&shader, &bindings) };

@@ -22,7 +22,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
     let texel = texel_of(found);
     let offset = vec2u(pixel) - gather.first_pixel;
     let weight = footprint[offset.y * gather.width + offset.x];
-    if weight != 0u && is_wanted(found.slot) && !is_cut(found.position) {
+    if weight != 0u && is_wanted(found.slot) {
         let record = 4u * found.slot;
         let nearness = nearness_of(texel.geometry.x);
         if gather.step == STEP_MARK {

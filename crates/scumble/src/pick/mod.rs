@@ -16,7 +16,7 @@ mod texels;
 use footprint::Footprint;
 pub use hit::{Hit, HitKind, Selected};
 pub use labels::{IdKind, Labels};
-pub(crate) use pass::draw_ids;
+pub(crate) use pass::{Wanted, draw_ids};
 use query::Scope;
 pub use query::{PickQuery, SelectQuery};
 use scumble_scene::{Scene, View};
@@ -148,7 +148,7 @@ impl Renderer {
         let copies = self.copies();
         self.record(encoder, scene, view, Scope::SHOWN.pose, |recorder, context, queues| {
             recorder.gpu.profiler.is_view = true;
-            let planes = pass::draw_ids(recorder, context, queues, context.whole_view(), Scope::SHOWN.layers)?;
+            let planes = pass::draw_ids(recorder, context, queues, context.whole_view(), Wanted::Labelled)?;
             let texels = planes.copy(recorder, &copies);
             Ok(copies.ticket(move || Ok(Labels::new(texels.read()?, decoder))))
         })
@@ -173,7 +173,7 @@ impl Renderer {
         };
         let decoder = Decoder::new(scene, view);
         self.record(encoder, scene, view, pose, |recorder, context, queues| {
-            let planes = pass::draw_ids(recorder, context, queues, footprint.region, layers)?;
+            let planes = pass::draw_ids(recorder, context, queues, footprint.region, Wanted::Pickable(layers))?;
             answer(recorder, Asked { context, queues, layers, footprint, planes, decoder, copies })
         })
     }

@@ -6,7 +6,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 }
 
 fn identify(pixel: vec2f, found: Found) -> Texel {
-    if !is_wanted(found.slot) || is_cut(found.position) {
+    if !is_wanted(found.slot) {
         discard;
     }
     return texel_of(found);

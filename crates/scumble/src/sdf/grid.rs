@@ -98,7 +98,7 @@ pub(super) fn prune(
         let groups = [&none, &none, &none, &own];
         let shader = [&[gpu::COMMON, constant!(TREES: bool = true)], &PROGRAM[..], &[wgsl!("prune.wgsl")]].concat();
         // Built even when there is nothing to do, so that a tree that grows later compiles nothing.
-        let pipeline = recorder.gpu.compute_pipeline(&shader, "prune", &groups);
+        let pipeline = recorder.gpu.compute_pipeline(&shader, "prune", &groups)?;
         if !tasks.is_empty() {
             gpu::dispatch(&mut recorder.compute_pass("prune shapes", &groups), &pipeline, tasks.len() as u32);
         }

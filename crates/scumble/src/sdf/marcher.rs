@@ -85,13 +85,13 @@ pub(super) fn run(recorder: &mut Recorder<'_>, setup: &Setup<'_>) -> Result<Opti
             let groups = groups(recorder.gpu, COMPUTE, &[Binding::write(7, COMPUTE, &colors)]);
             let parts = [&parts[..], &[shading::LIGHTING, wgsl!("winners_color.wgsl")]].concat();
             let shader = context.shader(recorder.gpu, &parts);
-            let pipeline = recorder.gpu.compute_pipeline(&shader, "shade_shapes", &groups.each_ref());
+            let pipeline = recorder.gpu.compute_pipeline(&shader, "shade_shapes", &groups.each_ref())?;
             let [width, height] = setup.region.size();
             let mut shading = recorder.compute_pass("shade shapes", &groups.each_ref());
             shading.set_pipeline(&pipeline);
             shading.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), pass.samples);
             drop(shading);
-            Composite::of_colors(recorder.gpu, context, pass, render_layer, [&winners, &colors])
+            Composite::of_colors(recorder.gpu, context, pass, render_layer, [&winners, &colors])?
         }
         Purpose::Ids => {
             let groups = groups(recorder.gpu, ShaderStages::FRAGMENT, &[]);
@@ -101,7 +101,7 @@ pub(super) fn run(recorder: &mut Recorder<'_>, setup: &Setup<'_>) -> Result<Opti
                 targets: pass.formats.iter().map(|&format| Some(format.into())).collect(),
                 ..RenderPipelineKey::covering(context.shader(recorder.gpu, &parts), "identify_winning_shape", None)
             };
-            let pipeline = recorder.gpu.render_pipeline(key, &groups.each_ref());
+            let pipeline = recorder.gpu.render_pipeline(key, &groups.each_ref())?;
             Composite { render_layer, pipeline, groups: groups.into() }
         }
     }))
@@ -139,8 +139,9 @@ fn march(recorder: &mut Recorder<'_>, setup: &Setup<'_>, parts: &[Part]) -> Resu
     let planning = [&scene, &writable, &setup.pass_bindings, &own];
     let filter = if pass.purpose == Purpose::Ids { pass.identify } else { &[Filter::EVERYTHING.shader] };
     let shader = context.shader(gpu, &[parts, filter, &[wgsl!("march.wgsl")]].concat());
-    let [plan, sum] = ["plan_tiles", "sum_tiles"].map(|entry| gpu.compute_pipeline(&shader, entry, &planning));
-    let march = gpu.compute_pipeline(&shader, "march_tiles", &[&scene, &none, &setup.pass_bindings, &own]);
+    let plan = gpu.compute_pipeline(&shader, "plan_tiles", &planning)?;
+    let sum = gpu.compute_pipeline(&shader, "sum_tiles", &planning)?;
+    let march = gpu.compute_pipeline(&shader, "march_tiles", &[&scene, &none, &setup.pass_bindings, &own])?;
     let mut pass = recorder.compute_pass("march shapes", &planning);
     gpu::dispatch(&mut pass, &plan, blocks);
     gpu::dispatch(&mut pass, &sum, 1);

@@ -119,7 +119,7 @@ fn prepare<'a>(
             && let Some(key) = pipeline::key(gpu, context, state, pass)
         {
             let textures = &context.mirror.textures.set(state.textures).bindings;
-            pipelines.insert(run.state, gpu.render_pipeline(key, &[&groups[0], textures, &groups[1], &groups[2]]));
+            pipelines.insert(run.state, gpu.render_pipeline(key, &[&groups[0], textures, &groups[1], &groups[2]])?);
         }
     }
     Ok(Box::new(ShapeDrawer { share, groups, pipelines, marched }))

@@ -63,7 +63,7 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
     let world = posed.world_from_local(slot);
     let plane =
         (world.matrix3.transpose() * section.normal).extend(section.normal.dot(world.translation - section.point));
-    let (mut outline, mut material) = (Outline::new(plane)?, None::<u32>);
+    let (mut outline, mut first_cut) = (Outline::new(plane)?, None);
     let solid =
         |item: &&Item| matches!(list.state(item), DrawState { geometry: Geometry::Mesh { .. }, clipped: false, .. });
     let bounds = items.iter().filter(solid).map(|item| posed.item_bounds(list, item)).reduce(|a, b| a.union(b))?;
@@ -77,10 +77,12 @@ fn cap_of(context: &Context<'_>, items: &[Item], number: u32, section: &Section)
             |vertex: usize| deformation.map_or(mesh.positions[vertex].as_dvec3(), |own| own.position(mesh, vertex));
         let positions: Vec<DVec3> = (0..mesh.positions.len()).map(position).collect();
         if outline.add(&positions, &mesh.indices, 1e-6 * bounds.size().length()) {
-            material.get_or_insert(item.material);
+            first_cut.get_or_insert(item);
         }
     }
-    let (material, (corners, area), traits) = (material?, outline.fill(), list.traits(&items[0]));
+    let item = first_cut?;
+    let (material, traits) = (item.material, list.traits(item));
+    let (corners, area) = outline.fill(list.state(item).double_sided);
     Some(Cap {
         render_layer: traits.render_layer,
         layers: traits.layers,
@@ -173,7 +175,7 @@ impl CapDraws {
         });
         let groups: Vec<Bindings> =
             [scene, untextured.bindings.clone()].into_iter().chain(pass.bindings.cloned()).collect();
-        let pipeline = gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>());
+        let pipeline = gpu.render_pipeline(key, &groups.iter().collect::<Vec<_>>())?;
         Ok(Some(Self { pipeline, groups, buffer: made.buffer.get().clone(), runs }))
     }
 

@@ -8,13 +8,14 @@
 //! of every pass. Counting faces in a target instead could not tell whose cap a pixel shows where solids overlap.
 
 mod caps;
+mod loops;
 mod outline;
 
 use bytemuck::Zeroable;
 pub(crate) use caps::{CapDraws, Caps};
-use glam::Vec4;
-use scumble_scene::View;
+use glam::{DVec3, DVec4, Vec4};
 use scumble_scene::internal::Frame;
+use scumble_scene::{Section, View};
 
 use crate::gpu::{Part, wgsl};
 
@@ -32,12 +33,24 @@ crate::gpu::shared_struct! {
     }
 }
 
+/// A section's plane, relative to the eye.
+fn plane_of(section: &Section, frame: &Frame) -> DVec4 {
+    let normal = section.normal.normalize();
+    normal.extend(normal.dot(frame.eye - section.point))
+}
+
+/// `is_cut` in `view.wgsl`, for a position relative to the eye.
+pub(crate) fn is_cut(view: &View, frame: &Frame, position: DVec3) -> bool {
+    let point = position.extend(1.0);
+    let mut planes = view.sections.iter().map(|section| plane_of(section, frame));
+    planes.any(|plane| plane.dot(point) > 1e-5 * plane.abs().dot(point.abs()))
+}
+
 impl SectionsUniform {
     pub(crate) fn new(view: &View, frame: &Frame) -> Self {
         let mut uniform = Self { count: view.sections.len() as u32, ..Self::zeroed() };
         for (number, section) in view.sections.iter().enumerate() {
-            let normal = section.normal.normalize();
-            let plane = normal.extend(normal.dot(frame.eye - section.point));
+            let plane = plane_of(section, frame);
             let clip_from_relative = (frame.clip_from_view * frame.view_from_world).as_dmat4();
             uniform.planes[number] = plane.as_vec4();
             uniform.device_planes[number] = (clip_from_relative.inverse().transpose() * plane).as_vec4();

@@ -99,7 +99,7 @@ impl Outlines {
         if selections.count == 0 {
             return Ok(None);
         }
-        let planes = pick::draw_ids(recorder, context, queues, context.whole_view(), u32::MAX)?;
+        let planes = pick::draw_ids(recorder, context, queues, context.whole_view(), pick::Wanted::Pickable(u32::MAX))?;
         let [width, height] = view.size;
         let reach = (selections.widest * view.scale_factor).ceil().min(255.0) as i32;
         let job =
@@ -119,7 +119,7 @@ impl Outlines {
             Binding::write(4, stages, &closest),
         ]);
         let shader = vec![gpu::COMMON, wgsl!("outline.wgsl")];
-        let steps = ["mark_selected", "search_rows"].map(|entry| gpu.compute_pipeline(&shader, entry, &[&bindings]));
+        let steps = gpu.compute_pipelines(&shader, ["mark_selected", "search_rows"], &[&bindings])?;
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let target = wgpu::ColorTargetState { blend, ..UserPass::COLOR_FORMAT.into() };
         let depth =
@@ -129,7 +129,7 @@ impl Outlines {
             samples: view.msaa.samples(),
             ..RenderPipelineKey::covering(shader, "draw_outlines", Some(target))
         };
-        let pipeline = gpu.render_pipeline(key, &[&bindings]);
+        let pipeline = gpu.render_pipeline(key, &[&bindings])?;
         let mut pass = recorder.compute_pass("outline selections", &[&bindings]);
         for step in &steps {
             gpu::dispatch_pixels(&mut pass, step, view.size);

@@ -37,16 +37,22 @@ fn environment_light(brdf: Brdf) -> vec3f {
     return sum;
 }
 
-// The light that leaves a surface towards the camera, not yet multiplied by alpha.
-fn shade(surface: Surface, position: vec3f) -> vec3f {
-    var color = surface.color.rgb;
-    if !surface.unlit {
-        let brdf = brdf_of(surface, position);
-        color = surface.emissive * view.exposure * (1.0 - brdf.coat.albedo);
-        if HAS_ENVIRONMENT {
-            color += environment_light(brdf) * surface.occlusion * openness_at(position);
-        }
-        color += punctual_lights(brdf, position) * view.light_scale;
+// The light that leaves a lit surface towards the camera.
+fn radiance(surface: Surface, position: vec3f) -> vec3f {
+    let brdf = brdf_of(surface, position);
+    var light = surface.emissive * view.exposure * (1.0 - brdf.coat.albedo);
+    if HAS_ENVIRONMENT {
+        light += environment_light(brdf) * surface.occlusion * openness_at(position);
     }
-    return min(max(color, vec3f(0.0)), vec3f(BRIGHTEST));
+    light += punctual_lights(brdf, position) * view.light_scale;
+    return min(max(light, vec3f(0.0)), vec3f(BRIGHTEST));
+}
+
+// The colour that a surface shows, not yet multiplied by alpha. Light is tone-mapped here and not at the end of the
+// frame, where it could no longer be told from unlit colours.
+fn shade(surface: Surface, position: vec3f) -> vec3f {
+    if surface.unlit {
+        return min(max(surface.color.rgb, vec3f(0.0)), vec3f(BRIGHTEST));
+    }
+    return tone_map_with(view.tone_mapper, radiance(surface, position));
 }

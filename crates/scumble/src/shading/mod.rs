@@ -5,8 +5,8 @@ pub(crate) mod punctual;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
 pub(crate) use punctual::MAX_LIGHTS;
-use scumble_scene::View;
 use scumble_scene::internal::{Frame, Posed};
+use scumble_scene::{ToneMapping, View};
 use wgpu::ShaderStages;
 
 use crate::environment::Environments;
@@ -24,7 +24,19 @@ pub(crate) const TYPES: &str = include_str!("types.wgsl");
 /// From a fragment to a surface. It needs the part that a texture set generates.
 pub(crate) const SURFACE: Part = wgsl!("types.wgsl", "surface.wgsl", "lobes.wgsl");
 /// From a surface to a colour. `Context::shader` adds what it needs for the lights of the view.
-pub(crate) const LIGHTING: Part = wgsl!("brdf.wgsl", "film.wgsl", "lighting.wgsl");
+pub(crate) const LIGHTING: Part = wgsl!("brdf.wgsl", "film.wgsl", "tone_map.wgsl", "lighting.wgsl");
+/// Declares `tone_map_with`, for a shader without [`LIGHTING`].
+pub(crate) const TONE_MAP: Part = wgsl!("tone_map.wgsl");
+
+/// The number by which `tone_map_with` knows a tone mapper.
+pub(crate) fn tone_mapper(tone_mapping: ToneMapping) -> u32 {
+    match tone_mapping {
+        ToneMapping::Neutral => 1,
+        ToneMapping::Aces => 2,
+        ToneMapping::Agx => 3,
+        _ => 0,
+    }
+}
 
 // Numbers for the whole view belong here and not in buffers of their own. Mesa 22's software driver corrupts its memory
 // when a branch depends on the fourth or a later uniform buffer of a stage.
@@ -44,7 +56,7 @@ crate::gpu::shared_struct! {
         environment_scale: f32,
         light_scale: f32,
         roughest_level: f32,
-        padding: f32,
+        tone_mapper: u32,
     }
 }
 
@@ -128,6 +140,7 @@ pub(crate) fn upload_view(
         environment_scale: exposed(environment.scale),
         light_scale: exposed(view.light_scale),
         roughest_level: environment.roughest_level,
+        tone_mapper: tone_mapper(view.tone_mapping),
         ..ViewUniform::unlit(view, frame)
     };
     shared.uniforms.insert(0, uniform.upload(recorder, MAIN_VIEW)?);

@@ -30,6 +30,7 @@ struct View {
     environment_scale: f32,
     light_scale: f32,
     roughest_level: f32,
+    tone_mapper: u32,
     // The tables of shadows and of clusters, in a view that has them.
     @align(1024) tail: array<vec4u, 2560>,
 }

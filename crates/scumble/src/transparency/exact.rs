@@ -80,7 +80,7 @@ impl Lists {
 
     pub(super) fn draw(&self, stage: &mut Stage<'_, '_>, step: Step) -> Result<()> {
         stage.canvas.close();
-        self.copy_depths(stage);
+        self.copy_depths(stage)?;
         let [width, height] = stage.context.view.size;
         for top in (0..height).step_by(self.rows_per_band as usize) {
             let band = Region { min: [0, top], max: [width, height.min(top + self.rows_per_band)] };
@@ -94,21 +94,21 @@ impl Lists {
                 Binding::write(5, ShaderStages::COMPUTE, &self.demand),
             ];
             let bindings = [&own[..], &self.bind(ShaderStages::COMPUTE)].concat();
-            stage.resolve(&[LIST, wgsl!("exact_resolve.wgsl")], "resolve_lists", &bindings, band);
+            stage.resolve(&[LIST, wgsl!("exact_resolve.wgsl")], "resolve_lists", &bindings, band)?;
         }
-        stage.composite();
-        Ok(())
+        stage.composite()
     }
 
-    fn copy_depths(&self, stage: &mut Stage<'_, '_>) {
+    fn copy_depths(&self, stage: &mut Stage<'_, '_>) -> Result<()> {
         let (gpu, view) = (&mut *stage.recorder.gpu, stage.context.view);
         let bindings = gpu.bind(&[
             Binding::texture(0, ShaderStages::COMPUTE, &stage.canvas.depth),
             Binding::storage_texture(1, ShaderStages::COMPUTE, &self.depths),
         ]);
         let shader = [canvas::sampling(view.msaa.samples()), wgsl!("exact_depths.wgsl")];
-        let pipeline = gpu.compute_pipeline(&shader, "copy_depths", &[&bindings]);
+        let pipeline = gpu.compute_pipeline(&shader, "copy_depths", &[&bindings])?;
         gpu::dispatch_pixels(&mut stage.recorder.compute_pass("resolve layers", &[&bindings]), &pipeline, view.size);
+        Ok(())
     }
 
     pub(super) fn demand(&self, recorder: &mut Recorder<'_>) -> Ticket<Demand> {

@@ -67,11 +67,6 @@ impl Delivery {
         [&[LAYER, STEP], turn, mode].concat()
     }
 
-    /// Whether `deliver` puts layers in lists, for the samples in their coverage.
-    pub(crate) fn lists(&self, state: &DrawState) -> bool {
-        self.transparency == Transparency::Exact && Role::of(state) == Some(Role::Blended)
-    }
-
     /// How what `deliver` returns meets the target.
     pub(crate) fn blend(&self, state: &DrawState) -> Option<wgpu::BlendState> {
         match (Role::of(state)?, self.transparency) {
@@ -121,7 +116,7 @@ impl Blending {
         // A grid alone is one layer, which every mode blends alike.
         let is_grid = |item| context.list.state(item).geometry == scumble_scene::internal::Geometry::Grid;
         let has_layers = has(Role::Blended) && !matches!(&context.list.blended[..], [only] if is_grid(only));
-        let transparency = if has_layers { context.view.transparency } else { Transparency::Sorted };
+        let transparency = if has_layers { context.view.transparency_in_effect() } else { Transparency::Sorted };
         let delivery = Delivery { transparency, samples: context.view.msaa.samples(), splits: has(Role::Glass) };
         let (mut step, mut bindings) = (Step::default(), Vec::new());
         let mode = match transparency {
@@ -229,18 +224,19 @@ impl Stage<'_, '_> {
     }
 
     /// Runs a shader that ends with `store_samples` over a region. Its own bindings are group 2.
-    fn resolve(&mut self, parts: &[Part], entry: &'static str, own: &[Binding], region: Region) {
+    fn resolve(&mut self, parts: &[Part], entry: &'static str, own: &[Binding], region: Region) -> Result<()> {
         let planes = self.planes();
         let gpu = &mut *self.recorder.gpu;
         let outputs = [0, 1].map(|plane| Binding::storage_texture(plane as u32, ShaderStages::COMPUTE, &planes[plane]));
         let groups = [&gpu.bind(&self.context.uniforms), &gpu.bind(&outputs), &gpu.bind(own)];
         let shared = [gpu::COMMON, crate::shading::VIEW, STEP, self.sampling(), wgsl!("store.wgsl")];
-        let pipeline = self.recorder.gpu.compute_pipeline(&[&shared, parts].concat(), entry, &groups);
+        let pipeline = self.recorder.gpu.compute_pipeline(&[&shared, parts].concat(), entry, &groups)?;
         gpu::dispatch_pixels(&mut self.recorder.compute_pass("resolve layers", &groups), &pipeline, region.size());
+        Ok(())
     }
 
     /// Blends what [`resolve`](Self::resolve) stored over the canvas.
-    fn composite(&mut self) {
+    fn composite(&mut self) -> Result<()> {
         let (planes, samples) = (self.planes(), self.context.view.msaa.samples());
         let inputs = [0, 1].map(|plane| Binding::texture(plane as u32, ShaderStages::FRAGMENT, &planes[plane]));
         let bindings = self.recorder.gpu.bind(&inputs);
@@ -250,12 +246,15 @@ impl Stage<'_, '_> {
         let depth =
             wgpu::DepthStencilState { depth_compare: Some(wgpu::CompareFunction::Always), ..mesh::depth_test(false) };
         let key = RenderPipelineKey::covering(vec![gpu::COMMON, wgsl!("composite.wgsl")], entry, Some(target));
-        let pipeline =
-            self.recorder.gpu.render_pipeline(RenderPipelineKey { depth: Some(depth), samples, ..key }, &[&bindings]);
+        let pipeline = self
+            .recorder
+            .gpu
+            .render_pipeline(RenderPipelineKey { depth: Some(depth), samples, ..key }, &[&bindings])?;
         let pass = self.canvas.pass(self.recorder, self.context);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &bindings.group, &[]);
         pass.draw(0..3, 0..1);
+        Ok(())
     }
 
     /// Two textures that hold the colours of two samples each.

@@ -51,8 +51,8 @@ impl Sums {
                 stage.draw_aside(gpu::attachment(target, CLEAR), region, Some(order));
                 bindings.push(Binding::texture(1 + number, ShaderStages::COMPUTE, target));
             }
-            stage.resolve(&[wgsl!("weighted_mean.wgsl")], "take_mean", &bindings, region);
-            stage.composite();
+            stage.resolve(&[wgsl!("weighted_mean.wgsl")], "take_mean", &bindings, region)?;
+            stage.composite()?;
         }
         Ok(())
     }

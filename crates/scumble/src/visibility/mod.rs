@@ -113,7 +113,7 @@ impl<'a> Visibility<'a> {
         let groups = [&scene, &gpu.bind(&[]), &visibility.bind(gpu, Binding::write, filter.bindings)];
         let shader =
             context.shader(gpu, &[&visibility.shader()[..], &[filter.shader, wgsl!("rasterise.wgsl")]].concat());
-        let pipeline = gpu.compute_pipeline(&shader, "rasterise", &groups);
+        let pipeline = gpu.compute_pipeline(&shader, "rasterise", &groups)?;
         let mut pass = recorder.compute_pass("rasterise", &groups);
         pass.set_pipeline(&pipeline);
         pass.dispatch_workgroups_indirect(&culled.arguments, 0);
@@ -164,14 +164,14 @@ impl<'a> Visibility<'a> {
             let groups = [&scene, &textures.bindings, &self.bind(gpu, Binding::read, &more)];
             let parts = [textures.shader, shading::SURFACE, shading::LIGHTING, INTERPOLATE, wgsl!("shade.wgsl")];
             let shader = context.shader(gpu, &[&self.shader()[..], &parts].concat());
-            let pipeline = gpu.compute_pipeline(&shader, "shade_winners", &groups);
+            let pipeline = gpu.compute_pipeline(&shader, "shade_winners", &groups)?;
             let [width, height] = self.culled.region.size();
             let mut pass = recorder.compute_pass("shade", &groups);
             pass.set_pipeline(&pipeline);
             pass.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), 1);
         }
 
-        Ok(Composite::of_colors(recorder.gpu, context, pass, self.candidates.render_layer, [&self.winners, &colors]))
+        Composite::of_colors(recorder.gpu, context, pass, self.candidates.render_layer, [&self.winners, &colors])
     }
 }
 
@@ -194,7 +194,7 @@ impl Composite {
         pass: &SurfacePass<'_>,
         render_layer: i16,
         [winners, colors]: [&wgpu::Buffer; 2],
-    ) -> Self {
+    ) -> Result<Self> {
         let bindings = gpu.bind(&[
             context.uniforms[0].clone(),
             Binding::read(1, ShaderStages::FRAGMENT, winners),
@@ -207,8 +207,8 @@ impl Composite {
             samples: pass.samples,
             ..RenderPipelineKey::covering(shader, entry, Some(pass.formats[0].into()))
         };
-        let pipeline = gpu.render_pipeline(key, &[&bindings]);
-        Self { render_layer, pipeline, groups: vec![bindings] }
+        let pipeline = gpu.render_pipeline(key, &[&bindings])?;
+        Ok(Self { render_layer, pipeline, groups: vec![bindings] })
     }
 
     /// Records the draw if it belongs to this render layer.

@@ -121,6 +121,25 @@ fn the_host_gets_single_sampled_reversed_depth() {
     }
 }
 
+#[test]
+fn the_hosts_depth_keeps_the_scene_when_a_layer_clears_depth() {
+    let (mut headless, mut scene) = (headless(), Scene::new());
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::RED), |node| node.scaled([2.0; 3]));
+    add(&mut scene, Mesh::quad(), Material::unlit(Color::GREEN), |node| {
+        node.at([0.0, 0.0, 2.0]).scaled([0.2; 3]).render_layer(1)
+    });
+    let color = texture(&headless, [64, 64], TextureFormat::Rgba8Unorm);
+    let depth = texture(&headless, [64, 64], TextureFormat::Depth32Float);
+    let mut plain = view_from([0.0, 0.0, 4.0]).depth_clearing_layers([1]);
+    plain.camera.projection.near = Some(1.0);
+    for view in [plain.clone(), plain.clone().msaa(Msaa::X4), plain.diagnostic(Diagnostic::Normals)] {
+        let rows = read::<f32>(&mut headless, &depth, |renderer, encoder| {
+            renderer.render(encoder, &scene, &view, Target::new(&color).depth(&depth)).unwrap();
+        });
+        assert_eq!((rows[32][32], rows[32][44], rows[0][0]), (0.5, 0.25, 0.0));
+    }
+}
+
 /// A host's pipeline that covers the viewport in green at a depth.
 fn green_wall(device: &wgpu::Device, depth: f32, samples: u32) -> wgpu::RenderPipeline {
     let source = format!(

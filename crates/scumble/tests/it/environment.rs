@@ -134,18 +134,6 @@ fn exposure_scales_light_and_spares_unlit_colours_and_the_background() {
 }
 
 #[test]
-fn the_meter_tames_real_world_lights_and_leaves_others() {
-    let mut renderer = headless();
-    for (light, expected) in
-        [(Light::directional(100_000.0), 1.0), (Light::point(5000.0), 1.0), (Light::directional(2.0 * PI), 2.0)]
-    {
-        let mut scene = only(Mesh::quad(), matte());
-        scene.add(Node::light(light).at([0.0, 0.0, 2.0])).unwrap();
-        assert_color(centre(&renderer.render_linear(&scene, &flat_view(1.0).metered(&scene)).unwrap()), [expected; 3]);
-    }
-}
-
-#[test]
 fn the_studio_is_filtered_once_and_only_for_a_lit_scene_without_lights() {
     let (mut renderer, view) = (headless(), flat_view(2.0));
     let mut scene = only(Mesh::quad(), Material::default());

@@ -3,7 +3,9 @@
 mod clips;
 mod clusters;
 mod custom;
+mod devices;
 mod diagnostics;
+mod display;
 mod edges;
 mod embedding;
 mod environment;

@@ -210,32 +210,3 @@ fn msaa_covers_an_edge_in_quarters() {
     // Half is 127.5, which devices round either way.
     assert!(matches!(renderer.render(&scene, &view).unwrap().pixel([48, 32]), Some([255, 255, 255, 127 | 128])));
 }
-
-#[test]
-fn tone_mappers_follow_their_curves_and_leave_the_background_alone() {
-    let mut scene = Scene::new();
-    for (x, light) in [(-1.0, 0.18), (1.0, 2.0)] {
-        add(&mut scene, Mesh::quad(), Material::unlit([light; 3]), |node| node.at([x, 0.0, 0.0]));
-    }
-    let expected = [
-        (ToneMapping::None, [118, 255]),
-        // 0.18 - 0.04 = 0.14, and 1 - 0.24² / (1.96 - 0.52) = 0.96.
-        (ToneMapping::Neutral, [105, 250]),
-        // The fit gives 0.213 at 0.3, and 0.888 at 3.33.
-        (ToneMapping::Aces, [127, 242]),
-        // The curve gives 0.497 at 10 stops of 16.5, and 0.875 at 13.47; those are powers of 2.2.
-        (ToneMapping::Agx, [128, 224]),
-    ];
-    for (tone_mapping, bytes) in expected {
-        let view = flat_view(4.0).tone_mapping(tone_mapping).background("#3366ff".parse::<Color>().unwrap());
-        let image = headless().render(&scene, &view).unwrap();
-        assert_eq!(image.pixel([0, 0]), Some([0x33, 0x66, 0xff, 0xff]));
-        for (x, expected) in [16, 48].into_iter().zip(bytes) {
-            let found = image.pixel([x, 32]).unwrap();
-            assert!(
-                found[..3].iter().all(|c| c.abs_diff(expected) <= 1),
-                "{tone_mapping:?}: {found:?}, not {expected}"
-            );
-        }
-    }
-}

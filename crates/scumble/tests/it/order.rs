@@ -234,7 +234,49 @@ fn sort_bias_sort_point_and_submission_each_change_the_blend() {
     let as_submitted = view.clone().blended_sort(BlendedSort::Submission);
     assert_color(centre(&renderer.render_linear(&scene, &as_submitted).unwrap()), blue_over);
     scene.update_properties(red, |properties| properties.sort_bias = Some(1.5)).unwrap();
-    assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), blue_over);
+    assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), red_over);
+    assert_color(centre(&renderer.render_linear(&scene, &view.transparency(Transparency::Sorted)).unwrap()), blue_over);
+}
+
+#[test]
+fn the_default_is_exact_and_a_way_to_sort_chooses_sorted_unless_a_mode_was_set() {
+    use Transparency::{Exact, Sorted, Weighted};
+    let view = || View::new(Camera::default(), [1, 1]);
+    let mut assigned = view();
+    assigned.blended_sort = BlendedSort::Submission;
+    for (view, mode) in [
+        (view(), Exact),
+        (assigned, Sorted),
+        (view().blended_sort(BlendedSort::Depth), Sorted),
+        (view().sort_point(SortPoint::Origin), Sorted),
+        (view().transparency(Exact).blended_sort(BlendedSort::Submission), Exact),
+        (view().sort_point(SortPoint::Origin).transparency(Exact), Exact),
+        (view().transparency(Weighted).sort_point(SortPoint::Origin), Weighted),
+    ] {
+        assert_eq!(view.transparency_in_effect(), mode);
+    }
+}
+
+#[test]
+fn the_least_depth_bias_keeps_a_decal_whole_at_any_angle() {
+    let (mut renderer, mut random) = (headless(), Random::new(5));
+    for tilt in [0.0, 1e-6, 1e-5, 1e-4, 1e-2, 0.5, 1.2] {
+        let turn = glam::Quat::from_scaled_axis(random.vector(-1.0, 1.0).normalize() * tilt);
+        let mut scene = Scene::new();
+        let decal = Material::unlit(Color::RED).depth_bias(1, 1.0);
+        add(&mut scene, Mesh::quad(), decal, |node| {
+            node.at(turn.as_dquat() * glam::DVec3::new(0.1, 0.05, 0.0)).rotated(turn)
+        });
+        let wall =
+            add(&mut scene, Mesh::quad(), Material::unlit(Color::BLUE), |node| node.rotated(turn).scaled([3.0; 3]));
+        for view in [view_from([0.0, 0.0, 3.0]), flat_view(2.0)] {
+            let [alone, on_wall] = [false, true].map(|shown| {
+                scene.set_visible(wall, shown).unwrap();
+                renderer.render_linear(&scene, &view).unwrap().pixels().iter().filter(|pixel| pixel[0] == 1.0).count()
+            });
+            assert!(alone > 100 && alone == on_wall, "{on_wall} of {alone} pixels at a tilt of {tilt}");
+        }
+    }
 }
 
 #[test]

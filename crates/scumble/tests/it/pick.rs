@@ -232,3 +232,22 @@ fn picks_far_from_the_origin_are_within_a_millimetre() {
         }
     }
 }
+
+#[test]
+fn a_later_render_layer_is_picked_over_nearer_blended_ones_and_behind_opaque_ones() {
+    let mut scene = Scene::new();
+    let mut pane = |color: Color, z: f64, render_layer: i16| {
+        add(&mut scene, Mesh::quad(), Material::unlit(color), |node| node.at([0.0, 0.0, z]).render_layer(render_layer))
+    };
+    let blended = [0, 1, 2].map(|layer| pane(Color::RED.with_alpha(0.3), 2.0 - f64::from(layer), layer));
+    let wall = pane(Color::BLUE, 0.5, -1);
+    for mut renderer in both_draw_paths() {
+        for (has_wall, expected) in [(false, blended[2]), (true, blended[1])] {
+            scene.set_visible(wall, has_wall).unwrap();
+            let view = flat_view(2.0);
+            assert_eq!(renderer.pick(&scene, &view, [32, 32]).unwrap().unwrap().node, expected);
+            assert_eq!(renderer.pick_all(&scene, &view, [32, 32]).unwrap()[0].node, expected);
+            assert_eq!(renderer.labels(&scene, &view).unwrap().hit([32, 32]).unwrap().node, expected);
+        }
+    }
+}

@@ -215,3 +215,70 @@ fn exact_transparency_cuts_the_same_samples_as_sorted() {
         assert_eq!(differing(&sorted, &exact, 0.005), 0);
     }
 }
+
+#[test]
+fn a_face_in_the_plane_keeps_all_its_samples() {
+    let mut renderer = headless();
+    for material in [Material::default(), Material::unlit(Color::RED.with_alpha(0.5)), Material::glass(Color::RED)] {
+        let mut scene = Scene::new();
+        add(&mut scene, Mesh::cube(), material, |node| node);
+        for eye in [[1.0, 2.0, 2.0], [-3.0, 0.7, 0.4], [0.3, 0.9, 0.8]] {
+            let whole = view_from(eye).msaa(Msaa::X4).background(Color::TRANSPARENT);
+            let cut = whole.clone().section(Section::new([0.0, 0.5, 0.0], DVec3::Y));
+            let [whole, cut] = [whole, cut].map(|view| renderer.render_linear(&scene, &view).unwrap());
+            assert_eq!(differing(&whole, &cut, 0.005), 0, "from {eye:?}");
+        }
+    }
+}
+
+/// The pixels of cap in a cut through the middle of a mesh, some of whose triangles are turned over.
+fn capped_pixels(mut mesh: Mesh, double_sided: bool, mut is_flipped: impl FnMut(usize) -> bool) -> usize {
+    for (_, corners) in mesh.indices.chunks_mut(3).enumerate().filter(|(number, _)| is_flipped(*number)) {
+        corners.swap(0, 1);
+    }
+    let mut scene = Scene::new();
+    add(&mut scene, mesh, Material::unlit(Color::RED).double_sided(double_sided), |node| node);
+    let image = headless().render_linear(&scene, &flat_view(2.0).section(front().cap_color(Color::GREEN))).unwrap();
+    image.pixels().iter().filter(|pixel| pixel[1] == 1.0).count()
+}
+
+#[test]
+fn flipped_triangles_cost_a_solid_neither_its_cap_nor_its_holes() {
+    for flipped in 0..12 {
+        assert_eq!(capped_pixels(Mesh::cube(), false, |number| number == flipped), 32 * 32);
+    }
+    let mut ring = Mesh::torus();
+    for position in &mut ring.positions {
+        *position = Quat::from_rotation_x(1.55) * *position;
+    }
+    let (sound, mut random) = (capped_pixels(ring.clone(), false, |_| false), Random::new(1));
+    assert!(sound > 300);
+    for share in [0.02, 0.5, 0.9] {
+        assert_eq!(capped_pixels(ring.clone(), false, |_| random.between(0.0, 1.0) < share), sound, "{share}");
+    }
+    assert_eq!(capped_pixels(ring, true, |_| true), sound);
+}
+
+#[test]
+fn a_room_that_is_seen_from_within_has_no_cap() {
+    assert_eq!(capped_pixels(Mesh::cube(), false, |_| true), 0);
+}
+
+#[test]
+fn a_label_is_whole_or_gone_with_its_anchor() {
+    let mut renderer = headless();
+    for label in [
+        r#""text": { "string": "180.1", "size": "20px", "facing_camera": true }"#,
+        r#""text": { "string": "180.1", "size": 0.6 }"#,
+        r#""painter": { "facing_camera": true }, "path": { "rect": [2, 1] }"#,
+    ] {
+        let (scene, _) = load(&format!(r#""nodes": [{{ {label} }}]"#));
+        let whole = flat_view(2.0);
+        let [kept, gone] = [0.1, -0.1].map(|x| whole.clone().section(Section::new([x, 0.0, 0.0], DVec3::X)));
+        let [whole, kept, gone] = [whole, kept, gone].map(|view| {
+            (renderer.render_linear(&scene, &view).unwrap(), renderer.labels(&scene, &view).unwrap().ids(IdKind::Node))
+        });
+        assert!(covered(&whole.0) > 100 && whole == kept, "{label}");
+        assert!(covered(&gone.0) == 0 && gone.1.iter().all(|&id| id == 0), "{label}");
+    }
+}
