@@ -47,7 +47,7 @@ impl Importer<'_> {
     }
 
     /// Models are often passed on with their textures beside them, and the paths of their maker's folders inside.
-    fn find_texture(&self, file: &Path, name: &str) -> Result<PathBuf> {
+    pub fn find_texture(&self, file: &Path, name: &str) -> Result<PathBuf> {
         let folder = self.disk.folder_of(file);
         let beside = |fault: Fault| match name.rsplit_once(['/', '\\']) {
             Some((_, last)) if fault.kind == ErrorKind::NotFound => folder.find("texture", last).or(Err(fault)),

@@ -1,7 +1,10 @@
 //! Makes what files leave out of their meshes: triangles from polygons, normals and tangents.
 
+mod ears;
+mod kd_tree;
 pub(crate) mod normals;
 pub(crate) mod polygons;
+pub(crate) mod subsets;
 pub(crate) mod tangents;
 
 use bytemuck::Pod;

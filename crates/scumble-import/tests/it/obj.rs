@@ -1,31 +1,16 @@
-//! OBJ and MTL.
+//! OBJ: its groups, vertices and normals.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use scumble_import::ErrorKind::Invalid;
-use scumble_scene::{AlphaMode, Texels, TextureSlot, Topology};
+use scumble_scene::Topology;
 
 use crate::fixture::*;
 use crate::plain::corners;
 
-const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\n";
+pub const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\n";
 
 fn obj(text: &str) -> Loaded {
     load("a.obj", text.as_bytes()).unwrap()
-}
-
-/// A triangle named "shape" whose material has these statements.
-fn with_material(folder: &Folder, statements: &str) -> Loaded {
-    folder.write("Modèle 1.obj", format!("mtllib my lib.mtl\n{SQUARE}o shape\nusemtl\tred paint\nf 1/1 2/2 3/3\n"));
-    folder.write("my lib.mtl", format!("\u{feff}newmtl red paint\r\n{statements}\r\n"));
-    folder.load("Modèle 1.obj").unwrap()
-}
-
-#[test]
-fn a_concave_polygon_keeps_its_area_and_its_winding() {
-    // An L of area 3, starting at a corner from which a fan would cover the notch.
-    let loaded = obj("v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 \\\n 4 5 6 # the L\n");
-    let areas: Vec<_> = corners(&loaded).chunks(3).map(|c| (c[1] - c[0]).cross(c[2] - c[0]).z / 2.0).collect();
-    assert!(areas.iter().all(|&area| area >= 0.0) && areas.iter().sum::<f64>() == 3.0, "{areas:?}");
 }
 
 #[test]
@@ -76,63 +61,68 @@ fn an_empty_model_is_a_warning_and_other_text_an_error() {
 }
 
 #[test]
-fn a_material_becomes_metallic_roughness() {
-    let loaded = with_material(&Folder::new(), "\tKd 0.5\nKs 1\nKe 1 2 3\nNs 250\nTr 0.25\nPm 1\nillum 2.0\nmap_Kd");
-    let material = loaded.material();
-    assert_eq!((material.color, material.emissive), ([0.5, 0.5, 0.5, 0.75].into(), [1.0, 2.0, 3.0].into()));
-    assert_eq!((material.roughness, material.metallic, material.name.as_deref()), (0.5, 1.0, Some("red paint")));
-    assert_eq!(loaded.warnings(), [""; 0]);
+fn objects_of_one_name_stay_apart_and_a_hash_may_be_part_of_a_name() {
+    let loaded = obj(&format!("{SQUARE}o Bolt #2\ng head\nf 1 2 3\no Bolt #2 # again\ng head\nf 1 3 4"));
+    assert_eq!(loaded.names(), ["Bolt #2", "head", "Bolt #2", "head"]);
 }
 
 #[test]
-fn a_texture_is_found_however_its_path_is_spelt() {
-    let folder = Folder::new();
-    folder.write("maps/old wood.png", png([1, 2, 3, 255]));
-    for path in [r"maps\old wood.png", r".\Maps\OLD WOOD.PNG", r"C:\Users\me\maps\old wood.png", "maps/old%20wood.png"]
-    {
-        let loaded = with_material(&folder, &format!("Kd 0 0 0\nmap_Kd -s 2 4 1 -o 0.5 -clamp on {path}"));
-        let (material, mesh) = (loaded.material(), loaded.mesh());
-        assert_eq!((loaded.warnings(), material.color), (vec![], [1.0; 3].into()));
-        // The third corner is at (1, 1) in the file, and so at (2.5, 4) with V up.
-        let transform = material.textures[&TextureSlot::Color].uv_transform;
-        assert_eq!(transform.transform_point2(mesh.uvs[0][2]), Vec2::new(2.5, -3.0));
+fn an_index_may_have_a_point_but_no_fraction() {
+    let plain = corners(&obj(&format!("{SQUARE}f 1 2 4")));
+    for face in ["f 1.0 2.0 4.0", "f 1.000000e+00/1.0 2e0/2. -1,0/3", "F 1 2 \\\n 4#last"] {
+        assert_eq!(corners(&obj(&format!("{SQUARE}{face}"))), plain);
+    }
+    let message = r#"a.obj: line 8, column 1: "2.5" is not an index: "f 1 2.5 4""#;
+    assert_error(load("a.obj", format!("{SQUARE}f 1 2.5 4").as_bytes()), Invalid, message);
+}
+
+#[test]
+fn the_range_of_vertex_colours_is_that_of_the_whole_file() {
+    let loaded = obj("v 0 0 0 1 1 1\nv 1 0 0 255 0 0\no shape\np 1\no other\np 2");
+    // One 255th, on the straight part of the sRGB curve.
+    assert!((loaded.mesh().colors[0][0] - 1.0 / 255.0 / 12.92).abs() < 1e-7);
+}
+
+/// The normals at the origin of two triangles that meet there at right angles of their own, bent by `degrees`.
+fn normals_at_fold(degrees: f32, first: &str, second: &str) -> Vec<Vec3> {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let loaded = obj(&format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 {} {}\nv 0 0 0\n{first}\n{second}", -cos, -sin));
+    let mut normals = Vec::new();
+    for (_, mesh) in loaded.scene.meshes() {
+        let at_origin = mesh.indices.iter().filter(|&&index| mesh.positions[index as usize] == Vec3::ZERO);
+        normals.extend(at_origin.map(|&index| mesh.normals[index as usize]));
+    }
+    normals
+}
+
+#[test]
+fn smoothing_groups_overrule_the_crease_angle() {
+    let cases = [
+        (90.0, "s 1\nf 1 2 3", "f 2 1 4", [45.0, 45.0]),
+        (90.0, "s on\nf 1 2 3", "usemtl other\nf 2 1 4", [45.0, 45.0]),
+        (20.0, "s 1\nf 1 2 3", "s 2\nf 2 1 4", [0.0, 20.0]),
+        (20.0, "s off\nf 1 2 3", "f 2 1 4", [0.0, 20.0]),
+        (20.0, "s 0\nf 1 2 3", "f 2 1 4", [0.0, 20.0]),
+        // Faces that only touch, and the two sides of a sheet.
+        (90.0, "s 1\nf 1 2 3", "f 2 5 4", [0.0, 90.0]),
+        (20.0, "s 1\nf 1 2 3", "f 2 5 4", [10.0, 10.0]),
+        (180.0, "s 1\nf 1 2 3", "f 2 1 4", [0.0, 180.0]),
+    ];
+    for (bend, first, second, expected) in cases {
+        let expected =
+            expected.map(|degrees: f32| Vec3::new(0.0, -degrees.to_radians().sin(), degrees.to_radians().cos()));
+        let found = normals_at_fold(bend, first, second);
+        assert!((0..2).all(|n| found[n].abs_diff_eq(expected[n], 1e-5)), "{first} {second}: {found:?}");
     }
 }
 
 #[test]
-fn opacity_joins_the_colour_and_only_a_blue_bump_map_is_normals() {
-    let folder = Folder::new();
-    folder.write("leaf.png", png([10, 200, 30, 255])).write("grey.png", png([128, 128, 128, 255]));
-    folder.write("blue.png", png([128, 128, 255, 255]));
-    let loaded = with_material(&folder, "map_Kd leaf.png\nmap_d grey.png\nbump grey.png");
-    let textures: Vec<_> = loaded.scene.textures().map(|(_, texture)| &texture.texels).collect();
-    assert_eq!(textures, [&Texels::Rgba8(vec![10, 200, 30, 128])]);
-    assert_eq!(loaded.material().alpha_mode, AlphaMode::Blend);
-
-    let loaded = with_material(&folder, "map_Bump -bm 0.5 blue.png");
-    assert_eq!((loaded.material().normal_scale, &loaded.mesh().tangents[..]), (0.5, &[[1.0, 0.0, 0.0, 1.0]; 3][..]));
-}
-
-#[test]
-fn a_missing_texture_or_library_is_one_warning_and_the_model_shows() {
-    let folder = Folder::new();
-    let warnings = |loaded: Loaded| {
-        assert_eq!(corners(&loaded).len(), 3);
-        loaded.warnings().iter().map(|warning| folder.shorten(warning)).collect::<Vec<_>>()
-    };
-    let expected = r#"DIR/my lib.mtl: texture "gone.png" not found (looked in DIR); it is left out"#;
-    assert_eq!(warnings(with_material(&folder, "map_Kd gone.png")), [expected]);
-    folder.write("a.obj", format!("mtllib gone.mtl\n{SQUARE}usemtl red\nf 1 2 3"));
-    let expected = r#"DIR/a.obj: material library "gone.mtl" not found (looked in DIR); its materials are left out"#;
-    assert_eq!(warnings(folder.load("a.obj").unwrap()), [expected]);
-}
-
-#[test]
-fn a_texture_may_lie_beside_the_library_and_an_invisible_material_is_a_warning() {
-    let folder = Folder::new();
-    folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nusemtl m\np 1").write("wood.png", png([1; 4]));
-    let loaded = folder.write("a.mtl", "newmtl m\nTr 1\nmap_Kd ..\\maps\\wood.png").load("a.obj").unwrap();
-    assert_eq!(loaded.scene.textures().count(), 1);
-    let warning = r#"DIR/a.mtl: material "m" is fully transparent; if it should be opaque, give it "d 1""#;
-    assert_eq!(folder.shorten(loaded.warnings().concat()), warning);
+fn whatever_is_left_out_is_named() {
+    let loaded = obj(&format!("{SQUARE}v 0 0 0 0 0 -1\nlod 3\ncall other.obj\nlod 4\nf 1 2 3\nf 1"));
+    let expected = [
+        "a.obj: the numbers after its vertices' positions are no colours, and are ignored",
+        r#"a.obj: these statements are ignored: "lod", "call""#,
+        "a.obj: faces or lines with too few corners are left out; it has 1",
+    ];
+    assert_eq!(loaded.warnings(), expected);
 }

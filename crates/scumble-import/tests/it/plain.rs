@@ -1,4 +1,4 @@
-//! STL and PLY, and what they share with OBJ: normals, precision, the up axis, and files as people save them.
+//! What STL, OBJ and PLY share: numbers, normals, precision, the up axis, and files as people save them.
 
 use std::fmt::Write;
 
@@ -8,21 +8,20 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use scumble_import::ErrorKind::{Invalid, Truncated};
 use scumble_import::{Options, UpAxis};
-use scumble_scene::{AlphaMode, Topology};
 use serde_json::json;
 
 use crate::exercise::exercise;
 use crate::fixture::*;
 
-type Triangle = [[f64; 3]; 3];
+pub type Triangle = [[f64; 3]; 3];
 
 /// Two triangles that meet along the X axis, the second tilted by `degrees`.
-fn hinge(degrees: f64) -> [Triangle; 2] {
+pub fn hinge(degrees: f64) -> [Triangle; 2] {
     let (sin, cos) = degrees.to_radians().sin_cos();
     [[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[1.0, 0.0, 0.0], [0.0, 0.0, 0.0], [0.0, -cos, -sin]]]
 }
 
-fn text_stl(triangles: &[Triangle]) -> String {
+pub fn text_stl(triangles: &[Triangle]) -> String {
     let mut text = "solid part\n".to_owned();
     for corners in triangles {
         text += "  facet normal 0 0 0\n    outer loop\n";
@@ -32,7 +31,7 @@ fn text_stl(triangles: &[Triangle]) -> String {
     text + "endsolid part\n"
 }
 
-fn binary_stl(header: &str, triangles: &[Triangle]) -> Vec<u8> {
+pub fn binary_stl(header: &str, triangles: &[Triangle]) -> Vec<u8> {
     let mut file = format!("{header:80}").into_bytes();
     file.extend((triangles.len() as u32).to_le_bytes());
     for corners in triangles {
@@ -99,14 +98,14 @@ pub fn corners(loaded: &Loaded) -> Vec<DVec3> {
 }
 
 #[track_caller]
-fn assert_shows(loaded: &Loaded, triangles: &[Triangle]) {
+pub fn assert_shows(loaded: &Loaded, triangles: &[Triangle]) {
     let (found, expected) = (corners(loaded), triangles.as_flattened());
     let near = found.iter().zip(expected).all(|(a, &b)| a.abs_diff_eq(b.into(), 1e-6));
     assert!(near && found.len() == expected.len(), "{found:?} is not {expected:?}");
     assert_eq!(loaded.warnings(), [""; 0]);
 }
 
-fn only_mesh(loaded: &Loaded) -> &scumble_scene::Mesh {
+pub fn only_mesh(loaded: &Loaded) -> &scumble_scene::Mesh {
     loaded.scene.meshes().next().unwrap().1
 }
 
@@ -169,62 +168,12 @@ fn the_up_axis_turns_a_model_upright() {
 }
 
 #[test]
-fn a_text_stl_may_have_several_solids_in_capitals_with_broken_normals() {
-    let [first, second] = hinge(50.0).map(|triangle| text_stl(&[triangle]));
-    let text = first.replace("solid part", "solid").replace("normal 0", "normal -1.#IND") + &second.to_uppercase();
-    let loaded = load("a.stl", text.as_bytes()).unwrap();
-    assert_shows(&loaded, &hinge(50.0));
-    assert_eq!(loaded.names(), ["a", "PART"]);
-}
-
-#[test]
-fn a_text_stl_may_have_a_colour_and_its_spaces_elsewhere() {
-    let text = text_stl(&hinge(50.0)).replace("solid ", "solid").replacen('\n', "\ncolor 1 0 0\n", 1);
-    let text = text.replace("endloop", "end loop").replace("endfacet", "end facet").replace("outer loop", "outerloop");
-    assert_shows(&load("a.stl", text.as_bytes()).unwrap(), &hinge(50.0));
-}
-
-#[test]
-fn a_ply_header_may_have_remarks_and_properties_of_any_name_and_size() {
-    let header = |format: &str, index: &str| {
-        format!(
-            "ply\nformat {format} 1\nMade by me\ncomment up to end_header\nelement vertex 1\nproperty uint64 3d id\n\
-            property float x\nproperty half größe\nproperty float y\nproperty float z\n\
-            element face 1\nproperty list uchar {index} vertex_indices\nend_header\n"
-        )
-    };
-    let [x, y, z] = [1f32, 2.0, 3.0].map(f32::to_le_bytes);
-    let binary = |index| {
-        [header("binary_little_endian", index).as_bytes(), &[9; 8], &x, &[9; 2], &y, &z, &[3, 0, 0, 0]].concat()
-    };
-    for file in [(header("ascii", "int64") + "9 1 0.5 2 3\n3 0 0 0").into_bytes(), binary("uchar")] {
-        assert_eq!(load("a.ply", &file).unwrap().scene.bounds().min.to_array(), [1.0, 2.0, 3.0]);
-    }
-    assert_eq!(load("a.ply", &binary("int64")).unwrap_err().line(), Some(12));
-    assert_eq!(
-        load("a.ply", header("ascii", "int").replace("property half", "proprety half").as_bytes()).unwrap_err().line(),
-        Some(8)
-    );
-}
-
-#[test]
-fn a_binary_stl_may_have_no_count_or_bytes_to_spare() {
-    let mut file = binary_stl("solid", &hinge(50.0));
-    assert_shows(&load("a.stl", &[&file[..], b"\r\n"].concat()).unwrap(), &hinge(50.0));
-    file[80] = 1;
-    let warning = "a.stl: 50 bytes follow the facets that its header counts; they are ignored";
-    assert_eq!(load("a.stl", &file).unwrap().warnings(), [warning]);
-    file[80] = 0;
-    assert_shows(&load("a.stl", &file).unwrap(), &hinge(50.0));
-}
-
-#[test]
 fn a_file_that_is_cut_short_or_misspelt_says_where() {
     for (name, file) in every_format(&hinge(90.0)).into_iter().filter(|(name, _)| *name != "a.obj") {
         assert_eq!(load(name, &file[..file.len() - 16]).unwrap_err().kind(), Truncated, "{name}");
     }
-    let text = text_stl(&hinge(90.0)).replacen("vertex 1 ", "vertex 1,5 ", 1);
-    let message = r#"a.stl: line 5, column 1: a vertex needs three numbers: "vertex 1,5 0 0"; numbers need a decimal point, not a comma"#;
+    let text = text_stl(&hinge(90.0)).replacen("vertex 1 ", "vertex one ", 1);
+    let message = r#"a.stl: line 5, column 1: "one" is not a number: "vertex one 0 0""#;
     assert_error(load("a.stl", text.as_bytes()), Invalid, message);
     let text = String::from_utf8(ply("ascii", &hinge(90.0))).unwrap();
     let message = "a.ply: face 1: index 6 is not among the 6 vertices";
@@ -234,39 +183,60 @@ fn a_file_that_is_cut_short_or_misspelt_says_where() {
     assert!(load("a.ply", text.replace("vertex 6", "vertex 4000000000").as_bytes()).is_err());
 }
 
-fn text_ply(rest: &str) -> Loaded {
-    let start = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n";
-    load("a.ply", format!("{start}{rest}").as_bytes()).unwrap()
+/// The text formats of one triangle, whose second corner has the X that is written here.
+fn with_x(x: &str, y: &str) -> Vec<(&'static str, String)> {
+    let files = every_format(&[[[0.0, 8.0, 0.0], [7.0, 0.0, 0.0], [0.0, 0.0, 9.0]]]).into_iter().take(3);
+    let respell =
+        |file| String::from_utf8(file).unwrap().replace("7 ", &format!("{x} ")).replace(" 8 ", &format!(" {y} "));
+    files.map(|(name, file)| (name, respell(file))).collect()
 }
 
 #[test]
-fn a_ply_without_faces_is_a_point_cloud_with_srgb_colours() {
-    for (kind, full, grey) in [("uchar", "255", "188"), ("ushort", "65535", "48316"), ("float", "1", "0.73725")] {
-        let header = ["red", "green", "blue", "scalar_Scan.Angle(°)"].map(|name| format!("property {kind} {name}\n"));
-        let rows = format!("0 0 0 {full} 0 {grey} 7\nnan nan nan 0 0 0 7\n1 0 0 0 0 0 7\n1 1 0 0 0 0 7\n");
-        let loaded = text_ply(&format!("{}end_header\n{rows}", header.concat()));
-        let mesh = only_mesh(&loaded);
-        assert_eq!((mesh.topology, &mesh.indices[..], mesh.normals.len()), (Topology::Points, &[0, 1, 2, 3][..], 0));
-        assert!(glam::Vec4::from(mesh.colors[0]).abs_diff_eq([1.0, 0.0, 0.503, 1.0].into(), 1e-3), "{kind}");
-        assert_eq!(loaded.scene.bounds().size(), DVec3::new(1.0, 1.0, 0.0));
+fn numbers_may_be_spelt_in_any_locale() {
+    let spellings =
+        [("1,5", 1.5), ("-1,500", -1.5), ("1,5e+002", 150.0), ("−0,25", -0.25), ("1.5D+01", 15.0), ("2.5,", 2.5)];
+    for (spelling, x) in spellings {
+        for (name, text) in with_x(spelling, "8") {
+            assert_shows(&load(name, text.as_bytes()).unwrap(), &[[[0.0, 8.0, 0.0], [x, 0.0, 0.0], [0.0, 0.0, 9.0]]]);
+        }
     }
 }
 
 #[test]
-fn a_ply_may_have_face_colours_strips_or_edges() {
-    let square = "end_header\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n";
-    let list = "property list uchar int vertex_indices\n";
-    let colors = ["red", "green", "blue", "alpha"].map(|name| format!("property uchar {name}\n")).concat();
-    let faces = text_ply(&format!("element face 2\n{list}{colors}{square}3 0 1 2 255 0 0 255\n3 2 1 3 0 0 255 51\n"));
-    let mesh = only_mesh(&faces);
-    let found: Vec<_> = mesh.indices.iter().map(|&index| mesh.colors[index as usize]).collect();
-    assert_eq!(found, [[[1.0, 0.0, 0.0, 1.0]; 3], [[0.0, 0.0, 1.0, 0.2]; 3]].concat());
-    assert_eq!(faces.scene.materials().next().unwrap().1.alpha_mode, AlphaMode::Blend);
+fn a_comma_that_may_group_thousands_is_an_error() {
+    for (x, y) in [("1,234", "0.5"), ("1,234.5", "8"), ("1,234,567", "8")] {
+        for (name, text) in with_x(x, y) {
+            let error = load(name, text.as_bytes()).unwrap_err();
+            let message = error.to_string();
+            assert!(error.line().is_some() && message.contains(x) && message.contains("comma"), "{message}");
+        }
+    }
+    for (name, text) in with_x("0,234", "0.5") {
+        assert_eq!(corners(&load(name, text.as_bytes()).unwrap())[1].x as f32, 0.234);
+    }
+}
 
-    let strip = text_ply(&format!("element tristrips 1\n{list}{square}5 0 1 2 3 -1\n"));
-    assert_eq!(corners(&strip), corners(&faces));
-    let edges = text_ply(&format!("element edge 1\nproperty int vertex1\nproperty int vertex2\n{square}0 3\n"));
-    assert_eq!((only_mesh(&edges).topology, &only_mesh(&edges).indices[..]), (Topology::Lines, &[0, 3][..]));
+#[test]
+fn what_is_not_finite_is_a_warning_however_it_is_spelt() {
+    for x in ["nan", "-nan(ind)", "1.#QNAN0", "-1.#IND00e+000", "1,#INF", "-1.#J", "Infinity", "-∞", "1e999"] {
+        for (name, text) in with_x(x, "8") {
+            let loaded = load(name, text.as_bytes()).unwrap();
+            let what = "triangles, lines or points with a position that is not finite (NaN or infinite)";
+            assert_eq!(loaded.warnings(), [format!("{name}: {what} are not drawn; it has 1")]);
+            assert_eq!(loaded.scene.bounds().size(), DVec3::new(0.0, 8.0, 9.0));
+        }
+    }
+}
+
+#[test]
+fn comments_may_stand_on_any_line_and_after_any() {
+    for (name, file) in &every_format(&hinge(90.0))[..3] {
+        let text = str::from_utf8(file).unwrap();
+        for comment in ["\n# vertex 1 2 3\n", " # solid\n", "\n// note\n"] {
+            let text = format!("# in millimetres\n{}", text.replace('\n', comment));
+            assert_shows(&load(name, text.as_bytes()).unwrap(), &hinge(90.0));
+        }
+    }
 }
 
 proptest! {

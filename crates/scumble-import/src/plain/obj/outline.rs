@@ -1,220 +1,303 @@
-//! The first pass over an OBJ file: it sorts the faces into groups, and respells the geometry for the library.
-//!
-//! The library knows neither objects that hold groups, nor points and polylines, nor faces with differing attributes.
-//! So each run of like elements is handed to it as a group of its own, named by the number of its [`Batch`].
+//! Reads an OBJ file's statements: its vertices, and its faces, lines and points sorted into groups.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fmt::Write;
 
+use glam::{DVec3, Vec2, Vec3};
 use scumble_scene::Topology;
 
+use super::statements::{lowercase, statements};
 use crate::error::Result;
-use crate::plain::{bad_line, keyword, lines};
+use crate::geometry::normals::Smoothing;
+use crate::plain::colors::{self, NO_ALPHA};
+use crate::plain::numbered::Numbered;
+use crate::plain::numbers::{Numbers, whole};
+use crate::plain::text::{self, Line, keyword, quoted, values};
+
+/// What the corners of all groups refer to.
+#[derive(Default)]
+pub(super) struct Vertices {
+    pub positions: Vec<DVec3>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    /// Linear, for the positions up to the last that has one.
+    pub colors: Vec<Option<[f32; 4]>>,
+}
 
 /// An object (`o`) or a group (`g`). The one with no name holds what comes before any.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Default)]
 pub(super) struct Group {
     pub parent: Option<usize>,
     pub name: Option<String>,
+    pub elements: Vec<Element>,
+    /// Those of all its elements.
+    pub corners: Vec<Corner>,
+    /// Whether it or a group in it has an element.
+    pub is_used: bool,
 }
 
-/// The elements that can share a mesh.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Batch {
-    pub group: usize,
-    pub material: Option<usize>,
+/// A polygon, a polyline or a list of points.
+pub(super) struct Element {
     pub topology: Topology,
-    /// Whether corners have texture coordinates, and normals.
-    attributes: [bool; 2],
+    pub corners: std::ops::Range<usize>,
+    pub material: Option<u32>,
+    pub smoothing: Smoothing,
 }
 
-/// Distinct values, numbered in the order in which they first appear.
-pub(super) struct Numbered<T> {
-    pub values: Vec<T>,
-    numbers: HashMap<T, usize>,
-}
-
-impl<T> Default for Numbered<T> {
-    fn default() -> Self {
-        Self { values: Vec::new(), numbers: HashMap::new() }
-    }
-}
-
-impl<T: Clone + Eq + std::hash::Hash> Numbered<T> {
-    fn number(&mut self, value: T) -> usize {
-        *self.numbers.entry(value).or_insert_with_key(|value| {
-            self.values.push(value.clone());
-            self.values.len() - 1
-        })
-    }
+/// Places in [`Vertices`].
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub position: u32,
+    pub uv: Option<u32>,
+    pub normal: Option<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Outline {
+    pub vertices: Vertices,
     /// Parents come first.
-    pub groups: Numbered<Group>,
-    pub batches: Numbered<Batch>,
+    pub groups: Vec<Group>,
+    /// What follows each `usemtl` and `mtllib`, with any comment.
     pub materials: Numbered<String>,
     pub libraries: Numbered<String>,
     pub has_curves: bool,
-    /// Vertex data, and then elements, so that no face comes before its vertices.
-    pub vertices: String,
-    pub elements: String,
-
-    /// How many positions, texture coordinates and normals there are so far, and in all.
-    counts: [usize; 3],
-    totals: [usize; 3],
-    colored: bool,
-    object: Option<usize>,
-    group: Option<usize>,
-    material: Option<usize>,
-    batch: Option<Batch>,
+    /// Whether positions are followed by numbers that are no colours, such as normals.
+    pub has_other_numbers: bool,
+    /// The keywords of the statements that have no effect.
+    pub ignored: Numbered<String>,
+    /// How many faces and lines had too few corners.
+    pub incomplete: usize,
 }
 
-const VERTEX_DATA: [&str; 3] = ["v", "vt", "vn"];
+/// The statements that only serve free-form curves and surfaces.
+const FREE_FORM: [&str; 16] = [
+    "vp", "cstype", "deg", "bmat", "step", "curv2", "parm", "trim", "hole", "scrv", "sp", "end", "con", "mg", "ctech",
+    "stech",
+];
 
 impl Outline {
     pub fn of(text: &str) -> Result<Self> {
-        let mut outline = Self::default();
-        for (_, statement) in statements(text) {
-            let (word, rest) = keyword(&statement);
-            if let Some(kind) = VERTEX_DATA.iter().position(|&known| known == word) {
-                outline.totals[kind] += 1;
-                outline.colored |= kind == 0 && words(rest).nth(5).is_some();
+        let mut reader = Reader::default();
+        // A face may come before its vertices.
+        for statement in statements(text) {
+            match &*lowercase(keyword(statement.line().text).0) {
+                "v" => reader.totals.positions += 1,
+                "vt" => reader.totals.uvs += 1,
+                "vn" => reader.totals.normals += 1,
+                _ => {}
             }
         }
-        for (number, statement) in statements(text) {
-            outline.add(&statement).map_err(|cause| bad_line(number, &statement, cause))?;
+        for statement in statements(text) {
+            reader.add(statement.line())?;
         }
-        // A file that holds anything else and no geometry, such as a web page, is no empty model.
-        let is_empty = |statement: &str| ["o", "g", "s", "mtllib", "usemtl"].contains(&keyword(statement).0);
-        if outline.totals[0] == 0
-            && let Some((number, statement)) = statements(text).find(|(_, statement)| !is_empty(statement))
-        {
-            return Err(bad_line(number, &statement, "the file has no vertices, and does not look like OBJ"));
-        }
-        // Vertices alone are a point cloud.
-        if outline.batches.values.is_empty() && !outline.has_curves {
-            let [positions, _, normals] = outline.totals;
-            for n in 1..=positions {
-                outline.add_element(Topology::Points, &[[n, 0, if normals == positions { n } else { 0 }]]);
-            }
-        }
-        Ok(outline)
+        reader.finish()
     }
+}
 
-    fn add(&mut self, statement: &str) -> Result<(), String> {
-        let (word, rest) = keyword(statement);
-        let name = (!rest.is_empty()).then(|| rest.to_owned());
-        match word {
-            "v" => self.add_vertex_data(0, rest)?,
-            "vt" => self.add_vertex_data(1, rest)?,
-            "vn" => self.add_vertex_data(2, rest)?,
-            "f" | "l" | "p" => {
-                let corners: Vec<_> = words(rest).map(|word| self.corner(word)).collect::<Result<_, _>>()?;
-                match word {
-                    "f" if corners.len() >= 3 => self.add_element(Topology::Triangles, &corners),
-                    "p" => corners.chunks(1).for_each(|point| self.add_element(Topology::Points, point)),
-                    _ => corners.windows(2).for_each(|ends| self.add_element(Topology::Lines, ends)),
-                }
+#[derive(Default)]
+struct Totals {
+    positions: usize,
+    uvs: usize,
+    normals: usize,
+}
+
+#[derive(Default)]
+struct Reader {
+    outline: Outline,
+    numbers: Numbers,
+    totals: Totals,
+    /// The colours as they are written, and the vertex of each.
+    colors: Vec<[f32; 4]>,
+    colored: Vec<usize>,
+    /// The groups that can be resumed, by their object and name.
+    named_groups: HashMap<(Option<usize>, Option<String>), usize>,
+    smoothing_groups: Numbered<String>,
+
+    object: Option<usize>,
+    group: Option<usize>,
+    material: Option<u32>,
+    smoothing: Smoothing,
+}
+
+impl Reader {
+    fn add(&mut self, line: Line<'_>) -> Result<()> {
+        let (word, rest) = keyword(line.text);
+        let name = || Some(text::name(rest).to_owned()).filter(|name| !name.is_empty());
+        match &*lowercase(word) {
+            "v" => self.add_position(line, rest)?,
+            "vt" => {
+                let ([u, v], _) = self.read_numbers(line, rest, 1)?;
+                self.outline.vertices.uvs.push(Vec2::new(u as f32, (1.0 - v) as f32));
             }
+            "vn" => {
+                let (normal, _) = self.read_numbers(line, rest, 3)?;
+                self.outline.vertices.normals.push(DVec3::from_array(normal).as_vec3());
+            }
+            "f" | "fo" => self.read_element(Topology::Triangles, line, rest)?,
+            "l" => self.read_element(Topology::Lines, line, rest)?,
+            "p" => self.read_element(Topology::Points, line, rest)?,
+            // Objects may share a name, as the bolts of a machine do. A group's name resumes it.
             "o" => {
-                self.object = name.map(|name| self.groups.number(Group { parent: None, name: Some(name) }));
-                self.group = None;
+                self.object = name().map(|name| self.add_group(None, Some(name)));
+                self.group = self.object;
             }
-            "g" => self.group = name.map(|name| self.groups.number(Group { parent: self.object, name: Some(name) })),
-            "usemtl" => self.material = name.map(|name| self.materials.number(name)),
-            "mtllib" => name.into_iter().for_each(|name| _ = self.libraries.number(name)),
-            "curv" | "surf" => self.has_curves = true,
-            _ => {}
+            "g" => self.group = name().map(|name| self.named_group(Some(name))).or(self.object),
+            "s" => self.smoothing = self.smoothing_of(values(rest).next().unwrap_or("off")),
+            "usemtl" => self.material = name().map(|_| self.outline.materials.number(rest.to_owned())),
+            "mtllib" if name().is_none() => {}
+            "mtllib" => _ = self.outline.libraries.number(rest.to_owned()),
+            // A file that holds anything else and no geometry, such as a web page, is no empty model.
+            _ if self.totals.positions == 0 => {
+                return Err(line.fault("the file has no vertices, and does not look like OBJ"));
+            }
+            "curv" | "surf" => self.outline.has_curves = true,
+            other if FREE_FORM.contains(&other) => self.outline.has_curves |= other == "curv2",
+            _ => _ = self.outline.ignored.number(word.to_owned()),
         }
         Ok(())
     }
 
-    fn add_vertex_data(&mut self, kind: usize, rest: &str) -> Result<(), String> {
-        let (mut numbers, mut count) = (["0", "0", "0", "", "", ""], 0);
-        for word in words(rest).take(6) {
-            numbers[count] = match word.parse::<f64>() {
-                Ok(_) => word,
-                // How Microsoft's C library prints what is no number: "1.#QNAN", "-1.#IND" or "-nan(ind)".
-                Err(_) if word.contains(".#") || word.contains("nan(") => "nan",
-                Err(_) => return Err(format!("{word:?} is not a number")),
-            };
+    /// Up to `N` numbers, and how many there were.
+    fn read_numbers<const N: usize>(&mut self, line: Line<'_>, rest: &str, least: usize) -> Result<([f64; N], usize)> {
+        let mut numbers = [0.0; N];
+        let mut count = 0;
+        for word in values(rest).take(N) {
+            numbers[count] = self.numbers.read(word, line)?;
             count += 1;
         }
-        if count < [3, 1, 3][kind] {
-            return Err("it has too few numbers".to_owned());
+        if count < least { Err(line.fault("it has too few numbers")) } else { Ok((numbers, count)) }
+    }
+
+    fn add_position(&mut self, line: Line<'_>, rest: &str) -> Result<()> {
+        let ([x, y, z, r, g, b, a, ..], count) = self.read_numbers::<8>(line, rest, 3)?;
+        match count {
+            // A fourth number is a weight for curves.
+            3 | 4 => {}
+            6 | 7 => {
+                self.colors.push([r as f32, g as f32, b as f32, if count == 7 { a as f32 } else { NO_ALPHA }]);
+                self.colored.push(self.outline.vertices.positions.len());
+            }
+            _ => self.outline.has_other_numbers = true,
         }
-        // A fourth number is a weight for curves. A vertex with no colour among those with one is marked by -1.
-        if count < 6 {
-            numbers[3..].fill("-1");
-        }
-        self.vertices.push_str(VERTEX_DATA[kind]);
-        let kept = [if self.colored { 6 } else { 3 }, 2, 3][kind];
-        self.vertices.extend(numbers[..kept].iter().flat_map(|number| [" ", number]).chain(["\n"]));
-        self.counts[kind] += 1;
+        self.outline.vertices.positions.push(DVec3::new(x, y, z));
         Ok(())
     }
 
-    /// The position, texture coordinates and normal that a corner names, counted from 1; 0 for none.
-    fn corner(&self, word: &str) -> Result<[usize; 3], String> {
-        let mut corner = [0; 3];
-        for (kind, text) in word.split('/').take(3).enumerate().filter(|(kind, text)| *kind == 0 || !text.is_empty()) {
-            let index: isize = text.parse().map_err(|_| format!("{word:?} is not an index"))?;
-            let (total, noun) = (self.totals[kind], ["vertex", "texture coordinate", "normal"][kind]);
-            corner[kind] = match if index < 0 {
-                (self.counts[kind] + 1).checked_add_signed(index)
-            } else {
-                Some(index as usize)
-            } {
-                Some(found) if (1..=total).contains(&found) => found,
-                // Exporters write indices for attributes that they leave out.
-                _ if kind > 0 && (total == 0 || index == 0) => 0,
-                _ => return Err(format!("{noun} {index} does not exist (the file has {total}, counted from 1)")),
-            };
+    fn smoothing_of(&mut self, word: &str) -> Smoothing {
+        if whole(word) == Some(0) || ["off", "null"].contains(&&*lowercase(word)) {
+            return Smoothing::Polygon(0);
         }
-        Ok(corner)
+        Smoothing::Group(self.smoothing_groups.number(word.to_owned()))
     }
 
-    fn add_element(&mut self, topology: Topology, corners: &[[usize; 3]]) {
-        let attributes = [1, 2].map(|kind| corners.iter().all(|corner| corner[kind] > 0));
-        let group =
-            self.group.or(self.object).unwrap_or_else(|| self.groups.number(Group { parent: None, name: None }));
-        self.group = Some(group);
-        let batch = Batch { group, material: self.material, topology, attributes };
-        if self.batch.replace(batch) != Some(batch) {
-            _ = writeln!(self.elements, "g {}", self.batches.number(batch));
+    fn add_group(&mut self, parent: Option<usize>, name: Option<String>) -> usize {
+        self.outline.groups.push(Group { parent, name, ..Group::default() });
+        self.outline.groups.len() - 1
+    }
+
+    /// The group of this name in the current object.
+    fn named_group(&mut self, name: Option<String>) -> usize {
+        let key = (self.object, name);
+        if let Some(&group) = self.named_groups.get(&key) {
+            return group;
         }
-        self.elements.push('f');
-        for [position, uv, normal] in corners {
-            _ = match attributes {
-                [false, false] => write!(self.elements, " {position}"),
-                [true, false] => write!(self.elements, " {position}/{uv}"),
-                [false, true] => write!(self.elements, " {position}//{normal}"),
-                [true, true] => write!(self.elements, " {position}/{uv}/{normal}"),
-            };
+        let group = self.add_group(self.object, key.1.clone());
+        self.named_groups.insert(key, group);
+        group
+    }
+
+    fn current_group(&mut self) -> usize {
+        let group = self.group.unwrap_or_else(|| self.named_group(None));
+        *self.group.insert(group)
+    }
+
+    fn read_element(&mut self, topology: Topology, line: Line<'_>, rest: &str) -> Result<()> {
+        let group = self.current_group();
+        let start = self.outline.groups[group].corners.len();
+        for word in values(rest) {
+            let corner = self.corner(word).map_err(|cause| line.fault(cause))?;
+            self.outline.groups[group].corners.push(corner);
         }
-        self.elements.push('\n');
+        self.end_element(topology, group, start);
+        Ok(())
+    }
+
+    /// Makes an element of a group's corners from `start` on.
+    fn end_element(&mut self, topology: Topology, group: usize, start: usize) {
+        let groups = &mut self.outline.groups;
+        let corners = start..groups[group].corners.len();
+        // Some programs write a loose edge as a face.
+        let topology = if topology == Topology::Triangles && corners.len() == 2 { Topology::Lines } else { topology };
+        if corners.len() < topology.corners() as usize {
+            groups[group].corners.truncate(start);
+            self.outline.incomplete += 1;
+            return;
+        }
+        let smoothing = match self.smoothing {
+            Smoothing::Polygon(_) => Smoothing::Polygon(groups[group].elements.len() as u32),
+            other => other,
+        };
+        groups[group].elements.push(Element { topology, corners, material: self.material, smoothing });
+        groups[group].is_used = true;
+        if let Some(parent) = groups[group].parent {
+            groups[parent].is_used = true;
+        }
+    }
+
+    fn corner(&self, word: &str) -> Result<Corner, String> {
+        let (vertices, totals) = (&self.outline.vertices, &self.totals);
+        let index = |text: &str| whole(text).ok_or_else(|| format!("{} is not an index", quoted(word)));
+        let attribute = |text: Option<&str>, noun, so_far, total| match text.filter(|text| !text.is_empty()).map(index)
+        {
+            // Exporters write indices for attributes that they leave out.
+            None | Some(Ok(0)) => Ok(None),
+            Some(Ok(_)) if total == 0 => Ok(None),
+            Some(index) => place(index?, noun, so_far, total).map(Some),
+        };
+        let mut texts = word.split('/');
+        let position = index(texts.next().unwrap_or_default())?;
+        Ok(Corner {
+            position: place(position, "vertex", vertices.positions.len(), totals.positions)?,
+            uv: attribute(texts.next(), "texture coordinate", vertices.uvs.len(), totals.uvs)?,
+            normal: attribute(texts.next(), "normal", vertices.normals.len(), totals.normals)?,
+        })
+    }
+
+    fn finish(mut self) -> Result<Outline> {
+        let has_elements = self.outline.groups.iter().any(|group| group.is_used);
+        if !has_elements && !self.outline.has_curves && self.totals.positions > 0 {
+            self.add_point_cloud();
+        }
+        self.add_colors();
+        self.numbers.finish()?;
+        Ok(self.outline)
+    }
+
+    fn add_point_cloud(&mut self) {
+        let group = self.current_group();
+        let has_normals = self.totals.normals == self.totals.positions;
+        let corner = |position| Corner { position, uv: None, normal: has_normals.then_some(position) };
+        self.outline.groups[group].corners = (0..self.totals.positions as u32).map(corner).collect();
+        self.end_element(Topology::Points, group, 0);
+    }
+
+    fn add_colors(&mut self) {
+        // Point clouds may have their normals in this place.
+        if self.colors.iter().any(|color| color[..3].iter().any(|&value| value < -0.25)) {
+            self.outline.has_other_numbers = true;
+            return;
+        }
+        colors::decode(&mut self.colors, false);
+        let colors = &mut self.outline.vertices.colors;
+        for (&vertex, &color) in self.colored.iter().zip(&self.colors) {
+            colors.resize(vertex, None);
+            colors.push(Some(color));
+        }
     }
 }
 
-/// The words before any comment.
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split_whitespace().take_while(|word| !word.starts_with('#'))
-}
-
-/// The lines that are no comments, each joined to the next if it ends in a backslash.
-pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let mut lines = lines(text).filter(|(_, line)| !line.starts_with('#'));
-    std::iter::from_fn(move || {
-        let (number, line) = lines.next()?;
-        let mut statement = Cow::Borrowed(line);
-        while statement.ends_with('\\') {
-            let joined = statement.to_mut();
-            joined.pop();
-            joined.extend(lines.next().into_iter().flat_map(|(_, line)| [" ", line]));
-        }
-        Some((number, statement))
-    })
+/// Where an index leads: it counts from 1, or back from the latest of those that have been read `so_far`.
+fn place(index: i64, noun: &str, so_far: usize, total: usize) -> Result<u32, String> {
+    let place = if index < 0 { so_far as i64 + index } else { index - 1 };
+    let found = u32::try_from(place).ok().filter(|&place| (place as usize) < total);
+    found.ok_or_else(|| format!("{noun} {index} does not exist (the file has {total}, counted from 1)"))
 }

@@ -1,172 +1,178 @@
-//! Reads a PLY file's elements one row at a time, whatever their encoding and types.
+//! Reads the rows of a PLY file's elements one at a time, as numbers of one type, whatever their encoding.
 
-use std::borrow::Cow;
+use half::f16;
 
-use ply_rs_bw::parser::Parser;
-use ply_rs_bw::ply::{
-    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType,
-};
-
-use super::header;
+use super::header::{Element, Encoding, Header, Scalar};
 use crate::error::{ErrorKind, Fault, Result};
-use crate::files;
-use crate::plain::{bad_line, lines};
+use crate::plain::numbers::Numbers;
+use crate::plain::text::{Line, Words, keyword, lines};
 
-/// Where each group of properties starts in [`Row::values`].
-pub(super) const POSITION: usize = 0;
-pub(super) const NORMAL: usize = 3;
-pub(super) const COLOR: usize = 6;
-pub(super) const ALPHA: usize = 9;
-pub(super) const UV: usize = 10;
-pub(super) const ENDS: usize = 12;
-
-/// The names of a face's list of corners.
-pub(super) const INDICES: [&str; 2] = ["vertex_indices", "vertex_index"];
-
-/// The place in [`Row::values`] of a property, under any of the names that programs give it.
-pub(super) fn place(property: &str) -> Option<usize> {
-    Some(match property {
-        "x" | "X" => POSITION,
-        "y" | "Y" => POSITION + 1,
-        "z" | "Z" => POSITION + 2,
-        "nx" | "normal_x" => NORMAL,
-        "ny" | "normal_y" => NORMAL + 1,
-        "nz" | "normal_z" => NORMAL + 2,
-        "red" | "r" | "diffuse_red" => COLOR,
-        "green" | "g" | "diffuse_green" => COLOR + 1,
-        "blue" | "b" | "diffuse_blue" => COLOR + 2,
-        "alpha" | "a" | "diffuse_alpha" => ALPHA,
-        "s" | "u" | "texture_s" | "texture_u" => UV,
-        "t" | "v" | "texture_t" | "texture_v" => UV + 1,
-        "vertex1" => ENDS,
-        "vertex2" => ENDS + 1,
-        _ => return None,
-    })
-}
-
-/// The properties of one vertex, face or edge that mean something here.
+/// The numbers of one vertex, face or edge.
 #[derive(Default)]
 pub(super) struct Row {
-    pub values: [f64; 14],
-    pub indices: Vec<f64>,
-    /// Two for each index.
-    pub uvs: Vec<f64>,
-}
-
-impl PropertyAccess for Row {
-    fn new() -> Self {
-        Self::default()
-    }
-
-    fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
-        match property {
-            Property::Char(value) => self.set(name, value),
-            Property::UChar(value) => self.set(name, value),
-            Property::Short(value) => self.set(name, value),
-            Property::UShort(value) => self.set(name, value),
-            Property::Int(value) => self.set(name, value),
-            Property::UInt(value) => self.set(name, value),
-            Property::Float(value) => self.set(name, value),
-            Property::Double(value) => self.set(name, value),
-            Property::ListChar(list) => self.set_list(name, list),
-            Property::ListUChar(list) => self.set_list(name, list),
-            Property::ListShort(list) => self.set_list(name, list),
-            Property::ListUShort(list) => self.set_list(name, list),
-            Property::ListInt(list) => self.set_list(name, list),
-            Property::ListUInt(list) => self.set_list(name, list),
-            Property::ListFloat(list) => self.set_list(name, list),
-            Property::ListDouble(list) => self.set_list(name, list),
-        }
-        PropertyAccessResult::Set
-    }
+    numbers: Vec<f64>,
+    /// Where each property's numbers start, and where the last one's end.
+    starts: Vec<usize>,
 }
 
 impl Row {
-    fn set(&mut self, name: &str, value: impl Into<f64>) {
-        if let Some(place) = place(name) {
-            self.values[place] = value.into();
-        }
+    /// The value of a property that is no list.
+    pub fn get(&self, property: usize) -> f64 {
+        self.numbers[self.starts[property]]
     }
 
-    fn set_list(&mut self, name: &str, list: Vec<impl Into<f64>>) {
-        let list = list.into_iter().map(Into::into);
-        match name {
-            _ if INDICES.contains(&name) => self.indices.extend(list),
-            "texcoord" => self.uvs.extend(list),
-            _ => {}
-        }
-    }
-
-    pub fn get<const N: usize>(&self, start: usize) -> [f64; N] {
-        std::array::from_fn(|n| self.values[start + n])
+    pub fn list(&self, property: usize) -> &[f64] {
+        &self.numbers[self.starts[property]..self.starts[property + 1]]
     }
 }
 
-pub(super) struct File<'a> {
-    pub header: Header,
-    /// The whole file if it is text, and otherwise its header.
-    text: Cow<'a, str>,
-    binary: &'a [u8],
-}
+/// Where a row's numbers come from.
+pub(super) trait Body {
+    /// `None` if the row or the file has no more. `is_first` says that it begins a row.
+    fn next(&mut self, scalar: Scalar, is_first: bool) -> Result<Option<f64>>;
 
-impl<'a> File<'a> {
-    pub fn open(file: &'a [u8]) -> Result<Self> {
-        let (head, rest) = file.split_at(header::length(file));
-        let header = header::parse(&files::text(head))?;
-        if header.encoding == Encoding::Ascii {
-            return Ok(Self { header, text: files::text(file), binary: &[] });
-        }
-        let binary = match &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..] {
-            [b'\r', b'\n', binary @ ..] if head.contains(&b'\n') => binary,
-            [_, binary @ ..] | binary => binary,
-        };
-        Ok(Self { header, text: files::text(head), binary })
+    fn end_row(&mut self) {}
+
+    /// The line that is at fault for a row that could not be read, unless the file simply ends.
+    fn faulty_line(&mut self) -> Option<Line<'_>> {
+        None
     }
 
-    /// Calls `visit` with each row in the file, and the name of its element.
-    pub fn for_each(&self, mut visit: impl FnMut(&str, Row) -> Result<()>) -> Result<()> {
-        let (parser, mut binary) = (Parser::<Row>::new(), self.binary);
-        let mut lines = lines(&self.text).skip_while(|(_, line)| *line != header::END).skip(1);
-        for element in self.header.elements.values().filter(|element| !element.properties.is_empty()) {
-            let (name, count, in_doubles) = (&element.name, element.count, in_doubles(element));
-            for n in 0..count {
-                let cut_short = || {
-                    let cause = format!("the file is cut short: it ends at {name} {n} of {count}");
-                    Fault::new(ErrorKind::Truncated, cause)
-                };
-                let row = match self.header.encoding {
-                    Encoding::Ascii => {
-                        let (number, line) = lines.next().ok_or_else(cut_short)?;
-                        let parse = |line: &str| parser.read_ascii_element(line, &in_doubles).ok();
-                        let row = parse(line).or_else(|| parse(&respell(line)?));
-                        row.ok_or_else(|| bad_line(number, line, format_args!("{name} {n} does not match the header")))?
+    /// Whether there was more data than the header describes.
+    fn finish(self) -> Result<bool>;
+}
+
+/// Calls `visit` with each row, and the number of its element. Returns whether data was left over.
+pub(super) fn read(
+    header: &Header,
+    mut body: impl Body,
+    mut visit: impl FnMut(usize, &Row) -> Result<()>,
+) -> Result<bool> {
+    let mut row = Row::default();
+    for (index, element) in header.elements.iter().enumerate().filter(|(_, element)| !element.properties.is_empty()) {
+        let Element { name, count, .. } = element;
+        for n in 0..*count {
+            if !fill(&mut row, element, &mut body)? {
+                return Err(match body.faulty_line() {
+                    Some(line) => line.fault(format_args!("{name} {n} does not match the header")),
+                    None => {
+                        let cause = format!("the file is cut short: it ends at {name} {n} of {count}");
+                        Fault::new(ErrorKind::Truncated, cause)
                     }
-                    Encoding::BinaryBigEndian => {
-                        parser.read_big_endian_element(&mut binary, element).map_err(|_| cut_short())?
-                    }
-                    Encoding::BinaryLittleEndian => {
-                        parser.read_little_endian_element(&mut binary, element).map_err(|_| cut_short())?
-                    }
-                };
-                visit(name, row).map_err(|fault| fault.within(format_args!("{name} {n}")))?;
+                });
             }
+            body.end_row();
+            visit(index, &row).map_err(|fault| fault.within(format_args!("{name} {n}")))?;
         }
-        Ok(())
+    }
+    body.finish()
+}
+
+/// Returns whether the row was all there.
+fn fill(row: &mut Row, element: &Element, body: &mut impl Body) -> Result<bool> {
+    row.numbers.clear();
+    row.starts.clear();
+    for (n, property) in element.properties.iter().enumerate() {
+        row.starts.push(row.numbers.len());
+        let length = match property.length {
+            Some(scalar) => body.next(scalar, n == 0)?,
+            None => Some(1.0),
+        };
+        let Some(length) = length.filter(|&length| length == length as usize as f64) else { return Ok(false) };
+        for _ in 0..length as usize {
+            let Some(value) = body.next(property.scalar, n == 0 && property.length.is_none())? else {
+                return Ok(false);
+            };
+            row.numbers.push(value);
+        }
+    }
+    row.starts.push(row.numbers.len());
+    Ok(true)
+}
+
+pub(super) struct Binary<'a> {
+    rest: &'a [u8],
+    is_big_endian: bool,
+}
+
+impl<'a> Binary<'a> {
+    /// `head` ends with the header's last word, and `rest` follows it.
+    pub fn new(header: &Header, head: &[u8], rest: &'a [u8]) -> Self {
+        let rest = match &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..] {
+            [b'\r', b'\n', rest @ ..] if head.contains(&b'\n') => rest,
+            [_, rest @ ..] | rest => rest,
+        };
+        Self { rest, is_big_endian: header.encoding == Encoding::BigEndian }
     }
 }
 
-/// Text often has more digits than its declared type holds, or a decimal point in a whole number.
-fn in_doubles(element: &ElementDef) -> ElementDef {
-    let mut element = element.clone();
-    for property in element.properties.values_mut() {
-        let (PropertyType::Scalar(scalar) | PropertyType::List(_, scalar)) = &mut property.data_type;
-        *scalar = ScalarType::Double;
+impl Body for Binary<'_> {
+    #[inline]
+    fn next(&mut self, scalar: Scalar, _: bool) -> Result<Option<f64>> {
+        let (Scalar::Signed(size) | Scalar::Unsigned(size) | Scalar::Float(size)) = scalar;
+        let Some(bytes) = self.rest.split_off(..size) else { return Ok(None) };
+        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+        let bits = if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
+        let unused = 64 - 8 * size;
+        Ok(Some(match scalar {
+            Scalar::Signed(_) => ((bits << unused) as i64 >> unused) as f64,
+            Scalar::Unsigned(_) => bits as f64,
+            Scalar::Float(2) => f16::from_bits(bits as u16).into(),
+            Scalar::Float(4) => f32::from_bits(bits as u32).into(),
+            Scalar::Float(_) => f64::from_bits(bits),
+        }))
     }
-    element
+
+    fn finish(self) -> Result<bool> {
+        Ok(self.rest.iter().any(|&byte| byte != 0 && !byte.is_ascii_whitespace()))
+    }
 }
 
-/// Rewrites numbers such as `.5`, `3.` and `nan`, which the library refuses. What is not finite stays so.
-fn respell(line: &str) -> Option<String> {
-    let spell = |value: f64| if value.is_finite() { format!("{value} ") } else { "1e999 ".to_owned() };
-    line.split_whitespace().map(|word| word.parse().ok().map(spell)).collect()
+/// How the rows of a text lie on its lines.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    RowToALine,
+    Free,
+}
+
+/// Text often has more digits than its declared type holds, or a decimal point in a whole number, so types are ignored.
+pub(super) struct Text<'a> {
+    words: Words<'a>,
+    numbers: Numbers,
+    layout: Layout,
+    has_extra: bool,
+}
+
+impl<'a> Text<'a> {
+    /// `file` is all of the file.
+    pub fn new(header: &Header, file: &'a str, layout: Layout) -> Self {
+        let end = header.end;
+        let is_remark = |line: &Line<'_>| line.text.starts_with('c') && keyword(line.text).0 == "comment";
+        let lines = lines(file).filter(move |line| line.number > end && !is_remark(line));
+        Self { words: Words::new(lines), numbers: Numbers::default(), layout, has_extra: false }
+    }
+}
+
+impl Body for Text<'_> {
+    fn next(&mut self, _: Scalar, is_first: bool) -> Result<Option<f64>> {
+        let word = if is_first || self.layout == Layout::Free { self.words.next() } else { self.words.next_in_line() };
+        word.map(|word| self.numbers.read(word, self.words.line)).transpose()
+    }
+
+    fn end_row(&mut self) {
+        if self.layout == Layout::RowToALine {
+            self.has_extra |= self.words.next_in_line().is_some();
+            self.words.rest = "";
+        }
+    }
+
+    fn faulty_line(&mut self) -> Option<Line<'_>> {
+        let line = self.words.line;
+        self.words.next().map(|_| line)
+    }
+
+    fn finish(mut self) -> Result<bool> {
+        self.numbers.finish()?;
+        Ok(self.has_extra || self.words.next().is_some())
+    }
 }
