@@ -79,6 +79,10 @@ def scene(nodes):
     return json.dumps({"version": 1, "nodes": cubes}).encode()
 
 
+def nest(depth):
+    return ('{"version":1,"nodes":[' + ('{"children":[' + '{"mesh":"cube"},' * 500) * depth + "{}" + "]}" * depth + "]}").encode()
+
+
 def cost(path, contents):
     """The least CPU seconds and peak KiB of three runs."""
     path.write_bytes(contents)
@@ -94,6 +98,7 @@ CASES = [
     ("stl", stl, 200_000, "triangles"),
     ("svg", svg, 10_000, "paths"),
     ("json", scene, 50_000, "nodes"),
+    ("json", nest, 100, "levels of 500 nodes"),
     ("glb", chain, 10_000, "levels of nodes"),
 ]
 

@@ -8,7 +8,7 @@ use scumble::{Font, Scene, View};
 
 use crate::drafting::DraftingFlags;
 use crate::lighting::LightingFlags;
-use crate::limits::LimitFlags;
+use crate::limits::{Allowance, LimitFlags};
 use crate::view::ViewFlags;
 use crate::{Result, terminal, values};
 
@@ -45,7 +45,7 @@ pub struct Inputs {
     #[command(flatten)]
     drafting: DraftingFlags,
     #[command(flatten)]
-    limits: LimitFlags,
+    pub limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -59,6 +59,7 @@ pub struct Loaded {
     pub scene: Scene,
     pub files: Vec<Imported>,
     pub view: View,
+    pub allowance: Allowance,
 }
 
 impl Inputs {
@@ -77,13 +78,17 @@ impl Inputs {
         })
     }
 
-    /// The same flags for other files. Those that name something in the first input go if that is another.
+    /// The same flags for other files. Those that name something in the first input go if that is another, and so do
+    /// the folders that were allowed for it.
     #[cfg(feature = "viewer")]
     pub fn with_paths(&self, paths: Vec<PathBuf>) -> Self {
         let mut inputs = Self { paths, ..self.clone() };
         if !self.paths.is_empty() && self.paths.first() != inputs.paths.first() {
             (inputs.animation, inputs.scene, inputs.variant) = (None, None, None);
             (inputs.view.camera, inputs.view.eye, inputs.view.target) = (None, None, None);
+        }
+        if self.paths.first() != inputs.paths.first() {
+            inputs.limits.allowed.clear();
         }
         inputs
     }
@@ -107,6 +112,6 @@ impl Inputs {
         let mut view = self.view.view(&scene, &files[0], None)?;
         self.lighting.apply(&mut scene, &mut view, &options)?;
         self.drafting.apply(&mut scene, &files, &mut view)?;
-        Ok(Loaded { scene, files, view })
+        Ok(Loaded { scene, files, view, allowance: self.limits.allowance(progress.bytes()) })
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Entry<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let Loaded { scene, view, .. } = arguments.inputs.load()?;
+    let Loaded { scene, view, allowance, .. } = arguments.inputs.load()?;
     let ([x, y], [width, height]) = (arguments.at, view.size);
     if x >= width || y >= height {
         terminal::warn(format_args!("pixel {x},{y} is outside the image of {width}x{height}"));
@@ -56,5 +56,7 @@ pub fn run(arguments: &Arguments) -> Result {
     // The library lists each instance.
     let mut listed = HashSet::new();
     hits.retain(|hit| listed.insert(hit.node));
-    terminal::report(&hits.into_iter().map(|hit| Entry::new(&scene, hit)).collect::<Result<Vec<_>>>()?, true)
+    let entries = hits.into_iter().map(|hit| Entry::new(&scene, hit)).collect::<Result<Vec<_>>>()?;
+    allowance.check(entries.iter().flat_map(|entry| entry.path.iter().copied()))?;
+    terminal::report(&entries, true)
 }

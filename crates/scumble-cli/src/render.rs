@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, Args};
-use scumble::{FrameFiles, Headless, IdKind};
+use scumble::{FrameFiles, Headless, IdKind, import};
 
 use crate::inputs::Inputs;
 use crate::sequence::{Sequence, SequenceFlags};
@@ -69,9 +69,10 @@ impl Arguments {
         files.check().map_err(|error| BadUsage(error.to_string()))?;
 
         let is_input = |path: &PathBuf| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
-        match files.paths().into_iter().find(is_input) {
+        let legends = files.ids.iter().filter(|_| !no_legend).map(|(_, ids)| ids.with_extension("json"));
+        match files.clone().omit_legends(true).paths().into_iter().chain(legends).find(is_input) {
             Some(path) => Err(BadUsage(format!(
-                "{} is an input and would be overwritten; choose another name (ids come with a .json of the same name)",
+                "{} is an input, so it cannot be an output; choose another name (ids come with a .json of the same name)",
                 path.display()
             ))),
             None => Ok(files),
@@ -82,15 +83,17 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Result {
     // Bad usage is reported before anything is loaded.
     arguments.files(0, &arguments.inputs.paths.iter().filter_map(|input| input.canonicalize().ok()).collect())?;
-    let mut loaded = arguments.inputs.load()?;
-    let read = loaded.files.iter().flat_map(|file| file.files.iter().cloned()).collect();
+    let reading = import::Progress::new();
+    let mut loaded = arguments.inputs.load_with(&reading)?;
+    let read =
+        reading.files().iter().chain(&arguments.inputs.font).filter_map(|file| file.canonicalize().ok()).collect();
     let mut sequence = Sequence::new(&arguments.sequence, &arguments.inputs.view, &mut loaded)?;
     let mut renderer = Headless::new()?;
     let mut writer = renderer.frame_writer();
     let mut progress = arguments.sequence.any().then(|| Progress::new(sequence.frames.len())).transpose()?;
     for frame in sequence.frames.clone() {
         let view = sequence.show(&mut loaded, frame)?;
-        writer.write(&loaded.scene, &view, arguments.files(frame, &read)?)?;
+        writer.write(&loaded.scene, &view, arguments.files(frame, &read)?.max_legend_bytes(loaded.allowance.0))?;
         for warning in writer.take_warnings() {
             progress.as_ref().map_or_else(|| terminal::warn(&warning), |progress| progress.warn(&warning));
         }

@@ -1,10 +1,11 @@
 //! All that the program prints. Names come from files, so nothing in them may act on the terminal.
 
-use std::fmt::{Display, Write as _};
-use std::io::{self, Write as _};
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use scumble::escape::{Escaped, write_json};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -20,7 +21,7 @@ pub fn warn(message: impl Display) {
 
 fn note(level: &str, message: impl Display) {
     // If standard error is closed, there is nowhere left to say so.
-    _ = writeln!(io::stderr(), "{level}: {}", escape(&message.to_string()));
+    _ = io::stderr().write_all(format!("{level}: {}\n", Escaped(&message.to_string())).as_bytes());
 }
 
 /// Shows how many frames are done: as a bar on a terminal, and elsewhere as a line now and then.
@@ -61,17 +62,26 @@ impl Progress {
 
 /// Prints a result as one line of JSON, or else as a line for each of its fields.
 pub fn report(result: &impl Serialize, json: bool) -> Result {
-    let text = serde_json::to_string(result)?;
-    print(&if json { vec![text] } else { table(&serde_json::from_str(&text)?) })
+    if json {
+        to_stdout(|out| write_json(&mut *out, result).and_then(|()| writeln!(out)))
+    } else {
+        print(table(&serde_json::from_str(&serde_json::to_string(result)?)?))
+    }
 }
 
-pub fn print(lines: &[String]) -> Result {
-    print_own(lines.iter().map(|line| escape(line) + "\n").collect::<String>().as_bytes())
+pub fn print(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result {
+    to_stdout(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{}", Escaped(line.as_ref()))))
 }
 
 /// Prints text as it is, so none of it may come from a file.
 pub fn print_own(text: &[u8]) -> Result {
-    match io::stdout().write_all(text) {
+    to_stdout(|out| out.write_all(text))
+}
+
+/// A report is written as it is made, because it may be larger than the scene.
+fn to_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock<'_>>) -> io::Result<()>) -> Result {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.map_err(|error| format!("cannot write to standard output: {error}").into()),
@@ -108,17 +118,4 @@ pub fn significant(number: f64) -> String {
     let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 12.0) as usize;
     let text = format!("{number:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
-}
-
-/// Spells out control characters, and those that reorder text. The escapes are JSON's, so JSON stays valid.
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            _ = write!(escaped, "\\u{:04x}", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use scumble_scene::Environment;
 
+use crate::confinement::Input;
 use crate::error::{Error, Result};
 use crate::files::Disk;
 use crate::images;
@@ -26,7 +27,8 @@ impl Options {
     /// If the file cannot be read, is no image, or is past a limit.
     pub fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment, Error> {
         let path = path.as_ref();
-        Disk::new(self).and_then(|disk| read(&disk, path)).map_err(|fault| fault.into_error(path))
+        let disk = Disk::new(self, &[Input { path, bytes: None }]);
+        disk.and_then(|disk| read(&disk, path)).map_err(|fault| fault.into_error(path))
     }
 }
 

@@ -3,8 +3,14 @@
 //! Readers raise a [`Fault`], which knows the cause. On its way out it gathers where it happened: first the object
 //! (`mesh 2 "wheel": POSITION: …`), then the file, which makes it an [`Error`].
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+
+/// The most bytes of a name that a message quotes.
+const MAX_NAME: usize = 400;
+/// The most bytes of a warning's cause.
+const MAX_WARNING: usize = 2000;
 
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,8 +36,8 @@ pub enum ErrorKind {
     RequiredExtension,
     /// A node is its own ancestor, or a scene file includes itself.
     Cycle,
-    /// The file refers to a network address, or to a file outside the folder of
-    /// [`Options::confine_to`](crate::Options::confine_to).
+    /// The file refers to a network address, or to a file outside the folders that it is
+    /// [confined to](crate::Options::confine_to).
     Refused,
     /// The file is larger than the [`Options`](crate::Options) allow.
     Limit,
@@ -78,11 +84,16 @@ impl Error {
     pub fn line(&self) -> Option<usize> {
         self.fault.position.map(|position| position.line)
     }
+
+    /// If a reference was refused for where it leads, the folder to [allow](crate::Options::allow_folder) for it.
+    pub fn outside_folder(&self) -> Option<&Path> {
+        self.fault.outside.as_ref().map(|outside| &*outside.folder)
+    }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_message(f, &self.file, &self.fault)
+        write_message(f, &self.file, &self.fault, self.fault.outside.as_deref())
     }
 }
 
@@ -94,29 +105,69 @@ impl std::error::Error for Error {}
 pub struct Warning {
     file: PathBuf,
     message: String,
+    outside: Option<Box<Outside>>,
 }
 
 impl Warning {
     pub(crate) fn new(file: &Path, message: impl Display) -> Self {
-        Self { file: file.to_owned(), message: message.to_string() }
+        let message = abridged(&message.to_string(), MAX_WARNING).into_owned();
+        Self { file: file.to_owned(), message, outside: None }
     }
 
     /// The file that the warning is about.
     pub fn file(&self) -> &Path {
         &self.file
     }
+
+    /// If a file was left out for where it lies, the folder to [allow](crate::Options::allow_folder) for it.
+    pub fn outside_folder(&self) -> Option<&Path> {
+        self.outside.as_ref().map(|outside| &*outside.folder)
+    }
 }
 
 impl Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_message(f, &self.file, &self.message)
+        write_message(f, &self.file, &self.message, self.outside.as_deref())
     }
 }
 
-/// Messages quote files and are printed on terminals, so control characters are spelt out.
-fn write_message(f: &mut fmt::Formatter<'_>, file: &Path, cause: impl Display) -> fmt::Result {
-    let message = format!("{}: {cause}", file.display());
+/// What would allow a reference that leads outside.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Outside {
+    folder: PathBuf,
+    /// Quoted for a shell.
+    flags: String,
+}
+
+/// Messages quote files and are printed on terminals, so control characters are spelt out. Flags come last, where they
+/// can be copied.
+fn write_message(
+    f: &mut fmt::Formatter<'_>,
+    file: &Path,
+    cause: impl Display,
+    outside: Option<&Outside>,
+) -> fmt::Result {
+    let advice = outside.map(|outside| format!("; to allow it, use {}", outside.flags)).unwrap_or_default();
+    let message = format!("{}: {cause}{advice}", file.display());
     message.chars().try_for_each(|c| if c.is_control() { c.escape_debug().fmt(f) } else { c.fmt(f) })
+}
+
+/// Prints a name from a file in quotes, without its middle if it is very long. Many messages may repeat one name.
+pub(crate) struct Brief<'a>(pub &'a str);
+
+impl Display for Brief<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", abridged(self.0, MAX_NAME))
+    }
+}
+
+fn abridged(text: &str, most_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= most_bytes {
+        return text.into();
+    }
+    let head = &text[..text.floor_char_boundary(most_bytes / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - most_bytes / 2)..];
+    format!("{head}…{tail}").into()
 }
 
 /// A place in a text, counted from 1.
@@ -134,13 +185,23 @@ pub(crate) struct Fault {
     position: Option<Position>,
     /// Set once the message is complete, so that what lies further out adds nothing to it.
     file: Option<PathBuf>,
+    outside: Option<Box<Outside>>,
 }
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), position: None, file: None }
+        Self { kind, message: message.to_string(), position: None, file: None, outside: None }
+    }
+
+    /// For a reference that leads into `folder`, which `flags` would allow.
+    pub fn outside(message: impl Display, folder: PathBuf, flags: String) -> Self {
+        Self { outside: Some(Box::new(Outside { folder, flags })), ..Self::new(ErrorKind::Refused, message) }
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.outside.is_some()
     }
 
     pub fn invalid(message: impl Display) -> Self {
@@ -165,6 +226,12 @@ impl Fault {
 
     pub fn in_file(self, file: &Path) -> Self {
         Self { file: self.file.or_else(|| Some(file.to_owned())), ..self }
+    }
+
+    /// `outcome` says what comes of the fault.
+    pub fn into_warning(self, file: &Path, outcome: &str) -> Warning {
+        let warning = Warning::new(file, format_args!("{self}; {outcome}"));
+        Warning { outside: self.outside, ..warning }
     }
 
     pub fn into_error(mut self, file: &Path) -> Error {

@@ -13,6 +13,7 @@ use scumble_scene::{
     Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef,
 };
 
+use crate::confinement::Input;
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
 use crate::files::{self, Disk};
 use crate::formats;
@@ -24,6 +25,8 @@ use crate::textures::ImageFiles;
 
 /// How deep files may include one another. Reading and placing recurse once for each.
 const MAX_INCLUDE_DEPTH: usize = 64;
+/// In bytes.
+const MAX_MESH_NAME: usize = 1024;
 
 /// What readers share while one file, and those that it includes, are read.
 pub(crate) struct Importer<'a> {
@@ -57,13 +60,9 @@ struct Added {
     textures: Vec<TextureId>,
 }
 
-pub(crate) fn import(
-    scene: &mut Scene,
-    options: &Options,
-    inputs: &[(&Path, Option<&[u8]>)],
-) -> Result<Vec<Imported>, Error> {
-    let Some(&(first, _)) = inputs.first() else { return Ok(Vec::new()) };
-    let disk = &Disk::new(options).map_err(|fault| fault.into_error(first))?;
+pub(crate) fn import(scene: &mut Scene, options: &Options, inputs: &[Input<'_>]) -> Result<Vec<Imported>, Error> {
+    let Some(&Input { path: first, .. }) = inputs.first() else { return Ok(Vec::new()) };
+    let disk = &Disk::new(options, inputs).map_err(|fault| fault.into_error(first))?;
     let mut importer = Importer {
         options,
         disk,
@@ -80,8 +79,8 @@ pub(crate) fn import(
         warnings: Vec::new(),
         warned: HashSet::new(),
     };
-    let run = |&(path, file): &(&Path, _)| importer.run(path, file).map_err(|fault| fault.into_error(path));
-    let imported: Result<Vec<_>, _> = inputs.iter().map(run).collect();
+    let run = |(index, &input)| importer.run(index, input).map_err(|fault| fault.into_error(input.path));
+    let imported: Result<Vec<_>, _> = inputs.iter().enumerate().map(run).collect();
     // Last of all, because what it adds to the scene is not undone.
     let imported = imported.and_then(|all| importer.add_edges().map(|()| all).map_err(|fault| fault.into_error(first)));
     match imported {
@@ -92,9 +91,16 @@ pub(crate) fn import(
 }
 
 impl Importer<'_> {
-    fn run(&mut self, path: &Path, file: Option<&[u8]>) -> Result<Imported> {
-        let model = match file {
-            Some(file) => Rc::new(self.parse(path, file)?),
+    fn run(&mut self, index: usize, Input { path, bytes }: Input<'_>) -> Result<Imported> {
+        // What a file holds depends on which of its references may be read.
+        if self.disk.confinement.enter(index) {
+            self.models.clear();
+        }
+        let model = match bytes {
+            Some(file) => {
+                self.budget.note_file(file.len() as u64);
+                Rc::new(self.parse(path, file)?)
+            }
             None => self.model(path)?,
         };
         if std::mem::take(&mut self.first) {
@@ -199,7 +205,15 @@ impl Importer<'_> {
 
     /// Notes a warning, unless it has been given already.
     pub fn warn(&mut self, file: &Path, message: impl Display) {
-        let warning = Warning::new(file, message);
+        self.note(Warning::new(file, message));
+    }
+
+    /// Warns of a fault that the import goes on after. `outcome` says what comes of it, such as "it is left out".
+    pub fn warn_of(&mut self, file: &Path, fault: Fault, outcome: &str) {
+        self.note(fault.into_warning(file, outcome));
+    }
+
+    fn note(&mut self, warning: Warning) {
         if self.warned.insert(warning.clone()) {
             self.warnings.push(warning);
         }
@@ -207,6 +221,11 @@ impl Importer<'_> {
 
     /// Adds a mesh, unless an earlier one differs from it in name alone. Nodes that share a mesh share a draw.
     pub fn add_mesh(&mut self, mut mesh: Mesh) -> Result<MeshId> {
+        // Each part of an object repeats the object's name.
+        if let Some(name) = &mut mesh.name {
+            name.truncate(name.floor_char_boundary(MAX_MESH_NAME));
+            name.shrink_to_fit();
+        }
         let [vectors, uvs]: [[&[u8]; 2]; 2] =
             [[&mesh.positions, &mesh.normals].map(|v| cast_slice(v)), mesh.uvs.each_ref().map(|v| cast_slice(v))];
         let hash = FxBuildHasher.hash_one((vectors, uvs, &mesh.indices, cast_slice::<_, u8>(&mesh.colors)));
@@ -239,7 +258,7 @@ impl Importer<'_> {
             Ok(texture) => Ok(Some(*self.added.textures.push_mut(self.scene.add_texture(texture)?))),
             Err(fault) if fault.kind.ends_import() => Err(fault),
             Err(fault) => {
-                self.warn(file, format_args!("{fault}; it is left out"));
+                self.warn_of(file, fault, "it is left out");
                 Ok(None)
             }
         }

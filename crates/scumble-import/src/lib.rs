@@ -16,10 +16,12 @@
 //! # Ok::<(), scumble_import::Error>(())
 //! ```
 //!
-//! An import that fails leaves the scene as it was. Only local files are ever opened.
+//! An import that fails leaves the scene as it was. Only local files are ever opened, and by default only those in
+//! the folder of the file that is loaded: see [`Options::confine_to`].
 
 mod choice;
 mod codecs;
+mod confinement;
 mod environment;
 mod error;
 mod files;
@@ -33,6 +35,7 @@ mod json;
 mod limits;
 mod model;
 mod options;
+mod paths;
 mod pixels;
 mod plain;
 mod progress;
@@ -44,6 +47,7 @@ mod viewpoint;
 
 use std::path::Path;
 
+use confinement::Input;
 pub use environment::load_environment;
 pub use error::{Error, ErrorKind, Warning};
 pub use gltf::GLTF_EXTENSIONS;
@@ -70,7 +74,7 @@ impl Options {
     ///
     /// If the file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load(&self, scene: &mut Scene, path: impl AsRef<Path>) -> Result<Imported, Error> {
-        importer::import(scene, self, &[(path.as_ref(), None)]).map(|mut all| all.remove(0))
+        importer::import(scene, self, &[Input { path: path.as_ref(), bytes: None }]).map(|mut all| all.remove(0))
     }
 
     /// Adds several files, each under a top-level node of its own, or none of them. What they have in common is loaded
@@ -80,16 +84,17 @@ impl Options {
     ///
     /// If any of them cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_all(&self, scene: &mut Scene, paths: &[impl AsRef<Path>]) -> Result<Vec<Imported>, Error> {
-        importer::import(scene, self, &paths.iter().map(|path| (path.as_ref(), None)).collect::<Vec<_>>())
+        let inputs: Vec<_> = paths.iter().map(|path| Input { path: path.as_ref(), bytes: None }).collect();
+        importer::import(scene, self, &inputs)
     }
 
     /// Adds a file that is already in memory. `path` is not opened: its extension gives the format, its folder is
-    /// where other files are looked up, and messages name it.
+    /// where other files are looked up and [confined to](Self::confine_to), and messages name it.
     ///
     /// # Errors
     ///
     /// If a file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_bytes(&self, scene: &mut Scene, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Imported, Error> {
-        importer::import(scene, self, &[(path.as_ref(), Some(bytes))]).map(|mut all| all.remove(0))
+        importer::import(scene, self, &[Input { path: path.as_ref(), bytes: Some(bytes) }]).map(|mut all| all.remove(0))
     }
 }

@@ -6,9 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::progress::Progress;
 
+/// The default limit on bytes grows with the files, so that a small one cannot claim the memory that a large one needs.
+/// This is where it starts.
+const BASE_BYTES: u64 = 2 << 30;
+/// What each byte of a file adds. Compressed images and geometry seldom grow by more.
+const EXPANSION: u64 = 100;
+/// Where it ends.
+const MOST_BYTES: u64 = 8 << 30;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    pub bytes: u64,
+    /// `None` for the default.
+    pub bytes: Option<u64>,
     pub image_pixels: u64,
     pub nodes: u64,
     pub nesting: usize,
@@ -18,7 +27,7 @@ pub(crate) struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         let sdf_nodes = scumble_scene::Sdf::MAX_NODES;
-        Self { bytes: 8 << 30, image_pixels: 1 << 28, nodes: 1 << 24, nesting: 1024, sdf_nodes }
+        Self { bytes: None, image_pixels: 1 << 28, nodes: 1 << 24, nesting: 1024, sdf_nodes }
     }
 }
 
@@ -28,6 +37,8 @@ pub(crate) struct Budget {
     pub progress: Option<Progress>,
     bytes: AtomicU64,
     nodes: AtomicU64,
+    /// The size of the distinct files.
+    file_bytes: AtomicU64,
 }
 
 /// `setting` is the name of the flag, which is also that of the method.
@@ -43,12 +54,22 @@ fn add(total: &AtomicU64, amount: u64, limit: u64) -> bool {
 
 impl Budget {
     pub fn new(limits: Limits, progress: Option<Progress>) -> Self {
-        Self { limits, progress, bytes: AtomicU64::new(0), nodes: AtomicU64::new(0) }
+        Self { limits, progress, bytes: AtomicU64::new(0), nodes: AtomicU64::new(0), file_bytes: AtomicU64::new(0) }
+    }
+
+    /// Counts a file that has not been read before towards the default limit.
+    pub fn note_file(&self, bytes: u64) {
+        self.file_bytes.fetch_add(bytes.min(MOST_BYTES), Ordering::Relaxed);
+    }
+
+    fn byte_limit(&self) -> u64 {
+        let earned = self.file_bytes.load(Ordering::Relaxed).saturating_mul(EXPANSION);
+        self.limits.bytes.unwrap_or(BASE_BYTES.saturating_add(earned).min(MOST_BYTES))
     }
 
     pub fn spend(&self, bytes: u64) -> Result<()> {
         self.progress.iter().try_for_each(|progress| progress.advance(bytes))?;
-        let limit = self.limits.bytes;
+        let limit = self.byte_limit();
         let fits = add(&self.bytes, bytes, limit);
         require(fits, "max-bytes", format_args!("the import would exceed its limit of {limit} bytes"))
     }
@@ -60,7 +81,7 @@ impl Budget {
 
     #[cfg(feature = "draco")]
     pub fn bytes_left(&self) -> u64 {
-        self.limits.bytes - self.bytes.load(Ordering::Relaxed)
+        self.byte_limit().saturating_sub(self.bytes.load(Ordering::Relaxed))
     }
 
     /// Spends the bytes of an image, if it is not too large.

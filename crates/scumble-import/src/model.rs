@@ -93,8 +93,12 @@ impl Model {
         self.node_count
     }
 
-    /// About how much memory one use of the finished model takes, beyond that of as many empty nodes.
+    /// About how much memory one use of the finished model takes, in the scene and in the lists that draw it.
     pub fn copied_bytes(&self) -> u64 {
+        const NODE: u64 = 512;
+        const INSTANCE: u64 = 192;
+        /// For content other than meshes, which a node keeps in a box or lays out for itself.
+        const CONTENT: u64 = 512;
         /// For an entry of any list: a part, a weight, a joint or a track.
         const ENTRY: u64 = 64;
         /// For a dash, as an outline and as curves to draw.
@@ -106,7 +110,16 @@ impl Model {
                 let (copies, parts) = (node.instances.as_ref().map_or(1, Vec::len), node.content.parts().len());
                 let included = included.as_ref().map_or(0, |model| model.copied_bytes());
                 let dashes = if let Content::Path(shape) = &node.content { shape.dash_count() } else { 0 };
+                let has_content = node.content.parts().is_empty() && !matches!(node.content, Content::Empty);
+                let bursts = match &node.content {
+                    Content::Particles(particles) => particles.emitter.as_ref().map_or(0, |own| own.bursts.len()),
+                    _ => 0,
+                };
                 [
+                    NODE,
+                    INSTANCE * node.instances.as_ref().map_or(0, Vec::len) as u64,
+                    CONTENT * u64::from(has_content),
+                    entries(1, bursts),
                     name(&node.name),
                     dashes * DASH,
                     entries(copies, parts),
@@ -115,7 +128,7 @@ impl Model {
                 ]
             });
             let skins = self.skins.iter().map(|skin| entries(skin.users.len(), skin.joints.len()));
-            let clips = self.animations.iter().map(|clip| name(&clip.name) + entries(1, 1 + clip.tracks.len()));
+            let clips = self.animations.iter().map(|clip| CONTENT + name(&clip.name) + entries(2, clip.tracks.len()));
             let extensions = self.extensions.iter().map(|name| name.len() as u64 + ENTRY);
             nodes.chain(skins).chain(clips).chain(extensions).fold(0, u64::saturating_add)
         })

@@ -36,12 +36,12 @@ impl UpAxis {
 /// How files are imported.
 ///
 /// Past a limit, an import fails with [`ErrorKind::Limit`](crate::ErrorKind::Limit). The defaults suit your own files.
-/// For a stranger's, lower them and confine the import:
+/// For a stranger's, lower them:
 ///
 /// ```
 /// use scumble_import::{ErrorKind, Options};
 ///
-/// let options = Options::new().max_bytes(256 << 20).max_nodes(2).confine_to(std::env::temp_dir());
+/// let options = Options::new().max_bytes(256 << 20).max_nodes(2);
 /// let upload = br#"{ "version": 1, "nodes": [{}, {}, {}] }"#;
 /// let error = options.load_bytes(&mut scumble_scene::Scene::new(), "upload.json", upload).unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Limit);
@@ -54,7 +54,8 @@ pub struct Options {
     pub(crate) up: UpAxis,
     pub(crate) crease_angle: f32,
     pub(crate) limits: Limits,
-    pub(crate) confinement: Option<PathBuf>,
+    pub(crate) confinement: Vec<PathBuf>,
+    pub(crate) allowed: Vec<PathBuf>,
     pub(crate) fonts: Vec<Font>,
     pub(crate) progress: Option<Progress>,
 }
@@ -67,7 +68,8 @@ impl Default for Options {
             up: UpAxis::Y,
             crease_angle: 30f32.to_radians(),
             limits: Limits::default(),
-            confinement: None,
+            confinement: Vec::new(),
+            allowed: Vec::new(),
             fonts: Vec::new(),
             progress: None,
         }
@@ -118,17 +120,30 @@ impl Options {
     }
 
     /// Opens a file that another refers to only if it lies in this folder or below, once `..` and symbolic links are
-    /// followed. The files that the caller names may lie anywhere.
+    /// followed. Each call adds a folder. The files that the caller names may lie anywhere.
+    ///
+    /// Without a call, each file that the caller names is confined to its own folder, along with all that it includes.
+    /// If that folder or one at most three levels up holds `package.xml` or `model.config`, as in ROS and Gazebo, the
+    /// nearest such folder is the limit.
     ///
     /// A texture or material library outside is left out with a warning. Anything else fails with
     /// [`ErrorKind::Refused`](crate::ErrorKind::Refused).
-    pub fn confine_to(self, folder: impl Into<PathBuf>) -> Self {
-        Self { confinement: Some(folder.into()), ..self }
+    pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.confinement.push(folder.into());
+        self
     }
 
-    /// Limits the bytes of files, geometry and pixels that one import reads, decodes or copies. The default is 8 GiB.
+    /// Allows references into a folder besides those that files are [confined to](Self::confine_to), by default or not.
+    /// [`Error::outside_folder`](crate::Error::outside_folder) tells which one a file needs.
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed.push(folder.into());
+        self
+    }
+
+    /// Limits the bytes of files, geometry, pixels and nodes that one import reads, decodes or copies. The default is
+    /// 2 GiB and a hundred times the size of the files, up to 8 GiB.
     pub fn max_bytes(self, bytes: u64) -> Self {
-        Self { limits: Limits { bytes, ..self.limits }, ..self }
+        Self { limits: Limits { bytes: Some(bytes), ..self.limits }, ..self }
     }
 
     /// Limits the width times the height of each image. The default is that of 16,384 × 16,384.

@@ -1,31 +1,55 @@
 //! Finds the files that a file refers to, however their paths are spelt, and refuses those that it may not have.
+//!
+//! A reference is turned into the few paths that its writer may have meant. The first that leads to a file within the
+//! [`Confinement`](crate::confinement::Confinement) is taken.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 
-use crate::error::{ErrorKind, Fault, Result, Within};
-use crate::files::{self, Disk};
+use crate::confinement::Lookup;
+use crate::error::{Brief, ErrorKind, Fault, Result, Within};
+use crate::files::Disk;
+use crate::paths;
 
 /// The folder in which a file's references are looked up.
 #[derive(Clone, Copy)]
 pub(crate) struct Folder<'a> {
-    pub disk: &'a Disk,
-    pub path: &'a Path,
+    disk: &'a Disk,
+    file: &'a Path,
+}
+
+impl Disk {
+    /// Where the references in a file are looked up.
+    pub fn folder_of<'a>(&'a self, file: &'a Path) -> Folder<'a> {
+        Folder { disk: self, file }
+    }
 }
 
 impl Folder<'_> {
     /// Finds the file that a path names. `role` says what it is for, such as "texture".
     pub fn find(self, role: &str, path: &str) -> Result<PathBuf> {
-        self.find_first(role, [path, &percent_decode_str(path).decode_utf8_lossy()])
+        self.find_first(role, path, &spellings(path))
     }
 
     /// Finds the file that a URI names.
     pub fn find_uri(self, role: &str, uri: &str) -> Result<PathBuf> {
         // Some exporters do not encode their URIs, so a percent sign may also mean itself.
-        self.find_first(role, [&percent_decode_str(uri).decode_utf8_lossy(), uri])
+        let decoded = percent_decode_str(uri).decode_utf8_lossy();
+        self.find_first(role, &decoded, &[vec![as_path(&decoded)], spellings(uri)].concat())
+    }
+
+    /// The same as [`find`](Self::find), or else the file of that last name beside this one. Models are often passed on
+    /// with their textures beside them, and the paths of their maker's folders inside.
+    pub fn find_or_beside(self, role: &str, path: &str) -> Result<PathBuf> {
+        let whole = spellings(path);
+        let last_names = whole.iter().filter_map(|path| Some(path.rsplit_once('/')?.1.to_owned()));
+        self.find_first(role, path, &whole).or_else(|fault| {
+            let is_local = fault.kind == ErrorKind::NotFound || fault.is_outside();
+            let beside = is_local.then(|| self.find_first(role, path, &last_names.collect::<Vec<_>>()).ok());
+            beside.flatten().ok_or(fault)
+        })
     }
 
     /// Reads the data that a URI holds or names.
@@ -34,38 +58,76 @@ impl Folder<'_> {
             let decoded = url.decode_to_vec().map_err(|_| format!("{role} data URI is not valid base64"));
             return Ok(decoded.map_err(Fault::invalid)?.0);
         }
-        let name = || format!("{role} {:?}", percent_decode_str(uri).decode_utf8_lossy());
+        let name = || format!("{role} {}", Brief(&percent_decode_str(uri).decode_utf8_lossy()));
         self.disk.read(&self.find_uri(role, uri)?).within(name)
     }
 
-    fn find_first(self, role: &str, spellings: [&str; 2]) -> Result<PathBuf> {
-        let (name, paths) = (spellings[0], spellings.map(as_path));
-        let folder = if self.path.as_os_str().is_empty() { Path::new(".") } else { self.path };
-        let refuse = |cause: &str| Err(Fault::new(ErrorKind::Refused, format_args!("{role} {name:?} {cause}")));
-        const ADDRESS: &str = "is an address, and only local files are read";
-        if paths.iter().any(|path| is_url(path)) {
-            return refuse(ADDRESS);
+    fn find_first(self, role: &str, name: &str, spellings: &[String]) -> Result<PathBuf> {
+        let what = || format!("{role} {}", Brief(name));
+        let address = || Fault::new(ErrorKind::Refused, what() + " is an address, and only local files are read");
+        if spellings.iter().any(|path| is_url(path)) {
+            return Err(address());
         }
         // Windows would open `//host/share` over the network, so only its ending is looked for.
-        let is_remote = paths.iter().any(|path| path.starts_with("//"));
-        let as_written = || paths.iter().filter(|_| !is_remote).map(|path| self.path.join(path));
-        let moved = paths.iter().flat_map(|path| endings(path)).filter_map(|names| in_any_case(folder, &names));
-        let Some(root) = &self.disk.confinement else {
-            // If it cannot be told whether the file exists, reading it will say why.
-            let found = as_written().chain(moved).find(|path| path.try_exists().unwrap_or(true));
-            return found.map_or_else(|| if is_remote { refuse(ADDRESS) } else { not_found(role, name, folder) }, Ok);
-        };
-        match as_written().chain(moved).find(|path| fs::canonicalize(path).is_ok_and(|path| path.starts_with(root))) {
-            Some(path) => Ok(path),
-            None if is_remote => refuse(ADDRESS),
-            None if as_written().all(|path| destination(&path).starts_with(root)) => not_found(role, name, folder),
-            None => refuse(&format!("lies outside {}, to which files are confined", root.display())),
+        let is_remote = spellings.iter().any(|path| path.starts_with("//"));
+        let whole = spellings.iter().filter(|_| !is_remote).map(String::as_str);
+        let endings = spellings.iter().flat_map(|path| endings(path));
+
+        let confinement = &self.disk.confinement;
+        let named_in = confinement.real_folder(paths::parent(self.file));
+        // A file that is a symbolic link may have been linked without its companions.
+        let lies_in = self.file.is_symlink().then(|| paths::parent(&paths::identity(self.file)).to_owned());
+        for folder in [&named_in].into_iter().chain(&lies_in) {
+            for path in whole.clone().chain(endings.clone()) {
+                if let Lookup::Found(found) = confinement.look_up(folder, Path::new(path)) {
+                    // Messages then name it in the terms that the caller used.
+                    let below = found.strip_prefix(&named_in).ok().zip(self.file.parent());
+                    return Ok(below.map(|(below, folder)| folder.join(below)).unwrap_or(found));
+                }
+            }
         }
+
+        if is_remote {
+            return Err(address());
+        }
+        let not_found = |cause: &str| Fault::new(ErrorKind::NotFound, format_args!("{} not found{cause}", what()));
+        if name.contains(['\u{8}', '\u{c}', '\n', '\r', '\t']) {
+            return Err(not_found(r": in JSON a single backslash begins an escape, such as \t or \n; write \\ or /"));
+        }
+        // The most tidied spelling is the likeliest to be meant.
+        for path in whole.rev() {
+            if let Lookup::Outside(folder) = confinement.look_up(&named_in, Path::new(path)) {
+                return Err(confinement.refusal(&what(), folder));
+            }
+        }
+        Err(not_found(&format!(" (looked in {})", paths::parent(self.file).display())))
     }
 }
 
-fn not_found(role: &str, name: &str, folder: &Path) -> Result<PathBuf> {
-    Err(Fault::new(ErrorKind::NotFound, format_args!("{role} {name:?} not found (looked in {})", folder.display())))
+/// The paths that a reference may stand for: itself first, and then with more and more of its quoting undone.
+fn spellings(reference: &str) -> Vec<String> {
+    let unquoted = unquoted(reference);
+    let unescaped = unescaped(unquoted);
+    let decoded = percent_decode_str(&unescaped).decode_utf8_lossy();
+    let mut paths = [reference, unquoted, &unescaped, &decoded].map(as_path).to_vec();
+    paths.dedup();
+    paths
+}
+
+fn unquoted(reference: &str) -> &str {
+    let text = reference.trim();
+    let inner = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
+    [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(inner).unwrap_or(text)
+}
+
+/// Without the backslashes that a shell needs before spaces, brackets and the like.
+fn unescaped(reference: &str) -> String {
+    let is_escape = |at: usize| reference[at + 1..].starts_with(|next| " ()[]{}&'\",;!#$".contains(next));
+    reference
+        .char_indices()
+        .filter(|&(at, letter)| letter != '\\' || !is_escape(at))
+        .map(|(_, letter)| letter)
+        .collect()
 }
 
 /// A reference with forward slashes, and without the start of a `file:` URL of this computer.
@@ -87,37 +149,15 @@ fn is_url(path: &str) -> bool {
     !starts_with_drive(path) && path.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'))
 }
 
-/// What to look for below the folder, longest first: a relative path whole, and the last few names of an absolute one,
-/// which was written on a computer with other folders.
-fn endings(path: &str) -> Vec<Vec<&str>> {
+/// The last few names of an absolute path, most first. It may have been written on a computer with other folders.
+fn endings(path: &str) -> Vec<&str> {
     const DEEPEST_ENDING: usize = 4;
-    let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-    let absolute = path.starts_with('/') || starts_with_drive(path);
-    let starts = if absolute { names.len().saturating_sub(DEEPEST_ENDING)..names.len() } else { 0..names.len().min(1) };
-    starts.map(|start| names[start..].to_vec()).collect()
-}
-
-/// Follows names as a computer that ignores case would.
-fn in_any_case(folder: &Path, names: &[&str]) -> Option<PathBuf> {
-    names.iter().try_fold(folder.to_owned(), |folder, &name| {
-        if name == ".." {
-            return Some(folder.join(name));
-        }
-        let (entries, name) = (fs::read_dir(folder).ok()?.flatten(), name.to_lowercase());
-        let alike = entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name);
-        alike.map(|entry| entry.path()).min()
-    })
-}
-
-/// Where a path leads, whether or not anything is there, so that an error does not tell which files exist outside.
-fn destination(path: &Path) -> PathBuf {
-    // Each name costs a look at all those before it, and only the wording of an error depends on them.
-    const MAX_NAMES: usize = 256;
-    path.components().take(MAX_NAMES).fold(files::identity(Path::new(".")), |mut reached, component| {
-        match component {
-            Component::ParentDir => _ = reached.pop(),
-            _ => reached.push(component),
-        }
-        files::identity(&reached)
-    })
+    if !path.starts_with('/') && !starts_with_drive(path) {
+        return Vec::new();
+    }
+    let tails = path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]);
+    let mut endings: Vec<_> =
+        tails.filter(|tail| !tail.is_empty() && !tail.starts_with('/')).take(DEEPEST_ENDING).collect();
+    endings.reverse();
+    endings
 }

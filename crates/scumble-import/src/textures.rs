@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use scumble_scene::{Texture, TextureId};
 
-use crate::error::{ErrorKind, Fault, Result, Within};
+use crate::error::{Result, Within};
 use crate::importer::Importer;
 use crate::{files, images};
 
@@ -46,13 +46,7 @@ impl Importer<'_> {
         Ok(id)
     }
 
-    /// Models are often passed on with their textures beside them, and the paths of their maker's folders inside.
     pub fn find_texture(&self, file: &Path, name: &str) -> Result<PathBuf> {
-        let folder = self.disk.folder_of(file);
-        let beside = |fault: Fault| match name.rsplit_once(['/', '\\']) {
-            Some((_, last)) if fault.kind == ErrorKind::NotFound => folder.find("texture", last).or(Err(fault)),
-            _ => Err(fault),
-        };
-        folder.find("texture", name).or_else(beside).map(|path| files::identity(&path))
+        self.disk.folder_of(file).find_or_beside("texture", name).map(|path| files::identity(&path))
     }
 }

@@ -148,6 +148,14 @@ pub enum Warning {
         /// How many maps there can be. A point light takes six.
         limit: usize,
     },
+    /// The usual name of a legend of ids is that of another kind of file, which is left as it is.
+    #[non_exhaustive]
+    LegendRenamed {
+        /// That file.
+        taken: PathBuf,
+        /// Where the legend is written.
+        path: PathBuf,
+    },
 }
 
 impl std::fmt::Display for Warning {
@@ -169,6 +177,9 @@ impl std::fmt::Display for Warning {
             }
             Self::TooManyShadows { limit } => write!(f, "the last lights cast no shadows: there are only {limit} maps"),
             Self::TooManyLights { limit } => write!(f, "only the first {limit} lights shine"),
+            Self::LegendRenamed { taken, path } => {
+                write!(f, "{} is not a legend, so it is kept, and the legend is {}", taken.display(), path.display())
+            }
         }
     }
 }

@@ -25,6 +25,8 @@ mod diagnostics;
 mod draws;
 mod environment;
 mod error;
+#[doc(hidden)]
+pub mod escape;
 mod flat;
 mod frame;
 mod glass;

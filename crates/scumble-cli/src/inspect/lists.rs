@@ -92,20 +92,25 @@ impl<'a> Lists<'a> {
         Ok(Self { draw_list: draws.collect(), material_list: material_list.collect::<Result<_>>()?, tree })
     }
 
+    /// The names that the first `limit` rows take from elsewhere, any number of times each.
+    pub fn repeated_names(&self, limit: usize) -> impl Iterator<Item = &str> {
+        let textures = self.material_list.iter().take(limit).flat_map(|row| &row.textures).map(|row| row.name);
+        self.draw_list.iter().take(limit).map(|row| row.name).chain(textures).flatten()
+    }
+
     /// The lists as text, with at most `limit` rows of each.
-    pub fn lines(&self, limit: usize) -> Vec<String> {
-        fn section<T>(title: &str, rows: &[T], limit: usize, line: impl Fn(&T) -> String) -> Vec<String> {
-            let mut lines = vec![String::new(), title.to_owned()];
-            lines.extend(rows.iter().take(limit).enumerate().map(|(n, row)| format!("{n:>5}  {}", line(row))));
-            lines.extend(
-                (rows.len() > limit).then(|| format!("       and {} more (--all shows them)", rows.len() - limit)),
-            );
-            if rows.is_empty() { Vec::new() } else { lines }
-        }
+    pub fn lines(&self, limit: usize) -> impl Iterator<Item = String> {
         let tree = section("tree", &self.tree, limit, NodeRow::line);
         let materials = section("materials", &self.material_list, limit, MaterialRow::line);
-        [tree, materials, section("draws", &self.draw_list, limit, DrawRow::line)].concat()
+        tree.chain(materials).chain(section("draws", &self.draw_list, limit, DrawRow::line))
     }
+}
+
+fn section<T>(title: &str, rows: &[T], limit: usize, line: fn(&T) -> String) -> impl Iterator<Item = String> {
+    let heading = (!rows.is_empty()).then(|| [String::new(), title.to_owned()]);
+    let shown = rows.iter().take(limit).enumerate().map(move |(n, row)| format!("{n:>5}  {}", line(row)));
+    let rest = (rows.len() > limit).then(|| format!("       and {} more (--all shows them)", rows.len() - limit));
+    heading.into_iter().flatten().chain(shown).chain(rest)
 }
 
 impl NodeRow<'_> {

@@ -58,7 +58,7 @@ struct Animation<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let Loaded { scene, files, mut view } = arguments.inputs.load()?;
+    let Loaded { scene, files, mut view, allowance } = arguments.inputs.load()?;
     // The counts describe the files, wherever the camera looks.
     (view.culling, view.lod) = (false, false);
     let (plan, bounds) = (scene.plan(&view)?, scene.bounds());
@@ -66,6 +66,8 @@ pub fn run(arguments: &Arguments) -> Result {
     let extensions: BTreeSet<_> = files.iter().flat_map(|file| &file.extensions).map(String::as_str).collect();
     let (extensions, ignored_extensions) = extensions.into_iter().partition(|name| GLTF_EXTENSIONS.contains(name));
     let lists = Lists::new(&scene, &view)?;
+    let rows = if arguments.all || arguments.json { usize::MAX } else { 40 };
+    allowance.check(lists.repeated_names(rows))?;
     let report = Report {
         // Each file's root is the importer's, not the file's.
         nodes: scene.len() - files.len(),
@@ -86,5 +88,5 @@ pub fn run(arguments: &Arguments) -> Result {
         lists: arguments.json.then_some(&lists),
     };
     terminal::report(&report, arguments.json)?;
-    if arguments.json { Ok(()) } else { terminal::print(&lists.lines(if arguments.all { usize::MAX } else { 40 })) }
+    if arguments.json { Ok(()) } else { terminal::print(lists.lines(rows)) }
 }

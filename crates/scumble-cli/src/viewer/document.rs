@@ -1,6 +1,9 @@
 //! The files that are open, as one scene.
 
-use scumble::import::{Imported, Progress};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use scumble::import::{Imported, Progress, Warning};
 use scumble::{Camera, Content, FrameStats, Grid, Intrinsics, Lens, Node, NodeId, Scene, View, check_shader};
 
 use super::shadows::Shadows;
@@ -19,6 +22,8 @@ pub struct Document {
     pub shadows: Shadows,
     pub timeline: Timeline,
     pub warnings: Vec<String>,
+    /// The folders in which files lie that were left out, until the user has dismissed them.
+    pub outside: BTreeSet<PathBuf>,
 }
 
 impl Document {
@@ -26,7 +31,8 @@ impl Document {
     pub fn empty(inputs: &Inputs) -> Self {
         let scene = Scene::new();
         let view = View::framing(&scene, [1, 1]);
-        Self::new(inputs.with_paths(Vec::new()), Loaded { scene, files: Vec::new(), view }).expect("a grid is valid")
+        let nothing = Loaded { scene, files: Vec::new(), view, allowance: inputs.limits.allowance(0) };
+        Self::new(inputs.with_paths(Vec::new()), nothing).expect("a grid is valid")
     }
 
     pub fn load(inputs: Inputs, progress: &Progress) -> Result<Self> {
@@ -39,7 +45,7 @@ impl Document {
         Ok(document)
     }
 
-    fn new(inputs: Inputs, Loaded { mut scene, files, mut view }: Loaded) -> Result<Self> {
+    fn new(inputs: Inputs, Loaded { mut scene, files, mut view, .. }: Loaded) -> Result<Self> {
         if files.first().is_some_and(|first| !first.cameras.is_empty()) && inputs.view.fov.is_none() {
             view.camera = fitted(view.camera, view.size);
         }
@@ -47,8 +53,10 @@ impl Document {
         let is_bare = |file: &Imported| file.cameras.is_empty() && view.background.a == 0.0;
         let grid = grid_under(&scene).enabled(files.first().is_some_and(is_bare));
         let (shadows, timeline) = (Shadows::of(&scene), Timeline::new(&scene, &files, &inputs));
-        let warnings = files.iter().flat_map(|file| &file.warnings).map(ToString::to_string).collect();
-        Ok(Self { grid: scene.add(grid)?, inputs, scene, files, authored: view, shadows, timeline, warnings })
+        let warnings = files.iter().flat_map(|file| &file.warnings);
+        let outside = warnings.clone().filter_map(Warning::outside_folder).map(PathBuf::from).collect();
+        let warnings = warnings.map(ToString::to_string).collect();
+        Ok(Self { grid: scene.add(grid)?, inputs, scene, files, authored: view, shadows, timeline, warnings, outside })
     }
 
     /// Whether the camera is the file's or the flags', rather than one that frames the scene.

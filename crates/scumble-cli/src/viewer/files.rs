@@ -9,7 +9,7 @@ use scumble::import::{self, Progress};
 use scumble::{Environment, Headless, Scene, View};
 
 use super::document::Document;
-use super::task::Task;
+use super::task::{Failure, Task};
 use super::watch::{self, Watch};
 use crate::inputs::Inputs;
 use crate::terminal;
@@ -47,6 +47,8 @@ pub struct Files {
     /// Each with what the status bar says of it.
     pub tasks: Vec<(Option<&'static str>, Task<Outcome>)>,
     pub error: Option<String>,
+    /// The folder that the last load failed for, which the user may allow.
+    pub outside: Option<PathBuf>,
     pub notice: Option<String>,
 }
 
@@ -59,9 +61,9 @@ impl Load {
 
 impl Files {
     pub fn new(context: &Context) -> Self {
-        let (load, failed, sources, screenshots, tasks, error, notice) = Default::default();
+        let (load, failed, sources, screenshots, tasks, error, outside, notice) = Default::default();
         let (context, watch) = (context.clone(), Watch::new(context));
-        Self { context, load, failed, sources, watch, screenshots, tasks, error, notice }
+        Self { context, load, failed, sources, watch, screenshots, tasks, error, outside, notice }
     }
 
     /// Loads these inputs, in place of any that are being loaded.
@@ -82,12 +84,25 @@ impl Files {
         self.start_loading(failed.map_or(open, |(inputs, _)| inputs).clone());
     }
 
+    /// Loads the files that failed to open again, with one more folder that they may refer to.
+    pub fn retry_with(&mut self, folder: PathBuf) {
+        if let Some((inputs, _)) = self.failed.take() {
+            self.dismiss_error();
+            self.load_allowing(inputs, folder);
+        }
+    }
+
+    pub fn load_allowing(&mut self, mut inputs: Inputs, folder: PathBuf) {
+        inputs.limits.allowed.push(folder);
+        self.start_loading(inputs);
+    }
+
     pub fn cancel_loading(&mut self) {
         self.load.take().inspect(|load| load.progress.cancel());
     }
 
     pub fn dismiss_error(&mut self) {
-        (self.error, self.failed) = (None, None);
+        (self.error, self.failed, self.outside) = (None, None, None);
     }
 
     /// Opens panoramas as the environment, and the rest as the scene.
@@ -131,7 +146,7 @@ impl Files {
     pub fn screenshot_name(&self, open: &Inputs) -> PathBuf {
         let stem = open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy();
         let mut names = (1u32..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
-        names.find(|path| !path.exists() && !self.screenshots.contains(path)).unwrap_or_default()
+        names.find(|path| path.symlink_metadata().is_err() && !self.screenshots.contains(path)).unwrap_or_default()
     }
 
     /// Draws the view as `scumble render` would, on a device of its own: wgpu cannot resize a window while another
@@ -155,7 +170,10 @@ impl Files {
             && let Some(load) = self.load.take()
         {
             match outcome {
-                Ok(_) => (self.sources, self.error, self.failed, self.notice) = (load.sources(), None, None, None),
+                Ok(_) => {
+                    self.dismiss_error();
+                    (self.sources, self.notice) = (load.sources(), None);
+                }
                 Err(_) => self.failed = Some((load.inputs.clone(), load.sources())),
             }
             outcomes.push(outcome.map(|document| Outcome::Loaded(document.into())));
@@ -174,13 +192,19 @@ impl Files {
         } else if !outcomes.is_empty() {
             self.context.request_repaint();
         }
-        outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok()).collect()
+        outcomes.into_iter().filter_map(|outcome| outcome.map_err(|failure| self.fail(failure)).ok()).collect()
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.report(failure.message);
+        self.outside = failure.outside;
     }
 
     pub fn report(&mut self, error: impl ToString) {
         let message = error.to_string();
         if self.error.as_ref() != Some(&message) {
             terminal::error(&message);
+            self.outside = None;
         }
         self.error = Some(message);
     }

@@ -1,9 +1,11 @@
 //! What the viewer says: the bar along the bottom, and notes over the picture.
 
+use std::path::Path;
 use std::time::Duration;
 
 use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 use scumble::Diagnostic;
+use scumble::escape::Escaped;
 
 use super::app::App;
 use super::outline;
@@ -12,6 +14,8 @@ use crate::terminal::significant;
 
 /// How often the progress of a load is looked at.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
+/// How many folders are offered at once. The next ones follow as those are allowed.
+const MAX_OFFERS: usize = 4;
 
 impl App {
     pub(super) fn status_bar(&mut self, ui: &mut Ui) {
@@ -76,17 +80,58 @@ impl App {
         if self.viewport.view.diagnostic == Some(Diagnostic::Overdraw) {
             legend(&mut over(ui, Layout::left_to_right(Align::Max)));
         }
-        if let Some(message) = self.files.error.clone() {
-            let frame = egui::Frame::popup(ui.style()).fill(Color32::from_rgb(72, 26, 30)).inner_margin(10.0);
-            frame.show(&mut over(ui, Layout::top_down(Align::Min)), |ui| {
-                ui.set_max_width((area.width() - 130.0).max(100.0));
-                ui.label(RichText::new(message.chars().take(2000).collect::<String>()).color(Color32::WHITE));
-                if ui.button("Dismiss").clicked() {
-                    self.files.dismiss_error();
-                }
-            });
-        }
+        let mut stack = over(ui, Layout::top_down(Align::Min));
+        let width = (area.width() - 130.0).max(100.0);
+        self.error_note(&mut stack, width);
+        self.outside_note(&mut stack, width);
     }
+
+    fn error_note(&mut self, ui: &mut Ui, width: f32) {
+        let Some(message) = self.files.error.clone() else { return };
+        note(ui, Color32::from_rgb(72, 26, 30), width, &message, |ui| {
+            if let Some(folder) = self.files.outside.clone()
+                && allow_button(ui, &folder)
+            {
+                self.files.retry_with(folder);
+            }
+            if ui.button("Dismiss").clicked() {
+                self.files.dismiss_error();
+            }
+        });
+    }
+
+    /// Offers the folders of the textures and materials that were left out.
+    fn outside_note(&mut self, ui: &mut Ui, width: f32) {
+        if self.document.outside.is_empty() || self.files.error.is_some() || self.files.load.is_some() {
+            return;
+        }
+        let message = "Some files were left out, because they lie outside the model's folder.";
+        note(ui, Color32::from_rgb(74, 58, 20), width, message, |ui| {
+            for folder in self.document.outside.iter().take(MAX_OFFERS) {
+                if allow_button(ui, folder) {
+                    self.files.load_allowing(self.document.inputs.clone(), folder.clone());
+                }
+            }
+            if ui.button("Dismiss").clicked() {
+                self.document.outside.clear();
+            }
+        });
+    }
+}
+
+/// A box with a message, and buttons below it.
+fn note(ui: &mut Ui, color: Color32, width: f32, message: &str, buttons: impl FnOnce(&mut Ui)) {
+    egui::Frame::popup(ui.style()).fill(color).inner_margin(10.0).show(ui, |ui| {
+        ui.set_max_width(width);
+        ui.label(RichText::new(message.chars().take(2000).collect::<String>()).color(Color32::WHITE));
+        buttons(ui);
+    });
+}
+
+/// Whether the user has allowed the folder. The button names it, as a file chose it.
+fn allow_button(ui: &mut Ui, folder: &Path) -> bool {
+    let label: String = format!("Allow {}", Escaped(&folder.to_string_lossy())).chars().take(500).collect();
+    ui.add(egui::Button::new(label).wrap()).on_hover_text("Load again, and read files in this folder too").clicked()
 }
 
 fn legend(ui: &mut Ui) {

@@ -181,6 +181,41 @@ fn files_reload_in_place_and_a_bad_one_keeps_the_scene() {
 }
 
 #[test]
+fn a_button_allows_a_folder_after_an_error_and_after_a_warning() {
+    let mut session = Session::new(&[("a.json", quads(&["first"]))]);
+    let top = session.folder.path().canonicalize().unwrap();
+    for name in ["room", "parts", "maps"] {
+        std::fs::create_dir(top.join(name)).unwrap();
+    }
+    image::RgbImage::new(1, 1).save(top.join("maps/t.png")).unwrap();
+    let wall = json!({ "mesh": "quad", "material": { "textures": { "color": "../maps/t.png" } } });
+    let room = json!({ "version": 1, "nodes": [{ "file": "own.json" }, { "file": "../parts/p.json" }, wall] });
+    for (name, file) in [("room/a.json", &room), ("room/b.json", &room), ("room/own.json", &quads(&["own"]))] {
+        session.write(name, file);
+    }
+    session.write("parts/p.json", quads(&["part"]));
+    let open = |session: &mut Session, name| {
+        let inputs = session.app().document.inputs.clone();
+        session.app().files.open(&inputs, vec![top.join(name)], false);
+    };
+    let allow = |name| format!("Allow {}", top.join(name).display());
+
+    open(&mut session, "room/a.json");
+    session.until(|app| app.files.error.is_some());
+    session.click(&allow("parts"));
+    session.until(|app| ["own", "part"].iter().all(|name| app.document.scene.find(name).is_some()));
+    assert_eq!(session.app().document.scene.textures().count(), 0);
+    session.click(&allow("maps"));
+    session.until(|app| app.document.scene.textures().count() == 1);
+    assert!(session.harness.query_by_label("Dismiss").is_none() && session.app().document.warnings.is_empty());
+
+    // What was allowed for one file is not for the next.
+    open(&mut session, "room/b.json");
+    session.until(|app| app.files.error.is_some());
+    session.harness.get_by_label(&allow("parts"));
+}
+
+#[test]
 fn visiting_a_field_changes_neither_its_value_nor_the_selection() {
     let node = json!({ "name": "Far", "mesh": "quad", "translation": [1234.56, 7.654321, 0] });
     let mut session = Session::new(&[("a.json", json!({ "version": 1, "nodes": [node] }))]);

@@ -7,6 +7,7 @@ mod inspect;
 mod labels;
 mod lighting;
 mod limits;
+mod outputs;
 mod render;
 mod samples;
 mod sandbox;

@@ -36,7 +36,7 @@ impl Int {
 /// An object as messages name it: `mesh 2 "wheel"`.
 pub(super) fn label(noun: &str, index: usize, name: &Option<String>) -> String {
     match name {
-        Some(name) => format!("{noun} {index} {name:?}"),
+        Some(name) => format!("{noun} {index} {}", crate::error::Brief(name)),
         None => format!("{noun} {index}"),
     }
 }

@@ -20,6 +20,7 @@ mod schema;
 mod sdf;
 mod section;
 mod shadow;
+mod source;
 mod style;
 mod switch;
 mod texture;
@@ -33,11 +34,11 @@ use std::path::{Path, PathBuf};
 
 use scumble_scene::{MaterialId, MaterialShader, MeshId, Sdf};
 use serde::Deserialize;
+use source::Source;
 use values::{ColorValue, Part};
 
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::importer::Importer;
-use crate::json;
 use crate::model::Model;
 
 /// The JSON Schema of the scene file, for editors and validators. It knows the keys and the types of their values, but
@@ -75,7 +76,7 @@ struct Header {
 struct Reader<'a, 'i> {
     importer: &'a mut Importer<'i>,
     path: &'a Path,
-    text: &'a str,
+    source: &'a Source<'a>,
     /// Meshes, shapes and materials by their text, so that nodes that spell one alike share it.
     meshes: HashMap<&'a str, MeshId>,
     sdfs: HashMap<&'a str, Sdf>,
@@ -86,9 +87,10 @@ struct Reader<'a, 'i> {
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let text = &*importer.text(path, file);
-    let keys: FileKeys<'_> = json::parse_object(text, text).or_else(|fault| {
+    let source = &Source::new(text)?;
+    let keys: FileKeys<'_> = source.read(text).or_else(|fault| {
         // The keys of a later version are unknown, and its number explains that best.
-        if let Ok(Header { version }) = json::parse_object(text, text) {
+        if let Ok(Header { version }) = source.read(text) {
             check_version(Some(&version))?;
         }
         Err(fault)
@@ -98,7 +100,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 
     importer.decode_ahead(texture::names_in(text).iter().map(|name| (path, name.as_str())));
     let (shaders, meshes, sdfs, materials) = Default::default();
-    let mut reader = Reader { importer, path, text, shaders, meshes, sdfs, materials };
+    let mut reader = Reader { importer, path, source, shaders, meshes, sdfs, materials };
     let mut model = Model::new(path);
     model.upright = true;
     for camera in keys.camera.iter().chain(&keys.cameras) {
@@ -108,7 +110,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     model.transparency = view.as_ref().and_then(|view| view.transparency());
     let mut settings = view.unwrap_or_default().settings(keys.background);
     // An included file's settings go unused, so its panorama is not read.
-    keys.environment.iter().try_for_each(|part| part.parse(text).map(drop))?;
+    keys.environment.iter().try_for_each(|part| part.parse(source).map(drop))?;
     let environment = keys.environment.filter(|_| !reader.importer.is_included());
     settings.environment = environment.map(|part| reader.with(&part, Reader::environment)).transpose()?;
     model.settings = Some(settings);
@@ -135,12 +137,12 @@ impl<'a> Reader<'a, '_> {
         part: &Part<'a, K>,
         action: impl FnOnce(&mut Self, K) -> Result<T>,
     ) -> Result<T> {
-        let keys = part.parse(self.text)?;
+        let keys = part.parse(self.source)?;
         action(self, keys).map_err(|fault| self.locate(fault, part.text()))
     }
 
     fn locate(&self, fault: Fault, part: &str) -> Fault {
-        fault.at(json::position(self.text, part))
+        self.source.locate(fault, part)
     }
 
     fn find(&self, role: &str, path: &str) -> Result<PathBuf> {

@@ -17,7 +17,6 @@ use super::transform::transform;
 use super::values::{ColorValue, Numbers, Part, set, spellings};
 use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{Fault, Result, ensure};
-use crate::json;
 use crate::model::Model;
 use crate::options::UpAxis;
 
@@ -119,9 +118,9 @@ spellings! {
 impl<'a> Reader<'a, '_> {
     pub(super) fn add_nodes(&mut self, roots: Vec<Part<'a, NodeKeys<'a>>>, model: &mut Model) -> Result<()> {
         let budget = self.importer.budget;
-        // A node's text is skimmed once for each of its ancestors, so what is far too deep is refused without that.
+        // What is far too deep is refused before any node is read.
         // A level of nodes takes two brackets, as does one of the shapes in the last, and other keys take a few more.
-        budget.check_nesting("nodes", (json::depth(self.text) / 4).saturating_sub(16))?;
+        budget.check_nesting("nodes", (self.source.depth / 4).saturating_sub(16))?;
         // Each open node, with those of its children that are still to come.
         let mut open = vec![(None, roots.into_iter())];
         while let Some((parent, siblings)) = open.last_mut() {
@@ -208,7 +207,7 @@ impl<'a> Reader<'a, '_> {
             return Ok(Node::sdf(self.sdf(sdf)?, self.material(keys.material.as_ref())?).content);
         }
 
-        keys.material.iter().try_for_each(|material| material.parse(self.text).map(drop))?;
+        keys.material.iter().try_for_each(|material| material.parse(self.source).map(drop))?;
         let content = match (&keys.light, &keys.path, &keys.text) {
             (Some(light), ..) => self.with(light, |_, keys| Ok(Node::light(keys.light()?).content))?,
             (_, Some(path), _) => Node::path(self.path_shape(path)?).content,

@@ -7,19 +7,34 @@ use scumble_scene::Color;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
+use super::source::{Source, UNREAD};
 use crate::error::{Fault, Result};
-use crate::json;
 
 /// A value that is parsed as a `K` later, from its own slice of the text.
-#[derive(Deserialize)]
-#[serde(transparent, bound = "'de: 'a")]
 pub(super) struct Part<'a, K> {
-    #[serde(borrow)]
-    raw: &'a RawValue,
-    #[serde(skip)]
+    text: &'a str,
     keys: PhantomData<K>,
+}
+
+impl<'de: 'a, 'a, K> Deserialize<'de> for Part<'a, K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(UNREAD, Unread).map(|text| Self { text, keys: PhantomData })
+    }
+}
+
+struct Unread;
+
+impl<'de> Visitor<'de> for Unread {
+    type Value = &'de str;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a part of a scene file")
+    }
+
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(text)
+    }
 }
 
 impl<K> Clone for Part<'_, K> {
@@ -32,11 +47,11 @@ impl<K> Copy for Part<'_, K> {}
 
 impl<'a, K: Deserialize<'a>> Part<'a, K> {
     pub fn text(&self) -> &'a str {
-        self.raw.get()
+        self.text
     }
 
-    pub fn parse(&self, whole: &str) -> Result<K> {
-        json::parse_object(whole, self.text())
+    pub fn parse(&self, source: &Source<'a>) -> Result<K> {
+        source.read(self.text)
     }
 }
 

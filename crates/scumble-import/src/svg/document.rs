@@ -26,6 +26,8 @@ struct Parser<'a> {
     budget: &'a Budget,
     fonts: Arc<fontdb::Database>,
     warnings: Mutex<BTreeSet<String>>,
+    /// Why images were left out.
+    unread: Mutex<Vec<Fault>>,
     /// The limit that an image ran into, which usvg has no way to hand back.
     past_limit: OnceLock<Fault>,
 }
@@ -36,6 +38,7 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
         budget: importer.budget,
         fonts: Arc::new(font_database(&importer.options.fonts)),
         warnings: Mutex::default(),
+        unread: Mutex::default(),
         past_limit: OnceLock::new(),
     };
     let tree = std::thread::scope(|scope| {
@@ -45,6 +48,9 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
     })?;
     let warnings = parser.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
     warnings.iter().for_each(|warning| importer.warn(path, warning));
+    for fault in parser.unread.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        importer.warn_of(path, fault, "it is left out");
+    }
     parser.past_limit.into_inner().map_or(Ok(tree), Err)
 }
 
@@ -107,7 +113,7 @@ impl Parser<'_> {
         };
         let report = move |fault: Fault| match fault.kind {
             kind if kind.ends_import() => _ = self.past_limit.set(fault),
-            _ => self.warn(format!("{fault}; it is left out")),
+            _ => self.unread.lock().unwrap_or_else(PoisonError::into_inner).push(fault),
         };
         ImageHrefResolver {
             resolve_data: Box::new(move |_, file, _| decode(file).map_err(report).ok()),

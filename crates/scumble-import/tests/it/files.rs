@@ -36,7 +36,15 @@ fn a_buffer_is_found_however_its_uri_is_spelt() {
         ("a b é.bin", "a b é.bin"),
         ("50%25 off.bin", "50%25 off.bin"),
         ("data/a.bin", ".\\data\\a.bin"),
-        ("../a.bin", "../a.bin"),
+        ("a.bin", "../models/a.bin"),
+        ("Data/A.bin", "data/a.BIN"),
+        ("cafe\u{301}/e\u{301}.bin", "caf%C3%A9/É.bin"),
+        ("café/한.bin", "cafe\u{301}/\u{1112}\u{1161}\u{11ab}.bin"),
+        ("old data/a (1).bin", r"old\ data/a\ \(1\).bin"),
+        ("data/(old)/a.bin", r"data\(old)\a.bin"),
+        ("data/a b.bin", r#""data\a b.bin""#),
+        ("data/a b.bin", r#" 'C:\Users\me\data\a b.bin' "#),
+        ("'a'", "'a'"),
         ("data/a b.bin", "file:///C:/Users/me/data/a%20b.bin"),
         ("data/a.bin", "//data/a.bin"),
     ];
@@ -44,6 +52,30 @@ fn a_buffer_is_found_however_its_uri_is_spelt() {
         let folder = Folder::new();
         folder.write("models/car.gltf", gltf.text(Some(uri))).write(&format!("models/{name}"), &gltf.buffer);
         assert_eq!(folder.load("models/car.gltf").unwrap().positions(), TRIANGLE, "{uri}");
+    }
+}
+
+#[test]
+fn a_texture_is_found_however_its_path_is_spelt() {
+    let header =
+        "element vertex 1\nproperty float x\nproperty float y\nproperty float z\nproperty float u\nproperty float v";
+    for path in
+        ["\"old café.png\"", r"old\ café.png", "OLD CAFÉ.PNG", r#""D:\scans\old café.png""#, "maps/old%20café.png"]
+    {
+        let folder = Folder::new();
+        folder.write("old cafe\u{301}.png", png([9; 4]));
+        folder.write(
+            "a.ply",
+            format!("ply\nformat ascii 1.0\ncomment TextureFile {path}\n{header}\nend_header\n0 0 0 0 0\n"),
+        );
+        folder
+            .write("a.obj", "mtllib a.mtl\nv 0 0 0\nusemtl m\np 1")
+            .write("a.mtl", format!("newmtl m\nmap_Kd {path}"));
+        folder.write("a.json", json!({ "version": 1, "nodes": [{ "sprite": { "texture": path } }] }).to_string());
+        for name in ["a.ply", "a.obj", "a.json"] {
+            let loaded = folder.load(name).unwrap();
+            assert_eq!((loaded.scene.textures().count(), loaded.warnings()), (1, vec![]), "{name}: {path}");
+        }
     }
 }
 

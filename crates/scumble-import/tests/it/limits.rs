@@ -69,6 +69,40 @@ fn what_each_use_of_a_file_copies_is_counted() {
 }
 
 #[test]
+fn nodes_and_instances_count_against_max_bytes() {
+    let many = vec![json!({}); 10_000];
+    for nodes in [json!(many), json!([{ "mesh": "quad", "instances": many }])] {
+        let file = json!({ "version": 1, "nodes": nodes }).to_string();
+        assert_past(with(Options::new().max_bytes(2 << 20), "a.json", &file), "max-bytes");
+        assert!(with(Options::new().max_bytes(8 << 20), "a.json", &file).is_ok());
+    }
+}
+
+#[test]
+fn the_default_limit_on_bytes_grows_with_the_files() {
+    let folder = Folder::new();
+    let file = |node, count| json!({ "version": 1, "nodes": vec![node; count] }).to_string();
+    let (part, whole) = (file(json!({}), 2500), file(json!({ "file": "part.json" }), 2000));
+    // Five million nodes, which is within the limit on nodes.
+    folder.write("part.json", &part).write("whole.json", &whole);
+    let limit = (2 << 30) + 100 * (part.len() + whole.len());
+    let message = format!("DIR/whole.json: the import would exceed its limit of {limit} bytes (max-bytes)");
+    folder.assert_refused("whole.json", Limit, &message);
+}
+
+#[test]
+fn a_long_name_is_not_repeated_whole() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["meshes"][0]["name"] = json!("é".repeat(100_000));
+    gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().extend(vec![json!({ "attributes": {} }); 3]);
+    gltf.push("extensionsUsed", json!("x".repeat(100_000)));
+    let loaded = gltf.load();
+    assert_eq!(loaded.mesh().name, Some("é".repeat(512)));
+    let warnings = loaded.warnings();
+    assert!(warnings.len() == 4 && warnings.iter().all(|warning| warning.len() < 2100), "{}", warnings.len());
+}
+
+#[test]
 fn shapes_grow_and_nest_up_to_their_limits() {
     let union = |count| shape(&json!({ "union": vec![json!({ "sphere": {} }); count] }).to_string());
     assert!(load("a.json", union(4096).as_bytes()).is_ok());

@@ -67,6 +67,46 @@ fn a_wrong_value_says_what_was_expected() {
 }
 
 #[test]
+fn a_whole_number_may_have_a_point_or_an_exponent() {
+    let text = r#"{ "version": 1.0, "view": { "msaa": 4.0, "depth_clearing_layers": [-1e0] }, "nodes": [
+        { "name": "shape", "class_label": 4.294967295E+9, "instance_label": -0.0, "order": -30e-1,
+          "mesh": { "positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "indices": [2.0, 0.0, 1.000] } },
+        { "sdf": { "extrude": { "profile": { "regular": { "sides": 5.0 } } } } } ] }"#;
+    let loaded = load("a.json", text.as_bytes()).unwrap();
+    let own = loaded.scene.properties(loaded.node("shape")).unwrap();
+    assert_eq!((own.class_label, own.instance_label, own.order), (Some(u32::MAX), Some(0), Some(-3)));
+    assert_eq!(loaded.mesh().indices, [2, 0, 1]);
+    for number in ["2.5", "1e10", "1e300"] {
+        let node = format!(r#"{{ "class_label": {number} }}"#);
+        assert_node_refused(&node, Syntax, "expected a whole number from 0 to 4294967295");
+    }
+}
+
+#[test]
+fn a_single_backslash_in_a_path_is_named() {
+    for path in [r"models\part.stl", r"C:\users\a.stl", r"models\", r"models\new\top.stl", r"..\back.stl"] {
+        for (before, after) in [("", ""), ("\n", "\n"), ("", r#", "name": "a""#)] {
+            let file = format!(r#"{{ "version": 1, "nodes": [{before}{{ "file": "{path}"{after} }}] }}"#);
+            let error = load("a.json", file.as_bytes()).unwrap_err();
+            assert!(error.to_string().contains("a single backslash begins an escape"), "{error}");
+        }
+    }
+    let loaded = load("a.json", br#"{ "version": 1, "nodes": [{ "sprite": { "texture": "maps\tile.png" } }] }"#);
+    assert!(loaded.unwrap().warnings()[0].contains("a single backslash"));
+}
+
+#[test]
+fn what_follows_nested_nodes_is_read_with_its_own_line() {
+    let nested = r#"{ "children": [{ "name": "]}\"\\", "children": [] }], "name": "outer" }"#;
+    let file = format!(r#"{{ "nodes": [{nested}, {{ "name": null }}], "version": 1 }}"#);
+    assert_eq!(load("a.json", file.as_bytes()).unwrap().names(), ["outer", "]}\"\\", ""]);
+    assert_node_refused(r#"{ "children": [{}], "visible": 1 }"#, Syntax, "expected a boolean");
+    assert_node_refused(r#"{ "children": [{},] }"#, Syntax, "not valid JSON: trailing comma");
+    let deep = format!(r#"{{ "when_hidden": {}{} }}"#, "[".repeat(2000), "]".repeat(2000));
+    assert_node_refused(&deep, Syntax, "a value nests more than 128 deep");
+}
+
+#[test]
 fn keys_that_contradict_are_refused() {
     let both = r#"a node cannot have both "mesh" and "file"; make one a child"#;
     assert_node_refused(r#"{ "mesh": "quad", "file": "a.glb" }"#, Invalid, both);

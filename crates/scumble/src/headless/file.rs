@@ -1,9 +1,13 @@
 //! Writes output files whole or not at all.
+//!
+//! An output is written to a file with no name, which then takes the place of the old one. To its user it is still the
+//! same file: it has the old one's permissions, and symbolic links to it stay links.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use super::temporary;
 use crate::error::{Error, Result};
 
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -40,45 +44,108 @@ pub(crate) fn failure(path: &Path, cause: impl Into<Failure>) -> Error {
 /// A whole file that waits beside its place. It has no name, so even a process that is killed leaves nothing behind.
 pub(crate) struct Staged {
     file: File,
+    /// As the caller named it.
     path: PathBuf,
+    /// Where that leads.
+    place: PathBuf,
+    /// Of what is there now.
+    old: Option<Metadata>,
 }
 
-/// Has `write` fill a temporary file beside `path`.
+/// Has `write` fill a temporary file beside the one that `path` leads to.
 pub(crate) fn stage(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), Failure>) -> Result<Staged> {
     let attempt = || -> Result<Staged, Failure> {
-        if path.is_dir() {
-            return Err("it is a folder".into());
-        }
-        let file = tempfile::tempfile_in(folder_of(path))?;
+        let (place, old) = (destination(path)?, fs::metadata(path).ok());
+        let file = match &old {
+            Some(old) if old.is_dir() => return Err("it is a folder".into()),
+            Some(old) if !old.is_file() => tempfile::tempfile()?,
+            _ => tempfile::tempfile_in(folder_of(&place))?,
+        };
         let mut writer = BufWriter::new(&file);
         write(&mut writer)?;
         writer.flush()?;
         drop(writer);
-        Ok(Staged { file, path: path.to_owned() })
+        Ok(Staged { file, path: path.to_owned(), place, old })
     };
     attempt().map_err(|cause| failure(path, cause))
+}
+
+/// The file that a path leads to through any symbolic links, whether or not it exists.
+pub(crate) fn destination(path: &Path) -> io::Result<PathBuf> {
+    /// As on Linux.
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..=MAX_LINKS {
+        let folder = folder_of(&path);
+        let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        match fs::read_link(&path) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.join(path.file_name().unwrap_or_default())),
+        }
+    }
+    Err(io::Error::other("its symbolic links lead in a circle"))
 }
 
 impl Staged {
     /// Puts the file in its place.
     pub(crate) fn commit(self) -> Result<()> {
-        // Only a file with a name can replace another in one step.
-        let named = tempfile::Builder::new().prefix(".scumble-").make_in(folder_of(&self.path), |name| self.name(name));
-        named.and_then(|named| Ok(named.persist(&self.path)?)).map_err(|cause| failure(&self.path, cause))
+        self.put().map_err(|cause| failure(&self.path, cause))
+    }
+
+    fn put(&self) -> io::Result<()> {
+        // A pipe or a device is written to, and never replaced.
+        if self.old.as_ref().is_some_and(|old| !old.is_file()) {
+            return self.copy_to(&File::options().write(true).open(&self.path)?);
+        }
+        let folder = folder_of(&self.place);
+        temporary::sweep(folder);
+        if self.old.is_none() && self.link(&self.place).is_ok() {
+            return Ok(());
+        }
+        temporary::replace(folder, &self.place, |name| self.name(name))
     }
 
     /// Gives the file a name or, where the system cannot, makes a copy that has it.
-    fn name(&self, name: &Path) -> io::Result<()> {
-        #[cfg(target_os = "linux")]
-        {
-            use rustix::fs::{AtFlags, CWD, linkat};
-            let nameless = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&self.file));
-            if linkat(CWD, nameless, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok() {
-                return Ok(());
-            }
+    fn name(&self, name: &Path) -> io::Result<File> {
+        self.prepare(&self.file);
+        if self.link(name).is_ok() {
+            return self.file.try_clone();
         }
+        let copy = File::create_new(name)?;
+        self.prepare(&copy);
+        self.copy_to(&copy).inspect_err(|_| _ = fs::remove_file(name))?;
+        Ok(copy)
+    }
+
+    /// Locks a file that is to have a temporary name, and gives it the old one's owner and permissions. Some file systems
+    /// have none of these, and few users may give a file away, so each is only tried.
+    fn prepare(&self, file: &File) {
+        _ = file.try_lock();
+        let Some(old) = &self.old else { return };
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(file, None, Some(old.gid()));
+            _ = fchown(file, Some(old.uid()), None);
+        }
+        _ = file.set_permissions(old.permissions());
+    }
+
+    #[cfg(target_os = "linux")]
+    fn link(&self, name: &Path) -> io::Result<()> {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        let nameless = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&self.file));
+        Ok(linkat(CWD, nameless, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn link(&self, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn copy_to(&self, mut other: &File) -> io::Result<()> {
         (&self.file).rewind()?;
-        io::copy(&mut &self.file, &mut File::create_new(name)?).map(drop).inspect_err(|_| _ = fs::remove_file(name))
+        io::copy(&mut &self.file, &mut other).map(drop)
     }
 }
 

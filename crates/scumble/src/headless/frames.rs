@@ -1,15 +1,15 @@
 //! Writes many frames, with three stages at work at once: the caller's thread records a frame while the GPU draws the
 //! one before it, and earlier ones are decoded, encoded and written on a thread each.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use scumble_scene::{Scene, View};
 
-use super::file::{self, Format, Staged};
-use super::{Headless, Image, LinearImage, labels};
+use super::file::{self, Failure, Format, Staged};
+use super::{Headless, Image, LinearImage, labels, legend};
 use crate::error::{Result, Warning};
 use crate::gpu::Ticket;
 use crate::pick::{IdKind, Labels};
@@ -31,6 +31,8 @@ pub struct FrameFiles {
     pub normals: Option<PathBuf>,
     /// Leaves out the `.json` beside each file of ids. It has a line for every drawable node, in view or not.
     pub omit_legends: bool,
+    /// The most that the legends may take together; `None` for 1 GiB. Each line repeats the names of a node's ancestors.
+    pub max_legend_bytes: Option<u64>,
 }
 
 impl FrameFiles {
@@ -70,30 +72,44 @@ impl FrameFiles {
         Self { omit_legends, ..self }
     }
 
-    /// Every file that is written, the `.json` beside each file of ids included.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        let legends = self.legends().map(|(_, path)| path);
-        self.color.iter().chain(self.arrays()).cloned().chain(legends).collect()
+    /// Sets the most that the legends may take together.
+    #[must_use]
+    pub fn max_legend_bytes(self, bytes: u64) -> Self {
+        Self { max_legend_bytes: Some(bytes), ..self }
     }
 
-    /// Fails if a name has the wrong extension, or two are the same.
+    /// Every file that is written, the legend beside each file of ids included. A legend's name depends on what is on
+    /// disk: see [`Labels::save_ids`].
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let place = |ids: &PathBuf| legend::place(ids).map_or_else(|_| legend::usual_path(ids), |(path, _)| path);
+        self.named().cloned().chain(self.with_legends().map(|(_, ids)| place(ids))).collect()
+    }
+
+    /// Fails if a name has the wrong extension, or two lead to the same file.
     pub fn check(&self) -> Result<()> {
         self.color.iter().try_for_each(Headless::check_file_name)?;
         self.arrays().try_for_each(|path| labels::check_name(path))?;
-        let paths = self.paths();
-        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        match paths
-            .iter()
-            .enumerate()
-            .find(|&(i, path)| paths[..i].iter().any(|other| absolute(other) == absolute(path)))
-        {
-            Some((_, path)) => Err(file::failure(path, "two outputs have this name")),
-            None => Ok(()),
-        }
+        self.check_distinct(self.with_legends().map(|(_, ids)| legend::usual_path(ids)))
     }
 
-    fn legends(&self) -> impl Iterator<Item = (IdKind, PathBuf)> {
-        self.ids.iter().filter(|_| !self.omit_legends).map(|(kind, path)| (*kind, labels::legend_path(path)))
+    fn check_distinct(&self, legends: impl Iterator<Item = PathBuf>) -> Result<()> {
+        let mut places = HashSet::new();
+        for path in self.named().cloned().chain(legends) {
+            if file::destination(&path).is_ok_and(|place| !places.insert(place)) {
+                return Err(file::failure(&path, "two outputs have this name"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The files of ids that get a legend.
+    fn with_legends(&self) -> impl Iterator<Item = &(IdKind, PathBuf)> {
+        self.ids.iter().filter(|_| !self.omit_legends)
+    }
+
+    /// The files that the caller has named.
+    fn named(&self) -> impl Iterator<Item = &PathBuf> {
+        self.color.iter().chain(self.arrays())
     }
 
     fn arrays(&self) -> impl Iterator<Item = &PathBuf> {
@@ -106,12 +122,15 @@ enum Picture {
     Linear(Ticket<LinearImage>),
 }
 
+/// The text of a legend, which frames share while the scene stays as it is.
+type LegendText = Arc<Vec<u8>>;
+
 /// A frame that has been submitted.
 struct Frame {
     files: FrameFiles,
     picture: Option<Picture>,
     labels: Option<Ticket<Labels>>,
-    legends: Vec<(PathBuf, Arc<str>)>,
+    legends: Vec<(PathBuf, LegendText)>,
     pixels: usize,
     submission: wgpu::SubmissionIndex,
 }
@@ -131,8 +150,8 @@ impl Frame {
             for (kind, path) in &files.ids {
                 staged.push(labels.stage_ids(path, *kind)?);
             }
-            for (path, legend) in &legends {
-                staged.push(labels::stage_legend(path, legend)?);
+            for (path, text) in &legends {
+                staged.push(legend::stage(path, text)?);
             }
             staged.extend(files.depths.map(|path| labels.stage_depths(&path)).transpose()?);
             staged.extend(files.normals.map(|path| labels.stage_normals(&path)).transpose()?);
@@ -165,7 +184,7 @@ pub struct FrameWriter<'a> {
     saving: VecDeque<JoinHandle<Result<()>>>,
     threads: usize,
     /// The legends that hold for a scene's identity and version.
-    legends: ([u64; 2], Vec<(IdKind, Arc<str>)>),
+    legends: ([u64; 2], Vec<(IdKind, LegendText)>),
 }
 
 impl Headless {
@@ -180,6 +199,7 @@ impl FrameWriter<'_> {
     /// Submits a frame, and returns without waiting for its files. An error may be that of an earlier frame.
     pub fn write(&mut self, scene: &Scene, view: &View, files: FrameFiles) -> Result<()> {
         files.check()?;
+        let legends = self.legends(scene, &files)?;
         let linear = files.color.as_deref().map(Format::of).transpose()?.map(Format::is_linear);
         let ((picture, labels), submission) = self.headless.submit(|headless, encoder| {
             let picture = match linear {
@@ -190,7 +210,6 @@ impl FrameWriter<'_> {
             let labels = files.arrays().next().map(|_| headless.renderer.labels(encoder, scene, view));
             Ok((picture, labels.transpose()?))
         })?;
-        let legends = files.legends().map(|(kind, path)| (path, self.legend(scene, kind))).collect();
         let pixels = view.size[0] as usize * view.size[1] as usize;
         let previous = self.drawing.replace(Frame { files, picture, labels, legends, pixels, submission });
         previous.map_or(Ok(()), |frame| self.start_saving(frame))
@@ -206,15 +225,32 @@ impl FrameWriter<'_> {
         self.drain()
     }
 
-    fn legend(&mut self, scene: &Scene, kind: IdKind) -> Arc<str> {
+    /// The place and text of each of a frame's legends.
+    fn legends(&mut self, scene: &Scene, files: &FrameFiles) -> Result<Vec<(PathBuf, LegendText)>> {
+        let mut bytes_left = files.max_legend_bytes.unwrap_or(legend::DEFAULT_MAX_BYTES);
+        let mut legends = Vec::new();
+        for (kind, ids) in files.with_legends() {
+            let (path, warning) = legend::place(ids)?;
+            self.headless.warnings.extend(warning);
+            let text = self.legend_text(scene, *kind, bytes_left).map_err(|cause| file::failure(&path, cause))?;
+            bytes_left = bytes_left.saturating_sub(text.len() as u64);
+            legends.push((path, text));
+        }
+        files.check_distinct(legends.iter().map(|(path, _)| path.clone()))?;
+        Ok(legends)
+    }
+
+    fn legend_text(&mut self, scene: &Scene, kind: IdKind, max_bytes: u64) -> Result<LegendText, Failure> {
         let (state, legends) = &mut self.legends;
         if std::mem::replace(state, [scene.identity(), scene.version()]) != *state {
             legends.clear();
         }
-        let known = legends.iter().find(|(known, _)| *known == kind).map(|(_, legend)| legend.clone());
-        known.unwrap_or_else(|| {
-            legends.push_mut((kind, labels::legend(scene, scene.pick_table(), kind).into())).1.clone()
-        })
+        if let Some((_, text)) = legends.iter().find(|(known, text)| *known == kind && text.len() as u64 <= max_bytes) {
+            return Ok(text.clone());
+        }
+        let text = Arc::new(legend::text(scene, scene.pick_table(), kind, max_bytes)?);
+        legends.push((kind, text.clone()));
+        Ok(text)
     }
 
     fn start_saving(&mut self, frame: Frame) -> Result<()> {

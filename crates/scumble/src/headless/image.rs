@@ -1,13 +1,13 @@
 //! Pictures on the CPU.
 
+use std::io::Write;
 use std::path::Path;
 
 use ::image::codecs::jpeg::JpegEncoder;
 use ::image::codecs::openexr::OpenExrEncoder;
-use ::image::codecs::png::PngEncoder;
 use ::image::{ExtendedColorType, ImageEncoder};
 
-use super::file::{self, Format, Staged};
+use super::file::{self, Failure, Format, Staged};
 use crate::error::Result;
 
 const JPEG_QUALITY: u8 = 92;
@@ -68,7 +68,7 @@ picture!(
 );
 
 impl Image {
-    /// Writes a PNG or a JPEG, by the file's extension, whole or not at all. A JPEG is black where this is transparent.
+    /// Writes a PNG or a JPEG, by the file's extension, whole or not at all. A JPEG shows the picture on white.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.stage(path.as_ref())?.commit()
     }
@@ -77,20 +77,32 @@ impl Image {
         let [width, height] = self.size;
         let format = Format::of(path)?;
         file::stage(path, |writer| match format {
-            Format::Png => {
-                let bytes = self.pixels.as_flattened();
-                Ok(PngEncoder::new(writer).write_image(bytes, width, height, ExtendedColorType::Rgba8)?)
-            }
+            Format::Png => self.write_png(writer),
             Format::Jpeg => {
-                let on_black =
-                    |&[r, g, b, a]: &[u8; 4]| [r, g, b].map(|c| ((u16::from(c) * u16::from(a) + 127) / 255) as u8);
-                let bytes: Vec<u8> = self.pixels.iter().flat_map(on_black).collect();
+                let bytes: Vec<u8> = self.pixels.iter().copied().flat_map(on_white).collect();
                 let encoder = JpegEncoder::new_with_quality(writer, JPEG_QUALITY);
                 Ok(encoder.write_image(&bytes, width, height, ExtendedColorType::Rgb8)?)
             }
             Format::Exr | Format::Npy => Err("an 8-bit picture is saved as .png or .jpg".into()),
         })
     }
+
+    fn write_png(&self, writer: impl Write) -> Result<(), Failure> {
+        let mut encoder = png::Encoder::new(writer, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
+        encoder.set_filter(png::Filter::Adaptive);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        Ok(writer.finish()?)
+    }
+}
+
+/// Blends the encoded values, as a browser does when it shows a PNG on a white page.
+fn on_white([red, green, blue, alpha]: [u8; 4]) -> [u8; 3] {
+    let ink = |channel: u8| ((u16::from(255 - channel) * u16::from(alpha) + 127) / 255) as u8;
+    [red, green, blue].map(|channel| 255 - ink(channel))
 }
 
 impl LinearImage {

@@ -1,24 +1,30 @@
-//! Labels as files: NumPy arrays, and the *legend*, a JSON object that says which node each id stands for.
+//! Labels as files: NumPy arrays, and beside each array of ids its [`legend`].
 
-use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use scumble_scene::{NodeId, PickCandidate, PickTable, Scene};
-use serde_json::json;
+use scumble_scene::Scene;
 
 use super::file::{self, Format, Staged};
+use super::legend;
 use crate::error::Result;
 use crate::pick::{IdKind, Labels};
 
 impl Labels {
     /// Writes the ids as a NumPy array of height × width, and a `.json` of the same name that maps each id to an object
     /// with the `name` of its node in `scene`. Both are written whole or not at all.
+    ///
+    /// If that `.json` exists and is not such a legend, it is kept, and the legend's name ends in `.legend.json`. A legend
+    /// of more than 1 GiB is an error; [`FrameFiles`](crate::FrameFiles) can allow more, or leave it out.
     pub fn save_ids(&self, path: impl AsRef<Path>, kind: IdKind, scene: &Scene) -> Result<()> {
-        let (path, legend) = (path.as_ref(), legend(scene, self.table(), kind));
-        [self.stage_ids(path, kind)?, stage_legend(&legend_path(path), &legend)?]
-            .into_iter()
-            .try_for_each(Staged::commit)
+        let ids = self.stage_ids(path.as_ref(), kind)?;
+        let (legend_path, warning) = legend::place(path.as_ref())?;
+        if let Some(warning) = warning {
+            tracing::warn!("{warning}");
+        }
+        let text = legend::text(scene, self.table(), kind, legend::DEFAULT_MAX_BYTES);
+        let legend = legend::stage(&legend_path, &text.map_err(|cause| file::failure(&legend_path, cause))?)?;
+        ids.commit()?;
+        legend.commit()
     }
 
     /// Writes the depths as a NumPy array of height × width, whole or not at all.
@@ -55,43 +61,4 @@ pub(super) fn check_name(path: &Path) -> Result<()> {
         Ok(Format::Npy) => Ok(()),
         _ => Err(file::failure(path, "labels are NumPy arrays, so the name must end in .npy")),
     }
-}
-
-pub(super) fn legend_path(ids: &Path) -> PathBuf {
-    ids.with_extension("json")
-}
-
-pub(super) fn stage_legend(path: &Path, legend: &str) -> Result<Staged> {
-    file::stage(path, |writer| Ok(writer.write_all(legend.as_bytes())?))
-}
-
-/// One line for each id but 0, in ascending order. A label is named after the first node that sets it.
-pub(super) fn legend(scene: &Scene, table: &PickTable, kind: IdKind) -> String {
-    let mut firsts: BTreeMap<u32, &PickCandidate> = BTreeMap::new();
-    for (id, candidate) in (1..).zip(table.candidates()) {
-        firsts.entry(kind.of(id, candidate)).or_insert(candidate);
-    }
-    let line = |(&id, candidate): (&u32, &&PickCandidate)| {
-        let node = source_of(scene, candidate.node, kind);
-        let mut entry =
-            json!({ "name": scene.name(node).ok().flatten(), "path": scene.name_path(node).unwrap_or_default() });
-        if kind != IdKind::ClassLabel {
-            entry["instance_label"] = candidate.instance_label.into();
-        }
-        entry["class_label"] = candidate.class_label.into();
-        format!("\n\"{id}\":{entry}")
-    };
-    format!("{{{}\n}}\n", firsts.range(1..).map(line).collect::<Vec<_>>().join(","))
-}
-
-/// The node itself, or the ancestor that it inherits a label from.
-fn source_of(scene: &Scene, node: NodeId, kind: IdKind) -> NodeId {
-    let sets_it = |&node: &NodeId| {
-        scene.properties(node).is_ok_and(|own| match kind {
-            IdKind::Node => true,
-            IdKind::InstanceLabel => own.instance_label.is_some(),
-            IdKind::ClassLabel => own.class_label.is_some(),
-        })
-    };
-    std::iter::successors(Some(node), |&node| scene.parent(node).ok().flatten()).find(sets_it).unwrap_or(node)
 }

@@ -4,7 +4,9 @@ mod file;
 mod frames;
 mod image;
 mod labels;
+mod legend;
 mod queries;
+mod temporary;
 
 use std::path::Path;
 use std::time::Duration;

@@ -19,6 +19,7 @@ mod lobes;
 mod materials;
 mod occlusion;
 mod order;
+mod outputs;
 mod painter;
 mod particles;
 mod path_shapes;

@@ -113,7 +113,7 @@ impl Libraries {
                 Ok(()) => {}
                 Err(fault) if fault.kind.ends_import() => return Err(fault),
                 Err(fault) => {
-                    importer.warn(path, format_args!("{fault}; its materials are left out"));
+                    importer.warn_of(path, fault, "its materials are left out");
                     libraries.are_complete = false;
                 }
             }
