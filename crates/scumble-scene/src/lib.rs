@@ -82,8 +82,8 @@ pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
 pub use vector::{
-    BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, Path, PathBuilder,
-    PathShape, Stroke, Text, TextAlign,
+    BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, PainterRole, Path,
+    PathBuilder, PathShape, Stroke, Text, TextAlign,
 };
 pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 
@@ -102,7 +102,7 @@ pub mod internal {
     pub use crate::material::Lobes;
     pub use crate::mesh::MeshRecord;
     pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
-    pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind};
+    pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
     pub use crate::sdf::{Fold, Leaf, Op, Overlay, Primitive, ShapeDraw, ShapePart};
     pub use crate::vector::{Lettering, Rect, Stance};
 }

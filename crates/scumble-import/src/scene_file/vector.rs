@@ -1,6 +1,8 @@
 //! The `path`, `text`, `painter` and `clip` keys.
 
-use scumble_scene::{BlendSpace, Clip, FillRule, Font, Painter, Path, PathShape, Size, Stroke, Text, TextAlign};
+use scumble_scene::{
+    BlendSpace, Clip, FillRule, Font, Painter, PainterRole, Path, PathShape, Size, Stroke, Text, TextAlign,
+};
 use serde::Deserialize;
 
 use super::Reader;
@@ -79,6 +81,28 @@ pub(super) struct PainterKeys {
     blend_space: Option<BlendSpaceValue>,
     facing_camera: Option<bool>,
     in_pixels: Option<bool>,
+    role: Option<RoleValue>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+enum RoleValue {
+    Picture,
+    LuminanceMask,
+    AlphaMask,
+    Pattern(Point),
+}
+
+impl From<RoleValue> for PainterRole {
+    fn from(role: RoleValue) -> Self {
+        match role {
+            RoleValue::Picture => Self::Picture,
+            RoleValue::LuminanceMask => Self::LuminanceMask,
+            RoleValue::AlphaMask => Self::AlphaMask,
+            RoleValue::Pattern(size) => Self::Pattern(size.0),
+        }
+    }
 }
 
 spellings! {
@@ -92,6 +116,7 @@ impl From<PainterKeys> for Painter {
         set(&mut painter.opacity, keys.opacity);
         set(&mut painter.facing_camera, keys.facing_camera);
         set(&mut painter.in_pixels, keys.in_pixels);
+        set(&mut painter.role, keys.role);
         painter.blend_space = keys.blend_space.map(Into::into);
         painter
     }

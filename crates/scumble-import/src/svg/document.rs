@@ -1,14 +1,17 @@
-//! From a file's bytes to usvg's tree, with a warning for each thing that usvg would drop in silence.
+//! From a file's bytes to usvg's tree, with the fonts and images that it asks for.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use image::ImageFormat;
+use glam::DVec2;
 use scumble_scene::Font;
+use scumble_scene::internal::Rect;
 use usvg::{FontFamily, FontResolver, ImageHrefResolver, ImageKind, fontdb, roxmltree};
 
-use super::expansion;
+use super::bitmaps::Bitmaps;
+use super::nodes::Drawing;
+use super::{css, expansion, runs};
 use crate::error::{ErrorKind, Fault, Position, Result, Within, ensure};
 use crate::files;
 use crate::importer::Importer;
@@ -28,17 +31,19 @@ struct Parser<'a> {
     warnings: Mutex<BTreeSet<String>>,
     /// Why images were left out.
     unread: Mutex<Vec<Fault>>,
+    bitmaps: Mutex<Bitmaps>,
     /// The limit that an image ran into, which usvg has no way to hand back.
     past_limit: OnceLock<Fault>,
 }
 
-pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<usvg::Tree> {
+pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Drawing> {
     let parser = Parser {
         folder: importer.disk.folder_of(path),
         budget: importer.budget,
         fonts: Arc::new(font_database(&importer.options.fonts)),
         warnings: Mutex::default(),
         unread: Mutex::default(),
+        bitmaps: Mutex::default(),
         past_limit: OnceLock::new(),
     };
     let tree = std::thread::scope(|scope| {
@@ -51,7 +56,32 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
     for fault in parser.unread.into_inner().unwrap_or_else(PoisonError::into_inner) {
         importer.warn_of(path, fault, "it is left out");
     }
-    parser.past_limit.into_inner().map_or(Ok(tree), Err)
+    let bitmaps = parser.bitmaps.into_inner().unwrap_or_else(PoisonError::into_inner).decoded;
+    parser.past_limit.into_inner().map_or(Ok(Drawing { tree, bitmaps }), Err)
+}
+
+/// A parser at work on one document.
+struct Level<'a> {
+    parser: &'a Parser<'a>,
+    /// The number of SVG files around it.
+    level: usize,
+}
+
+impl css::Host for Level<'_> {
+    fn warn(&self, warning: String) {
+        self.parser.warn(warning);
+    }
+
+    fn spend_on_copy(&self, bytes: usize, count: u64) -> Result<()> {
+        expansion::spend_on_copy(bytes, count, self.parser.budget)
+    }
+
+    fn measure(&self, document: &str, with_strokes: bool) -> Result<Option<Rect>> {
+        let tree = self.parser.plain_tree(document, self.level)?;
+        let drawn = if with_strokes { tree.root().stroke_bounding_box() } else { tree.root().bounding_box() };
+        let point = |x: f32, y: f32| DVec2::new(x.into(), y.into());
+        Ok(drawn.map(|drawn| Rect { min: point(drawn.left(), drawn.top()), max: point(drawn.right(), drawn.bottom()) }))
+    }
 }
 
 impl Parser<'_> {
@@ -68,9 +98,24 @@ impl Parser<'_> {
         let xml = xml(&text)?;
         let root = xml.root_element().tag_name().name();
         ensure!(root == "svg", "this is not SVG: its root element is {root:?}");
-        expansion::spend_on_elements(&xml, self.budget)?;
+        let namespace = xml.root_element().tag_name().namespace().unwrap_or(css::SVG_NAMESPACE);
+        ensure!(namespace == css::SVG_NAMESPACE, "this is not SVG: its namespace is {namespace:?}");
+        expansion::check_nesting(&xml, self.budget)?;
+        for element in xml.descendants() {
+            check_radii(element).map_err(|fault| fault.at(position_of(element)))?;
+        }
+        let plain = css::resolve(&xml, &Level { parser: self, level })?;
+        drop(xml);
+        self.plain_tree(&plain, level)
+    }
+
+    /// The tree of a document that has no CSS.
+    fn plain_tree(&self, text: &str, level: usize) -> Result<usvg::Tree> {
+        let whole = xml(text)?;
+        let cut = runs::cut(&whole);
+        let xml = cut.as_deref().map_or(Ok(whole), xml)?;
         xml.descendants().try_for_each(check_radii)?;
-        xml.descendants().filter_map(dropped).for_each(|warning| self.warn(warning));
+        expansion::spend_on_elements(&xml, self.budget)?;
         let options = usvg::Options {
             image_href_resolver: self.image_resolver(level),
             font_resolver: self.font_resolver(),
@@ -90,21 +135,14 @@ impl Parser<'_> {
 
     fn image_resolver(&self, level: usize) -> ImageHrefResolver<'_> {
         let decode = move |file: Arc<Vec<u8>>| {
-            // usvg keeps the bytes of each use.
+            // usvg decodes a data URL anew for each use.
             self.budget.spend(file.len() as u64)?;
-            Ok(match image::guess_format(&file) {
-                Ok(ImageFormat::Png) => ImageKind::PNG(file),
-                Ok(ImageFormat::Jpeg) => ImageKind::JPEG(file),
-                Ok(ImageFormat::WebP) => ImageKind::WEBP(file),
-                Ok(_) => return Err(Fault::invalid("an image is not PNG, JPEG, WebP or SVG")),
-                Err(_) => {
-                    ensure!(
-                        level < MAX_IMAGE_LEVELS,
-                        "SVG images lie more than {MAX_IMAGE_LEVELS} deep in one another"
-                    );
-                    ImageKind::SVG(self.tree(&file, level + 1).within(|| "an image")?)
-                }
-            })
+            if image::guess_format(&file).is_ok() {
+                let mut bitmaps = self.bitmaps.lock().unwrap_or_else(PoisonError::into_inner);
+                return bitmaps.add(file, self.budget).within(|| "an image").map(ImageKind::PNG);
+            }
+            ensure!(level < MAX_IMAGE_LEVELS, "SVG images lie more than {MAX_IMAGE_LEVELS} deep in one another");
+            self.tree(&file, level + 1).within(|| "an image").map(ImageKind::SVG)
         };
         let read = move |uri: &str| {
             // As in a browser.
@@ -164,28 +202,13 @@ fn check_radii(element: roxmltree::Node<'_, '_>) -> Result<()> {
     let mut numbers = values.flat_map(|value| value.split(|c| !matches!(c, '0'..='9' | '.' | 'e' | 'E' | '+')));
     let absurd = numbers.find(|number| number.parse::<f64>().is_ok_and(|number| number > 1e18));
     absurd.map_or(Ok(()), |number| {
-        let at = element.document().text_pos_at(element.range().start);
-        let cause = format!("{number} is too large for a coordinate or a radius");
-        Err(Fault::invalid(cause).at(Position { line: at.row as usize, column: at.col as usize }))
+        Err(Fault::invalid(format_args!("{number} is too large for a coordinate or a radius")))
     })
 }
 
-/// The warning for an element that is not drawn as it asks to be.
-fn dropped(element: roxmltree::Node<'_, '_>) -> Option<&'static str> {
-    Some(match element.tag_name().name() {
-        "animate" | "animateColor" | "animateMotion" | "animateTransform" | "set" => {
-            "animations are not supported; the picture is drawn as stored"
-        }
-        "script" => "scripts are not supported; the picture is drawn as stored",
-        // In a switch it is one choice of several, and the next is taken.
-        "foreignObject" if !element.parent_element()?.has_tag_name("switch") => {
-            "foreignObject elements are not supported; they are left out"
-        }
-        _ if element.attributes().any(|attribute| attribute.value().contains("non-scaling-stroke")) => {
-            "non-scaling strokes are not supported; they scale with their paths"
-        }
-        _ => return None,
-    })
+fn position_of(element: roxmltree::Node<'_, '_>) -> Position {
+    let at = element.document().text_pos_at(element.range().start);
+    Position { line: at.row as usize, column: at.col as usize }
 }
 
 /// The caller's fonts, and the default one for every generic family.

@@ -6,8 +6,6 @@ use scumble_scene::{
 };
 use usvg::tiny_skia_path::{self, PathSegment};
 
-use super::Reader;
-
 pub(super) fn affine(transform: usvg::Transform) -> DAffine2 {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
     DAffine2::from_cols_array(&[sx, ky, kx, sy, tx, ty].map(f64::from))
@@ -52,52 +50,61 @@ fn gradient(kind: GradientKind, base: &usvg::BaseGradient, opacity: f32) -> Pain
     base.stops().iter().fold(Gradient::new(kind).spread(spread).transform(affine(base.transform())), add).into()
 }
 
-impl Reader<'_, '_> {
-    pub(super) fn shape(&mut self, element: &usvg::Path) -> PathShape {
-        let behind = element.paint_order() == usvg::PaintOrder::StrokeAndFill;
-        let mut shape = PathShape::new(path(element)).fill_rule(rule(element)).stroke_behind(behind);
-        if let Some(paint) = element.fill().and_then(|fill| self.paint(fill.paint(), fill.opacity().get())) {
-            shape = shape.fill(paint);
-        }
-        match element.stroke().and_then(|stroke| self.stroke(stroke)) {
-            Some(stroke) => shape.stroke(stroke),
-            None => shape,
-        }
+/// The shapes that draw a path, from the back. A fill or a stroke with a pattern is a shape of its own, with the pattern.
+pub(super) fn shapes(element: &usvg::Path) -> Vec<(PathShape, Option<&usvg::Pattern>)> {
+    let behind = element.paint_order() == usvg::PaintOrder::StrokeAndFill;
+    let bare = PathShape::new(path(element)).fill_rule(rule(element)).stroke_behind(behind);
+    let filled = |shape: PathShape| match element.fill() {
+        Some(fill) => shape.fill(paint(fill.paint(), fill.opacity().get())),
+        None => shape,
+    };
+    let stroked = |shape: PathShape| match element.stroke() {
+        Some(outline) => shape.stroke(stroke(outline)),
+        None => shape,
+    };
+    let fill_pattern = element.fill().and_then(|fill| pattern(fill.paint()));
+    let stroke_pattern = element.stroke().and_then(|stroke| pattern(stroke.paint()));
+    if fill_pattern.or(stroke_pattern).is_none() || element.fill().is_none() || element.stroke().is_none() {
+        return vec![(stroked(filled(bare)), fill_pattern.or(stroke_pattern))];
     }
+    let (fill, stroke) = ((filled(bare.clone()), fill_pattern), (stroked(bare), stroke_pattern));
+    if behind { vec![stroke, fill] } else { vec![fill, stroke] }
+}
 
-    fn stroke(&mut self, stroke: &usvg::Stroke) -> Option<Stroke> {
-        let cap = match stroke.linecap() {
-            usvg::LineCap::Butt => StrokeCap::Butt,
-            usvg::LineCap::Round => StrokeCap::Round,
-            usvg::LineCap::Square => StrokeCap::Square,
-        };
-        let join = match stroke.linejoin() {
-            usvg::LineJoin::Miter | usvg::LineJoin::MiterClip => StrokeJoin::Miter,
-            usvg::LineJoin::Round => StrokeJoin::Round,
-            usvg::LineJoin::Bevel => StrokeJoin::Bevel,
-        };
-        let dashes: Vec<f64> = stroke.dasharray().unwrap_or_default().iter().map(|&length| length.into()).collect();
-        let solid = Stroke::new(self.paint(stroke.paint(), stroke.opacity().get())?, stroke.width().get().into());
-        let miter_limit = stroke.miterlimit().get().min(1e9).into();
-        Some(solid.cap(cap).join(join).miter_limit(miter_limit).dashes(dashes, stroke.dashoffset().into()))
-    }
+fn pattern(paint: &usvg::Paint) -> Option<&usvg::Pattern> {
+    if let usvg::Paint::Pattern(pattern) = paint { Some(pattern) } else { None }
+}
 
-    fn paint(&mut self, paint: &usvg::Paint, opacity: f32) -> Option<Paint> {
-        match paint {
-            usvg::Paint::Color(solid) => Some(color(*solid, opacity).into()),
-            usvg::Paint::LinearGradient(linear) => {
-                let (from, to) = (point(linear.x1(), linear.y1()), point(linear.x2(), linear.y2()));
-                Some(gradient(GradientKind::Linear { from, to }, linear, opacity))
-            }
-            usvg::Paint::RadialGradient(radial) => {
-                let (focus, center) = (point(radial.fx(), radial.fy()), point(radial.cx(), radial.cy()));
-                let (focus_radius, radius) = (radial.fr().get().into(), radial.r().get().into());
-                Some(gradient(GradientKind::Radial { focus, focus_radius, center, radius }, radial, opacity))
-            }
-            usvg::Paint::Pattern(_) => {
-                self.unsupported("patterns", "what is painted with one is left out");
-                None
-            }
+fn stroke(stroke: &usvg::Stroke) -> Stroke {
+    let cap = match stroke.linecap() {
+        usvg::LineCap::Butt => StrokeCap::Butt,
+        usvg::LineCap::Round => StrokeCap::Round,
+        usvg::LineCap::Square => StrokeCap::Square,
+    };
+    let join = match stroke.linejoin() {
+        usvg::LineJoin::Miter | usvg::LineJoin::MiterClip => StrokeJoin::Miter,
+        usvg::LineJoin::Round => StrokeJoin::Round,
+        usvg::LineJoin::Bevel => StrokeJoin::Bevel,
+    };
+    let dashes: Vec<f64> = stroke.dasharray().unwrap_or_default().iter().map(|&length| length.into()).collect();
+    let solid = Stroke::new(paint(stroke.paint(), stroke.opacity().get()), stroke.width().get().into());
+    let miter_limit = stroke.miterlimit().get().min(1e9).into();
+    solid.cap(cap).join(join).miter_limit(miter_limit).dashes(dashes, stroke.dashoffset().into())
+}
+
+fn paint(paint: &usvg::Paint, opacity: f32) -> Paint {
+    match paint {
+        usvg::Paint::Color(solid) => color(*solid, opacity).into(),
+        usvg::Paint::LinearGradient(linear) => {
+            let (from, to) = (point(linear.x1(), linear.y1()), point(linear.x2(), linear.y2()));
+            gradient(GradientKind::Linear { from, to }, linear, opacity)
         }
+        usvg::Paint::RadialGradient(radial) => {
+            let (focus, center) = (point(radial.fx(), radial.fy()), point(radial.cx(), radial.cy()));
+            let (focus_radius, radius) = (radial.fr().get().into(), radial.r().get().into());
+            gradient(GradientKind::Radial { focus, focus_radius, center, radius }, radial, opacity)
+        }
+        // The pattern takes the place of the colour, and keeps the opacity.
+        usvg::Paint::Pattern(_) => Color::WHITE.with_alpha(opacity).into(),
     }
 }

@@ -22,4 +22,5 @@ mod scene_file_errors;
 mod sharing;
 mod stl;
 mod svg;
+mod svg_css;
 mod version_1;

@@ -53,14 +53,10 @@ fn a_file_gives_the_same_shapes_however_it_was_saved() {
 
 #[test]
 fn each_unsupported_feature_is_one_warning_that_names_it() {
-    let defs = r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter>
-        <mask id="m"><rect width="9" height="9" fill="white"/></mask>
-        <pattern id="p" width="4" height="4" patternUnits="userSpaceOnUse"><rect width="2" height="2"/></pattern>"#;
+    let defs = r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter>"#;
     let square = |attributes: &str| format!(r#"<rect width="20" height="20" {attributes}/>"#);
     let uses = [
         (square(r#"filter="url(#f)""#), "filters are not supported"),
-        (square(r#"mask="url(#m)""#), "masks are not supported"),
-        (square(r#"fill="url(#p)""#), "patterns are not supported"),
         (square(r#"style="mix-blend-mode: multiply""#), "blend modes are not supported"),
         (square(r#"vector-effect="non-scaling-stroke""#), "non-scaling strokes are not supported"),
         ("<foreignObject/>".into(), "foreignObject elements are not supported"),
@@ -75,6 +71,49 @@ fn each_unsupported_feature_is_one_warning_that_names_it() {
     let plain = load("a.svg", svg(&format!("{defs}<text y='20' font-family='Arial, sans-serif'>Hi</text>")).as_bytes());
     assert_eq!(plain.as_ref().unwrap().warnings(), [""; 0]);
     assert!(!plain.unwrap().scene.bounds().is_empty());
+}
+
+#[test]
+fn masks_and_patterns_past_their_depth_are_a_warning() {
+    let masked = format!("{}<rect width='9' height='9'/>{}", "<g mask='url(#m)'>".repeat(9), "</g>".repeat(9));
+    let masks = format!("<mask id='m'><rect width='9' height='9' fill='#fff'/></mask>{masked}");
+    let pattern = |n| {
+        format!(
+            "<pattern id='p{n}' width='1' height='1'><rect width='9' height='9' fill='url(#p{}) red'/></pattern>",
+            n + 1
+        )
+    };
+    let patterns = format!("{}<rect width='9' height='9' fill='url(#p0)'/>", (0..5).map(pattern).collect::<String>());
+    for (body, warning) in [(masks, "a.svg: masks more than 8 deep"), (patterns, "a.svg: patterns more than 4 deep")] {
+        let warnings = load("a.svg", svg(&body).as_bytes()).unwrap().warnings();
+        assert!(matches!(&warnings[..], [only] if only.starts_with(warning)), "{warnings:?}");
+    }
+}
+
+#[test]
+fn what_masks_patterns_and_gradients_multiply_is_refused() {
+    let doubling = |name: &str, property: &str, levels: usize| {
+        let level = |n: usize| {
+            let user = format!("<rect width='9' height='9' {property}='url(#a{})'/>", n - 1);
+            format!("<{name} id='a{n}' width='1' height='1'>{user}{user}</{name}>")
+        };
+        (1..levels).map(level).collect::<String>()
+    };
+    let row = "<rect width='9' height='9'/>".repeat(400);
+    let gradients = format!(
+        "<linearGradient id='g'><stop/></linearGradient><g id='row'>{row}</g><g fill='url(#g)'>{}</g>",
+        "<use href='#row'/>".repeat(400)
+    );
+    let cases = [
+        (doubling("mask", "mask", 40), "max-nodes"),
+        (doubling("pattern", "fill", 40), "max-nodes"),
+        (doubling("mask", "mask", 20), "more than a million"),
+        (gradients, "more than 100000"),
+    ];
+    for (body, cause) in cases {
+        let error = load("a.svg", svg(&body).as_bytes()).map(drop).unwrap_err();
+        assert!(error.kind() == Limit && error.to_string().contains(cause), "{error}");
+    }
 }
 
 #[test]

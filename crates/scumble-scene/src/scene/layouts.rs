@@ -15,7 +15,7 @@ use crate::bounds::Aabb;
 use crate::list::{Blend, MaterialState, Sheet, Step, TextureBinding};
 use crate::material::TextureSlot;
 use crate::node::{Content, Part};
-use crate::vector::{BlendSpace, Clip, PathShape, Rect, Text};
+use crate::vector::{BlendSpace, Clip, Painter, PainterRole, PathShape, Rect, Text};
 
 /// A mesh as a member of a painter group.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,8 +45,8 @@ pub enum MarkKind {
     Mesh(Box<FlatMesh>),
     /// Makes the marks before it a layer, which is painted on its own and then clipped and faded.
     Layer {
-        /// The position of its first mark.
-        first: u32,
+        /// The number of its marks.
+        marks: usize,
         /// From 0 to 1.
         opacity: f32,
         /// `None` for that of the layer around it.
@@ -54,6 +54,31 @@ pub enum MarkKind {
         /// In the mark's coordinates.
         clip: Option<Clip>,
     },
+    /// Multiplies a run of marks by the run after it, which ends here.
+    Masked {
+        /// The number of marks that are masked.
+        content: usize,
+        /// The number of the mask's.
+        mask: usize,
+        /// What of the mask counts.
+        kind: MaskKind,
+    },
+    /// Repeats what the marks before it paint in the unit square of its coordinates.
+    Tile {
+        /// The number of its marks.
+        marks: usize,
+    },
+}
+
+/// How a mask acts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MaskKind {
+    /// By its luminance times its alpha.
+    Luminance,
+    /// By its alpha.
+    Alpha,
+    /// By its alpha, as the target of a pattern. A pick finds it, and not the pattern.
+    Stencil,
 }
 
 /// One thing that a sheet paints.
@@ -65,7 +90,7 @@ pub struct Mark {
     pub plane_from_local: DAffine2,
     /// Around what the clips leave of it, in the plane. Never empty.
     pub bounds: Rect,
-    /// The node or instance that it is.
+    /// The node or instance that it is, if it paints.
     pub slot: u32,
     /// The views that see it.
     pub layers: u32,
@@ -88,6 +113,28 @@ struct Open {
     window: Rect,
     first_mark: usize,
     bounds: Rect,
+}
+
+impl Open {
+    /// Narrows a mask to its target, which lies within `target`, and a pattern to one tile.
+    fn take_role(&mut self, role: PainterRole, target: Rect) {
+        match role {
+            PainterRole::Picture => {}
+            PainterRole::LuminanceMask | PainterRole::AlphaMask => self.window = target,
+            PainterRole::Pattern(size) => {
+                let size = DVec2::from(size);
+                // Any tile would do. The one at the target's middle keeps the most precision.
+                let middle = flattened(&self.group_from_local).inverse().transform_point2(target.center());
+                let corner = (middle / size).floor() * size;
+                self.group_from_local *= DAffine3::from_translation(corner.extend(0.0));
+                self.window = Rect { min: DVec2::ZERO, max: size }.transformed(&flattened(&self.group_from_local));
+            }
+        }
+    }
+}
+
+fn painter_at(scene: &Scene, slot: u32) -> Painter {
+    scene.slots.groupings.get(slot).as_ref().and_then(|grouping| grouping.painter).unwrap_or_default()
 }
 
 fn flattened(transform: &DAffine3) -> DAffine2 {
@@ -125,14 +172,16 @@ impl Layout {
         let mut open: Vec<Open> = Vec::new();
         for (number, step) in (0..).zip(steps) {
             layout.close(scene, steps, &mut open, step.parent);
-            let (group_from_local, mut window) = open.last().map_or((DAffine3::IDENTITY, Rect::EVERYTHING), |parent| {
+            let (group_from_local, window) = open.last().map_or((DAffine3::IDENTITY, Rect::EVERYTHING), |parent| {
                 (parent.group_from_local * scene.local(step.slot, revision.step), parent.window)
             });
-            if let Some(clip) = scene.clip_at(step.slot) {
-                window = window.intersection(clip.bounds().transformed(&flattened(&group_from_local)));
-            }
+            let target = open.last().map_or(Rect::EMPTY, |parent| parent.bounds);
             let first_mark = layout.marks.len();
             let node = open.push_mut(Open { step: number, group_from_local, window, first_mark, bounds: Rect::EMPTY });
+            node.take_role(painter_at(scene, step.slot).role, target);
+            if let Some(clip) = scene.clip_at(step.slot) {
+                node.window = node.window.intersection(clip.bounds().transformed(&flattened(&node.group_from_local)));
+            }
             if step.layers != 0 {
                 layout.add_member(scene, step, node);
             }
@@ -156,18 +205,47 @@ impl Layout {
 
     /// Ends the open steps below `parent`.
     fn close(&mut self, scene: &Scene, steps: &[Step], open: &mut Vec<Open>, parent: u32) {
-        while let Some(Open { step, group_from_local, first_mark, bounds, .. }) = open.pop_if(|o| o.step != parent) {
-            let around = open.last_mut().map_or(&mut self.bounds, |outer| &mut outer.bounds);
-            *around = around.union(bounds);
-            let slot = steps[step as usize].slot;
-            if let Some(grouping) = scene.slots.groupings.get(slot).as_deref().filter(|_| !bounds.is_empty()) {
-                let crate::Painter { opacity, blend_space, .. } = grouping.painter.unwrap_or_default();
-                let kind =
-                    MarkKind::Layer { first: first_mark as u32, opacity, blend_space, clip: grouping.clip.clone() };
-                let plane_from_local = flattened(&group_from_local);
-                self.marks.push(Mark { kind, plane_from_local, bounds, slot, layers: u32::MAX });
+        while let Some(node) = open.pop_if(|node| node.step != parent) {
+            let slot = steps[node.step as usize].slot;
+            let Painter { opacity, blend_space, role, .. } = painter_at(scene, slot);
+            if let Some(grouping) = scene.slots.groupings.get(slot).as_deref().filter(|_| !node.bounds.is_empty()) {
+                let marks = self.marks.len() - node.first_mark;
+                let kind = MarkKind::Layer { marks, opacity, blend_space, clip: grouping.clip.clone() };
+                self.add_layer(kind, flattened(&node.group_from_local), node.bounds);
+            }
+            match (role, open.last_mut()) {
+                (PainterRole::Picture, Some(outer)) => outer.bounds = outer.bounds.union(node.bounds),
+                (PainterRole::Picture, None) => self.bounds = node.bounds,
+                (_, Some(target)) => self.apply(role, &node, target),
+                (_, None) => self.marks.clear(),
             }
         }
+    }
+
+    /// Applies a finished mask or pattern to what its parent has painted so far.
+    fn apply(&mut self, role: PainterRole, node: &Open, target: &mut Open) {
+        if node.bounds.is_empty() || target.bounds.is_empty() {
+            self.marks.truncate(target.first_mark);
+            target.bounds = Rect::EMPTY;
+            return;
+        }
+        let (targeted, own) = (node.first_mark - target.first_mark, self.marks.len() - node.first_mark);
+        if let PainterRole::Pattern(size) = role {
+            let plane_from_tile = flattened(&node.group_from_local) * DAffine2::from_scale(size.into());
+            self.add_layer(MarkKind::Tile { marks: own }, plane_from_tile, target.bounds);
+            // The target masks the tiles, so it goes after them.
+            self.marks[target.first_mark..].rotate_left(targeted);
+            let kind = MarkKind::Masked { content: own + 1, mask: targeted, kind: MaskKind::Stencil };
+            self.add_layer(kind, DAffine2::IDENTITY, target.bounds);
+        } else {
+            let kind = if role == PainterRole::AlphaMask { MaskKind::Alpha } else { MaskKind::Luminance };
+            self.add_layer(MarkKind::Masked { content: targeted, mask: own, kind }, DAffine2::IDENTITY, target.bounds);
+            target.bounds = node.bounds;
+        }
+    }
+
+    fn add_layer(&mut self, kind: MarkKind, plane_from_local: DAffine2, bounds: Rect) {
+        self.marks.push(Mark { kind, plane_from_local, bounds, slot: NONE, layers: u32::MAX });
     }
 }
 

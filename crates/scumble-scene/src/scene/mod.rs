@@ -22,7 +22,7 @@ use std::sync::{Arc, Weak};
 
 pub use deform::Deformation;
 use derived::Derived;
-pub use layouts::{FlatMesh, Layout, Mark, MarkKind};
+pub use layouts::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
 pub use motion::{Revision, StepPose};
 pub use slots::{CHUNK, Look};
 pub(crate) use slots::{NONE, ROOT, Slots};

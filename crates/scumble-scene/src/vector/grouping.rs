@@ -1,8 +1,8 @@
-//! What a node can do to its whole subtree: paint it as one surface, and clip it.
+//! What a node can do to its whole subtree: paint it as one surface, use it as a mask or a pattern, and clip it.
 
 use std::sync::Arc;
 
-use super::{FillRule, Path, Rect};
+use super::{FillRule, LARGEST, Path, Rect};
 
 /// The values that translucent paint, soft edges and gradients mix.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,6 +30,46 @@ impl Stance {
     }
 }
 
+/// What the picture of a painter group is used for.
+///
+/// A mask or a pattern changes its *target*: what its parent and its earlier siblings paint. So it needs a group around
+/// it, and draws nothing outside one. Its members are never picked: a pick finds the target, where that shows.
+///
+/// ```
+/// use scumble_scene::{Color, Node, Painter, PainterRole, Path, PathShape, Scene};
+///
+/// let filled = |path, color| Node::path(PathShape::new(path).fill(color));
+/// let mut scene = Scene::new();
+/// let disc = scene.add(filled(Path::circle(1.0), Color::WHITE).painter(Painter::new()))?;
+/// let tile = scene.add_child(disc, Node::empty().painter(Painter::new().role(PainterRole::Pattern([0.2, 0.2]))))?;
+/// scene.add_child(tile, filled(Path::polygon([[0.0, 0.0], [0.2, 0.0], [0.0, 0.2]]), Color::BLUE))?;
+/// # Ok::<(), scumble_scene::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub enum PainterRole {
+    /// It is shown.
+    #[default]
+    Picture,
+    /// The target shows as far as the group is white and opaque.
+    LuminanceMask,
+    /// The target shows as far as the group is opaque.
+    AlphaMask,
+    /// The rectangle from the group's origin to this corner repeats without end, and takes the place of the target's
+    /// colour.
+    Pattern([f64; 2]),
+}
+
+impl PainterRole {
+    /// How deep masks and patterns may lie in one another's targets and members. A deeper one is left out with its
+    /// target.
+    #[doc(hidden)]
+    pub const MAX_DEPTH: usize = 8;
+    /// How many of those may be patterns.
+    #[doc(hidden)]
+    pub const MAX_PATTERN_DEPTH: usize = 4;
+}
+
 /// Makes a node and its subtree one surface in the node's XY plane.
 ///
 /// Paths, text and triangle meshes are its *members*. They are flattened onto the plane and paint in traversal order,
@@ -47,6 +87,8 @@ pub struct Painter {
     pub facing_camera: bool,
     /// Makes its unit one logical pixel at the node's origin, whatever the distance and the node's scale.
     pub in_pixels: bool,
+    /// Whether it is shown, or is a mask or a pattern.
+    pub role: PainterRole,
 }
 
 impl Default for Painter {
@@ -58,7 +100,7 @@ impl Default for Painter {
 impl Painter {
     /// An opaque group in the node's plane.
     pub const fn new() -> Self {
-        Self { opacity: 1.0, blend_space: None, facing_camera: false, in_pixels: false }
+        Self { opacity: 1.0, blend_space: None, facing_camera: false, in_pixels: false, role: PainterRole::Picture }
     }
 
     /// Sets [`opacity`](Self::opacity).
@@ -79,6 +121,11 @@ impl Painter {
     /// Sets [`in_pixels`](Self::in_pixels).
     pub fn in_pixels(self, in_pixels: bool) -> Self {
         Self { in_pixels, ..self }
+    }
+
+    /// Sets [`role`](Self::role).
+    pub fn role(self, role: PainterRole) -> Self {
+        Self { role, ..self }
     }
 
     pub(crate) fn stance(&self) -> Stance {
@@ -131,6 +178,11 @@ impl Grouping {
     pub(crate) fn checked(painter: Option<Painter>, clip: Option<Clip>) -> Result<Option<Box<Self>>, String> {
         if painter.is_some_and(|painter| !(0.0..=1.0).contains(&painter.opacity)) {
             return Err("a painter group's opacity must lie between 0 and 1".into());
+        }
+        if let Some(Painter { role: PainterRole::Pattern(size), .. }) = painter
+            && !size.iter().all(|&side| side > 0.0 && side <= LARGEST)
+        {
+            return Err("a pattern's width and height must be positive and finite".into());
         }
         clip.iter().flat_map(Clip::paths).try_for_each(|(path, _)| path.validate())?;
         Ok((painter.is_some() || clip.is_some()).then(|| Box::new(Self { painter, clip })))

@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 pub use font::Font;
 use glam::{DAffine2, DVec2};
 pub(crate) use grouping::Grouping;
-pub use grouping::{BlendSpace, Clip, Painter, Stance};
+pub use grouping::{BlendSpace, Clip, Painter, PainterRole, Stance};
 pub use lettering::Lettering;
 pub use paint::{Gradient, GradientKind, GradientSpread, Paint};
 pub use path::{FillRule, Path, PathBuilder};

@@ -22,6 +22,8 @@ const BATCH: usize = 4096;
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Features {
     pub(super) layers: bool,
+    pub(super) masks: bool,
+    pub(super) tiles: bool,
     pub(super) meshes: bool,
 }
 

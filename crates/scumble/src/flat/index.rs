@@ -50,15 +50,14 @@ impl Cell {
 }
 
 /// Adds the index of these boxes, and returns its address; 0 if they are too few to need one.
-pub(super) fn add(heap: &mut Heap, boxes: impl ExactSizeIterator<Item = Vec4>, mut half_side: f32) -> u32 {
+pub(super) fn add(heap: &mut Heap, boxes: &[Vec4], mut half_side: f32) -> u32 {
     if boxes.len() <= FEW {
         return 0;
     }
-    let boxes: Vec<Vec4> = boxes.collect();
     let (mut cells, mut lists) = (Vec::<Row>::new(), Vec::new());
     let mut level = vec![Cell { center: Vec2::ZERO, commands: (0..boxes.len() as u32).collect() }];
     for depth in 0..=DEEPEST {
-        let split = |cell: &Cell| cell.split(&boxes, half_side).filter(|_| depth < DEEPEST);
+        let split = |cell: &Cell| cell.split(boxes, half_side).filter(|_| depth < DEEPEST);
         let mut children: Vec<_> = match boxes.len() > 4096 {
             true => level.par_iter().map(split).collect(),
             false => level.iter().map(split).collect(),

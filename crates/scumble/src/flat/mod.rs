@@ -74,8 +74,11 @@ fn painter(context: &Context<'_>, art: &Art, pass: &SurfacePass<'_>) -> Vec<Part
     let mut parts = vec![
         constant!(SOFT_EDGES: bool = pass.samples > 1),
         constant!(HAS_LAYERS: bool = art.features().layers),
+        constant!(HAS_MASKS: bool = art.features().masks),
+        constant!(HAS_TILES: bool = art.features().tiles),
         constant!(HAS_CLIPS: bool = !context.list.flat.clips.is_empty()),
         wgsl!("brush.wgsl"),
+        wgsl!("tile.wgsl"),
         wgsl!("paint.wgsl"),
     ];
     parts.extend(COVERAGE);

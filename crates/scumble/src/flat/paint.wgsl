@@ -2,6 +2,9 @@
 // `index.rs` give the layouts.
 //
 // It tells `meet` of each member that leaves a mark, and goes on behind what is opaque while that asks for more.
+//
+// A masked layer paints its mask first, as a layer within it, and is passed over where that lets nothing through. A
+// tile moves the pixel, and runs its commands again for each piece of it: see `tile.wgsl`.
 
 const LAYER = 1u;
 const SRGB = 2u;
@@ -10,16 +13,28 @@ const MESH = 8u;
 const SUMS = 16u;
 const FRONT_ONLY = 32u;
 const BACK_ONLY = 64u;
+const LUMINANCE_MASK = 128u;
+const ALPHA_MASK = 256u;
+const TILE = 512u;
+const NEVER_PICKED = 1024u;
+const PICKED_THROUGH_PATTERN = 2048u;
+const PICKED_AS_TARGET = 4096u;
+
+const ANY_MASK = LUMINANCE_MASK | ALPHA_MASK;
 
 const COMMAND_ROWS = 5u;
 // A command's slot if that is the sheet's.
 const SHEET_SLOT = 0xffffffffu;
+const NO_COMMAND = 0xffffffffu;
 const UNLISTED = 0xffffffffu;
 const CELL_MARGIN = 0.25;
 
 // Below this many open layers, the edge of a clip is soft. With `MAX_LAYERS` and one mesh, that fills the stack.
 const SOFT_CLIPS = 7u;
-const STACK = select(1u, 16u, HAS_LAYERS);
+// A mask or a pattern takes two places more, and `PainterRole::MAX_DEPTH` of them may be open.
+const STACK = select(1u, 16u, HAS_LAYERS) + select(0u, 16u, HAS_MASKS);
+// `PainterRole::MAX_PATTERN_DEPTH`.
+const TILE_STACK = select(1u, 4u, HAS_TILES);
 
 // The commands that a pixel must run.
 struct Listing {
@@ -68,6 +83,18 @@ fn merged_layer(outer: Outer, inner: vec4f, flags: u32) -> vec4f {
     return outer.color + (1.0 - outer.color.a) * outer.factor * color;
 }
 
+// How much a finished mask lets through. The weights are those of CSS Masking.
+fn mask_value(color: vec4f, flags: u32) -> f32 {
+    let luminance = dot(color.rgb, vec3f(0.2125, 0.7154, 0.0721));
+    return snapped_coverage(select(color.a, luminance, (flags & LUMINANCE_MASK) != 0u));
+}
+
+// How far from its centre a pixel may meet a box. A little is added, as boxes are rounded: it is for the outline to say
+// on which side of its edge a centre lies.
+fn reach_of(pixel: mat3x2f) -> vec2f {
+    return select(1e-3, 0.501, SOFT_EDGES) * (abs(pixel[1]) + abs(pixel[2])) + 1e-6 * abs(pixel[0]);
+}
+
 // What a fill paints with, in its blend space and with straight alpha.
 fn fill_color(spot: SheetSpot, command: u32, flags: u32, slot: u32, local: mat3x2f) -> vec4f {
     let brush = art(command + 3u).z;
@@ -98,40 +125,73 @@ fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
         return vec4f(0.0);
     }
     let program = sheet_frame(sheet).program;
-    let point = spot.point[0];
-    var reach = select(vec2f(0.0), 0.5 * (abs(spot.point[1]) + abs(spot.point[2])), SOFT_EDGES);
-    let listing = listing_of(art(program), point, max(reach.x, reach.y));
-    // A little more, as boxes are rounded: it is for the outline to say on which side of its edge a centre lies.
-    reach = reach * listing.shrink + 1e-6 * abs(point) + 1e-3 * (abs(spot.point[1]) + abs(spot.point[2]));
-    let steps = mat2x2f(spot.point[1], spot.point[2]) * listing.shrink;
+    let whole_reach = select(vec2f(0.0), 0.5 * (abs(spot.point[1]) + abs(spot.point[2])), SOFT_EDGES);
+    let listing = listing_of(art(program), spot.point[0], max(whole_reach.x, whole_reach.y));
+    var pixel = mat3x2f(spot.point[0], spot.point[1] * listing.shrink, spot.point[2] * listing.shrink);
+    var reach = reach_of(pixel);
     let hidden_side = select(BACK_ONLY, FRONT_ONLY, sheet_row(sheet, 3u).w != 0u);
 
     var stack: array<Outer, STACK>;
     var depth = 0u;
     var color = vec4f(0.0);
-    var end = 0xffffffffu;
+    var tilings: array<Tiling, TILE_STACK>;
+    var tiles = 0u;
+    var end = NO_COMMAND;
     var space = 0u;
     var skip_until = 0u;
     var wants_more = false;
-    for (var i = 0u; i < listing.count; i++) {
-        var number = i;
-        if listing.first_word != 0u {
-            number = art_word(listing.first_word + i);
+    var pattern_target = SHEET_SLOT;
+    var next = 0u;
+    while next < listing.count || (HAS_LAYERS && depth > 0u) {
+        var number = select(NO_COMMAND, next, next < listing.count);
+        if listing.first_word != 0u && number != NO_COMMAND {
+            number = art_word(listing.first_word + next);
         }
+
+        if HAS_LAYERS && number >= end {
+            if HAS_TILES && (space & TILE) != 0u {
+                let tiling = after_piece(tilings[tiles - 1u], color);
+                if tiling.piece < PIECES {
+                    tilings[tiles - 1u] = tiling;
+                    pixel = piece_pixel(tiling);
+                    reach = reach_of(pixel);
+                    color = vec4f(0.0);
+                    next = tiling.restart;
+                    skip_until = 0u;
+                    continue;
+                }
+                tiles--;
+                pixel = tiling.pixel;
+                reach = reach_of(pixel);
+                color = vec4f(tiling.sum.rgb, snapped_coverage(tiling.sum.a));
+            }
+            depth--;
+            let outer = stack[depth];
+            if HAS_MASKS && (space & ANY_MASK) != 0u {
+                let value = mask_value(color, space);
+                stack[depth - 1u].factor = value;
+                color = vec4f(0.0);
+                skip_until = select(skip_until, outer.end, value == 0.0);
+            } else {
+                color = merged_layer(outer, color, space);
+            }
+            end = outer.end;
+            space = outer.flags;
+            continue;
+        }
+
+        next++;
         if number < skip_until {
             continue;
         }
         let command = program + 1u + COMMAND_ROWS * number;
         let bounds = bitcast<vec4f>(art(command));
-        // A layer's box holds those of its members, so they are passed over with it.
-        if any(point + reach < bounds.xy) || any(point - reach > bounds.zw) {
+        // A layer's box holds all that its members paint, so they are passed over with it. Those of a tile lie elsewhere.
+        if any(pixel[0] + reach < bounds.xy) || any(pixel[0] - reach > bounds.zw) {
+            if HAS_TILES && (art(command + 2u).w & TILE) != 0u {
+                skip_until = art(command + 3u).z;
+            }
             continue;
-        }
-        while HAS_LAYERS && number >= end {
-            depth--;
-            color = merged_layer(stack[depth], color, space);
-            end = stack[depth].end;
-            space = stack[depth].flags;
         }
         if color.a >= 1.0 && !wants_more {
             if depth == 0u {
@@ -149,9 +209,27 @@ fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
             continue;
         }
         let matrix = bitcast<vec4f>(art(command + 1u));
-        let local = mat2x2f(matrix.xy, matrix.zw) * mat3x2f(point - bitcast<vec2f>(head.xy), steps[0], steps[1]);
+        let local = mat2x2f(matrix.xy, matrix.zw) * mat3x2f(pixel[0] - bitcast<vec2f>(head.xy), pixel[1], pixel[2]);
         let probe = outline_probe(local[0], local[1], local[2]);
 
+        if HAS_MASKS && (flags & (ANY_MASK | TILE)) != 0u {
+            stack[depth] = Outer(color, end, space, 1.0);
+            depth++;
+            color = vec4f(0.0);
+            end = owner.z;
+            space = flags;
+            if HAS_TILES && (flags & TILE) != 0u {
+                tilings[tiles] = begin_tiling(command, next, pixel, local);
+                pixel = piece_pixel(tilings[tiles]);
+                reach = reach_of(pixel);
+                tiles++;
+            } else {
+                stack[depth] = Outer(color, end, flags & SRGB, 1.0);
+                depth++;
+                end = art(command + 4u).y;
+            }
+            continue;
+        }
         if is_layer {
             var factor = 1.0;
             if head.z != 0u {
@@ -176,17 +254,15 @@ fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
             let alpha = straight.a * coverage * bitcast<f32>(owner.w);
             let adds = (flags & MESH) != 0u && mesh_adds(art(command + 4u));
             let showing = select(1.0 - color.a, 1.0, (flags & SUMS) != 0u);
+            if HAS_TILES && (flags & PICKED_THROUGH_PATTERN) != 0u && color.a == 0.0 {
+                pattern_target = slot;
+            }
             color += showing * alpha * vec4f(straight.rgb, f32(!adds));
             color.a = select(color.a, 1.0, color.a > 0.9998);
-            if alpha > 0.0 {
-                wants_more = meet(slot, spot);
+            if alpha > 0.0 && (flags & (NEVER_PICKED | PICKED_THROUGH_PATTERN)) == 0u {
+                wants_more = meet(select(slot, pattern_target, HAS_TILES && (flags & PICKED_AS_TARGET) != 0u), spot);
             }
         }
-    }
-    while HAS_LAYERS && depth > 0u {
-        depth--;
-        color = merged_layer(stack[depth], color, space);
-        space = stack[depth].flags;
     }
     color *= unclipped;
     return vec4f(min(color.rgb, vec3f(65504.0)), select(color.a, 1.0, color.a > 0.9995));

@@ -16,6 +16,7 @@ mod life_cycle;
 mod limits;
 mod lines;
 mod lobes;
+mod masks;
 mod materials;
 mod occlusion;
 mod order;

@@ -21,9 +21,12 @@ fn draw(headless: &mut Headless, body: &str, size: [u32; 2]) -> Image {
 }
 
 #[track_caller]
-fn assert_bytes(image: &Image, pixel: [u32; 2], expected: [u8; 4]) {
+pub fn assert_bytes(image: &Image, pixel: [u32; 2], expected: [u8; 4]) {
     let found = image.pixel(pixel).unwrap();
-    assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "found {found:?}, expected {expected:?}");
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1),
+        "at {pixel:?}: found {found:?}, expected {expected:?}"
+    );
 }
 
 #[test]
@@ -81,6 +84,29 @@ fn an_embedded_image_is_upright() {
     assert_bytes(&image, [8, 2], [200, 100, 0, 255]);
     assert_bytes(&image, [8, 30], [0, 50, 250, 255]);
     assert_bytes(&image, [17, 30], [0; 4]);
+}
+
+#[test]
+fn a_photograph_is_turned_as_its_exif_data_says() {
+    use image::{ImageEncoder, metadata::Orientation};
+    let stored = image::RgbaImage::from_fn(8, 4, |x, y| image::Rgba([x as u8 * 30, y as u8 * 60, 0, 255]));
+    let mut headless = headless();
+    for tag in 1..=8 {
+        let mut png = Vec::new();
+        let mut encoder = image::codecs::png::PngEncoder::new(&mut png);
+        // A TIFF directory with one entry: the orientation.
+        let exif = [&b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[tag], &[0; 6]].concat();
+        encoder.set_exif_metadata(exif).unwrap();
+        encoder.write_image(&stored, 8, 4, image::ExtendedColorType::Rgba8).unwrap();
+        let data: String = png.iter().map(|byte| format!("%{byte:02x}")).collect();
+        let drawn = draw(&mut headless, &format!(r#"<image x="10" y="20" href="data:image/png,{data}"/>"#), [64, 32]);
+
+        let mut upright = image::DynamicImage::from(stored.clone());
+        upright.apply_orientation(Orientation::from_exif(tag).unwrap());
+        for (x, y, expected) in upright.to_rgba8().enumerate_pixels() {
+            assert_bytes(&drawn, [x, y], expected.0);
+        }
+    }
 }
 
 fn svg_folder() -> PathBuf {
