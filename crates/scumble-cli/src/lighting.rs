@@ -33,7 +33,7 @@ pub struct LightingFlags {
     /// Multiply directional, point and spot lights [default: metered for glTF, else 1]
     #[arg(long, value_name = "F", allow_hyphen_values = true, value_parser = factor)]
     light_scale: Option<f32>,
-    /// Make every light cast shadows; a scene with no light gets a sun
+    /// Make every light cast shadows, and a panorama's sun too; a scene with no light gets a sun
     #[arg(long)]
     shadows: bool,
     /// Dim the environment's light in creases and corners

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use scumble::{Aabb, View};
+use scumble::{Camera, Framing, View};
 
 use crate::inputs::Loaded;
 use crate::view::ViewFlags;
@@ -85,8 +85,7 @@ impl<'a> Sequence<'a> {
         }
         let mut sequence = Self { flags, view, cameras, frames: wanted.start..wanted.end.min(count), posed: None };
         if flags.times.is_some() && own_cameras == 0 && view.keep_aim() {
-            let bounds = sequence.swept_bounds(loaded)?;
-            loaded.view.camera = loaded.view.camera.framing(bounds, loaded.view.size);
+            loaded.view.camera = sequence.framing(loaded)?;
         }
         Ok(sequence)
     }
@@ -112,11 +111,13 @@ impl<'a> Sequence<'a> {
         Ok(())
     }
 
-    /// The box around poses spread over the whole job.
-    fn swept_bounds(&mut self, loaded: &mut Loaded) -> Result<Aabb> {
-        (0..FRAMED_POSES).try_fold(Aabb::EMPTY, |bounds, i| {
+    /// A camera that shows poses spread over the whole job.
+    fn framing(&mut self, loaded: &mut Loaded) -> Result<Camera> {
+        let mut framing = Framing::new(&loaded.view);
+        for i in 0..FRAMED_POSES {
             self.pose(loaded, ((self.flags.steps() - 1.0) * f64::from(i) / f64::from(FRAMED_POSES - 1)) as u32)?;
-            Ok(bounds.union(loaded.scene.bounds()))
-        })
+            framing.add_scene(&loaded.scene);
+        }
+        Ok(framing.camera())
     }
 }

@@ -4,7 +4,7 @@
 
 use egui::{Pos2, Vec2};
 use scumble::glam::{DQuat, DVec3};
-use scumble::{Aabb, Camera, Lens, NodeId, Orbit, Scene, View};
+use scumble::{Aabb, Camera, Framing, Lens, NodeId, Orbit, Scene, View};
 
 use crate::screen::Screen;
 
@@ -112,7 +112,7 @@ impl Navigator {
             (self.orbit, self.flight, self.framed_for) = (None, None, None);
         }
         let before = view.camera;
-        let reframes = self.framed_for.is_some_and(|size| size != view.size) && !moment.scene.bounds().is_empty();
+        let reframes = self.framed_for.is_some_and(|size| size != view.size) && !moment.scene.rough_bounds().is_empty();
         if reframes || self.is_moving() {
             let mut orbit = self.orbit.unwrap_or_else(|| Orbit::new(view, moment.scene));
             if let Some(up) = moment.up.and_then(DVec3::try_normalize).filter(|&up| up != orbit.up) {
@@ -213,9 +213,11 @@ impl Navigator {
 /// Nodes that draw nothing, such as joints and lights, are brought to the middle at the size that the view has now.
 fn frame_nodes(orbit: &mut Orbit, view: &mut View, scene: &Scene, nodes: &[NodeId]) {
     let nodes = nodes.iter().copied().filter(|&node| scene.contains(node));
-    let bounds = scene.bounds_of(nodes.clone()).unwrap_or_default();
-    if !bounds.is_empty() {
-        return orbit.frame(view, bounds);
+    let mut framing = Framing::new(view);
+    if framing.add_nodes(scene, nodes.clone()).is_ok() && !framing.bounds().is_empty() {
+        view.camera = framing.camera();
+        orbit.distance = (framing.bounds().center() - view.camera.position).dot(view.camera.forward());
+        return;
     }
     let origins = Aabb::from_points(nodes.filter_map(|node| Some(scene.world_transform(node).ok()?.translation)));
     if !origins.is_empty() {

@@ -110,7 +110,8 @@ impl Imported {
         self.playing().try_for_each(|animation| animation.apply(scene, time)).map_err(|error| self.error(error))
     }
 
-    /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed.
+    /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed. A camera
+    /// whose picture has another shape than `size` shows all of that picture.
     /// A format that has no settings gets the default ones, [metered](View::metered).
     ///
     /// # Errors

@@ -47,6 +47,8 @@ pub(crate) struct Importer<'a> {
     /// By canonical path; `None` while the file is being read.
     models: HashMap<PathBuf, Option<Rc<Model>>>,
     depth: usize,
+    /// Whether the file being read has had a vertex colour replaced.
+    has_bad_colors: bool,
     warnings: Vec<Warning>,
     warned: HashSet<Warning>,
 }
@@ -76,6 +78,7 @@ pub(crate) fn import(scene: &mut Scene, options: &Options, inputs: &[Input<'_>])
         added: Added::default(),
         models: HashMap::new(),
         depth: 0,
+        has_bad_colors: false,
         warnings: Vec::new(),
         warned: HashSet::new(),
     };
@@ -177,7 +180,11 @@ impl Importer<'_> {
 
     fn parse(&mut self, path: &Path, file: &[u8]) -> Result<Model> {
         self.depth += 1;
+        let of_includer = std::mem::take(&mut self.has_bad_colors);
         let model = formats::reader(path, file)?(self, path, file)?;
+        if std::mem::replace(&mut self.has_bad_colors, of_includer) {
+            self.warn(path, "some vertex colours are not finite; those numbers count as 1");
+        }
         self.depth -= 1;
         Ok(model)
     }
@@ -225,6 +232,9 @@ impl Importer<'_> {
         if let Some(name) = &mut mesh.name {
             name.truncate(name.floor_char_boundary(MAX_MESH_NAME));
             name.shrink_to_fit();
+        }
+        for channel in mesh.colors.as_flattened_mut().iter_mut().filter(|channel| !channel.is_finite()) {
+            (*channel, self.has_bad_colors) = (1.0, true);
         }
         let [vectors, uvs]: [[&[u8]; 2]; 2] =
             [[&mesh.positions, &mesh.normals].map(|v| cast_slice(v)), mesh.uvs.each_ref().map(|v| cast_slice(v))];

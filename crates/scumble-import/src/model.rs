@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::Mat4;
-use scumble_scene::{Animation, Content, Edges, Node, NodeId, Scene, Skin, Track, Transform, View};
+use scumble_scene::{Animation, Content, Edges, MaterialId, Node, NodeId, Scene, Skin, Track, Transform, View};
 
 use crate::error::Result;
 use crate::imported::Imported;
@@ -58,6 +58,7 @@ pub(crate) struct ModelSkin {
 pub(crate) struct ModelAnimation {
     pub name: Option<String>,
     pub tracks: Vec<(usize, Track)>,
+    pub material_tracks: Vec<(MaterialId, Track)>,
 }
 
 impl Model {
@@ -128,7 +129,10 @@ impl Model {
                 ]
             });
             let skins = self.skins.iter().map(|skin| entries(skin.users.len(), skin.joints.len()));
-            let clips = self.animations.iter().map(|clip| CONTENT + name(&clip.name) + entries(2, clip.tracks.len()));
+            let clips = self
+                .animations
+                .iter()
+                .map(|clip| CONTENT + name(&clip.name) + entries(2, clip.tracks.len() + clip.material_tracks.len()));
             let extensions = self.extensions.iter().map(|name| name.len() as u64 + ENTRY);
             nodes.chain(skins).chain(clips).chain(extensions).fold(0, u64::saturating_add)
         })
@@ -181,10 +185,10 @@ impl Model {
             users.iter().try_for_each(|&user| scene.set_skin(ids[user], Some(skin.clone())))?;
         }
         imported.extensions.extend(self.extensions.iter().cloned());
-        imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks }| {
+        imported.add_animations(self.animations.iter().map(|ModelAnimation { name, tracks, material_tracks }| {
             let mut animation = Animation::new(tracks.iter().map(|(node, track)| (ids[*node], track.clone())));
             animation.name.clone_from(name);
-            animation
+            animation.with_material_tracks(material_tracks.iter().cloned())
         }));
         Ok(ids)
     }

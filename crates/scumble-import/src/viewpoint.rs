@@ -69,35 +69,25 @@ pub(crate) struct Aim {
     pub camera: Camera,
     target: Option<DVec3>,
     up: DVec3,
-    /// An orthographic lens grows until the picture is this wide.
-    least_width: f32,
 }
 
 impl Aim {
     pub fn look_at(eye: DVec3, target: DVec3, up: DVec3, projection: Projection) -> Result<Self> {
         ensure!(eye != target, "the camera's eye and target are the same point");
-        Ok(Self {
-            camera: Camera::look_at(eye, target, up).with_projection(projection),
-            target: Some(target),
-            up,
-            least_width: 0.0,
-        })
+        Ok(Self { camera: Camera::look_at(eye, target, up).with_projection(projection), target: Some(target), up })
     }
 
-    pub fn at_least_wide(self, least_width: f32) -> Self {
-        Self { least_width, ..self }
+    /// For an orthographic lens that is 1 tall.
+    pub fn at_least_wide(mut self, width: f32) -> Self {
+        self.camera.projection.aspect = Some(width).filter(|width| width.is_normal());
+        self
     }
 
     /// For a camera that is known by its pose alone.
     pub fn of(camera: Camera) -> Self {
         // One that is only tilted up or down should stay level when it is turned.
         let (right, up) = (camera.rotation * DVec3::X, camera.rotation * DVec3::Y);
-        Self {
-            camera,
-            target: None,
-            up: if right.y.abs() < 1e-4 && up.y > 1e-4 { DVec3::Y } else { up },
-            least_width: 0.0,
-        }
+        Self { camera, target: None, up: if right.y.abs() < 1e-4 && up.y > 1e-4 { DVec3::Y } else { up } }
     }
 
     /// Without a target of its own, it looks at the point on its axis that is nearest to the middle of the scene.
@@ -131,7 +121,7 @@ pub struct CameraChoice {
     pub eye: Option<DVec3>,
     /// What it looks at.
     pub target: Option<DVec3>,
-    /// A perspective with this vertical field of view, in radians, in place of its lens.
+    /// A perspective with this vertical field of view, in radians, in place of its lens and the shape of its picture.
     pub fov: Option<f32>,
 }
 
@@ -171,12 +161,9 @@ impl CameraChoice {
             (None, None) => self.framing(scene, size),
             (None, Some(index)) => return Err(Fault::missing("camera", index, cameras.len())),
         };
-        if let Lens::Orthographic { height } = &mut aim.camera.projection.lens {
-            *height = height.max(aim.least_width * size[1] as f32 / size[0].max(1) as f32);
-        }
         if let Some(fov) = self.fov {
             let projection = &mut aim.camera.projection;
-            projection.lens = Lens::Perspective { fov };
+            (projection.lens, projection.aspect) = (Lens::Perspective { fov }, None);
             // Only an orthographic lens can see from behind the eye.
             projection.near = projection.near.filter(|&near| near > 0.0);
         }
@@ -192,6 +179,6 @@ impl CameraChoice {
         if let Some(fov) = self.fov {
             camera = camera.with_projection(Projection::perspective(fov)).framing_scene(scene, size);
         }
-        Aim { camera, target: Some(scene.bounds().center()), up: DVec3::Y, least_width: 0.0 }
+        Aim { camera, target: Some(scene.bounds().center()), up: DVec3::Y }
     }
 }

@@ -10,7 +10,7 @@ use crate::transform::rotation_towards;
 
 /// A pinhole camera as OpenCV calibrates it, where (0, 0) is the centre of the top left pixel.
 ///
-/// A view of another size shows the same field, scaled.
+/// A view of another size shows the same field, scaled. To keep it from being stretched, set [`Projection::aspect`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Intrinsics {
@@ -61,6 +61,9 @@ pub struct Projection {
     pub near: Option<f32>,
     /// Farther things are cut off. `None` shows the whole scene.
     pub far: Option<f32>,
+    /// The width over the height of the picture that the lens was composed for. A view of another shape shows all of that
+    /// picture, undistorted, and more to either side or above and below. With `None` the view's own shape is taken.
+    pub aspect: Option<f32>,
 }
 
 impl Default for Projection {
@@ -71,7 +74,7 @@ impl Default for Projection {
 
 impl From<Lens> for Projection {
     fn from(lens: Lens) -> Self {
-        Self { lens, near: None, far: None }
+        Self { lens, near: None, far: None, aspect: None }
     }
 }
 
@@ -105,26 +108,35 @@ impl Projection {
         Self { far: Some(far), ..self }
     }
 
+    /// Sets the shape of the picture that every view must show whole.
+    #[must_use]
+    pub fn aspect(self, aspect: f32) -> Self {
+        Self { aspect: Some(aspect), ..self }
+    }
+
     /// Whether the rays are parallel.
     pub fn is_orthographic(&self) -> bool {
         matches!(self.lens, Lens::Orthographic { .. })
     }
 
-    fn near_distance(&self) -> f32 {
+    pub(crate) fn near_distance(&self) -> f32 {
         self.near.unwrap_or(if self.is_orthographic() { 0.0 } else { Self::DEFAULT_NEAR })
     }
 
     /// The scale and offset that take view-space x and y, over the distance if in perspective, to -1..1.
     pub(crate) fn scale_and_offset(&self, size: [u32; 2]) -> (DVec2, DVec2) {
         let aspect = f64::from(size[0].max(1)) / f64::from(size[1].max(1));
-        let centred = |half_height: f64| (DVec2::new(1.0 / aspect, 1.0) / half_height, DVec2::ZERO);
+        // How much wider the lens's own picture is than the view. A difference that only rounding made is none.
+        let excess = self.aspect.filter(|&own| own != aspect as f32).map_or(1.0, |own| f64::from(own) / aspect);
+        let centred = |half_height: f64| (DVec2::new(1.0 / aspect, 1.0) / (half_height * excess.max(1.0)), DVec2::ZERO);
         match self.lens {
             Lens::Perspective { fov } => centred((f64::from(fov) / 2.0).tan()),
             Lens::Orthographic { height } => centred(f64::from(height) / 2.0),
             Lens::Intrinsics(Intrinsics { fx, fy, cx, cy, size }) => {
                 let half = DVec2::from(size.map(f64::from)) / 2.0;
                 let axis = (DVec2::new(cx, cy) + 0.5) / half - 1.0;
-                (DVec2::new(fx, fy) / half, DVec2::new(axis.x, -axis.y))
+                let filled = DVec2::new(excess, 1.0) / excess.max(1.0);
+                (DVec2::new(fx, fy) / half * filled, DVec2::new(axis.x, -axis.y) * filled)
             }
         }
     }
@@ -142,6 +154,9 @@ impl Projection {
                 return Err("fx, fy and the image size must be positive, and cx and cy finite");
             }
             _ => {}
+        }
+        if !self.aspect.is_none_or(|aspect| positive(aspect.into())) {
+            return Err("the aspect ratio must be positive");
         }
         let near = self.near_distance();
         if !(near.is_finite() && (self.is_orthographic() || positive(near.into()))) {

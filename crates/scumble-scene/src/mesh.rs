@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::bounds::Aabb;
 use crate::error::{Error, Result};
+use crate::farthest::Farthest;
 
 /// How a mesh's indices are grouped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -60,6 +61,9 @@ pub struct Lod {
 }
 
 /// Vertices and indices. Every attribute but the positions is either empty or has one value per vertex.
+///
+/// As with [`Vertices`](crate::Vertices), a position that is not finite is not drawn, and a scene refuses a colour that is
+/// not. A normal, tangent, texture coordinate or weight that is not finite counts as zero.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
@@ -213,6 +217,9 @@ impl Mesh {
             let (joints, weights) = (self.joints.len(), self.weights.len());
             return Err(format!("it has {count} positions but {joints} sets of joints and {weights} of weights"));
         }
+        if !self.colors.as_flattened().iter().all(|channel| channel.is_finite()) {
+            return Err("one of its colours is not finite".into());
+        }
         let corners = self.topology.corners() as usize;
         for indices in self.levels() {
             if !indices.len().is_multiple_of(corners) {
@@ -229,6 +236,20 @@ impl Mesh {
             return Err("the sizes of its levels of detail must be positive and descending".into());
         }
         Ok(())
+    }
+
+    /// Such values come from dividing by the area of a triangle that has none. Left in, they would blacken its neighbours.
+    fn zero_what_is_not_finite(&mut self) {
+        let offsets = self.morph_targets.iter_mut().flat_map(|target| [&mut target.normals, &mut target.tangents]);
+        for direction in offsets.flatten().chain(&mut self.normals).filter(|direction| !direction.is_finite()) {
+            *direction = Vec3::ZERO;
+        }
+        for tangent in self.tangents.iter_mut().filter(|tangent| !tangent.iter().all(|number| number.is_finite())) {
+            *tangent = [0.0; 4];
+        }
+        for uv in self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()) {
+            *uv = Vec2::ZERO;
+        }
     }
 }
 
@@ -249,6 +270,9 @@ pub struct MeshRecord {
     pub(crate) unweighted_bounds: Aabb,
     /// Around the offsets of each morph target.
     pub(crate) morph_bounds: Vec<Aabb>,
+    /// The joint with the most weight over all vertices, which decides the winding.
+    pub(crate) main_joint: Option<usize>,
+    pub(crate) farthest: Farthest,
     /// If the mesh is the edges of another, the two faces beside each segment.
     pub edge_faces: Vec<[EdgeFace; 2]>,
 }
@@ -271,7 +295,9 @@ impl MeshRecord {
 
     pub(crate) fn new(mut mesh: Mesh) -> Result<Self> {
         mesh.validate().map_err(|cause| Error::invalid("mesh", mesh.name.as_deref(), cause))?;
+        mesh.zero_what_is_not_finite();
         let mut joint_bounds = Vec::new();
+        let mut joint_weights = Vec::<f64>::new();
         let mut unweighted_bounds = Aabb::EMPTY;
         if !mesh.joints.is_empty() {
             let sets = mesh.joints.len() / mesh.positions.len();
@@ -282,15 +308,28 @@ impl MeshRecord {
                 if !normalize(weights) {
                     unweighted_bounds = unweighted_bounds.union(point);
                 }
-                for (&joint, _) in joints.as_flattened().iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                for (&joint, weight) in joints.as_flattened().iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
                     let joint = usize::from(joint);
                     joint_bounds.resize(joint_bounds.len().max(joint + 1), Aabb::EMPTY);
                     joint_bounds[joint] = joint_bounds[joint].union(point);
+                    joint_weights.resize(joint_bounds.len(), 0.0);
+                    joint_weights[joint] += f64::from(*weight);
                 }
             }
         }
         let morph_bounds = mesh.morph_targets.iter().map(|target| bounds_of(&target.positions)).collect();
-        Ok(Self { bounds: mesh.bounds(), mesh, joint_bounds, unweighted_bounds, morph_bounds, edge_faces: Vec::new() })
+        let main_joint = (0..joint_weights.len()).min_by(|&a, &b| joint_weights[b].total_cmp(&joint_weights[a]));
+        let farthest = Farthest::default();
+        Ok(Self {
+            bounds: mesh.bounds(),
+            mesh,
+            joint_bounds,
+            unweighted_bounds,
+            morph_bounds,
+            main_joint,
+            farthest,
+            edge_faces: Vec::new(),
+        })
     }
 }
 

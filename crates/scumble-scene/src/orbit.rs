@@ -33,7 +33,7 @@ pub struct Orbit {
     /// How far the target is along the view axis.
     pub distance: f64,
     /// The lens to go back to from an orthographic one.
-    perspective: Lens,
+    perspective: Projection,
 }
 
 impl Orbit {
@@ -43,13 +43,13 @@ impl Orbit {
     /// A controller whose target is as far away as the middle of the scene, and that keeps the camera level about
     /// whichever axis it is level about now.
     pub fn new(view: &View, scene: &Scene) -> Self {
-        let (camera, bounds) = (&view.camera, scene.bounds());
+        let (camera, bounds) = (&view.camera, scene.rough_bounds());
         let [right, top] = [DVec3::X, DVec3::Y].map(|axis| camera.rotation.normalize() * axis);
         let is_level = |up: &DVec3| right.dot(*up).abs() < 1e-3 && top.dot(*up) > -1e-3;
         let up = [DVec3::Y, DVec3::Z, DVec3::X].into_iter().find(is_level).unwrap_or(top);
         let distances = [depth_of(camera, bounds.center()), bounds.size().length() / 2.0];
         let distance = distances.into_iter().find(|&distance| distance > 0.0).unwrap_or(1.0);
-        Self { up, distance, perspective: Projection::default().lens }
+        Self { up, distance, perspective: Projection::default() }
     }
 
     /// The point in front of the camera that gestures are about when nothing is under the cursor.
@@ -106,9 +106,10 @@ impl Orbit {
         }
     }
 
-    /// The same for all that a scene draws.
+    /// The same for all that a scene draws, with its labels.
     pub fn frame_scene(&mut self, view: &mut View, scene: &Scene) {
-        self.place(view, view.camera.framing_scene(scene, view.size), scene.bounds().center());
+        let camera = view.camera.framing_scene_at(scene, view.size, view.scale_factor);
+        self.place(view, camera, scene.bounds().center());
     }
 
     /// Goes around the target to the side that `direction` points to: `DVec3::Y` gives the view from the top.
@@ -121,18 +122,19 @@ impl Orbit {
     /// Switches between parallel rays and perspective. What is as far away as the target keeps its size.
     pub fn set_orthographic(&mut self, view: &mut View, orthographic: bool) {
         let (mut camera, target) = (view.camera, self.target(view));
+        let size = view.size.map(|side| side.max(1));
         let height_at = |camera: &Camera, depth| {
-            let [top, bottom] = [0.0, 1.0].map(|y| centred(camera).unproject([0.0, y], depth, [1, 1]));
+            let [top, bottom] = [0, size[1]].map(|y| centred(camera).unproject([0.0, y.into()], depth, size));
             top.distance(bottom)
         };
         let height = height_at(&camera, self.distance);
         match (camera.projection.is_orthographic(), orthographic) {
             (false, true) => {
-                self.perspective = camera.projection.lens;
+                self.perspective = Projection { near: None, far: None, ..camera.projection };
                 camera.projection = Projection::orthographic(height as f32);
             }
             (true, false) => {
-                camera.projection = self.perspective.into();
+                camera.projection = self.perspective;
                 camera.position = target - camera.forward() * height / height_at(&camera, 1.0);
             }
             _ => return,
@@ -144,7 +146,7 @@ impl Orbit {
     /// distances that suit only the place where it stood, and parallel rays must start behind the whole scene.
     pub fn unclip(&self, view: &mut View, scene: &Scene) {
         let near = if view.camera.projection.is_orthographic() {
-            let bounds = scene.bounds();
+            let bounds = scene.rough_bounds();
             (depth_of(&view.camera, bounds.center()) - 2.0 * bounds.size().length()).min(0.0) as f32
         } else {
             Projection::DEFAULT_NEAR * self.distance.clamp(*Self::EXTENTS.start(), 1.0) as f32

@@ -1,9 +1,11 @@
 //! How lights cast shadows, and how the surroundings are kept out of corners.
 
-use crate::environment::Environment;
+use rustc_hash::FxHashSet;
+
+use crate::environment::{EVEN_SKY, Environment, STUDIO_SUN};
 use crate::error::Error;
 use crate::handle::NodeId;
-use crate::light::Light;
+use crate::light::{Light, LightKind};
 use crate::node::{Content, Node};
 use crate::scene::Scene;
 use crate::view::View;
@@ -84,28 +86,58 @@ impl Shadow {
 }
 
 impl Scene {
-    /// Makes every light that a view sees cast shadows. One that casts them already keeps its own settings.
+    /// Makes every light that a view sees cast shadows, and every hidden one, as a clip may yet show it. One that casts them
+    /// already keeps its own settings.
     ///
-    /// An environment casts none, so a view that sees no lights gets a sun, where the studio has its brightest lamp. The
-    /// sun's node is returned. If the view had no environment, it keeps the studio's, dimmed to make room for the sun.
+    /// An environment casts none, so a sun may be added, whose node is returned:
+    ///
+    /// - If the view has a panorama and sees no directional light, the panorama's brightest light becomes the sun, with its
+    ///   direction, colour and strength. The view's environment loses that light, though its skybox still shows it. The sun
+    ///   does not follow later changes to the environment.
+    /// - Otherwise, a view that sees no lights gets a sun where the studio has its brightest lamp. If it had no environment,
+    ///   it keeps the studio's, dimmed to make room for the sun.
     pub fn add_shadows(&mut self, view: &mut View, shadow: Shadow) -> crate::Result<Option<NodeId>> {
         shadow.validate().map_err(|cause| Error::invalid("light", None, cause))?;
-        let lights = self.render_list().lights.iter().filter(|(_, layers)| layers & view.layers != 0);
-        let lights: Vec<NodeId> = lights.map(|&(node, _)| node).collect();
-        if lights.is_empty() {
-            let sun = Node::light(Light::directional(1.8).shadow(shadow)).named("sun").layers(u32::MAX);
-            let sun = self.add(sun.looking_at([0.27, -0.68, -0.68]))?;
-            view.environment.get_or_insert_with(|| Environment::studio().intensity(0.6));
-            return Ok(Some(sun));
-        }
-        for node in lights {
-            if let Content::Light(light) = self.content(node)?
-                && light.shadow.is_none()
-            {
-                self.set_content(node, Node::light(light.shadow(shadow)).content)?;
+        view.environment.iter().try_for_each(Environment::validate)?;
+        let (mut seen, mut unseen) = (Vec::new(), FxHashSet::default());
+        for &(node, layers) in &self.render_list().lights {
+            match self.content(node)? {
+                Content::Light(light) if layers & view.layers != 0 => seen.push(light.kind),
+                _ => _ = unseen.insert(node),
             }
         }
-        Ok(None)
+        let without_shadow = |node: NodeId| match self.content(node) {
+            Ok(Content::Light(light)) if light.shadow.is_none() && !unseen.contains(&node) => Some((node, **light)),
+            _ => None,
+        };
+        let lights: Vec<(NodeId, Light)> = self.nodes().filter_map(without_shadow).collect();
+        let sun = self.add_sun(view, &seen, shadow)?;
+        for (node, light) in lights {
+            self.set_content(node, light.shadow(shadow))?;
+        }
+        Ok(sun)
+    }
+
+    fn add_sun(&mut self, view: &mut View, seen: &[LightKind], shadow: Shadow) -> crate::Result<Option<NodeId>> {
+        let node = |light: Light| Node::light(light.shadow(shadow)).named("sun").layers(u32::MAX);
+        if let Some(environment) = &mut view.environment
+            && view.light_scale > 0.0
+            && !seen.contains(&LightKind::Directional)
+            && let Some(sun) = environment.sun().filter(|sun| sun.is_distinct || seen.is_empty())
+        {
+            // The view's scale for lights does not apply to its environment, so it must not dim this one.
+            let strength = sun.illuminance.max_element().max(f32::MIN_POSITIVE);
+            let intensity = (strength * environment.intensity / view.light_scale).min(f32::MAX);
+            let light = Light::directional(intensity).color((sun.illuminance / strength).to_array());
+            let added = self.add(node(light).looking_at(environment.rotation.normalize() * -sun.towards))?;
+            environment.give_up_sun();
+            return Ok(Some(added));
+        }
+        if !seen.is_empty() {
+            return Ok(None);
+        }
+        view.environment.get_or_insert_with(|| Environment::studio().intensity(EVEN_SKY));
+        self.add(node(Light::directional(1.8)).looking_at(-STUDIO_SUN)).map(Some)
     }
 }
 

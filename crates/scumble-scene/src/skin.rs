@@ -8,8 +8,10 @@ use crate::handle::NodeId;
 
 /// The nodes that a mesh's joint indices refer to. Clones share their data.
 ///
-/// As in glTF, skinned vertices follow the joints alone: moving the mesh's own node does not move them. A vertex
-/// whose joint is missing or was removed stays where the mesh's node puts it.
+/// As in glTF, skinned vertices follow the joints alone: the transform of the mesh's own node is ignored, even if it is
+/// zero, mirrored or not finite. A vertex whose joint is missing or was removed stays where the mesh's node puts it.
+///
+/// A mesh counts as mirrored while the joint that carries most of its weight is.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Skin {
     joints: Arc<[(NodeId, Mat4)]>,

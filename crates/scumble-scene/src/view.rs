@@ -346,6 +346,6 @@ impl View {
             .iter()
             .try_for_each(Highlight::validate)
             .map_err(|cause| Error::invalid("view", None, cause))?;
-        self.camera.frame(self.size, || scene.bounds())
+        self.camera.frame(self.size, || scene.rough_bounds())
     }
 }

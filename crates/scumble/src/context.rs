@@ -36,7 +36,7 @@ pub(crate) struct Context<'a> {
     pub(crate) lighting: Vec<Part>,
     pub(crate) sheets: crate::flat::Projection,
     /// The environment's image, if the view shows it as a skybox.
-    pub(crate) panorama: Option<wgpu::TextureView>,
+    pub(crate) panorama: Option<crate::environment::Filtered>,
 }
 
 impl<'a> Context<'a> {

@@ -85,7 +85,7 @@ impl App {
                 .show(ui, |ui| self.details(ui));
         }
         self.inspector.end_step(ui, &self.document.scene, &mut self.editor);
-        self.attempt(|Self { document, .. }| document.timeline.advance(ui, &mut document.scene, &document.files));
+        self.attempt(|Self { document, viewport, .. }| document.advance(ui, &mut viewport.view));
         CentralPanel::no_frame().show(ui, |ui| self.picture(ui));
 
         self.document.inputs.view.size = Some(self.viewport.view.size);

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use scumble::import::{Imported, Progress, Warning};
-use scumble::{Camera, Content, FrameStats, Grid, Intrinsics, Lens, Node, NodeId, Scene, View, check_shader};
+use scumble::import::{Imported, Progress, Viewpoint, Warning};
+use scumble::{Camera, Content, FrameStats, Grid, Node, NodeId, Scene, View, check_shader};
 
 use super::shadows::Shadows;
 use super::timeline::Timeline;
@@ -47,12 +47,12 @@ impl Document {
 
     fn new(inputs: Inputs, Loaded { mut scene, files, mut view, .. }: Loaded) -> Result<Self> {
         if files.first().is_some_and(|first| !first.cameras.is_empty()) && inputs.view.fov.is_none() {
-            view.camera = fitted(view.camera, view.size);
+            view.camera = fitted(view.camera);
         }
         // A file that sets a stage of its own gets no grid under it.
         let is_bare = |file: &Imported| file.cameras.is_empty() && view.background.a == 0.0;
         let grid = grid_under(&scene).enabled(files.first().is_some_and(is_bare));
-        let (shadows, timeline) = (Shadows::of(&scene), Timeline::new(&scene, &files, &inputs));
+        let (shadows, timeline) = (Shadows::of(&scene, &view), Timeline::new(&scene, &files, &inputs));
         let warnings = files.iter().flat_map(|file| &file.warnings);
         let outside = warnings.clone().filter_map(Warning::outside_folder).map(PathBuf::from).collect();
         let warnings = warnings.map(ToString::to_string).collect();
@@ -62,6 +62,16 @@ impl Document {
     /// Whether the camera is the file's or the flags', rather than one that frames the scene.
     pub fn has_camera(&self) -> bool {
         self.files.first().is_some_and(|first| !first.cameras.is_empty()) || !self.inputs.view.keep_aim()
+    }
+
+    /// Lets time pass. A view through a file's camera moves with it, and the sun follows the environment.
+    pub fn advance(&mut self, context: &eframe::egui::Context, view: &mut View) -> Result {
+        let camera_of = |viewpoint: &Viewpoint, scene: &Scene| viewpoint.camera(scene).ok().map(fitted);
+        let mut viewpoints = self.files.iter().flat_map(|file| &file.cameras);
+        let in_use = viewpoints.find(|viewpoint| camera_of(viewpoint, &self.scene) == Some(view.camera));
+        self.timeline.advance(context, &mut self.scene, &self.files)?;
+        view.camera = in_use.and_then(|viewpoint| camera_of(viewpoint, &self.scene)).unwrap_or(view.camera);
+        self.shadows.follow(&mut self.scene, view)
     }
 
     pub fn title(&self) -> String {
@@ -83,7 +93,7 @@ impl Document {
         if (shown.transparency, shown.blended_sort) != (old.authored.transparency, old.authored.blended_sort) {
             view = view.transparency(shown.transparency_in_effect());
         }
-        // The lens follows the size of the window, so only a new place is taken as a new camera.
+        // Only a new place is taken as a new camera.
         let place = |document: &Self| (document.authored.camera.position, document.authored.camera.rotation);
         if !self.has_camera() || place(self) == place(old) {
             view.camera = shown.camera;
@@ -105,19 +115,9 @@ impl Document {
     }
 }
 
-/// A file's camera for a view of another shape than its picture's, with a lens that shows all of that picture.
-pub fn fitted(mut camera: Camera, [width, height]: [u32; 2]) -> Camera {
-    // Half of what it sees at a distance of 1, and its picture's width over its height.
-    let (half_height, aspect) = match camera.projection.lens {
-        Lens::Perspective { fov } => ((f64::from(fov) / 2.0).tan(), 16.0 / 9.0),
-        Lens::Intrinsics(Intrinsics { fx, fy, size, .. }) => {
-            let [width, height] = size.map(f64::from);
-            (height / (2.0 * fy), (width / fx) / (height / fy))
-        }
-        _ => return camera,
-    };
-    let growth = (aspect * f64::from(height) / f64::from(width.max(1))).clamp(1.0, 2.0);
-    camera.projection.lens = Lens::Perspective { fov: 2.0 * (half_height * growth).atan() as f32 };
+/// A file's camera for a window of any shape. One with no shape of its own keeps all that `scumble render` would show.
+pub fn fitted(mut camera: Camera) -> Camera {
+    camera.projection.aspect.get_or_insert(16.0 / 9.0);
     camera
 }
 

@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, view: &mut View, files: &mut F
         choice_row(ui, "Tone mapping", &mut view.tone_mapping, &mappings);
         ui.horizontal(|ui| {
             ui.checkbox(&mut shadows, "Shadows")
-                .on_hover_text("A scene with no lights gets a sun, which is in the tree");
+                .on_hover_text("A panorama, or a scene with no lights, gets a sun, which is in the tree");
             let mut occludes = view.ambient_occlusion.is_some();
             if ui.checkbox(&mut occludes, "Ambient occlusion").changed() {
                 let own = document.authored.ambient_occlusion.unwrap_or_default();

@@ -296,3 +296,49 @@ fn the_tree_lists_wide_and_deep_scenes() {
     let found = Vec::from_iter(tree.rows(&scene, left_out).iter().map(|row| outline::label(&scene, row.node)));
     assert_eq!(found, ["Größe 99999"]);
 }
+
+#[test]
+fn the_sun_follows_the_panorama_and_gives_its_light_back() {
+    let mut session = Session::new(&[("a.json", quads(&["Left"]))]);
+    let mut pixels = vec![[0.1f32; 4]; 64 * 32];
+    pixels[64 * 8 + 32] = [500.0; 4];
+    let panorama = scumble::Environment::panorama(scumble::Texture::rgba32_float([64, 32], pixels.concat())).unwrap();
+    ["View", "Shadows"].into_iter().for_each(|label| session.click(label));
+    for (degrees, x) in [(0f32, 0.74), (180.0, -0.74)] {
+        let turned = panorama.clone().rotation(scumble::glam::Quat::from_rotation_y(degrees.to_radians()));
+        session.app().viewport.view.environment = Some(turned);
+        session.harness.run_steps(2);
+        let sun = session.node("sun");
+        assert!((session.app().document.scene.world_transform(sun).unwrap().matrix3.z_axis.x - x).abs() < 0.01);
+    }
+    session.click("Shadows");
+    assert_eq!(session.app().viewport.view.environment.as_ref().unwrap().lighting_image(), panorama.image());
+    assert_eq!(session.app().document.scene.find("sun"), None);
+}
+
+#[test]
+fn the_view_follows_an_animated_lens_and_another_clip_starts_from_rest() {
+    let clip = |name, pointer| {
+        let target = json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
+        json!({ "name": name, "samplers": [{ "input": 0, "output": 0 }], "channels": [{ "sampler": 0, "target": target }] })
+    };
+    // The one accessor is 0 and 2.
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "camera": 0 }],
+        "cameras": [{ "perspective": { "yfov": 1, "aspectRatio": 3, "znear": 0.1 } }],
+        "animations": [clip("Zoom", "/cameras/0/perspective/yfov"), clip("Cut", "/cameras/0/perspective/znear")],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 2 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 8 }],
+        "buffers": [{ "byteLength": 8, "uri": "data:application/octet-stream;base64,AAAAAAAAAEA=" }],
+    });
+    let mut session = Session::new(&[("a.gltf", file)]);
+    session.app().document.timeline.time = 0.5;
+    session.harness.run_steps(2);
+    assert_eq!(
+        session.app().viewport.view.camera.projection,
+        scumble::Projection::perspective(0.5).near(0.1).aspect(3.0)
+    );
+    ["Clip", "Cut"].into_iter().for_each(|label| session.click(label));
+    assert_eq!(session.app().viewport.view.camera.projection, scumble::Projection::perspective(1.0).aspect(3.0));
+}

@@ -1,8 +1,10 @@
 //! Plays the files' clips and particles.
 
+use std::collections::BTreeSet;
+
 use eframe::egui::{self, ComboBox, DragValue, Slider, Ui};
 use scumble::import::Imported;
-use scumble::{Animation, Content, NodeId, Scene, Transform};
+use scumble::{Animated, Animation, Content, Edit, History, NodeId, Scene};
 
 use super::widgets::{self, Icon};
 use crate::Result;
@@ -21,8 +23,8 @@ struct Clip {
 pub struct Timeline {
     clips: Vec<Clip>,
     clip: usize,
-    /// Each animated node as it was loaded, as one clip may leave alone what another moves.
-    rest: Vec<(NodeId, Transform, Vec<f32>)>,
+    /// What puts back all that the clips drive as it was loaded, as one clip may leave alone what another changes.
+    rest: Vec<Edit>,
     pub time: f64,
     pub playing: bool,
     looping: bool,
@@ -55,10 +57,7 @@ impl Timeline {
             clips.insert(0, Clip { name: "Everything".into(), source: None, seconds });
             clip = 0;
         }
-        let tracks = files.iter().flat_map(|file| &file.animations).flat_map(|animation| &animation.tracks);
-        let nodes: std::collections::BTreeSet<NodeId> = tracks.map(|&(node, _)| node).collect();
-        let rest_of = |node| Some((node, scene.transform(node).ok()?, scene.morph_weights(node).ok()?.to_vec()));
-        let (rest, time) = (nodes.into_iter().filter_map(rest_of).collect(), inputs.time.unwrap_or(0.0));
+        let (rest, time) = (rest_pose(scene, files), inputs.time.unwrap_or(0.0));
         Self { clips, clip, rest, time, playing: false, looping: true, speed: 1.0, posed: (clip, time) }
     }
 
@@ -122,12 +121,7 @@ impl Timeline {
         }
         let (old_clip, old_time) = std::mem::replace(&mut self.posed, (self.clip, self.time));
         if old_clip != self.clip {
-            for (node, transform, weights) in &self.rest {
-                scene.set_transform(*node, *transform)?;
-                if scene.morph_weights(*node)? != weights {
-                    scene.set_morph_weights(*node, weights)?;
-                }
-            }
+            self.put_back(scene)?;
         }
         match clip.source {
             _ if (old_clip, old_time) == self.posed => {}
@@ -136,4 +130,39 @@ impl Timeline {
         }
         Ok(())
     }
+
+    fn put_back(&self, scene: &mut Scene) -> Result {
+        let mut edits = self.rest.clone();
+        for edit in &mut edits {
+            // Shadows belong to their own switch.
+            if let Edit::Content(node, Content::Light(light)) = edit
+                && let Content::Light(now) = scene.content(*node)?
+            {
+                light.shadow = now.shadow;
+            }
+        }
+        Ok(History::new().apply(scene, edits)?)
+    }
+}
+
+fn rest_pose(scene: &Scene, files: &[Imported]) -> Vec<Edit> {
+    let clips = || files.iter().flat_map(|file| &file.animations);
+    let values: BTreeSet<_> =
+        clips().flat_map(|clip| &clip.tracks).map(|(node, track)| (*node, track.animated())).collect();
+    let materials: BTreeSet<_> =
+        clips().flat_map(|clip| &clip.material_tracks).map(|(material, _)| *material).collect();
+    let of_node = |(node, animated): (NodeId, Animated)| {
+        Some(match animated {
+            Animated::Translation | Animated::Rotation | Animated::Scale => {
+                Edit::Transform(node, scene.transform(node).ok()?)
+            }
+            Animated::MorphWeights | Animated::MorphWeight(_) => {
+                Edit::MorphWeights(node, scene.morph_weights(node).ok()?.into())
+            }
+            Animated::Visible => Edit::Visible(node, scene.properties(node).ok()?.visible),
+            _ => Edit::Content(node, scene.content(node).ok()?.clone()),
+        })
+    };
+    let of_material = |id| Some(Edit::Material(id, Box::new(scene.material(id).ok()?.clone())));
+    values.into_iter().filter_map(of_node).chain(materials.into_iter().filter_map(of_material)).collect()
 }

@@ -201,7 +201,7 @@ impl App {
             for (index, viewpoint) in cameras.into_iter().enumerate() {
                 let name = viewpoint.name().map_or(format!("The file's camera {index}"), widgets::one_line);
                 if let (true, Ok(camera)) = (ui.button(name).clicked(), viewpoint.camera(&self.document.scene)) {
-                    viewport.view.camera = document::fitted(camera, viewport.view.size);
+                    viewport.view.camera = document::fitted(camera);
                 }
             }
         });

@@ -19,6 +19,7 @@ pub const GLTF_EXTENSIONS: &[&str] = &[
     "EXT_meshopt_compression",
     #[cfg(feature = "webp")]
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     #[cfg(feature = "draco")]
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
@@ -38,6 +39,7 @@ pub const GLTF_EXTENSIONS: &[&str] = &[
     "KHR_mesh_quantization",
     #[cfg(feature = "meshopt")]
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     #[cfg(feature = "ktx2")]
     "KHR_texture_basisu",
     "KHR_texture_transform",
@@ -83,11 +85,6 @@ impl<'a> Document<'a> {
             binary: container.binary,
             buffers,
         })
-    }
-
-    /// The optional extensions that the file uses and that have no effect here.
-    pub fn ignored_extensions(&self) -> impl Iterator<Item = &str> {
-        unsupported(&self.json.extensions_used)
     }
 
     /// The bytes of a buffer view, and its stride if it has one.

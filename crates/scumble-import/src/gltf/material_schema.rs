@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer};
 
-use super::schema::{Int, objects};
+use super::schema::{Int, Others, objects};
 
 /// A colour. Some exporters write an alpha where there is none, or leave it out.
 #[derive(Clone, Copy)]
@@ -75,6 +75,8 @@ objects! {
         iridescence: Iridescence,
         #[serde(rename = "KHR_materials_anisotropy")]
         anisotropy: Anisotropy,
+        #[serde(flatten)]
+        others: Others,
     }
     Transmission {
         transmission_factor: f32,
@@ -162,6 +164,8 @@ objects! {
         webp: TextureSource,
         #[serde(rename = "KHR_texture_basisu")]
         basisu: TextureSource,
+        #[serde(flatten)]
+        others: Others,
     }
     TextureSource {
         source: Option<Int>,

@@ -110,12 +110,8 @@ struct TextureUse {
     uv_transform: Affine2,
 }
 
-fn texture_uses(
-    importer: &mut Importer<'_>,
-    document: &Document<'_>,
-    source: &schema::Material,
-) -> Result<Vec<TextureUse>> {
-    let json = &document.json;
+/// Each slot, with the texture that the file has for it.
+pub(super) fn slots(source: &schema::Material) -> impl Iterator<Item = (TextureSlot, &Option<TextureInfo>)> {
     let (color, surface) = match (&source.extensions.specular_glossiness, &source.pbr_metallic_roughness) {
         (Some(pbr), _) => (&pbr.diffuse_texture, &pbr.specular_glossiness_texture),
         (None, pbr) => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
@@ -129,8 +125,17 @@ fn texture_uses(
         (TextureSlot::Transmission, &source.extensions.transmission.transmission_texture),
         (TextureSlot::Thickness, &source.extensions.volume.thickness_texture),
     ];
+    slots.into_iter().chain(lobes::slots(&source.extensions))
+}
+
+fn texture_uses(
+    importer: &mut Importer<'_>,
+    document: &Document<'_>,
+    source: &schema::Material,
+) -> Result<Vec<TextureUse>> {
+    let json = &document.json;
     let mut uses = Vec::new();
-    for (slot, info) in slots.into_iter().chain(lobes::slots(&source.extensions)) {
+    for (slot, info) in slots(source) {
         let Some(TextureInfo { index: Some(index), tex_coord, extensions, .. }) = info else { continue };
         if source.extensions.unlit.is_some() && slot != TextureSlot::Color {
             continue;

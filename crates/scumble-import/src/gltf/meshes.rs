@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use scumble_scene::Part;
+use scumble_scene::{MaterialId, Part};
 
 use super::document::Document;
 use super::hierarchy::Visit;
-use super::materials;
 use super::primitive::Geometry;
 use super::schema::{Int, label};
+use super::{materials, unread};
 use crate::error::{Result, Within};
 use crate::importer::Importer;
 
@@ -21,13 +21,19 @@ pub(super) struct Parts {
     pub joints: usize,
 }
 
+/// What has been added to the scene, by its index in the file.
+pub(super) struct Meshes {
+    pub parts: BTreeMap<Int, Parts>,
+    pub materials: HashMap<usize, MaterialId>,
+}
+
 /// Adds the meshes of the shown nodes to the scene, with their materials.
 pub(super) fn read(
     importer: &mut Importer<'_>,
     document: &Document<'_>,
     visits: &[Visit],
     variant: Option<usize>,
-) -> Result<BTreeMap<Int, Parts>> {
+) -> Result<Meshes> {
     let json = &document.json;
     let mut meshes = BTreeMap::new();
     for visit in visits.iter().filter(|visit| visit.shown) {
@@ -55,6 +61,9 @@ pub(super) fn read(
     let (mut distinct, mut known, mut uses) = (Vec::new(), HashMap::new(), Vec::new());
     for (mesh, n, primitive) in primitives {
         let surface = surfaces[&primitive.material_in(variant)];
+        for ignored in unread::attributes(primitive) {
+            importer.warn(document.path, format_args!("{ignored} is ignored"));
+        }
         let geometry = Geometry::new(primitive, surface);
         let position = *known.entry(geometry).or_insert_with(|| {
             distinct.push((geometry, mesh, n));
@@ -68,6 +77,10 @@ pub(super) fn read(
     for (decoded, (_, mesh, n)) in decoded.into_iter().zip(distinct) {
         let mut decoded = decoded.within(|| name(mesh, n))?;
         decoded.name.clone_from(&json.meshes[mesh.0].name);
+        if !decoded.positions.iter().all(|position| position.is_finite()) {
+            let cause = "has positions that are not finite; they are left out";
+            importer.warn(document.path, format_args!("{} {cause}", name(mesh, n)));
+        }
         let influences = decoded.joints.as_flattened().iter().zip(decoded.weights.as_flattened());
         let joints = influences.filter(|(_, weight)| **weight > 0.0).map(|(&joint, _)| usize::from(joint) + 1).max();
         added.push((importer.add_mesh(decoded)?, joints.unwrap_or(0)));
@@ -77,5 +90,6 @@ pub(super) fn read(
         parts.parts.push(Part { mesh: id, material });
         parts.joints = parts.joints.max(joints);
     }
-    Ok(meshes)
+    let materials = surfaces.iter().filter_map(|(index, surface)| Some((index.as_ref()?.0, surface.id))).collect();
+    Ok(Meshes { parts: meshes, materials })
 }

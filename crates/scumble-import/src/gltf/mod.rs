@@ -14,9 +14,12 @@ mod materials;
 mod meshes;
 mod modes;
 mod nodes;
+mod pointers;
 mod primitive;
 mod schema;
+mod skins;
 mod specular_glossiness;
+mod unread;
 mod vertices;
 
 use std::path::Path;
@@ -31,7 +34,7 @@ use crate::model::Model;
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let document = Document::parse(path, file, importer.disk)?;
-    for extension in document.ignored_extensions() {
+    for extension in unread::extensions(&document.json) {
         importer.warn(path, format_args!("extension {extension} is not supported, and is ignored"));
     }
     let (json, mut model) = (&document.json, Model::new(path));
@@ -44,12 +47,14 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let variants = model.variants.iter().map(|name| Some(name.as_str()));
     let variant = variant.map(|variant| variant.among("variant", variants)).transpose()?;
 
-    let visits = hierarchy::walk(json, scene)?;
+    let visits = hierarchy::walk(json, scene, document.budget)?;
     if visits.is_empty() {
         importer.warn(path, "its scene has no nodes");
     }
-    let meshes = meshes::read(importer, &document, &visits, variant)?;
-    let placed = nodes::read(importer, &document, &visits, &meshes, &mut model)?;
-    model.animations = animations::read(importer, &document, &placed)?;
+    let meshes::Meshes { parts, materials } = meshes::read(importer, &document, &visits, variant)?;
+    let placed = nodes::read(importer, &document, &visits, &parts, &mut model)?;
+    model.skins = skins::read(&document, &visits, &placed)?;
+    model.animations =
+        animations::read(importer, &document, animations::Cast { placed: &placed, materials: &materials })?;
     Ok(model)
 }

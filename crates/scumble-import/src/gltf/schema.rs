@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::{Error, Unexpected};
+use serde::de::{Error, IgnoredAny, Unexpected};
 use serde::{Deserialize, Deserializer};
 
 use super::material_schema::{Image, Material, Sampler, Texture};
@@ -59,6 +59,8 @@ pub(super) fn null_as_absent<'de, D: Deserializer<'de>, T: Deserialize<'de> + De
 }
 
 pub(super) type Attributes = BTreeMap<String, Int>;
+/// The extensions of an object that have no field.
+pub(super) type Others = BTreeMap<String, IgnoredAny>;
 
 objects! {
     Header {
@@ -93,6 +95,8 @@ objects! {
         punctual: Lights,
         #[serde(rename = "KHR_materials_variants")]
         variants: Variants,
+        #[serde(flatten)]
+        others: Others,
     }
     Variants {
         variants: Vec<Variant>,
@@ -156,6 +160,13 @@ objects! {
         punctual: Option<NodeLight>,
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+        #[serde(flatten)]
+        others: Others,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     NodeLight {
         light: Int,
@@ -187,6 +198,8 @@ objects! {
         draco: Option<Draco>,
         #[serde(rename = "KHR_materials_variants")]
         variants: Mappings,
+        #[serde(flatten)]
+        others: Others,
     }
     Draco {
         buffer_view: Int,
@@ -207,10 +220,12 @@ objects! {
     }
     Perspective {
         yfov: f32,
+        aspect_ratio: f32,
         znear: f32,
         zfar: Option<f32>,
     }
     Orthographic {
+        xmag: f32,
         ymag: f32,
         znear: f32,
         zfar: f32,
@@ -244,6 +259,14 @@ objects! {
     Target {
         node: Option<Int>,
         path: String,
+        extensions: TargetExtensions,
+    }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")]
+        pointer: Pointer,
+    }
+    Pointer {
+        pointer: Option<String>,
     }
     AnimationSampler {
         input: Int,
@@ -277,5 +300,12 @@ impl Primitive {
         let mut mappings = self.extensions.variants.mappings.iter();
         let mapping = variant.and_then(|variant| mappings.find(|mapping| mapping.variants.contains(&Int(variant))));
         mapping.map(|mapping| mapping.material).or(self.material)
+    }
+}
+
+impl Target {
+    /// That of `KHR_animation_pointer`.
+    pub fn pointer(&self) -> Option<&str> {
+        self.extensions.pointer.pointer.as_deref()
     }
 }

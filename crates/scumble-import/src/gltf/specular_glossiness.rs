@@ -47,6 +47,13 @@ pub(super) fn convert(importer: &mut Importer<'_>, source: &SpecularGlossiness, 
     Ok(())
 }
 
+/// The base colour over the diffuse one, for a dielectric whose textures are used as they are.
+pub(super) fn diffuse_scale(source: &SpecularGlossiness) -> Option<f32> {
+    let specular = Vec3::from_array(Channels::or_white(source.specular_factor));
+    let is_plain = source.specular_glossiness_texture.is_none() && brightness(specular.extend(0.0)) <= DIELECTRIC;
+    is_plain.then(|| (1.0 - specular.max_element()) / (1.0 - DIELECTRIC))
+}
+
 fn brightness(color: Vec4) -> f32 {
     (color * color).dot(Vec4::new(0.299, 0.587, 0.114, 0.0)).sqrt()
 }

@@ -67,6 +67,7 @@ impl CameraKeys {
             .or(intrinsics.map(Projection::intrinsics))
             .unwrap_or_default();
         (projection.near, projection.far) = (self.near, self.far);
+        projection.aspect = intrinsics.map(|Intrinsics { size, .. }| (f64::from(size[0]) / f64::from(size[1])) as f32);
 
         let vector = |numbers: Option<Numbers<f64, 3>>, default| numbers.map_or(default, |n| DVec3::from(n.0));
         let Some(ExtrinsicsKeys { rotation, translation }) = self.extrinsics else {

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{DVec3, Quat};
-use scumble_import::ErrorKind::{Cycle, Invalid, RequiredExtension};
+use scumble_import::ErrorKind::{Cycle, Invalid, Limit, RequiredExtension};
 use scumble_import::Options;
 use scumble_scene::{Content, Light, Node, Projection, Scene};
 use serde_json::{Value, json};
@@ -71,13 +71,11 @@ fn a_hierarchy_may_be_very_deep() {
 }
 
 #[test]
-fn nodes_that_do_not_form_trees_are_refused() {
+fn a_cycle_or_a_missing_child_is_refused() {
     let looped = json!([{ "children": [1] }, { "name": "arm", "children": [2] }, { "children": [1] }]);
     with_nodes(looped, &[0]).assert_refused(Cycle, r#"node 1 "arm" is its own ancestor, which makes a cycle"#);
     with_nodes(json!([{ "children": [0] }]), &[0])
         .assert_refused(Cycle, "node 0 is its own ancestor, which makes a cycle");
-    with_nodes(json!([{ "children": [2] }, { "children": [2] }, {}]), &[0, 1])
-        .assert_refused(Invalid, "node 2 has two parents, nodes 0 and 1");
     with_nodes(json!([{ "children": [4] }]), &[0])
         .assert_refused(Invalid, "node 0: node 4 does not exist (the file has 1)");
 }
@@ -111,7 +109,7 @@ fn a_node_may_be_a_mesh_a_light_and_a_camera() {
     assert_eq!(scene.content(light).unwrap(), &Content::Light(Box::new(expected)));
     let camera = imported.cameras[0].camera(&scene).unwrap();
     assert_eq!(camera.position, DVec3::new(1.0, 2.0, 3.0));
-    assert_eq!(camera.projection, Projection::orthographic(4.0).near(0.5).far(8.0));
+    assert_eq!(camera.projection, Projection::orthographic(4.0).near(0.5).far(8.0).aspect(0.5));
 }
 
 #[test]
@@ -199,4 +197,107 @@ fn an_import_that_fails_late_leaves_what_the_scene_had() {
     assert_eq!(scene.nodes().collect::<Vec<_>>(), [kept]);
     assert_eq!(scene.meshes().map(|(id, _)| id).collect::<Vec<_>>(), [unused]);
     assert_eq!(scene.materials().count() + scene.textures().count(), 0);
+}
+
+#[test]
+fn a_node_with_two_parents_is_under_both_with_its_skin_camera_light_and_clips() {
+    let mut gltf = skinned(&[3, 4], 0);
+    let light = json!({ "KHR_lights_punctual": { "light": 0 } });
+    gltf.push("nodes", json!({ "translation": [0, 100, 0], "children": [5, 5] }));
+    gltf.push("nodes", json!({ "translation": [0, 200, 0], "children": [5] }));
+    gltf.push("nodes", json!({ "camera": 0, "extensions": light, "children": [0, 1] }));
+    gltf.json["cameras"] = json!([{ "perspective": { "yfov": 1, "znear": 0.1 } }]);
+    gltf.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "point" }] } });
+    let (input, output) = (gltf.accessor(F32, "SCALAR", &[0f32]), gltf.accessor(F32, "VEC3", &[[0f32, 0.0, 7.0]]));
+    let channel = json!({ "sampler": 0, "target": { "node": 2, "path": "translation" } });
+    gltf.json["animations"] = json!([{ "samplers": [{ "input": input, "output": output }], "channels": [channel] }]);
+
+    // The joint comes after the mesh, and then before it.
+    for children in [[0, 1], [1, 0]] {
+        gltf.json["nodes"][5]["children"] = json!(children);
+        let Loaded { mut scene, imported } = gltf.load();
+        imported.pose(&mut scene, 0.0).unwrap();
+        let shapes = scene.nodes().filter(|&node| scene.name(node).unwrap() == Some("shape"));
+        let corners: Vec<_> = shapes.map(|shape| scene.subtree_bounds(shape).unwrap().min.to_array()).collect();
+        assert_eq!(corners, [[3.0, 100.0, 7.0], [3.0, 200.0, 7.0]]);
+        let heights: Vec<_> = imported.cameras.iter().map(|camera| camera.camera(&scene).unwrap().position.y).collect();
+        assert_eq!((heights, scene.render_list().lights.len()), (vec![100.0, 200.0], 2));
+    }
+}
+
+#[test]
+fn a_few_nodes_that_would_be_copied_without_end_are_refused() {
+    let ladder = |rungs: usize| {
+        let mut nodes: Vec<Value> = (2..2 * rungs).map(|n| json!({ "children": [n & !1, n | 1] })).collect();
+        nodes.extend([json!({ "mesh": 0 }), json!({ "mesh": 0 })]);
+        with_nodes(nodes.into(), &[0, 1])
+    };
+    assert_eq!(ladder(10).load().scene.render_list().opaque.len(), 1024);
+    ladder(100).assert_refused(Limit, "nodes with several parents would be copied past the limit of 2097152 nodes");
+    for options in [Options::new().max_nodes(1000), Options::new().max_bytes(100_000)] {
+        let refused = load_with(|scene| options.load_bytes(scene, "test.glb", &ladder(10).glb()));
+        assert_eq!(refused.unwrap_err().kind(), Limit);
+    }
+}
+
+#[test]
+fn a_camera_shows_all_of_its_own_picture_undistorted_at_any_size() {
+    let through = |camera: Value| {
+        let mut gltf = with_nodes(json!([{ "camera": 0, "translation": [0, 0, 5] }]), &[0]);
+        gltf.json["cameras"] = json!([camera]);
+        gltf.load()
+    };
+    // Each sees 4 by 2 at the origin.
+    let files = [
+        through(json!({ "perspective": { "yfov": 2.0 * 0.2f32.atan(), "aspectRatio": 2, "znear": 0.1 } })),
+        through(json!({ "orthographic": { "xmag": 2, "ymag": 1, "znear": 0.1, "zfar": 9 } })),
+        scene_file(
+            json!({ "camera": { "intrinsics": { "fx": 50, "fy": 50, "cx": 19.5, "cy": 9.5, "size": [40, 20] } } }),
+        ),
+    ];
+    for Loaded { scene, imported } in files {
+        for (size, corner) in [([40, 20], [40.0, 0.0]), ([16, 16], [16.0, 4.0]), ([100, 10], [60.0, 0.0])] {
+            let found = imported.view(&scene, size).unwrap().camera.project([2.0, 1.0, 0.0], size).unwrap().0;
+            assert!(found.abs_diff_eq(corner.into(), 1e-4), "{found} in {size:?}");
+        }
+    }
+}
+
+#[test]
+fn whatever_is_ignored_is_named_once() {
+    let mut gltf = Gltf::triangle();
+    for name in ["COLOR_1", "JOINTS_1", "TEXCOORD_2", "_HEAT"] {
+        gltf.attribute(name, F32, "VEC3", &TRIANGLE);
+    }
+    gltf.primitive()["targets"] = json!([{ "COLOR_0": 0 }, { "COLOR_0": 0, "POSITION": 0 }]);
+    gltf.material(json!({ "extensions": { "ACME_undeclared": {} } }));
+    gltf.json["nodes"][0]["matrix"] = json!(glam::Mat4::IDENTITY.to_cols_array());
+    gltf.json["nodes"][0]["scale"] = json!([2, 2, 2]);
+    gltf.json["nodes"][0]["extensions"] =
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": { "_ID": 0, "_COLOR_0": 0 } } });
+    gltf.json["animations"] =
+        json!([{ "channels": [{ "target": { "path": "scale" } }, { "target": { "node": 0, "path": "hue" } }] }]);
+    let expected = [
+        "extension ACME_undeclared is not supported, and is ignored",
+        r#"the attribute "COLOR_1" is ignored"#,
+        r#"the attribute "JOINTS_1" is ignored"#,
+        r#"the attribute "_HEAT" is ignored"#,
+        r#"morphing of "COLOR_0" is ignored"#,
+        r#"the attribute "_ID" of instances is ignored"#,
+        r#"node 0 "shape" has a matrix, so its translation, rotation and scale are ignored"#,
+        "animation 0, channel 0: it has neither a node nor a pointer; it is left out",
+        r#"animation 0, channel 1: the path "hue" is unknown; it is left out"#,
+    ];
+    let loaded = gltf.load();
+    assert_eq!(loaded.warnings(), expected.map(|warning| format!("test.glb: {warning}")));
+    assert_eq!(loaded.scene.instance(loaded.node("shape"), 1).unwrap().tint, [1.0, 0.0, 0.0].into());
+}
+
+#[test]
+fn a_file_with_colours_that_are_not_finite_opens_with_a_warning() {
+    let mut gltf = Gltf::triangle();
+    gltf.attribute("COLOR_0", F32, "VEC3", &[[f32::NAN, 0.5, f32::INFINITY], [0.0; 3], [0.0; 3]]);
+    let loaded = gltf.load();
+    assert_eq!(loaded.mesh().colors[0], [1.0, 0.5, 1.0, 1.0]);
+    assert_eq!(loaded.warnings(), ["test.glb: some vertex colours are not finite; those numbers count as 1"]);
 }

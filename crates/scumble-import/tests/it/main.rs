@@ -10,6 +10,7 @@ mod fixture;
 mod gltf_extensions;
 mod gltf_materials;
 mod gltf_nodes;
+mod gltf_pointers;
 mod lighting;
 mod limits;
 mod mtl;

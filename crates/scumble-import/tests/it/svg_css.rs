@@ -25,7 +25,8 @@ fn paths(loaded: &Loaded) -> Vec<Arc<PathShape>> {
 }
 
 fn bytes(color: Color) -> [u8; 4] {
-    let encoded = |linear: f32| if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    let encoded =
+        |linear: f32| if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
     [encoded(color.r), encoded(color.g), encoded(color.b), color.a].map(|value| (value * 255.0).round() as u8)
 }
 

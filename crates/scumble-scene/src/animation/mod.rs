@@ -1,16 +1,20 @@
-//! Animation clips: tracks of keyframes, each bound to a node.
+//! Animation clips: tracks of keyframes, each bound to a node or a material.
 
+mod animated;
+mod keyframes;
 #[cfg(test)]
 mod tests;
 mod track;
 
-pub use track::{Interpolation, Track};
+pub use animated::Animated;
+pub use keyframes::{Interpolation, Keyframes};
+pub use track::Track;
 
 use crate::error::{Error, Result};
-use crate::handle::NodeId;
+use crate::handle::{MaterialId, NodeId};
 use crate::scene::Scene;
 
-/// A clip that poses nodes at a time. It holds no clock: the caller says what time it is.
+/// A clip that poses nodes and changes materials at a time. It holds no clock: the caller says what time it is.
 ///
 /// ```
 /// use scumble_scene::{Animation, Interpolation, Node, Scene, Track};
@@ -29,6 +33,8 @@ pub struct Animation {
     pub name: Option<String>,
     /// Each track, with the node that it drives. Where two drive the same value, the later one wins.
     pub tracks: Vec<(NodeId, Track)>,
+    /// The same for the tracks that drive materials.
+    pub material_tracks: Vec<(MaterialId, Track)>,
     /// Whether the clip starts again after its [`duration`](Self::duration). If not, it holds its first and last poses.
     pub looping: bool,
 }
@@ -37,6 +43,13 @@ impl Animation {
     /// A clip that plays these tracks once.
     pub fn new(tracks: impl IntoIterator<Item = (NodeId, Track)>) -> Self {
         Self { tracks: tracks.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Adds tracks that drive materials.
+    #[must_use]
+    pub fn with_material_tracks(mut self, tracks: impl IntoIterator<Item = (MaterialId, Track)>) -> Self {
+        self.material_tracks.extend(tracks);
+        self
     }
 
     /// Sets the name.
@@ -53,21 +66,24 @@ impl Animation {
 
     /// The seconds from time 0 to the last keyframe.
     pub fn duration(&self) -> f64 {
-        self.tracks.iter().map(|(_, track)| track.end()).fold(0.0, f64::max)
+        let of_nodes = self.tracks.iter().map(|(_, track)| track.end());
+        of_nodes.chain(self.material_tracks.iter().map(|(_, track)| track.end())).fold(0.0, f64::max)
     }
 
-    /// Poses the clip's nodes as they are at `time`, in seconds. What no track drives stays as it is.
+    /// Sets the clip's nodes and materials as they are at `time`, in seconds. What no track drives stays as it is.
     ///
-    /// If one of the nodes was removed, nothing changes: take its tracks out first.
+    /// If one of them was removed, nothing changes: take its tracks out first.
     pub fn apply(&self, scene: &mut Scene, time: f64) -> Result<()> {
         if !time.is_finite() {
             return Err(Error::invalid("animation", self.name.as_deref(), "the time is not finite"));
         }
         self.tracks.iter().try_for_each(|(node, _)| scene.transform(*node).map(drop))?;
+        self.material_tracks.iter().try_for_each(|(material, _)| scene.material(*material).map(drop))?;
         let time = match self.looping.then(|| self.duration()) {
             Some(duration) if duration > 0.0 => time.rem_euclid(duration),
             _ => time,
         };
-        self.tracks.iter().try_for_each(|(node, track)| track.apply(scene, *node, time))
+        self.tracks.iter().try_for_each(|(node, track)| track.apply_to_node(scene, *node, time))?;
+        self.material_tracks.iter().try_for_each(|(material, track)| track.apply_to_material(scene, *material, time))
     }
 }

@@ -1,66 +1,56 @@
-//! Keyframes of one value, interpolated as glTF defines it.
-//!
-//! A time falls between two keyframes, found by bisection. Every interpolation but that of linear rotations is then a
-//! weighted sum of up to four stored vectors, so one routine serves values of any width.
+//! Keyframes bound to the value that they drive.
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, DVec4, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
+use super::{Animated, Interpolation, Keyframes};
 use crate::error::{Error, Result};
-use crate::handle::NodeId;
+use crate::handle::{MaterialId, NodeId};
+use crate::node::Content;
 use crate::scene::Scene;
 
-/// How a value gets from one keyframe to the next.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Interpolation {
-    /// It jumps there when the next keyframe is reached.
-    Step,
-    /// At a steady rate. Rotations take the shorter way.
-    #[default]
-    Linear,
-    /// Along a Hermite spline. Each keyframe has three values: the incoming slope per second, the value itself, and
-    /// the outgoing slope.
-    Cubic,
-}
-
-impl Interpolation {
-    fn values_per_keyframe(self) -> usize {
-        if self == Self::Cubic { 3 } else { 1 }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Property {
-    Translation,
-    Rotation,
-    Scale,
-    MorphWeights,
-}
-
-/// The keyframes of a node's translation, rotation, scale or morph weights. Clones share their data.
+/// The keyframes of one value of a node or a material. Clones share their data.
 ///
 /// Times are in seconds and must not decrease; two equal times make a jump.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Track {
-    property: Property,
-    interpolation: Interpolation,
-    times: Arc<[f32]>,
-    /// `width` numbers to a value.
-    numbers: Arc<[f64]>,
-    width: usize,
+    animated: Animated,
+    /// Their numbers, one after another, are the value.
+    parts: Arc<[Keyframes]>,
 }
 
 impl Track {
+    /// A track that drives any value. Its numbers are those of `parts` in a row, so each part may have its own times.
+    ///
+    /// ```
+    /// use scumble_scene::{Animated, Interpolation, Keyframes, Track};
+    ///
+    /// let orange = Keyframes::constant(&[1.0, 0.3, 0.0])?;
+    /// let pulse = Keyframes::new([0.0, 1.0, 2.0], 1, [0.0, 8.0, 0.0], Interpolation::Linear)?;
+    /// let glow = Track::new(Animated::Emissive, [orange, pulse])?;
+    /// # Ok::<(), scumble_scene::Error>(())
+    /// ```
+    pub fn new(animated: Animated, parts: impl IntoIterator<Item = Keyframes>) -> Result<Self> {
+        let shaped = |part: Keyframes| if animated == Animated::Visible { part.stepped() } else { part };
+        let parts: Arc<[Keyframes]> = parts.into_iter().map(shaped).collect();
+        let found: usize = parts.iter().map(Keyframes::width).sum();
+        let cause = match animated.width() {
+            Some(needed) if needed != found => format!("a value of {animated:?} is {needed} numbers, not {found}"),
+            _ if animated == Animated::Rotation && parts.len() > 1 => "a rotation cannot be in parts".to_owned(),
+            _ => return Ok(Self { animated, parts }),
+        };
+        Err(Error::invalid("track", None, cause))
+    }
+
     /// A track that moves a node.
     pub fn translation(
         times: impl Into<Arc<[f32]>>,
         values: impl IntoIterator<Item = impl Into<DVec3>>,
         interpolation: Interpolation,
     ) -> Result<Self> {
-        let numbers = values.into_iter().flat_map(|value| value.into().to_array()).collect();
-        Self { property: Property::Translation, interpolation, times: times.into(), numbers, width: 3 }.checked()
+        let numbers = values.into_iter().flat_map(|value| value.into().to_array());
+        Self::new(Animated::Translation, [Keyframes::new(times, 3, numbers, interpolation)?])
     }
 
     /// A track that turns a node.
@@ -69,8 +59,8 @@ impl Track {
         values: impl IntoIterator<Item = Quat>,
         interpolation: Interpolation,
     ) -> Result<Self> {
-        let numbers = values.into_iter().flat_map(|value| value.as_dquat().to_array()).collect();
-        Self { property: Property::Rotation, interpolation, times: times.into(), numbers, width: 4 }.checked()
+        let numbers = values.into_iter().flat_map(|value| value.to_array());
+        Self::new(Animated::Rotation, [Keyframes::new(times, 4, numbers, interpolation)?])
     }
 
     /// A track that scales a node.
@@ -79,8 +69,8 @@ impl Track {
         values: impl IntoIterator<Item = impl Into<Vec3>>,
         interpolation: Interpolation,
     ) -> Result<Self> {
-        let numbers = values.into_iter().flat_map(|value| value.into().as_dvec3().to_array()).collect();
-        Self { property: Property::Scale, interpolation, times: times.into(), numbers, width: 3 }.checked()
+        let numbers = values.into_iter().flat_map(|value| value.into().to_array());
+        Self::new(Animated::Scale, [Keyframes::new(times, 3, numbers, interpolation)?])
     }
 
     /// A track that morphs a node. Each value is one weight for each of `targets` morph targets, in a row.
@@ -90,89 +80,56 @@ impl Track {
         weights: impl IntoIterator<Item = f32>,
         interpolation: Interpolation,
     ) -> Result<Self> {
-        let numbers = weights.into_iter().map(f64::from).collect();
-        Self { property: Property::MorphWeights, interpolation, times: times.into(), numbers, width: targets }.checked()
+        Self::new(Animated::MorphWeights, [Keyframes::new(times, targets, weights, interpolation)?])
     }
 
-    fn checked(self) -> Result<Self> {
-        let (keyframes, found) = (self.times.len(), self.numbers.len());
-        let needed = (keyframes * self.interpolation.values_per_keyframe()).saturating_mul(self.width);
-        let cause = if keyframes == 0 {
-            "it has no keyframes".to_owned()
-        } else if !(self.times.iter().all(|time| time.is_finite()) && self.times.is_sorted()) {
-            "its times must be finite and must not decrease".to_owned()
-        } else if found != needed {
-            format!("its {keyframes} keyframes need {needed} numbers, not {found}")
-        } else if !self.numbers.iter().all(|number| number.is_finite()) {
-            "a value is not finite".to_owned()
-        } else {
-            return Ok(self);
-        };
-        Err(Error::invalid("track", None, cause))
+    /// The value that it drives.
+    pub fn animated(&self) -> Animated {
+        self.animated
     }
 
     /// The time of the last keyframe.
     pub(super) fn end(&self) -> f64 {
-        self.times[self.times.len() - 1].into()
+        self.parts.iter().map(Keyframes::end).fold(0.0, f64::max)
     }
 
-    pub(super) fn apply(&self, scene: &mut Scene, node: NodeId, time: f64) -> Result<()> {
-        let span = self.span(time);
-        let number = |component| self.interpolate(&span, component);
-        let vector = || DVec3::from_array(std::array::from_fn(number));
-        match self.property {
-            Property::Translation => scene.update_transform(node, |transform| transform.translation = vector()),
-            Property::Scale => scene.update_transform(node, |transform| transform.scale = vector().as_vec3()),
-            Property::Rotation => {
-                scene.update_transform(node, |transform| transform.rotation = self.rotation_in(&span))
-            }
-            Property::MorphWeights => {
-                let weight = |target| (number(target) as f32).clamp(f32::MIN, f32::MAX);
-                scene.set_morph_weights(node, &(0..self.width).map(weight).collect::<Vec<_>>())
-            }
-        }
+    fn numbers(&self, time: f64) -> impl Iterator<Item = f64> {
+        self.parts.iter().flat_map(move |part| part.at(time))
     }
 
-    fn span(&self, time: f64) -> Span {
-        // Compared as they are stored, so that asking for 0.1 s reaches a keyframe written as 0.1.
-        let reached = self.times.partition_point(|&keyframe| keyframe <= time as f32);
-        let (from, to) = (reached.saturating_sub(1), reached.min(self.times.len() - 1));
-        let start = f64::from(self.times[from]);
-        let seconds = f64::from(self.times[to]) - start;
-        let fraction = if seconds > 0.0 { ((time - start) / seconds).clamp(0.0, 1.0) } else { 0.0 };
-        Span { from, to, seconds, fraction }
+    /// A spline can overshoot even the largest `f32`.
+    fn floats(&self, time: f64) -> Vec<f32> {
+        self.numbers(time).map(|number| (number as f32).clamp(f32::MIN, f32::MAX)).collect()
     }
 
-    fn interpolate(&self, &Span { from, to, seconds, fraction: t }: &Span, component: usize) -> f64 {
-        let number = |value: usize| self.numbers[value * self.width + component];
-        match self.interpolation {
-            Interpolation::Step => number(from),
-            Interpolation::Linear => number(from) + (number(to) - number(from)) * t,
-            Interpolation::Cubic => {
-                let (start, slope_out) = (number(3 * from + 1), number(3 * from + 2));
-                let (slope_in, end) = (number(3 * to), number(3 * to + 1));
-                let eased = t * t * (3.0 - 2.0 * t);
-                start + (end - start) * eased + seconds * t * (1.0 - t) * (slope_out * (1.0 - t) - slope_in * t)
-            }
-        }
-    }
-
-    fn rotation_in(&self, span: &Span) -> Quat {
-        let unit = |vector: DVec4| DQuat::from_vec4(vector.normalize_or(DVec4::W));
-        let rotation = if self.interpolation == Interpolation::Linear {
-            let at = |keyframe: usize| unit(DVec4::from_slice(&self.numbers[4 * keyframe..]));
-            at(span.from).slerp(at(span.to), span.fraction)
-        } else {
-            unit(DVec4::from_array(std::array::from_fn(|component| self.interpolate(span, component))))
+    pub(super) fn apply_to_node(&self, scene: &mut Scene, node: NodeId, time: f64) -> Result<()> {
+        let vector = || {
+            let mut numbers = self.numbers(time);
+            DVec3::from_array(std::array::from_fn(|_| numbers.next().unwrap_or_default()))
         };
-        rotation.as_quat()
+        match self.animated {
+            Animated::Translation => scene.update_transform(node, |transform| transform.translation = vector()),
+            Animated::Scale => scene.update_transform(node, |transform| transform.scale = vector().as_vec3()),
+            Animated::Rotation => {
+                scene.update_transform(node, |transform| transform.rotation = self.parts[0].rotation_at(time))
+            }
+            Animated::MorphWeights => scene.set_morph_weights(node, &self.floats(time)),
+            Animated::MorphWeight(target) => {
+                let (target, mut weights) = (usize::from(target), scene.morph_weights(node)?.to_vec());
+                weights.resize(weights.len().max(target + 1), 0.0);
+                weights[target] = self.floats(time)[0];
+                scene.set_morph_weights(node, &weights)
+            }
+            Animated::Visible => scene.set_visible(node, self.numbers(time).any(|number| number != 0.0)),
+            animated => match scene.content(node)? {
+                Content::Light(light) => scene.set_content(node, animated.set_in_light(**light, &self.floats(time))),
+                Content::Camera(lens) => scene.set_content(node, animated.set_in_camera(**lens, &self.floats(time))),
+                _ => Ok(()),
+            },
+        }
     }
-}
 
-/// Where a time falls. Before the first keyframe and after the last, `from` and `to` are both that keyframe.
-struct Span {
-    from: usize,
-    to: usize,
-    seconds: f64,
-    fraction: f64,
+    pub(super) fn apply_to_material(&self, scene: &mut Scene, material: MaterialId, time: f64) -> Result<()> {
+        scene.update_material(material, |material| self.animated.set_in_material(material, &self.floats(time)))
+    }
 }

@@ -2,12 +2,13 @@
 
 mod meter;
 mod studio;
+mod sun;
 
-pub(crate) use meter::Metering;
-
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::Quat;
+pub(crate) use meter::Metering;
+pub(crate) use sun::{EVEN_SKY, STUDIO_SUN, Sun};
 
 use crate::color::Color;
 use crate::error::{Error, Result};
@@ -23,6 +24,17 @@ pub struct PanoramaImage {
     pub size: [u32; 2],
     /// Row by row from the top: finite, and not negative. The fourth number means nothing.
     pub pixels: Vec<[f32; 4]>,
+    sun: OnceLock<Sun>,
+}
+
+impl PanoramaImage {
+    fn new(size: [u32; 2], pixels: Vec<[f32; 4]>) -> Self {
+        Self { size, pixels, sun: OnceLock::new() }
+    }
+
+    fn sun(&self) -> &Sun {
+        self.sun.get_or_init(|| Sun::of(self))
+    }
 }
 
 impl PartialEq for Panorama {
@@ -45,6 +57,8 @@ impl std::fmt::Debug for Panorama {
 #[non_exhaustive]
 pub struct Environment {
     panorama: Panorama,
+    /// Whether a light in the scene stands for the panorama's sun, which then shows in the skybox alone.
+    sunless: bool,
     /// Turns the panorama in the world.
     pub rotation: Quat,
     /// Multiplies its light. At 0 it costs nothing.
@@ -57,7 +71,7 @@ pub struct Environment {
 
 impl Environment {
     fn of(panorama: Panorama) -> Self {
-        Self { panorama, rotation: Quat::IDENTITY, intensity: 1.0, skybox: false, skybox_blur: 0.0 }
+        Self { panorama, sunless: false, rotation: Quat::IDENTITY, intensity: 1.0, skybox: false, skybox_blur: 0.0 }
     }
 
     /// A grey photographer's studio with soft lights, in which a matte surface shows about its own colour.
@@ -91,7 +105,7 @@ impl Environment {
         let values = pixels.as_flattened_mut();
         let brightest = values.iter().copied().filter(|value| value.is_finite()).fold(0.0, f32::max);
         values.iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(brightest) } else { 0.0 });
-        Self::of(Panorama(Arc::new(PanoramaImage { size, pixels })))
+        Self::of(Panorama(Arc::new(PanoramaImage::new(size, pixels))))
     }
 
     /// Sets the rotation.
@@ -118,16 +132,33 @@ impl Environment {
         Self { skybox_blur, ..self }
     }
 
-    /// The same settings with the image of another environment.
+    /// The same settings with the image of another environment. All of that image gives light, also a sun that
+    /// [`Scene::add_shadows`](crate::Scene::add_shadows) had taken out of either.
     #[must_use]
     pub fn with_image_of(self, other: &Self) -> Self {
-        Self { panorama: other.panorama.clone(), ..self }
+        Self { panorama: other.panorama.clone(), sunless: false, ..self }
     }
 
     /// Its image.
     #[doc(hidden)]
     pub fn image(&self) -> &Panorama {
         &self.panorama
+    }
+
+    /// The image that lights surfaces.
+    #[doc(hidden)]
+    pub fn lighting_image(&self) -> &Panorama {
+        if self.sunless { &self.panorama.0.sun().sky } else { &self.panorama }
+    }
+
+    /// Its sun, unless it is dark or one colour.
+    pub(crate) fn sun(&self) -> Option<&Sun> {
+        (self.intensity > 0.0 && self.panorama.0.size != [1, 1]).then(|| self.panorama.0.sun())
+    }
+
+    /// Leaves its sun's light to a light in the scene.
+    pub(crate) fn give_up_sun(&mut self) {
+        self.sunless = true;
     }
 
     /// Checks its numbers.

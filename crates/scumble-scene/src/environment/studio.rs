@@ -75,5 +75,5 @@ pub(super) fn paint() -> PanoramaImage {
         columns.iter().map(move |&(z, x)| Vec3::new(x * radius, y, z * radius))
     });
     let radiance = |direction| room(direction) + lights.iter().map(|light| light.seen_along(direction)).sum::<f32>();
-    PanoramaImage { size: SIZE, pixels: directions.map(|direction| [radiance(direction); 4]).collect() }
+    PanoramaImage::new(SIZE, directions.map(|direction| [radiance(direction); 4]).collect())
 }

@@ -8,7 +8,7 @@ use super::traverse::{Visit, traverse};
 use super::{Blend, DrawState, Geometry, Item, RenderList, TextureSet};
 use crate::mesh::Topology;
 use crate::node::{Content, Part};
-use crate::scene::Scene;
+use crate::scene::{Scene, Windings};
 use crate::transform::Handedness;
 
 /// What decides an item's draw state.
@@ -28,6 +28,7 @@ pub(crate) struct Builder<'a> {
     states: FxHashMap<DrawState, u32>,
     texture_sets: FxHashMap<TextureSet, u32>,
     mesh_used: Vec<bool>,
+    windings: Windings,
 }
 
 impl RenderList {
@@ -44,8 +45,9 @@ impl RenderList {
             states: FxHashMap::default(),
             texture_sets: [(TextureSet::default(), 0)].into_iter().collect(),
             mesh_used: vec![false; scene.meshes.capacity() as usize],
+            windings: Windings::default(),
         };
-        traverse(&scene.slots, |node| builder.add_node(node));
+        traverse(scene, |node| builder.add_node(node));
         let meshes = (0..).zip(builder.mesh_used).filter_map(|(mesh, used)| used.then_some(mesh)).collect();
         Self { meshes, ..builder.list }
     }
@@ -55,8 +57,14 @@ impl Builder<'_> {
     fn add_node(&mut self, node: &Visit) {
         let slots = &self.scene.slots;
         if node.handedness == Handedness::NonFinite {
-            return self.list.non_finite.push((slots.id(node.slot), None));
+            if !node.skinned || slots.children(node.slot).next().is_some() {
+                self.list.non_finite.push((slots.id(node.slot), None));
+            }
+            if !node.skinned {
+                return;
+            }
         }
+        let own = if node.skinned { Handedness::Right } else { node.handedness };
         if slots.groupings.len() > 0 {
             self.enter_scope(node);
         }
@@ -70,10 +78,10 @@ impl Builder<'_> {
             self.list.traits.push(node.traits);
         }
         let Some(instances) = slots.instances.get(node.slot) else {
-            return self.add_content(node, node.slot, node.handedness, content);
+            return self.add_content(node, node.slot, own, content);
         };
         for (index, slot) in instances.iter().filter(|&(_, slot)| slots.properties.get(slot).visible) {
-            match node.handedness.then(slots.transforms[slot as usize].handedness()) {
+            match own.then(slots.transforms[slot as usize].handedness()) {
                 Handedness::NonFinite => self.list.non_finite.push((slots.id(node.slot), Some(index))),
                 handedness => self.add_content(node, slot, handedness, content),
             }
@@ -112,17 +120,9 @@ impl Builder<'_> {
         if mesh.indices.is_empty() {
             return;
         }
-        let deformer = slots.deformers.get(node.slot).as_ref();
-        let skin = deformer.and_then(|deformer| deformer.skin.as_ref()).filter(|_| !mesh.joints.is_empty());
-        let deformed = skin.is_some() || (deformer.is_some() && !mesh.morph_targets.is_empty());
-        let mut mirrored = handedness == Handedness::Mirrored;
-        // Skinned vertices follow their joints and not their node, so the first joint takes the node's place.
-        if let Some(&(joint, joint_from_mesh)) = skin.and_then(|skin| skin.joints().first())
-            && let Ok(world_from_joint) = self.scene.world_transform(joint)
-        {
-            let joint_mirrors = (world_from_joint.matrix3.determinant() < 0.0) != (joint_from_mesh.determinant() < 0.0);
-            mirrored ^= joint_mirrors != (node.handedness == Handedness::Mirrored);
-        }
+        let deformed = node.skinned || (slots.deformers.get(node.slot).is_some() && !mesh.morph_targets.is_empty());
+        let skin_mirrors = node.skinned && self.windings.is_mirrored(self.scene, node.slot, record);
+        let mirrored = skin_mirrors != (handedness == Handedness::Mirrored);
         let variant = Variant {
             material: part.material.index(),
             geometry: Geometry::of_mesh(record, deformed),

@@ -75,8 +75,8 @@ impl PickTable {
         self.candidates.clear();
         self.slots.clear();
         self.slots.resize(slots.len(), SlotEntry::NOTHING);
-        traverse(slots, |&Visit { slot, traits, handedness, .. }| {
-            if handedness == Handedness::NonFinite || !slots.contents[slot as usize].is_drawable() {
+        traverse(scene, |&Visit { slot, traits, handedness, skinned, .. }| {
+            if (handedness == Handedness::NonFinite && !skinned) || !slots.contents[slot as usize].is_drawable() {
                 return;
             }
             self.candidates.push(PickCandidate {

@@ -4,7 +4,7 @@
 use scumble_draw::Flags;
 
 use crate::node::Properties;
-use crate::scene::{NONE, ROOT, Slots};
+use crate::scene::{NONE, ROOT, Scene};
 use crate::transform::Handedness;
 
 /// A node's properties after inheritance.
@@ -55,8 +55,10 @@ pub(crate) struct Visit {
     /// 1 for a top-level node.
     pub(crate) depth: u32,
     pub(crate) traits: Traits,
-    /// Of its world transform. Nothing below a node that is not finite is visited.
+    /// Of its world transform. Below a node that is not finite only skinned nodes are visited, at that node's depth.
     pub(crate) handedness: Handedness,
+    /// Whether its meshes follow joints, and so show whatever its transform.
+    pub(crate) skinned: bool,
 }
 
 impl Handedness {
@@ -72,8 +74,10 @@ impl Handedness {
 }
 
 #[inline]
-pub(crate) fn traverse(slots: &Slots, mut visit: impl FnMut(&Visit)) {
-    let mut ancestors = vec![Visit { slot: ROOT, depth: 0, traits: Traits::OF_ROOT, handedness: Handedness::Right }];
+pub(crate) fn traverse(scene: &Scene, mut visit: impl FnMut(&Visit)) {
+    let slots = &scene.slots;
+    let mut ancestors =
+        vec![Visit { slot: ROOT, depth: 0, traits: Traits::OF_ROOT, handedness: Handedness::Right, skinned: false }];
     let mut next = slots.following(ROOT, ROOT, true);
     while let Some(slot) = next {
         let links = &slots.links[slot as usize];
@@ -83,9 +87,13 @@ pub(crate) fn traverse(slots: &Slots, mut visit: impl FnMut(&Visit)) {
         let mut descend = false;
         if own.visible && own.enabled {
             let handedness = parent.handedness.then(slots.transforms[slot as usize].handedness());
-            let node = Visit { slot, depth: parent.depth + 1, traits: parent.traits.of_child(own), handedness };
-            visit(&node);
-            descend = handedness != Handedness::NonFinite && links.first_child != NONE;
+            let (is_placed, skinned) = (parent.handedness != Handedness::NonFinite, scene.follows_joints(slot));
+            let depth = parent.depth + u32::from(is_placed);
+            let node = Visit { slot, depth, traits: parent.traits.of_child(own), handedness, skinned };
+            if is_placed || skinned {
+                visit(&node);
+            }
+            descend = links.first_child != NONE;
             if descend {
                 ancestors.push(node);
             }

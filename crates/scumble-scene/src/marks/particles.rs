@@ -126,7 +126,7 @@ impl Particles {
     }
 
     /// The box around the centres and trails, and the largest factor on the size.
-    pub(super) fn reach(&self) -> (Aabb, f32) {
+    pub(crate) fn reach(&self) -> (Aabb, f32) {
         match &self.emitter {
             Some(emitter) => {
                 (emitter.bounds(), emitter.sizes_over_life.iter().copied().reduce(f32::max).unwrap_or(1.0))

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{Checked, ensure, is_length};
 use crate::bounds::Aabb;
 use crate::color::Color;
+use crate::farthest::Farthest;
 
 /// Positions, each with a colour and a size if wanted. Any iterator of positions converts into it.
 ///
-/// A position that is not finite is not drawn. Clones share their memory, on the GPU too.
+/// A position that is not finite is not drawn, and a scene refuses a colour or a size that is not. Clones share their memory, on the GPU too.
 ///
 /// ```
 /// # use scumble_scene::*;
@@ -24,6 +25,7 @@ pub struct Vertices {
     sizes: Arc<[f32]>,
     // Found once for each attribute, so that a change to another does not visit it again.
     bounds: Aabb,
+    farthest: Farthest,
     translucent: bool,
     bad_color: bool,
     /// NaN if a size is negative or not finite.
@@ -42,7 +44,8 @@ impl Vertices {
         let positions: Arc<[Vec3]> = positions.into_iter().map(Into::into).collect();
         let finite = positions.iter().filter(|position| position.is_finite());
         let (min, max) = finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &p| (min.min(p), max.max(p)));
-        Self { positions, bounds: Aabb { min: min.as_dvec3(), max: max.as_dvec3() }, ..self }
+        let bounds = Aabb { min: min.as_dvec3(), max: max.as_dvec3() };
+        Self { positions, bounds, farthest: Farthest::default(), ..self }
     }
 
     /// Gives each vertex a colour, which multiplies that of what it belongs to.
@@ -91,11 +94,16 @@ impl Vertices {
         self.bounds
     }
 
+    /// The greatest dot product of a position with `direction`, or `floor` if that is more.
+    pub(crate) fn reach(&self, direction: DVec3, floor: f64) -> f64 {
+        self.farthest.along(&self.positions, direction, floor)
+    }
+
     pub(super) fn is_translucent(&self) -> bool {
         self.translucent
     }
 
-    pub(super) fn largest_size(&self) -> f32 {
+    pub(crate) fn largest_size(&self) -> f32 {
         if self.sizes.is_empty() { 1.0 } else { self.largest }
     }
 

@@ -13,7 +13,7 @@ use crate::texture::Texture;
 fn structure_of(record: &MeshRecord) -> impl PartialEq + use<> {
     let mesh = &record.mesh;
     let levels: Vec<usize> = mesh.levels().map(<[u32]>::len).collect();
-    (mesh.topology, mesh.joints.is_empty(), mesh.morph_targets.is_empty(), levels, record.is_edges())
+    (mesh.topology, mesh.joints.is_empty(), record.main_joint, mesh.morph_targets.is_empty(), levels, record.is_edges())
 }
 
 impl Scene {
@@ -44,9 +44,9 @@ impl Scene {
 
     /// Changes a mesh in place for all nodes that show it, and returns the old one, whose memory can be used again.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<Mesh> {
-        let old_structure = structure_of(&self.meshes.get(id.0)?.value);
+        let before = structure_of(&self.meshes.get(id.0)?.value);
         let record = MeshRecord::new(mesh)?;
-        let same_structure = old_structure == structure_of(&record);
+        let same_structure = before == structure_of(&record);
         let stamp = if same_structure { self.tick() } else { self.restructure() };
         Ok(self.meshes.replace(id.0, record, stamp)?.mesh)
     }

@@ -6,6 +6,7 @@
 mod assets;
 mod deform;
 mod derived;
+mod extent;
 mod groupings;
 mod hierarchy;
 mod instances;
@@ -21,9 +22,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 pub use deform::Deformation;
+pub(crate) use deform::Windings;
 use derived::Derived;
 pub use layouts::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
 pub use motion::{Revision, StepPose};
+pub(crate) use reach::Ruler;
 pub use slots::{CHUNK, Look};
 pub(crate) use slots::{NONE, ROOT, Slots};
 pub use world::Posed;
@@ -91,6 +94,7 @@ pub struct Scene {
     /// For the same two poses.
     layouts: [Derived<layouts::Layouts>; 2],
     bounds: Derived<Aabb>,
+    rough_bounds: Derived<Aabb>,
 }
 
 impl Scene {
@@ -114,6 +118,7 @@ impl Scene {
             worlds: Default::default(),
             layouts: Default::default(),
             bounds: Derived::default(),
+            rough_bounds: Derived::default(),
         }
     }
 
@@ -194,6 +199,7 @@ impl Scene {
         self.worlds.iter_mut().for_each(Derived::invalidate);
         self.layouts.iter_mut().for_each(Derived::invalidate);
         self.bounds.invalidate();
+        self.rough_bounds.invalidate();
         self.clock += 1;
         self.clock
     }

@@ -1,11 +1,12 @@
 //! Questions about where things are in the world.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::derived::worth_threads;
-use super::{Posed, Scene, StepPose};
+use super::extent::collapses;
+use super::{Posed, Ruler, Scene, StepPose};
 use crate::bounds::Aabb;
 use crate::camera::Camera;
 use crate::error::{Error, Result};
@@ -29,7 +30,7 @@ impl Scene {
         let slot = self.slots.resolve(node)?;
         let lineage: Vec<u32> = self.slots.lineage(slot).take(SHALLOW).collect();
         if lineage.len() == SHALLOW {
-            return Ok(self.posed(pose).world_from_local(slot));
+            return Ok(self.posed(pose).world_from_node(slot));
         }
         let step = self.revision(pose).step;
         Ok(lineage.iter().rev().fold(DAffine3::IDENTITY, |world, &slot| world * self.local(slot, step)))
@@ -45,10 +46,13 @@ impl Scene {
         Ok(Camera::new(world.translation, rotation, **projection))
     }
 
-    /// The box around everything that is drawn, as it is posed. What is hidden, not finite or scaled to nothing is
-    /// left out.
+    /// The smallest box around everything that is drawn, as it is posed and however it is turned.
+    ///
+    /// What is hidden, not finite or scaled to nothing is left out, and so are sizes in pixels. What faces the camera
+    /// counts from every side, an emitter at all times, and a signed-distance shape with what has been cut from it.
     pub fn bounds(&self) -> Aabb {
-        *self.bounds.get(|_| self.bounds_where(|_| true))
+        let list = self.render_list();
+        *self.bounds.get(|_| self.bounds_of_items(&[&list.opaque, &list.blended]))
     }
 
     /// The same as [`bounds`](Self::bounds), for one node's subtree.
@@ -58,6 +62,36 @@ impl Scene {
 
     /// The same for several subtrees, in one pass over the scene.
     pub fn bounds_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Aabb> {
+        Ok(self.bounds_of_items(&[&self.items_below(nodes)?]))
+    }
+
+    /// A box around the items' own boxes, for what runs in every frame: it visits no vertex.
+    #[doc(hidden)]
+    pub fn rough_bounds(&self) -> Aabb {
+        *self.rough_bounds.get(|_| {
+            let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
+            let of_item = |item: &Item| {
+                let world = posed.world_from_local(item.slot);
+                if collapses(&world.matrix3) { Aabb::EMPTY } else { posed.item_bounds(list, item).transformed(&world) }
+            };
+            let of_items = |items: &[Item]| items.iter().map(of_item).fold(Aabb::EMPTY, Aabb::union);
+            let of_phase = |items: &[Item]| match worth_threads(items.len(), 16_384) {
+                true => items.par_chunks(4096).map(of_items).reduce(Aabb::default, Aabb::union),
+                false => of_items(items),
+            };
+            of_phase(&list.opaque).union(of_phase(&list.blended))
+        })
+    }
+
+    pub(crate) fn bounds_of_items(&self, items: &[&[Item]]) -> Aabb {
+        let directions = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];
+        let reach = Ruler::new(self, DVec3::ZERO, None).reach(items, directions);
+        // Subtracting from zero gives no -0.
+        Aabb { min: DVec3::ZERO - DVec3::from_slice(&reach[3..]), max: DVec3::from_slice(&reach) + 0.0 }
+    }
+
+    /// The items of some nodes and their subtrees.
+    pub(crate) fn items_below(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Vec<Item>> {
         let mut subtrees = FxHashSet::default();
         for node in nodes {
             let slot = self.slots.resolve(node)?;
@@ -65,29 +99,10 @@ impl Scene {
                 subtrees.extend(self.slots.subtree(slot));
             }
         }
-        Ok(self.bounds_where(|slot| subtrees.contains(&self.slots.owner(slot).unwrap_or(slot))))
+        let list = self.render_list();
+        let is_below = |item: &&Item| subtrees.contains(&self.slots.owner(item.slot).unwrap_or(item.slot));
+        Ok(list.opaque.iter().chain(&list.blended).filter(is_below).copied().collect())
     }
-
-    fn bounds_where(&self, wanted: impl Fn(u32) -> bool + Sync) -> Aabb {
-        let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
-        let of_item = |item: &Item| {
-            let world = posed.world_from_local(item.slot);
-            if collapses(&world.matrix3) { Aabb::EMPTY } else { posed.item_bounds(list, item).transformed(&world) }
-        };
-        let of_items =
-            |items: &[Item]| items.iter().filter(|item| wanted(item.slot)).map(of_item).fold(Aabb::EMPTY, Aabb::union);
-        let of_phase = |items: &[Item]| match worth_threads(items.len(), 16_384) {
-            true => items.par_chunks(4096).map(of_items).reduce(Aabb::default, Aabb::union),
-            false => of_items(items),
-        };
-        of_phase(&list.opaque).union(of_phase(&list.blended))
-    }
-}
-
-/// Whether the matrix squashes everything onto a line or a point.
-pub(super) fn collapses(matrix: &DMat3) -> bool {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
-    [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
 }
 
 impl Posed<'_> {

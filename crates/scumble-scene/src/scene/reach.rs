@@ -1,114 +1,238 @@
-//! How far the posed geometry reaches in given directions, which is all that framing needs to know.
+//! How far the posed items reach in given directions, which is all that bounds and framing need to know.
 //!
 //! An item's box bounds its reach from both sides. A first pass finds what is reached for certain, and only the few
-//! items whose boxes go beyond that have their vertices visited.
+//! items whose boxes go beyond that have their vertices, curves or primitives visited.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine2, DMat3, DVec2, DVec3, Vec3};
+use kurbo::ParamCurveExtrema;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::queries::collapses;
-use super::{Deformation, Posed, Scene, StepPose};
-use crate::list::{Geometry, Item};
-use crate::marks::{MarkSource, Marks};
-use crate::mesh::Mesh;
+use super::derived::worth_threads;
+use super::extent::{Core, Extent};
+use super::{Deformation, Layout, MarkKind, Posed, Scene, StepPose};
+use crate::farthest::Farthest;
+use crate::list::Item;
+use crate::marks::Vertices;
+use crate::mesh::MeshRecord;
 use crate::node::Content;
-use crate::style::Size;
+use crate::vector::{Path, PathShape, Rect, Text};
 
-/// After this many vertices, which only a heap of large meshes needs, boxes stand in for the rest.
-const MAX_VERTICES: usize = 1 << 25;
+/// The most deformed vertices, sized vertices, curves and primitives that one measurement visits, as no tree speeds those
+/// up. Boxes stand in for the rest, so a heap of them has bounds that are safe but loose.
+const MAX_WORK: usize = 1 << 25;
+/// The items in one thread's job.
+const CHUNK: usize = 4096;
 
-impl Scene {
-    /// For each direction, the greatest dot product with a drawn point, measured from `origin`.
-    pub(crate) fn reach<const N: usize>(&self, origin: DVec3, directions: [DVec3; N]) -> [f64; N] {
-        let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
+/// Measures a scene as it is drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct Ruler<'a> {
+    posed: Posed<'a>,
+    origin: DVec3,
+    /// The right, up and back of the camera that is being placed, if any. Paths, text and signed-distance shapes then count
+    /// by their boxes, which leaves them the room that their authors expect.
+    camera: Option<DMat3>,
+}
+
+impl<'a> Ruler<'a> {
+    pub(crate) fn new(scene: &'a Scene, origin: DVec3, camera: Option<DMat3>) -> Self {
+        Self { posed: scene.posed(StepPose::Interpolated), origin, camera }
+    }
+
+    /// For each direction, the greatest dot product with a point of these items, measured from the origin.
+    pub(crate) fn reach<const N: usize>(&self, items: &[&[Item]], directions: [DVec3; N]) -> [f64; N] {
         let nowhere = [f64::NEG_INFINITY; N];
         let max = |a: [f64; N], b: [f64; N]| std::array::from_fn(|n| a[n].max(b[n]));
-        let placement = |item: &Item| {
-            let world = posed.world_from_local(item.slot);
-            DAffine3 { translation: world.translation - origin, ..world }
-        };
-        // The nearest (-1) or farthest (1) corner of an item's box, in each direction.
-        let of_box = |item: &Item, side: f64| {
-            let (world, bounds) = (placement(item), posed.item_bounds(list, item));
-            if collapses(&world.matrix3) || bounds.transformed(&world).is_empty() {
-                return nowhere;
-            }
-            let (center, half) = (world.transform_point3(bounds.center()), bounds.size() * (side / 2.0));
-            directions.map(|to| center.dot(to) + (world.matrix3.transpose() * to).abs().dot(half))
-        };
-        let beyond = |item: &Item, reached: &[f64; N]| of_box(item, 1.0).iter().zip(reached).any(|(a, b)| a > b);
+        let chunks: Vec<&[Item]> = items.iter().flat_map(|items| items.chunks(CHUNK)).collect();
 
-        let (mut reached, mut visited) = (nowhere, 0);
-        let chunks: Vec<_> = [&list.opaque, &list.blended].into_iter().flat_map(|items| items.chunks(8192)).collect();
-        let certain = |items: &&[Item]| items.iter().map(|item| of_box(item, -1.0)).fold(nowhere, max);
-        if chunks.len() > 2 {
-            reached = chunks.par_iter().map(certain).reduce(|| nowhere, max);
-        } else {
-            reached = chunks.iter().map(certain).fold(reached, max);
-        }
-        for item in chunks.into_iter().flatten() {
-            if !beyond(item, &reached) {
-                continue;
-            }
-            let mesh = posed.mesh_of(item);
-            let positions = mesh.map(|(mesh, _)| &mesh.positions[..]).or_else(|| posed.thin_marks_of(item));
-            let Some(positions) = positions.filter(|_| visited < MAX_VERTICES) else {
-                reached = max(reached, of_box(item, 1.0));
-                continue;
-            };
-            visited += positions.len();
-            let world = placement(item);
-            for (vertex, position) in positions.iter().enumerate() {
-                let point = match mesh {
-                    Some((mesh, Some(deformation))) => deformation.position(mesh, vertex),
-                    _ => position.as_dvec3(),
-                };
-                if point.is_finite() {
-                    let point = world.transform_point3(point);
-                    reached = max(reached, directions.map(|to| point.dot(to)));
+        let certain = |item: &Item| {
+            let extent = self.posed.extent(item)?;
+            Some(directions.map(|direction| self.probe(&extent, direction).least()))
+        };
+        let certain = map_chunks(&chunks, |items| items.iter().filter_map(certain).fold(nowhere, max));
+        let mut reached = certain.into_iter().fold(nowhere, max);
+
+        let may_pass = |item: &Item| {
+            let Some(extent) = self.posed.extent(item) else { return false };
+            (0..N).any(|n| self.probe(&extent, directions[n]).most() > reached[n])
+        };
+        let candidates = map_chunks(&chunks, |items| items.iter().copied().filter(may_pass).collect::<Vec<_>>());
+
+        let mut visitor = Visitor { scene: self.posed.scene, work: 0, deformed: None };
+        for extent in candidates.iter().flatten().filter_map(|item| self.posed.extent(item)) {
+            let by_box = self.camera.is_some() && matches!(extent.core, Core::Shape(_) | Core::Art(_) | Core::Group(_));
+            for (direction, reached) in directions.iter().zip(&mut reached) {
+                let probe = self.probe(&extent, *direction);
+                if probe.most() > *reached {
+                    let found = if by_box { probe.most() } else { visitor.reach(&extent, &probe, *reached) };
+                    *reached = reached.max(found);
                 }
             }
         }
         reached
     }
-}
 
-impl Posed<'_> {
-    /// The vertices of lines or points that are sized in pixels, and so reach no farther than those.
-    fn thin_marks_of(&self, item: &Item) -> Option<&[Vec3]> {
-        match self.scene.content_at(item.slot) {
-            Content::Points(points) if matches!(points.size, Size::Pixels(_)) => Some(points.vertices.positions()),
-            Content::Lines(lines) if matches!(lines.width, Size::Pixels(_)) => Some(lines.vertices().positions()),
-            _ => None,
+    /// How many logical pixels an item shows beyond what [`reach`](Self::reach) counts, across each of the planes through
+    /// the eye that have these normals.
+    pub(crate) fn overhangs<const N: usize>(&self, item: &Item, normals: [DVec3; N]) -> [f64; N] {
+        match (self.posed.extent(item), &self.camera) {
+            (Some(extent), Some(camera)) => normals.map(|normal| extent.overhang(normal, camera)),
+            _ => [0.0; N],
         }
     }
 
-    fn mesh_of(&self, item: &Item) -> Option<(&Mesh, Option<&Deformation>)> {
-        let deformed = match self.scene.render_list().state(item).geometry {
-            Geometry::Mesh { deformed, .. } => deformed,
-            Geometry::Marks(Marks { source: MarkSource::Mesh { deformed }, .. }) => deformed,
-            _ => return None,
-        };
-        let deformation =
-            self.deformation_index(item.slot).filter(|_| deformed).map(|index| &self.deformations()[index]);
-        Some((&self.scene.meshes.at(item.mesh)?.value.mesh, deformation))
+    fn probe(&self, extent: &Extent<'_>, direction: DVec3) -> Probe {
+        let local = extent.world_from_local.matrix3.transpose() * direction;
+        let rises = local.cmpgt(DVec3::ZERO);
+        let (min, max) = (extent.bounds.min, extent.bounds.max);
+        Probe {
+            local,
+            start: (extent.world_from_local.translation - self.origin).dot(direction),
+            nearest: DVec3::select(rises, min, max).dot(local),
+            farthest: DVec3::select(rises, max, min).dot(local),
+            rim: extent.rim.reach(direction, self.camera.as_ref()),
+        }
     }
 }
 
-impl Deformation {
-    /// Where a vertex is once it is morphed and skinned, in the node's coordinates.
-    pub fn position(&self, mesh: &Mesh, vertex: usize) -> DVec3 {
-        let offsets = mesh.morph_targets.iter().zip(&self.weights);
-        let offsets = offsets.filter_map(|(target, weight)| Some(*target.positions.get(vertex)? * *weight));
-        let morphed = offsets.fold(mesh.positions[vertex], |position, offset| position + offset).as_dvec3();
-
-        let sets = mesh.joints.len() / mesh.positions.len();
-        let own = vertex * sets..(vertex + 1) * sets;
-        let influences = mesh.joints[own.clone()].as_flattened().iter().zip(mesh.weights[own].as_flattened());
-        // The weights add up to 1, or else are all 0.
-        let pull = |(&joint, &weight): (&u16, &f32)| {
-            Some((self.joints.get(usize::from(joint))?.transform_point3(morphed) - morphed) * f64::from(weight))
-        };
-        morphed + influences.filter_map(pull).sum::<DVec3>()
+fn map_chunks<T: Send>(chunks: &[&[Item]], work: impl Fn(&[Item]) -> T + Sync) -> Vec<T> {
+    if worth_threads(chunks.len(), 5) {
+        chunks.par_iter().map(|items| work(items)).collect()
+    } else {
+        chunks.iter().map(|items| work(items)).collect()
     }
+}
+
+/// One item along one direction. Its reach is `start`, plus that of its core along `local`, plus `rim`.
+struct Probe {
+    local: DVec3,
+    start: f64,
+    /// Of the corners of the core's box.
+    nearest: f64,
+    farthest: f64,
+    rim: f64,
+}
+
+impl Probe {
+    fn least(&self) -> f64 {
+        self.start + self.nearest
+    }
+
+    fn most(&self) -> f64 {
+        self.start + self.farthest + self.rim
+    }
+}
+
+/// Looks inside the items that their boxes could not rule out.
+struct Visitor<'a> {
+    scene: &'a Scene,
+    work: usize,
+    /// The meshes of the last deformed node, which its instances share.
+    deformed: Option<DeformedNode>,
+}
+
+struct DeformedNode {
+    slot: u32,
+    /// By the address of the mesh.
+    positions: FxHashMap<*const MeshRecord, (Vec<Vec3>, Farthest)>,
+}
+
+impl Visitor<'_> {
+    /// An item's reach, or anything up to `reached` if it is no more than that.
+    fn reach(&mut self, extent: &Extent<'_>, probe: &Probe, reached: f64) -> f64 {
+        let (local, floor) = (probe.local, reached - probe.start - probe.rim);
+        let is_along_an_axis = local.cmpne(DVec3::ZERO).bitmask().count_ones() < 2;
+        let has_time = self.work < MAX_WORK;
+        let core = match extent.core {
+            Core::Deformed(mesh, deformation) if has_time => self.of_deformed(mesh, deformation, local, floor),
+            Core::Vertices(vertices) if has_time && probe.rim > 0.0 && !vertices.sizes().is_empty() => {
+                self.of_sized(vertices, local, probe.rim)
+            }
+            _ if is_along_an_axis => probe.farthest,
+            Core::Mesh(mesh) => mesh.farthest.along(&mesh.mesh.positions, local, floor),
+            Core::Vertices(vertices) => vertices.reach(local, floor),
+            Core::Shape(sdf) if has_time => {
+                self.work += sdf.node_count();
+                f64::from(sdf.reach(local.normalize().as_vec3())) * local.length()
+            }
+            Core::Art(Content::Path(shape)) if has_time => self.of_shape(shape, local.truncate()),
+            Core::Art(Content::Text(text)) if has_time => self.of_text(text, local.truncate()),
+            Core::Group(layout) if has_time => self.of_group(layout, local.truncate(), floor),
+            _ => probe.farthest,
+        };
+        let core = core.min(probe.farthest);
+        if core > floor { probe.start + core + probe.rim } else { reached }
+    }
+
+    fn of_deformed(&mut self, record: &MeshRecord, deformation: &Deformation, direction: DVec3, floor: f64) -> f64 {
+        let slot = deformation.slot;
+        self.deformed.take_if(|node| node.slot != slot);
+        let node = self.deformed.get_or_insert_with(|| DeformedNode { slot, positions: FxHashMap::default() });
+        let (positions, farthest) = node.positions.entry(record).or_insert_with(|| {
+            let vertices = 0..record.mesh.positions.len();
+            self.work += vertices.len();
+            (vertices.map(|vertex| deformation.position(&record.mesh, vertex).as_vec3()).collect(), Farthest::default())
+        });
+        farthest.along(positions, direction, floor)
+    }
+
+    /// Vertices with sizes of their own, of which only the largest has all of the rim.
+    fn of_sized(&mut self, vertices: &Vertices, direction: DVec3, rim: f64) -> f64 {
+        self.work += vertices.len();
+        let shortfall = |size: f32| rim * f64::from(1.0 - size / vertices.largest_size());
+        let sized = vertices.positions().iter().zip(vertices.sizes().iter());
+        let reaches = sized.map(|(position, &size)| position.as_dvec3().dot(direction) - shortfall(size));
+        reaches.filter(|reach| reach.is_finite()).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    fn of_group(&mut self, layout: &Layout, direction: DVec2, floor: f64) -> f64 {
+        self.work += layout.marks.len();
+        let mut reached = floor;
+        for mark in &layout.marks {
+            // A mark's rectangle is what its clips leave of it, so it can be the tighter of the two.
+            let most = of_rect(mark.bounds, direction);
+            if most <= reached {
+                continue;
+            }
+            let (local, start) = pull_back(&mark.plane_from_local, direction);
+            let own = match &mark.kind {
+                MarkKind::Path(shape) => start + self.of_shape(shape, local),
+                MarkKind::Text(text) => start + self.of_text(text, local),
+                MarkKind::Mesh(flat) => self.scene.meshes.at(flat.part.mesh.index()).map_or(most, |mesh| {
+                    let local = flat.group_from_mesh.matrix3.transpose() * direction.extend(0.0);
+                    start + mesh.value.farthest.along(&mesh.value.mesh.positions, local, f64::NEG_INFINITY)
+                }),
+                MarkKind::Layer { .. } => continue,
+            };
+            reached = reached.max(own.min(most));
+        }
+        reached
+    }
+
+    fn of_shape(&mut self, shape: &PathShape, direction: DVec2) -> f64 {
+        shape.outlines().map(|(path, ..)| self.of_path(path, direction)).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    fn of_text(&mut self, text: &Text, direction: DVec2) -> f64 {
+        let (local, start) = pull_back(&text.local_from_lettering(), direction);
+        let glyphs = text.lettering().glyphs.iter();
+        start
+            + glyphs.map(|(outline, at)| at.dot(local) + self.of_path(outline, local)).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    fn of_path(&mut self, path: &Path, direction: DVec2) -> f64 {
+        self.work += path.curves().elements().len();
+        let onto_x = kurbo::Affine::new([direction.x, 0.0, direction.y, 0.0, 0.0, 0.0]);
+        let segments = path.curves().segments().map(|segment| onto_x * segment);
+        segments.map(|segment| segment.bounding_box().x1).fold(f64::NEG_INFINITY, f64::max)
+    }
+}
+
+fn of_rect(rect: Rect, direction: DVec2) -> f64 {
+    (rect.min * direction).max(rect.max * direction).element_sum()
+}
+
+/// A direction in the coordinates that `transform` starts from, and how far their origin lies along it.
+fn pull_back(transform: &DAffine2, direction: DVec2) -> (DVec2, f64) {
+    (transform.matrix2.transpose() * direction, transform.translation.dot(direction))
 }

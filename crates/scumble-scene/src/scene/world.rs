@@ -38,6 +38,8 @@ pub(super) struct World {
     /// For each chunk, the latest stamp of any ancestor of its slots.
     chunk_carried: Vec<u64>,
     deformations: Vec<Deformation>,
+    /// Whether each slot is a node with a skin or one of its instances, up to the last that is.
+    skinned: Vec<bool>,
 }
 
 impl World {
@@ -57,6 +59,13 @@ impl World {
             deformations.par_iter_mut().for_each(|deformation| deformation.update(&posed, settled));
         } else {
             deformations.iter_mut().for_each(|deformation| deformation.update(&posed, settled));
+        }
+        for deformation in &deformations {
+            if deformation.stamp > settled && scene.skin_at(deformation.slot).is_some() {
+                let carried = &mut world.chunk_carried[deformation.slot as usize / CHUNK];
+                *carried = deformation.stamp.max(*carried);
+                world.carry_instances(scene, deformation.slot);
+            }
         }
         world.deformations = deformations;
         world
@@ -91,6 +100,27 @@ impl World {
         }
         let deformed = (0..slots.deformers.len() as u32).filter(|&slot| slots.deformers.get(slot).is_some());
         self.deformations = deformed.map(Deformation::new).collect();
+        for node in self.deformations.iter().map(|deformation| deformation.slot) {
+            if scene.skin_at(node).is_some() {
+                let instances = slots.instances.get(node).iter().flat_map(|instances| instances.iter());
+                for slot in instances.map(|(_, slot)| slot as usize).chain([node as usize]) {
+                    self.skinned.resize(self.skinned.len().max(slot + 1), false);
+                    self.skinned[slot] = true;
+                }
+            }
+        }
+    }
+
+    /// The frame of a skinned node's instances follows the node, as their branch does, but also the scene's structure.
+    fn carry_instances(&mut self, scene: &Scene, node: u32) {
+        let Some((_, instance)) = scene.slots.instances.get(node).iter().flat_map(|all| all.iter()).next() else {
+            return;
+        };
+        let chunks = &self.branches[self.parent_branch[instance as usize] as usize].chunks;
+        for &chunk in &self.chunks[chunks.start as usize..chunks.end as usize] {
+            let carried = &mut self.chunk_carried[chunk as usize];
+            *carried = scene.structure.max(*carried);
+        }
     }
 
     fn move_branches(&mut self, scene: &Scene, settled: u64) {
@@ -139,9 +169,23 @@ impl<'a> Posed<'a> {
         self.scene.slots.len()
     }
 
-    /// The matrix that takes a slot's coordinates to the world's.
+    /// The matrix that takes the coordinates of a slot's items to the world's. Those of a skinned mesh are in its frame.
     #[inline]
     pub fn world_from_local(&self, slot: u32) -> DAffine3 {
+        if self.is_skinned(slot)
+            && let Some(world_from_frame) = self.deformation_of(slot).and_then(|own| own.world_from_frame)
+        {
+            return match self.scene.slots.owner(slot) {
+                Some(_) => world_from_frame * self.scene.local(slot, self.world.revision.step),
+                None => world_from_frame,
+            };
+        }
+        self.world_from_node(slot)
+    }
+
+    /// The product of the transforms of a slot and its ancestors.
+    #[inline]
+    pub fn world_from_node(&self, slot: u32) -> DAffine3 {
         let local = self.scene.local(slot, self.world.revision.step);
         match self.world.parent_branch[slot as usize] {
             0 => local,
@@ -149,9 +193,22 @@ impl<'a> Posed<'a> {
         }
     }
 
-    /// The clock at the last move of a slot or any of its ancestors.
+    /// The clock at the last change to a slot's [`world_from_local`](Self::world_from_local).
     #[inline]
     pub fn moved(&self, slot: u32) -> u64 {
+        let moved = self.node_moved(slot);
+        if !self.is_skinned(slot) {
+            moved
+        } else if self.scene.slots.owner(slot).is_some() {
+            moved.max(self.scene.structure)
+        } else {
+            self.deformation_of(slot).map_or(moved, |deformation| deformation.stamp)
+        }
+    }
+
+    /// The clock at the last move of a slot or any of its ancestors.
+    #[inline]
+    pub(super) fn node_moved(&self, slot: u32) -> u64 {
         let carried = self.world.branches[self.world.parent_branch[slot as usize] as usize].moved;
         carried.max(self.scene.slots.moved[slot as usize])
     }
@@ -171,6 +228,16 @@ impl<'a> Posed<'a> {
     pub fn deformation_index(&self, slot: u32) -> Option<usize> {
         let node = self.scene.slots.owner(slot).unwrap_or(slot);
         self.world.deformations.binary_search_by_key(&node, |deformation| deformation.slot).ok()
+    }
+
+    #[inline]
+    fn is_skinned(&self, slot: u32) -> bool {
+        self.world.skinned.get(slot as usize) == Some(&true)
+    }
+
+    #[cold]
+    fn deformation_of(&self, slot: u32) -> Option<&'a Deformation> {
+        Some(&self.world.deformations[self.deformation_index(slot)?])
     }
 }
 

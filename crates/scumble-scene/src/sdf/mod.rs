@@ -11,6 +11,7 @@ mod primitive;
 mod profile;
 mod program;
 mod query;
+mod reach;
 mod shape;
 mod space;
 

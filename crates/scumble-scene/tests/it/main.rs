@@ -1,6 +1,7 @@
 //! Tests of the scene through its public interface, and through the one that renderers mirror it by.
 
 mod assets;
+mod bounds;
 mod cameras;
 mod candidates;
 mod deformation;

@@ -64,3 +64,20 @@ fn a_sprite_holds_on_to_its_texture() {
     scene.remove_texture(texture).unwrap();
     assert!(matches!(scene.add(Node::sprite(Sprite::new(texture))), Err(Error::StaleHandle { .. })));
 }
+
+#[test]
+fn meshes_and_marks_have_one_rule_for_what_is_not_finite() {
+    let (mut scene, mesh) = (Scene::new(), || Mesh::new(TWO, [0, 1]).with_topology(Topology::Lines));
+    for bad in [f32::NAN, f32::INFINITY] {
+        let colors = [[1.0; 4], [1.0, 1.0, 1.0, bad]];
+        let errors = [
+            scene.add_mesh(mesh().with_colors(colors)).unwrap_err(),
+            scene.add(Node::points(Points::new(Vertices::new(TWO).with_colors(colors)))).unwrap_err(),
+            scene.add(Node::lines(Lines::strip(TWO).with_colors(colors))).unwrap_err(),
+        ];
+        assert!(errors.iter().all(|error| error.to_string().ends_with(": one of its colours is not finite")));
+
+        let id = scene.add_mesh(mesh().with_uvs([[bad, 1.0]; 2]).with_normals([[bad, 0.0, 1.0]; 2])).unwrap();
+        assert_eq!(scene.mesh(id).unwrap(), &mesh().with_uvs([[0.0; 2]; 2]).with_normals([[0.0; 3]; 2]));
+    }
+}

@@ -23,7 +23,8 @@ const LEAST_LEVELS: u32 = 5;
 /// The most that a texel holds, which leaves half precision room for rounding.
 const BRIGHTEST: f32 = 60_000.0;
 
-pub(super) struct Filtered {
+#[derive(Clone)]
+pub(crate) struct Filtered {
     /// Level `n` of `count` is for the roughness `(n / (count - 1))^(4/3)`.
     pub(super) cube: wgpu::TextureView,
     pub(super) panorama: wgpu::TextureView,

@@ -9,7 +9,7 @@ mod skybox;
 
 use std::sync::{Arc, Weak};
 
-use filter::Filtered;
+pub(crate) use filter::Filtered;
 use glam::Mat3;
 use scumble_scene::internal::{Panorama, PanoramaImage};
 use scumble_scene::{Environment, Scene, View};
@@ -61,14 +61,16 @@ impl Environments {
         };
         let (mut reading, mut surroundings) = (Reading::default(), DARKNESS);
         if let Some(environment) = in_effect(scene, view) {
-            let filtered = self.filtered(recorder, environment.image(), &sampler)?;
+            let filtered = self.filtered(recorder, environment.lighting_image(), &sampler)?;
             reading = Reading {
                 panorama_from_world: Mat3::from_quat(environment.rotation.normalize().inverse()),
                 scale: environment.intensity * filtered.scale,
                 roughest_level: (filtered.cube.texture().mip_level_count() - 1) as f32,
             };
             shared.uniforms.push(Binding::cube(5, stages, &filtered.cube));
-            shared.panorama = environment.skybox.then(|| filtered.panorama.clone());
+            if environment.skybox {
+                shared.panorama = Some(self.filtered(recorder, environment.image(), &sampler)?.clone());
+            }
             surroundings = SURROUNDINGS;
         }
         shared.uniforms.extend([Binding::sampler(3, stages, &sampler), Binding::texture(4, stages, &table)]);

@@ -1,4 +1,6 @@
 //! The environment as the frame's first, opaque surface. Glass and blending then need not know of it.
+//!
+//! It binds images of its own, since those that light the scene lack a sun that has become a light.
 
 use glam::{Mat3, Vec3, Vec4};
 use wgpu::ShaderStages;
@@ -19,7 +21,8 @@ gpu::shared_struct! {
     struct SkyUniform = Sky in "skybox.wgsl" {
         world_from_screen: [Vec4; 3],
         blur: f32,
-        padding: [f32; 3],
+        scale: f32,
+        padding: [f32; 2],
     }
 }
 
@@ -43,10 +46,12 @@ impl Skybox {
             }
         };
         let world_from_screen = shading::padded((screen_from_view * Mat3::from_mat4(frame.view_from_world)).inverse());
-        let uniform = SkyUniform { world_from_screen, blur: environment.skybox_blur, padding: [0.0; 3] };
+        let scale = (environment.intensity * panorama.scale * context.view.exposure.exp2()).min(f32::MAX);
+        let uniform = SkyUniform { world_from_screen, blur: environment.skybox_blur, scale, padding: [0.0; 2] };
         let own = [
             Binding::uniform(0, ShaderStages::FRAGMENT, &recorder.uniform("sky", &uniform)?),
-            Binding::texture(1, ShaderStages::FRAGMENT, panorama),
+            Binding::texture(1, ShaderStages::FRAGMENT, &panorama.panorama),
+            Binding::cube(2, ShaderStages::FRAGMENT, &panorama.cube),
         ];
         let groups = [recorder.gpu.bind(&context.uniforms), recorder.gpu.bind(&own)];
         let shader =

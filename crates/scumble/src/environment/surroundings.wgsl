@@ -4,9 +4,14 @@ const HAS_ENVIRONMENT = true;
 
 @group(0) @binding(5) var environment_cube: texture_cube<f32>;
 
-// What a surface of some roughness mirrors along a direction. `filter.rs` gives each level its roughness.
+// `filter.rs` gives each level its roughness.
+fn blur_level(roughness: f32) -> f32 {
+    return view.roughest_level * pow(max(roughness, 1e-9), 0.75);
+}
+
+// What a surface of some roughness mirrors along a direction.
 fn surroundings(direction: vec3f, roughness: f32) -> vec3f {
-    let level = view.roughest_level * pow(max(roughness, 1e-9), 0.75);
     let turned = view.panorama_from_world * direction;
+    let level = blur_level(roughness);
     return textureSampleLevel(environment_cube, environment_sampler, turned, level).rgb * view.environment_scale;
 }

@@ -57,7 +57,7 @@ impl Clips {
     /// The rows of every clip, where it is now.
     pub(super) fn rows(&self, posed: &Posed<'_>) -> Vec<[Row; CLIP_ROWS as usize]> {
         let rows = |(link, &(mask, origin)): (&ClipLink, &(u32, DVec2))| {
-            let world = posed.world_from_local(link.slot);
+            let world = posed.world_from_node(link.slot);
             let DMat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
             // A node that is scaled flat still has a plane, and cuts straight through it.
             let along = if world.matrix3.determinant() == 0.0 { x.cross(y) } else { z };

@@ -46,14 +46,9 @@ fn morphed(stored: Vertex, mesh: Mesh, index: u32, deformation: Deformation) -> 
     return vertex;
 }
 
-const IDENTITY_ROWS = mat3x4f(vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0));
-
-// A joint's matrix, transposed.
+// A joint's matrix, transposed. Any past the last has the matrix of the vertices that follow no joint.
 fn joint_rows(deformation: Deformation, joint: u32) -> mat3x4f {
-    if joint >= deformation.joint_count {
-        return IDENTITY_ROWS;
-    }
-    let row = deformation.joints + 3u * joint;
+    let row = deformation.joints + 3u * min(joint, deformation.joint_count);
     return mat3x4f(
         bitcast<vec4f>(deformations(row)),
         bitcast<vec4f>(deformations(row + 1u)),
@@ -77,7 +72,7 @@ fn skin_of(mesh: Mesh, index: u32, deformation: Deformation) -> Placement {
         }
     }
     if total == 0.0 {
-        rows = IDENTITY_ROWS;
+        rows = joint_rows(deformation, deformation.joint_count);
         total = 1.0;
     }
     let columns = transpose(rows * (1.0 / total));

@@ -25,13 +25,13 @@ impl Default for Deformations {
 }
 
 fn body_rows(deformation: &Deformation) -> usize {
-    3 * deformation.joints.len() + deformation.weights.len()
+    3 * (deformation.joints.len() + 1) + deformation.weights.len()
 }
 
 /// Appends a deformation's header and its body, which will start at row `start`.
 fn append(deformation: &Deformation, start: usize, headers: &mut Vec<Row>, bodies: &mut Vec<Row>) {
     let end = bodies.len() + body_rows(deformation);
-    for joint in &deformation.joints {
+    for joint in deformation.joints.iter().chain([&deformation.frame_from_node]) {
         let row = |i: usize| floats(joint.matrix3.row(i).extend(joint.translation[i]).as_vec4());
         bodies.extend([row(0), row(1), row(2)]);
     }
@@ -42,7 +42,7 @@ fn append(deformation: &Deformation, start: usize, headers: &mut Vec<Row>, bodie
     let (bounds, joints) = (deformation.bounds, deformation.joints.len());
     headers.push(vector_and(bounds.center().as_vec3(), 0));
     headers.push(vector_and(bounds.size().as_vec3() / 2.0, 0));
-    headers.push([start, joints, start + 3 * joints, active().count()].map(|value| value as u32));
+    headers.push([start, joints, start + 3 * (joints + 1), active().count()].map(|value| value as u32));
 }
 
 impl Deformations {

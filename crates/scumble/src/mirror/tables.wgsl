@@ -69,7 +69,7 @@ struct Deformation {
     // Of the box around the deformed vertices.
     center: vec3f,
     half_extent: vec3f,
-    // Where the matrices start in the deformations table, three rows each.
+    // Where the matrices start in the deformations table, three rows each. One more follows, for what no joint moves.
     joints: u32,
     joint_count: u32,
     // Where the targets with a weight start, a row of target and weight each.

@@ -9,7 +9,7 @@ use scumble_scene::internal::{Frame, Posed};
 use scumble_scene::{ToneMapping, View};
 use wgpu::ShaderStages;
 
-use crate::environment::Environments;
+use crate::environment::{Environments, Filtered};
 use crate::error::Result;
 use crate::gpu::{Binding, Part, Recorder, wgsl};
 use crate::mirror::ROW;
@@ -117,7 +117,7 @@ pub(crate) struct Shared {
     /// The parts that go with [`LIGHTING`]. They hold only what this view uses.
     pub(crate) lighting: Vec<Part>,
     /// The environment's image, if the view shows it as a skybox.
-    pub(crate) panorama: Option<wgpu::TextureView>,
+    pub(crate) panorama: Option<Filtered>,
 }
 
 /// Uploads the camera and the lights that it sees.

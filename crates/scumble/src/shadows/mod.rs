@@ -141,7 +141,7 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, context: &mut Context<'_>) -> Re
         let (Some(_), Some(shadow)) = (budget.admit(shining.light), &shining.light.shadow) else { continue };
         let directional = shining.light.kind == LightKind::Directional;
         let resolution = shadow.resolution.unwrap_or(if directional { 2048 } else { 1024 });
-        let cameras = fit::cameras(&shining, shadow, resolution, context.view, || scene.bounds());
+        let cameras = fit::cameras(&shining, shadow, resolution, context.view, || scene.rough_bounds());
         let views = &mut views[usize::from(!directional)];
         lights.push(LightUniform {
             first_map: maps.len() as u32,
