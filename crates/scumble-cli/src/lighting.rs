@@ -52,7 +52,9 @@ fn stops(text: &str) -> Result<f32, String> {
 impl LightingFlags {
     pub fn apply(&self, scene: &mut Scene, view: &mut View, options: &Options) -> Result {
         view.exposure = self.exposure.unwrap_or(view.exposure);
-        view.light_scale = self.light_scale.unwrap_or(view.light_scale);
+        if let Some(scale) = self.light_scale {
+            *view = view.clone().light_scale(scale);
+        }
         if self.ambient_occlusion {
             view.ambient_occlusion.get_or_insert_with(AmbientOcclusion::new);
         }
@@ -79,7 +81,7 @@ impl LightingFlags {
         if let Some(degrees) = self.environment_rotation {
             environment.rotation = Quat::from_rotation_y(degrees.to_radians() as f32);
         }
-        view.environment = Some(match &self.environment {
+        *view = view.clone().environment(match &self.environment {
             None => environment,
             Some(name) if name.as_os_str() == "none" => environment.intensity(0.0).skybox(false),
             Some(name) if name.as_os_str() == "studio" => environment.with_image_of(&Environment::studio()),

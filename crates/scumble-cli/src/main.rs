@@ -3,6 +3,7 @@
 //! It exits with 0 on success, 1 on bad input and 2 on bad usage.
 
 mod bench;
+mod device;
 mod drafting;
 mod inputs;
 mod inspect;

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use clap::Args;
-use scumble::{Headless, Hit, PickQuery, Scene};
+use scumble::{Hit, PickQuery, Scene};
 use serde::Serialize;
 
+use crate::device::DeviceFlags;
 use crate::inputs::{Inputs, Loaded};
 use crate::{Result, terminal, values};
 
@@ -17,6 +18,8 @@ pub struct Arguments {
     /// Also look this many pixels around it; the best hit comes first
     #[arg(long, value_name = "PIXELS", value_parser = values::positive)]
     radius: Option<f64>,
+    #[command(flatten)]
+    device: DeviceFlags,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -52,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result {
         terminal::warn(format_args!("pixel {x},{y} is outside the image of {width}x{height}"));
     }
     let query = PickQuery::pixel(arguments.at).radius(arguments.radius.unwrap_or(0.0) as f32);
-    let mut hits = Headless::new()?.pick_all(&scene, &view, query)?;
+    let mut hits = arguments.device.open()?.pick_all(&scene, &view, query)?;
     // The library lists each instance.
     let mut listed = HashSet::new();
     hits.retain(|hit| listed.insert(hit.node));

@@ -7,6 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 use scumble::{FrameFiles, Headless, IdKind, import};
 
+use crate::device::DeviceFlags;
 use crate::inputs::Inputs;
 use crate::sequence::{Sequence, SequenceFlags};
 use crate::terminal::{self, Progress};
@@ -18,6 +19,8 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT", required_unless_present = "labels")]
     #[arg(value_parser = PathBufValueParser::new().try_map(image_name))]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceFlags,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -88,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Result {
     let read =
         reading.files().iter().chain(&arguments.inputs.font).filter_map(|file| file.canonicalize().ok()).collect();
     let mut sequence = Sequence::new(&arguments.sequence, &arguments.inputs.view, &mut loaded)?;
-    let mut renderer = Headless::new()?;
+    let mut renderer = arguments.device.open()?;
     let mut writer = renderer.frame_writer();
     let mut progress = arguments.sequence.any().then(|| Progress::new(sequence.frames.len())).transpose()?;
     for frame in sequence.frames.clone() {

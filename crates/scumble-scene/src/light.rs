@@ -36,12 +36,14 @@ pub struct Light {
     pub range: Option<f32>,
     /// How it casts shadows; `None`, the default, for not at all.
     pub shadow: Option<Shadow>,
+    /// Whether a view's `light_scale` applies to it, as it does by default. A sun taken from a panorama is exempt.
+    pub scaled: bool,
 }
 
 impl Light {
     /// A white light with parallel rays.
     pub fn directional(intensity: f32) -> Self {
-        Self { kind: LightKind::Directional, color: Color::WHITE, intensity, range: None, shadow: None }
+        Self { kind: LightKind::Directional, color: Color::WHITE, intensity, range: None, shadow: None, scaled: true }
     }
 
     /// A white light that shines in all directions.

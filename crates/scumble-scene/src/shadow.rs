@@ -125,11 +125,12 @@ impl Scene {
             && !seen.contains(&LightKind::Directional)
             && let Some(sun) = environment.sun().filter(|sun| sun.is_distinct || seen.is_empty())
         {
-            // The view's scale for lights does not apply to its environment, so it must not dim this one.
             let strength = sun.illuminance.max_element().max(f32::MIN_POSITIVE);
-            let intensity = (strength * environment.intensity / view.light_scale).min(f32::MAX);
+            let intensity = (strength * environment.intensity).min(f32::MAX);
             let light = Light::directional(intensity).color((sun.illuminance / strength).to_array());
-            let added = self.add(node(light).looking_at(environment.rotation.normalize() * -sun.towards))?;
+            let added = self.add(
+                node(Light { scaled: false, ..light }).looking_at(environment.rotation.normalize() * -sun.towards),
+            )?;
             environment.give_up_sun();
             return Ok(Some(added));
         }

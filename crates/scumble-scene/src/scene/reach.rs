@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::derived::worth_threads;
 use super::extent::{Core, Extent};
-use super::{Deformation, Layout, MarkKind, Posed, Scene, StepPose};
+use super::{Deformation, Layout, MarkKind, MaskKind, Posed, Scene, StepPose};
 use crate::farthest::Farthest;
 use crate::list::Item;
 use crate::marks::Vertices;
@@ -188,7 +188,15 @@ impl Visitor<'_> {
     fn of_group(&mut self, layout: &Layout, direction: DVec2, floor: f64) -> f64 {
         self.work += layout.marks.len();
         let mut reached = floor;
-        for mark in &layout.marks {
+        let mut marks = layout.marks.iter().rev();
+        while let Some(mark) = marks.next() {
+            // The members of a mask or a pattern show only within their target.
+            let unseen = match mark.kind {
+                MarkKind::Masked { mask, kind: MaskKind::Luminance | MaskKind::Alpha, .. } => mask,
+                MarkKind::Tile { marks } => marks,
+                _ => 0,
+            };
+            marks.by_ref().take(unseen).for_each(drop);
             // A mark's rectangle is what its clips leave of it, so it can be the tighter of the two.
             let most = of_rect(mark.bounds, direction);
             if most <= reached {
@@ -202,7 +210,7 @@ impl Visitor<'_> {
                     let local = flat.group_from_mesh.matrix3.transpose() * direction.extend(0.0);
                     start + mesh.value.farthest.along(&mesh.value.mesh.positions, local, f64::NEG_INFINITY)
                 }),
-                MarkKind::Layer { .. } => continue,
+                MarkKind::Layer { .. } | MarkKind::Masked { .. } | MarkKind::Tile { .. } => continue,
             };
             reached = reached.max(own.min(most));
         }

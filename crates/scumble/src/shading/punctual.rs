@@ -31,7 +31,14 @@ crate::gpu::shared_struct! {
 }
 
 impl LightUniform {
-    fn new(&Shining { light, position, direction }: &Shining<'_>, frame: &Frame, shadow: Option<u32>) -> Self {
+    fn new(
+        &Shining { light, position, direction }: &Shining<'_>,
+        view: &View,
+        frame: &Frame,
+        shadow: Option<u32>,
+    ) -> Self {
+        // Shaders multiply the sum of all lights by the view's scale.
+        let intensity = light.intensity / if light.scaled { 1.0 } else { view.light_scale.max(1e-20) };
         let cone = match light.kind {
             LightKind::Spot { inner_angle, outer_angle } => {
                 let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-3);
@@ -44,7 +51,7 @@ impl LightUniform {
             directional: (light.kind == LightKind::Directional).into(),
             direction: direction.as_vec3(),
             inverse_range: light.range.map_or(0.0, f32::recip),
-            intensity: Vec3::new(light.color.r, light.color.g, light.color.b) * light.intensity,
+            intensity: Vec3::new(light.color.r, light.color.g, light.color.b) * intensity,
             shadow: shadow.map_or(0, |place| place + 1),
             cone,
             ..Self::zeroed()
@@ -86,7 +93,8 @@ pub(super) fn upload(
     shared: &mut Shared,
 ) -> Result<u32> {
     let mut shadows = shadows::Budget::default();
-    let lights = shining(posed, view).map(|shining| LightUniform::new(&shining, frame, shadows.admit(shining.light)));
+    let lights =
+        shining(posed, view).map(|shining| LightUniform::new(&shining, view, frame, shadows.admit(shining.light)));
     let lights: Vec<LightUniform> = lights.collect();
     let size = (MAX_LIGHTS * size_of::<LightUniform>()) as u64;
     let light_buffer = recorder.scratch("lights", size, wgpu::BufferUsages::UNIFORM)?;
