@@ -5,9 +5,12 @@
 // the faces, in their planes.
 
 // A strip is nearer than its face by this share of its depth, and this share of the change over a pixel.
-const EDGE_BIAS = vec2f(2e-6, 1.0 / 64.0);
-// Past its face, a strip's depth changes by no more than this many pixels' lengths for each pixel.
-const STEEPEST_OVERHANG = 8.0;
+const EDGE_BIAS = vec2f(2e-6, 1.0 / 128.0);
+// Past its face, a strip's depth changes by no more than this many pixels' lengths for each pixel. A steeper one
+// gets no more bias, which would lift it through whatever covers its face.
+const STEEPEST = 8.0;
+// A strip runs past an end of its axis by no more than this many widths.
+const LONGEST_SLANT = 4.0;
 // A face or a strip that is narrower than this many pixels counts for nothing.
 const NARROWEST = 1.0 / 32.0;
 
@@ -40,7 +43,7 @@ fn wing_of(job: Job, mark: Mark, ends: mat2x3f, clips: mat2x4f, face: vec2u) -> 
     if !(max(extents.x, extents.y) >= NARROWEST) {
         return Wing();
     }
-    let slants = clamp(vec2f(at_start.x, at_end.x) / heights, vec2f(-4.0), vec2f(4.0));
+    let slants = vec2f(at_start.x, at_end.x) / heights;
     return Wing(sign(at_start.y), extents, slants, (at_start.z - mark.depth_slope.x * at_start.x) / heights.x);
 }
 
@@ -111,11 +114,15 @@ fn mark_at(index: u32) -> Mark {
     }
     mark.slants = own.slants;
     mark.depth_slope.y = own.slope;
-    if all(mark.widths > own.extents + NARROWEST) {
-        let steepest = STEEPEST_OVERHANG * depth_per_pixel(max(w.x, w.y));
-        mark.depth_slope.y = clamp(own.slope, -steepest, steepest);
+    let steepest = STEEPEST * depth_per_pixel(max(w.x, w.y));
+    if all(mark.widths > own.extents + NARROWEST) && abs(own.slope) > steepest {
+        // This turns the strip about its axis, which leaves its ends square to the edge.
+        mark.slants *= steepest / abs(own.slope);
+        mark.depth_slope.y = steepest * sign(own.slope);
     }
-    mark.depth = depths.x + dot(EDGE_BIAS, vec2f(max(depths.x, depths.y), length(mark.depth_slope)));
+    // An end may fall short of its face's, but never reach past it.
+    mark.slants = vec2f(max(mark.slants.x, -LONGEST_SLANT), min(mark.slants.y, LONGEST_SLANT));
+    mark.depth = depths.x + dot(EDGE_BIAS, vec2f(max(depths.x, depths.y), min(length(mark.depth_slope), steepest)));
 
     let distances = vec2f(dot(view.forward, a.position), dot(view.forward, b.position));
     mark.distances = select(w, mix(distances.xx, distances.yy, range), view.orthographic != 0u);

@@ -183,7 +183,7 @@ fn a_scene_file_gives_a_group_its_role() {
     ] }] }"##;
     let mut scene = Scene::new();
     Options::new().load_bytes(&mut scene, "roles.json", file.as_bytes()).unwrap();
-    let view = flat_view(2.0);
+    let view = flat_view(2.0).background(Color::TRANSPARENT);
     let image = headless().render_linear(&scene, &view).unwrap();
     assert_color(pixel_at(&image, &view, [-0.75, 0.25, 0.0]), [1.0, 0.0, 0.0, 1.0]);
     assert_color(pixel_at(&image, &view, [-0.25, 0.25, 0.0]), [0.0; 4]);

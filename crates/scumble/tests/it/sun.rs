@@ -48,16 +48,16 @@ fn the_sun_has_the_direction_colour_and_strength_of_the_panoramas() {
 }
 
 #[test]
-fn what_is_lit_stays_as_bright_and_a_shadow_has_the_sky_alone() {
+fn what_is_lit_has_sun_and_sky_and_a_shadow_has_the_sky_alone() {
     let (mut renderer, mut scene, (environment, towards)) = (headless(), courtyard(), panorama([128, 32]));
     // A lamp that is off and a scale for it change nothing.
     scene.add(Node::light(Light::point(0.0))).unwrap();
     let mut view = view_from([0.0, 8.0, 0.1]).environment(environment).light_scale(0.01);
-    let before = renderer.render_linear(&scene, &view).unwrap();
     scene.add_shadows(&mut view, Shadow::new().resolution(512)).unwrap();
     let after = renderer.render_linear(&scene, &view).unwrap();
-    let [lit, was] = [&after, &before].map(|image| pixel_at(image, &view, [2.0, 0.0, 1.0]));
-    assert!((0..3).all(|channel| (lit[channel] / was[channel] - 1.0).abs() < 0.04), "{lit:?} was {was:?}");
+    // A white floor returns the sky, and the sun by Lambert's law.
+    let (lit, expected) = (pixel_at(&after, &view, [2.0, 0.0, 1.0]), ILLUMINANCE.map(|sun| SKY + sun * towards.y / PI));
+    assert!((0..3).all(|channel| (lit[channel] / expected[channel] - 1.0).abs() < 0.01), "{lit:?}, not {expected:?}");
     assert_color(pixel_at(&after, &view, DVec3::Y - (towards / towards.y).as_dvec3()), [SKY; 3]);
 }
 

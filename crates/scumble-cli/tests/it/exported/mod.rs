@@ -26,7 +26,8 @@ fn files_from_other_programs_give_the_same_depth_image_in_every_format() {
     let sandbox = Sandbox::with_scene(
         json!({ "camera": { "eye": [0, 0, 5], "height": 36 }, "nodes": nodes.collect::<Vec<_>>() }),
     );
-    let outcome = sandbox.run(&format!("render a.json --size {TILE}x{} --depth depth.npy", 18 * TILE)).succeeded();
+    let command = format!("render a.json --size {TILE}x{} --depth depth.npy --confine-to /", 18 * TILE);
+    let outcome = sandbox.run(&command).succeeded();
     assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
     let depths: Vec<_> = words(&sandbox, "depth.npy", "<f4", "(864, 48)").into_iter().map(f32::from_bits).collect();
 

@@ -47,10 +47,12 @@ pub(super) struct Property {
     pub is_attribute: bool,
     /// The elements for which CSS sets it, if not all.
     elements: Option<&'static [&'static str]>,
+    /// Whether all of its values are supported. Any other is then one that browsers ignore too, so nothing is lost.
+    pub is_complete: bool,
 }
 
 const fn own(name: &'static str, kind: Kind, initial: &'static str) -> Property {
-    Property { name, kind, initial, inherited: false, is_attribute: true, elements: None }
+    Property { name, kind, initial, inherited: false, is_attribute: true, elements: None, is_complete: false }
 }
 
 const fn inherited(name: &'static str, kind: Kind, initial: &'static str) -> Property {
@@ -64,6 +66,10 @@ const fn geometry(name: &'static str, axis: Axis, elements: &'static [&'static s
 impl Property {
     const fn css_only(self) -> Self {
         Self { is_attribute: false, ..self }
+    }
+
+    const fn complete(self) -> Self {
+        Self { is_complete: true, ..self }
     }
 
     const fn of(self, elements: &'static [&'static str]) -> Self {
@@ -96,11 +102,11 @@ static PROPERTIES: &[Property] = {
         // Painting.
         inherited("fill", Paint, "black"),
         inherited("fill-opacity", Factor, "1"),
-        inherited("fill-rule", RULES, "nonzero"),
+        inherited("fill-rule", RULES, "nonzero").complete(),
         inherited("stroke", Paint, "none"),
         inherited("stroke-opacity", Factor, "1"),
         inherited("stroke-width", Lengths(Diagonal, &[]), "1"),
-        inherited("stroke-linecap", Keyword(&["butt", "round", "square"]), "butt"),
+        inherited("stroke-linecap", Keyword(&["butt", "round", "square"]), "butt").complete(),
         inherited("stroke-linejoin", Keyword(&["miter", "miter-clip", "round", "bevel"]), "miter"),
         inherited("stroke-miterlimit", Factor, "4"),
         inherited("stroke-dasharray", Lengths(Diagonal, &["none"]), "none"),
@@ -120,7 +126,7 @@ static PROPERTIES: &[Property] = {
         own("opacity", Factor, "1"),
         own("overflow", Keywords, "visible"),
         own("clip-path", Link("clipPath"), "none"),
-        inherited("clip-rule", RULES, "nonzero"),
+        inherited("clip-rule", RULES, "nonzero").complete(),
         own("mask", Link("mask"), "none"),
         own("mask-type", Keyword(&["luminance", "alpha"]), "luminance"),
         own("mask-mode", Keyword(&["match-source"]), "match-source").css_only(),

@@ -92,7 +92,8 @@ impl<'a> Stylist<'a> {
         Self { cascade, scopes: Scopes::default(), ids, work }
     }
 
-    pub fn style(&mut self, element: Node<'a, 'a>, outer: &Context) -> Style {
+    /// `is_shown` is false for what shows only through a `use`, which may set the variables that it lacks here.
+    pub fn style(&mut self, element: Node<'a, 'a>, outer: &Context, is_shown: bool) -> Style {
         let inline = sheet::inline(element.attribute("style").unwrap_or_default(), self.work);
         let declarations = self.cascade.declarations(element, &inline);
         let mut context = outer.clone();
@@ -101,7 +102,7 @@ impl<'a> Stylist<'a> {
         let custom = custom.map(|it| (it.name.as_str(), it.value.as_str())).collect();
         context.variables = self.scopes.declare(&outer.variables, &custom, self.work);
 
-        let mut candidates = self.candidates(element, &declarations, &context.variables);
+        let mut candidates = self.candidates(element, &declarations, &context.variables, is_shown);
         candidates.sort_by_key(|candidate| candidate.position);
         let mut settings = Settings::new();
         for rivals in candidates.chunk_by(|a, b| a.position == b.position) {
@@ -139,6 +140,7 @@ impl<'a> Stylist<'a> {
         element: Node<'t, 't>,
         declarations: &[&'t Declaration],
         variables: &Variables,
+        is_shown: bool,
     ) -> Vec<Candidate<'t>> {
         let mut candidates = Vec::new();
         for Declaration { name, value, .. } in declarations {
@@ -151,7 +153,7 @@ impl<'a> Stylist<'a> {
                 }
                 continue;
             }
-            let text = self.substituted(name, value, variables);
+            let text = self.substituted(name, value, variables, is_shown);
             let longhands = if is_shorthand { self.longhands(name, &text) } else { vec![(name, text)] };
             for (name, text) in longhands {
                 let Some(position) = properties::position(name) else { continue };
@@ -162,25 +164,22 @@ impl<'a> Stylist<'a> {
         }
         for attribute in element.attributes() {
             if let Some(position) = property_of(&attribute) {
-                let text = self.substituted(attribute.name(), attribute.value().trim(), variables);
+                let text = self.substituted(attribute.name(), attribute.value().trim(), variables, is_shown);
                 candidates.push(Candidate { position, text, is_final: true });
             }
         }
         candidates
     }
 
-    fn substituted<'t>(&self, name: &str, text: &'t str, variables: &Variables) -> Cow<'t, str> {
+    fn substituted<'t>(&self, name: &str, text: &'t str, variables: &Variables, is_shown: bool) -> Cow<'t, str> {
         if !has_variables(text) && !text.contains("/*") {
             return text.into();
         }
-        variables.substitute(text, self.work).map_or_else(
-            || {
-                self.work
-                    .warn(name, format!("{name} {} needs a variable that is not set; it is left out", excerpt(text)));
-                "unset".into()
-            },
-            Cow::Owned,
-        )
+        let substituted = variables.substitute(text, self.work);
+        if substituted.is_none() && is_shown {
+            self.work.warn(name, format!("{name} {} needs a variable that is not set; it is left out", excerpt(text)));
+        }
+        substituted.map_or("unset".into(), Cow::Owned)
     }
 
     fn longhands<'t>(&self, shorthand: &str, text: &str) -> Vec<(&'static str, Cow<'t, str>)> {
@@ -219,6 +218,7 @@ impl<'a> Stylist<'a> {
             } else if !text.is_empty() && !is("revert-layer") {
                 match values.read(property, if is("initial") { property.initial } else { text }) {
                     Some(value) => return Some(value.into_owned()),
+                    None if property.is_complete => {}
                     None => self.warn_invalid(property.name, text),
                 }
             }

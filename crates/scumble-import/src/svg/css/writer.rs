@@ -42,6 +42,7 @@ pub(in crate::svg) fn resolve(xml: &Document<'_>, host: &dyn Host) -> Result<Str
         contexts: FxHashMap::from_iter([(xml.root().id(), page.clone())]),
         boxes: FxHashMap::default(),
         written: 0,
+        has_variables: xml.input_text().contains("var("),
     };
     let mut output = Output::default();
     writer.element(&mut output, root, &page, Place::Original)?;
@@ -92,6 +93,7 @@ struct Writer<'a> {
     /// The elements that have been measured, or are being.
     boxes: FxHashMap<NodeId, Option<Rect>>,
     written: u64,
+    has_variables: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -99,7 +101,8 @@ impl<'a> Writer<'a> {
         if !elements::is_kept(element, self.work) {
             return Ok(());
         }
-        let Style { mut settings, context } = self.stylist.style(element, outer);
+        let is_shown = place != Place::Original || !self.is_template(element);
+        let Style { mut settings, context } = self.stylist.style(element, outer, is_shown);
         self.work.check()?;
         let is_measured = output.is_excerpt && output.copies[0].original == element;
         self.resolve_transforms(element, &mut settings, outer, &context, is_measured)?;
@@ -147,6 +150,12 @@ impl<'a> Writer<'a> {
         }
         output.markup.close(name);
         Ok(())
+    }
+
+    /// Whether an element shows only through a `use`, and may rely on the variables of that.
+    fn is_template(&self, element: Node<'a, 'a>) -> bool {
+        let mut around = element.ancestors().take_while(|&outer| !elements::is_resource(outer) && self.work.take(1));
+        self.has_variables && around.any(|outer| matches!(outer.tag_name().name(), "defs" | "symbol"))
     }
 
     fn write_copies(&mut self, output: &mut Output<'a>) -> Result<()> {
@@ -220,7 +229,9 @@ impl<'a> Writer<'a> {
             return None;
         };
         let needs_copy = name == "use"
-            && (output.is_excerpt || self.context_of(original.parent()?).influence() != context.influence());
+            && (output.is_excerpt
+                || self.is_template(original)
+                || self.context_of(original.parent()?).influence() != context.influence());
         if !needs_copy {
             return Some(format!("#{id}"));
         }
@@ -245,7 +256,7 @@ impl<'a> Writer<'a> {
             return known.clone();
         }
         let outer = self.context_of(element.parent().expect("the context of the document itself is known"));
-        let Style { settings, context } = self.stylist.style(element, &outer);
+        let Style { settings, context } = self.stylist.style(element, &outer, false);
         let context = within(element, &settings, context);
         self.contexts.insert(element.id(), context.clone());
         context

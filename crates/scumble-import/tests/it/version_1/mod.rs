@@ -22,7 +22,7 @@ macro_rules! fixtures {
 }
 
 pub const FIXTURES: &[(&str, &str)] =
-    fixtures!("core", "lighting", "marks", "shapes", "vector", "view-aces", "view-neutral", "view-none");
+    fixtures!("core", "lighting", "marks", "roles", "shapes", "vector", "view-aces", "view-neutral", "view-none");
 
 /// Loads a fixture, beside the files that it refers to.
 fn fixture(name: &str) -> Loaded {

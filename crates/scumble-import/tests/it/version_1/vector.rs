@@ -99,3 +99,15 @@ fn mistakes_are_named() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn each_role_of_a_group_has_its_name() {
+    use scumble_scene::PainterRole::{AlphaMask, LuminanceMask, Pattern, Picture};
+    let loaded = fixture("roles");
+    let found =
+        ["picture", "luminance", "alpha", "pattern"].map(|name| loaded.scene.painter(loaded.node(name)).unwrap());
+    assert_eq!(
+        found,
+        [Picture, LuminanceMask, AlphaMask, Pattern([2.0, 3.0])].map(|role| Some(Painter::new().role(role)))
+    );
+}

@@ -48,6 +48,7 @@ fn each_view_setting_has_its_name() {
         .section(Section::new([0.0; 3], DVec3::X).capped(false));
     (aces.refraction, aces.glass_layers) = (false, 2);
     let none = plain().tone_mapping(ToneMapping::None).opaque_sort(OpaqueSort::BackToFront);
+    let none = none.transparency(Transparency::Sorted);
     let views = [
         ("view-aces", aces),
         ("view-neutral", plain().transparency(Transparency::Exact)),
