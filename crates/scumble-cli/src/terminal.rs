@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use scumble::escape::{Escaped, write_json};
+use scumble::internal::{Escaped, write_json};
 use serde::Serialize;
 use serde_json::{Map, Value};
 

@@ -12,14 +12,7 @@ use crate::gizmo::{Axes, Drag, Handles};
 use crate::keys::{self, EditorKey};
 use crate::picking::{Answer, Purpose};
 use crate::skeleton::Bones;
-use crate::viewport::{Pass, Viewport};
-
-/// What has taken a gesture from the camera.
-pub(crate) enum Grab {
-    /// `None` once it is cancelled, or if what was pressed cannot be dragged.
-    Handle(Option<Box<Drag>>),
-    Box,
-}
+use crate::viewport::{Grab, Pass, Viewport};
 
 /// What is drawn over the scene.
 struct Overlays {
@@ -57,7 +50,7 @@ impl Viewport {
 
         let (screen, visuals) = (self.screen(), pass.ui.visuals());
         let painter = pass.ui.painter_at(screen.rect);
-        overlays.bones.paint(&painter, editor, joint);
+        overlays.bones.paint(&painter, |node| editor.is_selected(node), joint);
         match (&self.grab, pass.gesture) {
             (Some(Grab::Handle(Some(drag))), Some(gesture)) => drag.paint(&painter, &screen, gesture.at),
             (Some(Grab::Box), Some(gesture)) if gesture.is_drag => {

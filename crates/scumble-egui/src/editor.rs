@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use scumble::internal::methods::*;
 use scumble::{Color, Highlight, History, NodeId, Scene, SelectionOutline};
 
 use crate::gizmo::{Axes, Gizmo, Pivot, Placement};

@@ -40,5 +40,6 @@ pub use editor::Editor;
 pub use event::{Click, Event, ViewportResponse};
 pub use gizmo::{Axes, Gizmo, Pivot, Tool};
 pub use keys::Shortcuts;
+pub use picture::warm;
 pub use viewport::Viewport;
 pub use {egui, egui_wgpu, scumble};

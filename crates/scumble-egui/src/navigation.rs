@@ -4,6 +4,7 @@
 
 use egui::{Pos2, Vec2};
 use scumble::glam::{DQuat, DVec3};
+use scumble::internal::methods::*;
 use scumble::{Aabb, Camera, Framing, Lens, NodeId, Orbit, Scene, View};
 
 use crate::screen::Screen;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use egui::TextureId;
 use egui_wgpu::RenderState;
-use scumble::{FrameStats, Scene, Target, View, wgpu};
+use scumble::internal::methods::*;
+use scumble::{Color, FrameStats, Highlight, Scene, SelectionOutline, Target, View, wgpu};
 
 use crate::device;
 
@@ -26,20 +27,41 @@ struct Texture {
     gpu: RenderState,
 }
 
+/// What a viewport of this size is drawn into.
+fn new_target(gpu: &RenderState, size: [u32; 2]) -> wgpu::TextureView {
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("viewport"),
+        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        // egui wants premultiplied sRGB in a format that does not decode it, which is what Scumble writes to this one.
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
+/// Builds the pipelines with which a viewport will draw, pick and outline a scene, and returns how many were new.
+///
+/// Call it on the thread that loads the scene, so that the window does not stall on its first picture. Viewports go on
+/// drawing meanwhile.
+///
+/// # Errors
+///
+/// As [`Renderer::render`](scumble::Renderer::render).
+pub fn warm(gpu: &RenderState, scene: &Scene, view: &View) -> scumble::Result<usize> {
+    let warmer = device::with_renderer(gpu, |renderer| renderer.warmer());
+    let mut view = view.clone();
+    let drawn = scene.pick_table().candidates().first().map(|candidate| candidate.node);
+    view.highlights.push(Highlight::new(drawn, SelectionOutline::new(Color::WHITE, 1.0)));
+    warmer.warm(scene, &view, Target::new(&new_target(gpu, [1, 1])))
+}
+
 impl Texture {
     fn new(gpu: &RenderState, size: [u32; 2]) -> Self {
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("viewport"),
-            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            // egui wants premultiplied sRGB in a format that does not decode it, which is what Scumble writes to this one.
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        });
-        let view = texture.create_view(&Default::default());
+        let view = new_target(gpu, size);
         let id = gpu.renderer.write().register_native_texture(&gpu.device, &view, wgpu::FilterMode::Linear);
         Self { view, size, id, gpu: gpu.clone() }
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use scumble::internal::methods::*;
 use scumble::{NodeId, Scene};
 
-use crate::editor::Editor;
 use crate::screen::Screen;
 
 /// How near, in points, the pointer must be to a joint.
@@ -48,9 +48,9 @@ impl Bones {
         Some(self.0[self.0.iter().find(|own| own.0 == joint)?.1?].0)
     }
 
-    pub fn paint(&self, painter: &Painter, editor: &Editor, hovered: Option<NodeId>) {
+    pub fn paint(&self, painter: &Painter, is_selected: impl Fn(NodeId) -> bool, hovered: Option<NodeId>) {
         let rim = Stroke::new(1.0, Color32::from_black_alpha(170));
-        let color = |joint| match editor.is_selected(joint) {
+        let color = |joint| match is_selected(joint) {
             true => Color32::from_rgb(255, 160, 40),
             false => Color32::from_rgb(190, 225, 255),
         };

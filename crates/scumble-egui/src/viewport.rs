@@ -7,9 +7,9 @@ use scumble::glam::DVec3;
 use scumble::{Aabb, FrameStats, Highlight, Hit, NodeId, Scene, View};
 
 use crate::compass;
-use crate::editing::Grab;
 use crate::event::{Click, Event, ViewportResponse};
 use crate::gesture::Gesture;
+use crate::gizmo::Drag;
 use crate::keys::{self, CameraKey, Shortcuts};
 use crate::navigation::{Command, Moment, Motion, Navigator};
 use crate::picking::{Answer, Picker, Purpose, Subject};
@@ -42,6 +42,13 @@ pub struct Viewport {
     pub(crate) picker: Picker,
     /// What an editor has made of the gesture. Without one it moves the camera.
     pub(crate) grab: Option<Grab>,
+}
+
+/// What has taken a gesture from the camera.
+pub(crate) enum Grab {
+    /// `None` once it is cancelled, or if what was pressed cannot be dragged.
+    Handle(Option<Box<Drag>>),
+    Box,
 }
 
 /// One frame of a viewport, while it is under way.

@@ -1,14 +1,11 @@
-//! The list of formats. A new one is a module that reads bytes into a [`Model`], and a line here.
+//! The list of formats. A new one is a module that reads bytes into a [`Model`](crate::model::Model), and a line here.
 
 use std::path::Path;
 
 use crate::error::{ErrorKind, Fault, Result};
-use crate::importer::Importer;
-use crate::model::Model;
+use crate::importer::Reader;
 use crate::plain::{obj, ply, stl};
 use crate::{gltf, scene_file, svg};
-
-type Reader = fn(&mut Importer<'_>, &Path, &[u8]) -> Result<Model>;
 
 const BY_EXTENSION: &[(&str, Reader)] = &[
     ("gltf", gltf::read),

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use rustc_hash::FxBuildHasher;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{
     Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef,
 };
@@ -16,17 +17,21 @@ use scumble_scene::{
 use crate::confinement::Input;
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
 use crate::files::{self, Disk};
-use crate::formats;
 use crate::imported::Imported;
 use crate::limits::Budget;
 use crate::model::Model;
 use crate::options::Options;
-use crate::textures::ImageFiles;
 
 /// How deep files may include one another. Reading and placing recurse once for each.
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// In bytes.
 const MAX_MESH_NAME: usize = 1024;
+
+/// Reads the bytes of one format.
+pub(crate) type Reader = fn(&mut Importer<'_>, &Path, &[u8]) -> Result<Model>;
+
+/// Chooses the reader for a file. The importer is given one, as readers call back into it for the files that they include.
+type ChooseReader = fn(&Path, &[u8]) -> Result<Reader>;
 
 /// What readers share while one file, and those that it includes, are read.
 pub(crate) struct Importer<'a> {
@@ -37,6 +42,7 @@ pub(crate) struct Importer<'a> {
     /// By canonical path.
     pub fonts: HashMap<PathBuf, Font>,
     scene: &'a mut Scene,
+    choose_reader: ChooseReader,
     /// The meshes that have been added, by a hash of their contents.
     meshes: HashMap<u64, MeshId>,
     /// Whether the file being imported is the first, to which the choice of scene and variant applies.
@@ -53,6 +59,17 @@ pub(crate) struct Importer<'a> {
     warned: HashSet<Warning>,
 }
 
+/// Image files, by canonical path.
+#[derive(Default)]
+pub(crate) struct ImageFiles {
+    /// Those that have been added to the scene, or have had their warning.
+    pub added: HashMap<PathBuf, Option<TextureId>>,
+    /// Those that were decoded ahead of their use.
+    pub decoded: HashMap<PathBuf, Result<Texture>>,
+    /// The textures that were read for the sake of others, and may not be needed themselves.
+    pub ingredients: Vec<TextureId>,
+}
+
 /// What to take out of the scene again if the import fails.
 #[derive(Default)]
 struct Added {
@@ -62,7 +79,12 @@ struct Added {
     textures: Vec<TextureId>,
 }
 
-pub(crate) fn import(scene: &mut Scene, options: &Options, inputs: &[Input<'_>]) -> Result<Vec<Imported>, Error> {
+pub(crate) fn import(
+    scene: &mut Scene,
+    options: &Options,
+    inputs: &[Input<'_>],
+    choose_reader: ChooseReader,
+) -> Result<Vec<Imported>, Error> {
     let Some(&Input { path: first, .. }) = inputs.first() else { return Ok(Vec::new()) };
     let disk = &Disk::new(options, inputs).map_err(|fault| fault.into_error(first))?;
     let mut importer = Importer {
@@ -73,6 +95,7 @@ pub(crate) fn import(scene: &mut Scene, options: &Options, inputs: &[Input<'_>])
         images: ImageFiles::default(),
         fonts: HashMap::new(),
         scene,
+        choose_reader,
         meshes: HashMap::new(),
         first: true,
         added: Added::default(),
@@ -181,7 +204,8 @@ impl Importer<'_> {
     fn parse(&mut self, path: &Path, file: &[u8]) -> Result<Model> {
         self.depth += 1;
         let of_includer = std::mem::take(&mut self.has_bad_colors);
-        let model = formats::reader(path, file)?(self, path, file)?;
+        let read = (self.choose_reader)(path, file)?;
+        let model = read(self, path, file)?;
         if std::mem::replace(&mut self.has_bad_colors, of_includer) {
             self.warn(path, "some vertex colours are not finite; those numbers count as 1");
         }

@@ -74,7 +74,7 @@ impl Options {
     ///
     /// If the file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load(&self, scene: &mut Scene, path: impl AsRef<Path>) -> Result<Imported, Error> {
-        importer::import(scene, self, &[Input { path: path.as_ref(), bytes: None }]).map(|mut all| all.remove(0))
+        self.load_one(scene, Input { path: path.as_ref(), bytes: None })
     }
 
     /// Adds several files, each under a top-level node of its own, or none of them. What they have in common is loaded
@@ -85,7 +85,7 @@ impl Options {
     /// If any of them cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_all(&self, scene: &mut Scene, paths: &[impl AsRef<Path>]) -> Result<Vec<Imported>, Error> {
         let inputs: Vec<_> = paths.iter().map(|path| Input { path: path.as_ref(), bytes: None }).collect();
-        importer::import(scene, self, &inputs)
+        importer::import(scene, self, &inputs, formats::reader)
     }
 
     /// Adds a file that is already in memory. `path` is not opened: its extension gives the format, its folder is
@@ -95,6 +95,10 @@ impl Options {
     ///
     /// If a file cannot be read, is damaged, or is past a limit. The scene is then as it was.
     pub fn load_bytes(&self, scene: &mut Scene, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Imported, Error> {
-        importer::import(scene, self, &[Input { path: path.as_ref(), bytes: Some(bytes) }]).map(|mut all| all.remove(0))
+        self.load_one(scene, Input { path: path.as_ref(), bytes: Some(bytes) })
+    }
+
+    fn load_one(&self, scene: &mut Scene, input: Input<'_>) -> Result<Imported, Error> {
+        Ok(importer::import(scene, self, &[input], formats::reader)?.remove(0))
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::Mat4;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Animation, Content, Edges, MaterialId, Node, NodeId, Scene, Skin, Track, Transform, View};
 
 use crate::error::Result;

@@ -1,24 +1,14 @@
 //! The textures of one import. An image file is decoded once, however many materials and files name it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use scumble_scene::{Texture, TextureId};
+use scumble_scene::TextureId;
 
 use crate::error::{Result, Within};
 use crate::importer::Importer;
 use crate::{files, images};
-
-/// Image files, by canonical path.
-#[derive(Default)]
-pub(crate) struct ImageFiles {
-    /// Those that have been added to the scene, or have had their warning.
-    pub added: HashMap<PathBuf, Option<TextureId>>,
-    decoded: HashMap<PathBuf, Result<Texture>>,
-    /// The textures that were read for the sake of others, and may not be needed themselves.
-    pub ingredients: Vec<TextureId>,
-}
 
 impl Importer<'_> {
     /// Decodes in parallel the images that [`texture`](Self::texture) is about to be asked for.

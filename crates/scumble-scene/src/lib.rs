@@ -1,6 +1,6 @@
 //! What exists in a Scumble picture: nodes, geometry, materials, cameras, lights and animation, as plain data.
 //!
-//! Nothing here touches a GPU. A [`Scene`] is the source of truth, and any number of renderers mirror it.
+//! Nothing here touches a GPU. A [`Scene`] is the source of truth, and any number of renderers keep a copy of it.
 //!
 //! ```
 //! use scumble_scene::{Color, Material, Mesh, Node, Scene, View};
@@ -41,6 +41,7 @@ mod material;
 mod mesh;
 mod node;
 mod orbit;
+mod order;
 mod scene;
 mod sdf;
 mod section;
@@ -48,6 +49,7 @@ mod shadow;
 mod shapes;
 mod skin;
 mod style;
+mod sunlight;
 mod texture;
 mod transform;
 mod vector;
@@ -68,12 +70,13 @@ pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use highlight::Highlight;
 pub use history::{Edit, History};
 pub use light::{Light, LightKind};
-pub use list::{BatchBreak, DrawCall, DrawPlan, PickCandidate, PickTable};
+pub use list::{PickCandidate, PickTable};
 pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
 pub use material::{AlphaMode, DepthBias, Material, MaterialShader, TextureSlot};
 pub use mesh::{Lod, Mesh, MorphTarget, Topology};
 pub use node::{Content, Instance, Node, Part, Payload, Properties};
 pub use orbit::Orbit;
+pub use order::{BatchBreak, DrawCall, DrawPlan};
 pub use scene::{Scene, StepPose};
 pub use scumble_draw::{Flags, SortPoint};
 pub use sdf::{Effect, Effects, Profile, Sdf, SdfShape, SelectionOutline, WhenHidden};
@@ -89,22 +92,5 @@ pub use vector::{
 };
 pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
 
-/// What the `scumble` renderer needs to mirror a scene. Not part of the stable interface.
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::camera::Frame;
-    pub use crate::environment::{Panorama, PanoramaImage};
-    pub use crate::handle::{Arena, Stored};
-    pub use crate::list::{
-        Batch, Blend, DrawState, Geometry, Item, Ordered, Orderer, Phase, RenderList, SlotEntry, TextureBinding,
-        TextureSet, Traits,
-    };
-    pub use crate::list::{ClipLink, FlatList, Sheet};
-    pub use crate::marks::{Brood, MarkRole, MarkSource, Marks, Segment};
-    pub use crate::material::Lobes;
-    pub use crate::mesh::MeshRecord;
-    pub use crate::scene::{CHUNK, Deformation, Look, Posed, Revision};
-    pub use crate::scene::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
-    pub use crate::sdf::{Fold, Leaf, Op, Overlay, Primitive, ShapeDraw, ShapePart};
-    pub use crate::vector::{Lettering, Rect, Stance};
-}
+pub mod internal;

@@ -21,8 +21,7 @@ pub enum Topology {
 
 impl Topology {
     /// The number of indices in one primitive.
-    #[doc(hidden)]
-    pub fn corners(self) -> u32 {
+    pub(crate) fn corners(self) -> u32 {
         match self {
             Self::Triangles => 3,
             Self::Lines => 2,
@@ -193,8 +192,7 @@ impl Mesh {
     }
 
     /// The indices of each level of detail, starting with the mesh's own.
-    #[doc(hidden)]
-    pub fn levels(&self) -> impl Iterator<Item = &[u32]> {
+    pub(crate) fn levels(&self) -> impl Iterator<Item = &[u32]> {
         std::iter::once(&self.indices[..]).chain(self.lods.iter().map(|lod| &lod.indices[..]))
     }
 

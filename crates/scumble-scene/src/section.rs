@@ -3,9 +3,11 @@
 use glam::DVec3;
 
 use crate::color::Color;
-use crate::view::View;
 
-/// A plane that removes everything on one side of it from a [`View`], with its picks and shadows.
+/// [`View::MAX_SECTIONS`](crate::View::MAX_SECTIONS).
+pub(crate) const MAX_SECTIONS: usize = 6;
+
+/// A plane that removes everything on one side of it from a [`View`](crate::View), with its picks and shadows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Section {
@@ -38,8 +40,8 @@ impl Section {
     }
 
     pub(crate) fn validate_all(sections: &[Self]) -> Result<(), String> {
-        if sections.len() > View::MAX_SECTIONS {
-            return Err(format!("it has {} sections, and can have at most {}", sections.len(), View::MAX_SECTIONS));
+        if sections.len() > MAX_SECTIONS {
+            return Err(format!("it has {} sections, and can have at most {}", sections.len(), MAX_SECTIONS));
         }
         let valid = |section: &Self| {
             section.point.as_vec3().is_finite()

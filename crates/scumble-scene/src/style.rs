@@ -49,3 +49,8 @@ impl From<f32> for Size {
         Self::World(units)
     }
 }
+
+/// Whether a number is finite and not negative.
+pub(crate) fn is_length(value: f32) -> bool {
+    value.is_finite() && value >= 0.0
+}

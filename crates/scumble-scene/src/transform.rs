@@ -178,3 +178,21 @@ pub(crate) fn rotation_towards(forward: DVec3, up: DVec3) -> DQuat {
     let right = right.normalize_or(DVec3::Z);
     DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back))
 }
+
+impl Handedness {
+    /// The handedness of a child's world transform, from its parent's and its own.
+    #[inline]
+    pub(crate) fn then(self, child: Self) -> Self {
+        match (self, child) {
+            (Self::NonFinite, _) | (_, Self::NonFinite) => Self::NonFinite,
+            _ if self == child => Self::Right,
+            _ => Self::Mirrored,
+        }
+    }
+}
+
+/// Whether the matrix squashes everything onto a line or a point.
+pub(crate) fn collapses(matrix: &glam::DMat3) -> bool {
+    let glam::DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
+    [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
+}

@@ -1,113 +1,173 @@
-//! The passes of a frame, from top to bottom.
+//! The passes of a frame from top to bottom, and the list of drawables. This is the only file that names them all.
 
-use scumble_scene::internal::Overlay;
+use scumble_scene::internal::{Overlay, Phase};
+use scumble_scene::{Diagnostic, Msaa, ToneMapping, View};
 use wgpu::CompareFunction;
 
-use crate::canvas::Canvas;
-use crate::context::Context;
-use crate::draws::{Draws, Kind, Purpose, Queue, SurfacePass};
-use crate::environment::Skybox;
+use crate::drawables::{caps, grid, lines_points, mesh, sdf, vector};
+use crate::draws::{Drawable, Role, SurfacePass, Surfaces};
 use crate::error::Result;
-use crate::gpu::{Recorder, Ticket};
-use crate::selection::Outlines;
+use crate::gpu::{Inputs, Recorder, Ticket};
+use crate::passes::environment::{Environments, skybox};
+use crate::passes::glass::Glass;
+use crate::passes::shadows::{self, Casters};
+use crate::passes::transparency::{Blending, Demand, Layer};
+use crate::passes::{depth, diagnostics, light_clusters, outline, output, ssao};
+use crate::shading::{self, lights};
+use crate::state::Uploaded;
 use crate::target::{Target, UserPass};
-use crate::transparency::{Blending, Delivery, Demand, Role, Stage};
-use crate::visibility::{Filter, Visibility};
-use crate::{clusters, diagnostics, occlusion, output, sdf, shadows};
+use crate::view::{self, FrameTargets, GpuView, Lighting};
 
-/// The kinds of drawable other than meshes.
-pub(crate) const KINDS: &[Kind] = &[sdf::KIND, crate::flat::KIND, crate::marks::KIND, crate::grid::KIND];
+/// One of each kind of drawable, for a new scene.
+pub(crate) fn drawables() -> Vec<Box<dyn Drawable>> {
+    vec![
+        Box::new(mesh::Meshes),
+        Box::new(caps::Caps),
+        Box::new(sdf::Shapes::default()),
+        Box::new(vector::Sheets::default()),
+        Box::new(lines_points::LinesAndPoints::default()),
+        Box::new(grid::Grids),
+    ]
+}
 
-/// Draws a view whose scene and queues are up to date on the GPU. With exact transparency it makes room for `layers`
-/// fragments to a pixel, and returns the question whether that was enough.
+/// Draws a view. With exact transparency it makes room for `layers` fragments to a pixel, and returns the question
+/// whether that was enough.
 pub(crate) fn draw(
     recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
-    [opaque, blended]: [&Queue; 2],
+    uploaded: Uploaded<'_>,
+    environments: &mut Environments,
     mut target: Target<'_>,
     layers: f32,
 ) -> Result<Option<Ticket<Demand>>> {
-    // A diagnostic view has passes of its own.
-    if let Some(diagnostic) = context.view.diagnostic {
-        return diagnostics::draw(recorder, context, [opaque, blended], &target, diagnostic).map(|()| None);
+    if let Some(diagnostic) = uploaded.view.settings.diagnostic {
+        return draw_diagnostic(recorder, uploaded, &target, diagnostic).map(|()| None);
     }
+    let Uploaded { scene, view, drawables, of_scene, of_view } = uploaded;
+    let (kept, orders) = (&of_view.kept, &mut of_scene.orders);
 
-    // Shadows, ambient occlusion, and the lights of each cluster.
-    let mut lit = context.copy_for(context.view, context.frame);
-    shadows::draw(recorder, &mut lit)?;
-    occlusion::find(recorder, &mut lit, opaque)?;
-    clusters::assign(recorder, &mut lit)?;
-    let context = &lit;
+    // Shadow maps, each a view of its own.
+    let casters = Casters { scene, drawables, kept, orders };
+    let mut lighting = shadows::draw(recorder, casters, view, &mut of_scene.shadows, &mut of_view.shadows)?;
 
-    let (view, region) = (context.view, context.whole_view());
-    let samples = view.msaa.samples();
-    let blending = Blending::new(recorder, context, layers)?;
-    let surfaces = SurfacePass {
-        purpose: Purpose::Color,
-        identify: &[],
-        formats: &[UserPass::COLOR_FORMAT],
-        samples,
-        blends: true,
-        hardware_only: false,
-        annotations: true,
-        bindings: None,
-        delivery: Delivery::default(),
-    };
-    let layered = SurfacePass { bindings: blending.bindings.as_ref(), delivery: blending.delivery, ..surfaces };
+    // The order of this view's items.
+    let queues = &of_view.queues.both(recorder, scene, view, orders)?;
+    let surfaces = &Surfaces { scene, view, drawables, kept, queues };
+    surfaces.count(recorder);
 
-    // Find what is selected, in an id pass.
-    let outlines = Outlines::prepare(recorder, context, [opaque, blended])?;
+    // The environment, the lights, ambient occlusion, and the lights of each cluster.
+    lighting.add(light(recorder, surfaces, environments)?);
+    let mut sky = skybox::prepare(recorder, environments, view, &lighting)?;
 
-    // Cull and compact.
-    let opaque = Draws::prepare(recorder, context, opaque, region, &surfaces)?;
-    let blended = Draws::prepare(recorder, context, blended, region, &layered)?;
-    [&opaque, &blended].iter().for_each(|draws| draws.count(&mut recorder.gpu.stats));
+    // What is selected, from an id pass.
+    let outlines = outline::prepare(recorder, surfaces, &mut of_scene.ids, &mut of_view.selections)?;
 
-    // Rasterise and shade the small opaque instances.
-    let small = Visibility::rasterise(recorder, context, opaque.culled.as_ref(), samples, &Filter::EVERYTHING)?;
-    let small = small.map(|small| small.shade(recorder, context, &surfaces)).transpose()?;
+    // Where blended surfaces and glass go. Each drawable then culls, runs its compute passes, and lists its draws.
+    let mut pass = SurfacePass::color(view, lighting);
+    let blending = Blending::new(recorder, surfaces, &mut of_scene.ranks, layers, &mut pass)?;
+    let has_glass = scene.list.states.iter().any(|state| Role::of(state) == Role::Glass);
+    let glass = has_glass.then(|| Glass::new(recorder, view, &blending, &mut pass)).transpose()?;
+    let draws = &surfaces.prepare(recorder, &pass)?;
 
     // The sky, then for each render layer: opaque surfaces, the host's draws, then glass and blended surfaces.
-    let mut sky = Skybox::prepare(recorder, context)?;
-    let user = UserPass::of(context.posed.scene, view)?;
+    let user = UserPass::of(scene.posed.scene, view.settings)?;
     let user_layers = target.user_passes.iter().map(|(render_layer, _)| *render_layer);
-    let runs = context.depth_runs(opaque.render_layers().chain(blended.render_layers()).chain(user_layers));
-    let mut canvas = Canvas::new(recorder, context, runs.len() > 1 || blending.interrupts() || target.depth.is_some());
+    let runs = view.depth_runs(draws.render_layers().chain(user_layers));
+    let keeps_depth = runs.len() > 1 || has_glass || blending.interrupts() || target.depth.is_some();
+    let targets = &mut FrameTargets::new(recorder, view.size(), view.samples(), keeps_depth);
     let mut host_depth_test = CompareFunction::Always;
     for render_layers in &runs {
-        canvas.clear_depth();
-        sky.take().inspect(|sky| sky.draw(recorder, context, &mut canvas));
+        targets.clear_depth();
+        if let Some(sky) = sky.take() {
+            sky.draw_fullscreen(targets.pass(recorder));
+        }
         for &render_layer in render_layers {
-            let pass = canvas.pass(recorder, context);
-            small.iter().for_each(|small| small.record(pass, render_layer));
-            opaque.record(pass, context, render_layer);
+            let pass = targets.pass(recorder);
+            draws.record_phase(pass, render_layer, Phase::Opaque);
             for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
                 draw(pass, &user);
-                context.set_viewport(pass, region);
+                view.whole().restrict(pass, view.size());
             }
-            blending.draw(&mut Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer })?;
+            let layer = &mut Layer { recorder, view, targets, draws, render_layer };
+            match &glass {
+                Some(glass) => glass.draw(layer, &blending)?,
+                None => blending.draw(layer, blending.uniform)?,
+            }
         }
         // What shows where it is hidden, while the depth that hides it lasts.
         for &render_layer in render_layers {
-            let mut stage = Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer };
-            stage.draw(Role::Overlay(Overlay::WhereHidden));
+            Layer { recorder, view, targets, draws, render_layer }.draw(Role::Overlay(Overlay::WhereHidden));
         }
         if let Some(host) = target.depth {
-            canvas.close();
-            output::write_depth(recorder, view, &canvas.depth, host, host_depth_test)?;
-            host_depth_test = UserPass::DEPTH_COMPARE;
+            targets.close();
+            output::write_depth(recorder, view.settings, &targets.depth, host, host_depth_test)?;
+            host_depth_test = view::DEPTH_COMPARE;
         }
     }
 
     // What ignores depth.
-    for render_layer in blended.render_layers() {
-        let mut stage = Stage { recorder, context, canvas: &mut canvas, draws: &blended, render_layer };
-        stage.draw(Role::Overlay(Overlay::OnTop));
+    for render_layer in draws.render_layers() {
+        Layer { recorder, view, targets, draws, render_layer }.draw(Role::Overlay(Overlay::OnTop));
     }
-    outlines.iter().for_each(|outlines| outlines.record(canvas.pass(recorder, context)));
-    canvas.close();
+    if let Some(outlines) = outlines {
+        outlines.draw_fullscreen(targets.pass(recorder));
+    }
+    targets.close();
 
     // Resolve and encode.
-    output::write_color(recorder, context, &canvas.color, &target)?;
+    output::write_color(recorder, scene.list, view.settings, &targets.color, &target)?;
     Ok(blending.demand(recorder))
+}
+
+/// Uploads all that lights a view but its shadows, and returns the inputs with which shaders read it.
+fn light(recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>, environments: &mut Environments) -> Result<Inputs> {
+    let (posed, view) = (&surfaces.scene.posed, surfaces.view);
+    let (settings, mut budget) = (view.settings, shadows::Budget::default());
+    let surroundings = environments.upload(recorder, posed.scene, settings)?;
+    let (lights, light_count) = lights::upload(recorder, posed, settings, &view.frame, |light| budget.admit(light))?;
+    let exposed = |scale: f32| (scale * settings.exposure.exp2()).min(f32::MAX);
+    let uniform = Lighting {
+        panorama_from_world: view::padded(surroundings.panorama_from_world),
+        environment_scale: exposed(surroundings.scale),
+        light_scale: exposed(settings.light_scale),
+        roughest_level: surroundings.roughest_level,
+        tone_mapper: shading::tone_mapper(settings.tone_mapping),
+        light_count,
+        exposure: exposed(1.0),
+        padding: [0; 2],
+    };
+    view.write_lighting(recorder, uniform)?;
+
+    let mut inputs = surroundings.inputs.bind("lights", &lights);
+    if let Some(occlusion) = settings.ambient_occlusion.filter(|_| surroundings.shine) {
+        inputs.add(ssao::find(recorder, surfaces, occlusion)?);
+    }
+    inputs.add(light_clusters::assign(recorder, posed, view)?);
+    Ok(inputs)
+}
+
+/// A diagnostic view colours the id pass's result, in place of the passes above.
+fn draw_diagnostic(
+    recorder: &mut Recorder<'_>,
+    Uploaded { scene, view, drawables, of_scene, of_view }: Uploaded<'_>,
+    target: &Target<'_>,
+    diagnostic: Diagnostic,
+) -> Result<()> {
+    let queues = &of_view.queues.both(recorder, scene, view, &mut of_scene.orders)?;
+    let plain: View = view.settings.clone().msaa(Msaa::Off).tone_mapping(ToneMapping::None);
+    let view = &GpuView::upload(recorder, "view", &plain, view.frame)?;
+    let surfaces = &Surfaces { scene, view, drawables, kept: &of_view.kept, queues };
+    surfaces.count(recorder);
+    let outlines = outline::prepare(recorder, surfaces, &mut of_scene.ids, &mut of_view.selections)?;
+
+    let mut targets = FrameTargets::new(recorder, view.size(), 1, false);
+    let colors = diagnostics::prepare(recorder, surfaces, &mut of_scene.ids, &targets.depth, diagnostic)?;
+    for draw in [Some(colors), outlines].into_iter().flatten() {
+        draw.draw_fullscreen(targets.pass(recorder));
+    }
+    targets.close();
+    if let Some(host) = target.depth {
+        depth::draw(recorder, "depth", surfaces, &targets.depth, |_| true)?;
+        output::write_depth(recorder, &plain, &targets.depth, host, CompareFunction::Always)?;
+    }
+    output::write_color(recorder, scene.list, &plain, &targets.color, target)
 }

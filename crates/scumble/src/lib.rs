@@ -16,46 +16,30 @@
 //! # Ok::<(), scumble::Error>(())
 //! ```
 
-mod canvas;
-mod clusters;
-mod context;
-mod custom;
-mod depth;
-mod diagnostics;
+mod drawables;
 mod draws;
-mod environment;
 mod error;
-#[doc(hidden)]
-pub mod escape;
-mod flat;
+mod escape;
 mod frame;
-mod glass;
 mod gpu;
-mod grid;
+mod gpu_scene;
 mod headless;
-mod marks;
-mod mesh;
-mod mirror;
-mod occlusion;
-mod output;
-mod pick;
+mod passes;
+mod query;
 mod renderer;
-mod sdf;
-mod sections;
-mod selection;
 mod settings;
+mod shader;
 mod shading;
-mod shadows;
+mod state;
 mod stats;
 mod target;
-mod transparency;
-mod visibility;
+mod view;
+mod warmer;
 
-pub use custom::check_shader;
 pub use error::{Error, Result, Warning};
 pub use gpu::Ticket;
 pub use headless::{FrameFiles, FrameWriter, Headless, Image, LinearImage};
-pub use pick::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected};
+pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected};
 pub use renderer::Renderer;
 pub use scumble_draw as draw;
 pub use scumble_import as import;
@@ -63,6 +47,16 @@ pub use scumble_import as import;
 pub use scumble_scene::Error as SceneError;
 pub use scumble_scene::*;
 pub use settings::{DrawPath, RasterPath, Settings};
+pub use shading::custom::check_shader;
 pub use stats::{FrameStats, GpuStats, PassTime};
 pub use target::{Compositing, Target, UserPass};
+pub use warmer::Warmer;
 pub use wgpu;
+
+/// What Scumble's other crates need of this one and of the scene. None of it is part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use scumble_scene::internal::*;
+
+    pub use crate::escape::{Escaped, write_json};
+}

@@ -1,58 +1,31 @@
 //! The renderer that a host embeds.
 
-use std::sync::Weak;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Scene, StepPose, TextureId, View};
 
-use crate::context::Context;
-use crate::draws::{Queue, Queues};
-use crate::environment::Environments;
-use crate::error::{Error, Result, Warning};
-use crate::gpu::{Copies, Gpu, Recorder, Ticket};
-use crate::mirror::{HostTextures, Mirror};
+use crate::error::{Error, Result};
+use crate::frame;
+use crate::gpu::{self, Copies, Gpu, Pipelines, Recorder, Recording, Ticket};
+use crate::gpu_scene::HostTextures;
+use crate::passes::environment::Environments;
+use crate::passes::transparency::Demand;
 use crate::settings::Settings;
-use crate::stats::FrameStats;
+use crate::state::{Request, SceneState, Uploaded};
+use crate::stats::{FrameStats, GpuStats};
 use crate::target::Target;
-use crate::transparency::Demand;
-use crate::{frame, shading};
 
-/// What a renderer keeps of one scene.
-#[derive(Default)]
-struct Resident {
-    /// Dead once the scene is dropped.
-    alive: Weak<()>,
-    mirror: Mirror,
-    queues: Queues,
-    /// The warnings that hold for the scene's structure as last seen.
-    reported: (Option<u64>, FxHashSet<Warning>),
-}
+/// A frame is taken to have ended after this many pictures, even if no view has come twice.
+const MAX_PICTURES_IN_FRAME: u32 = 64;
 
-impl Resident {
-    fn new_warnings(&mut self, scene: &Scene) -> Vec<Warning> {
-        let list = scene.render_list();
-        let shadows = crate::shadows::Budget::exceeded_by(scene).map(|limit| Warning::TooManyShadows { limit });
-        // These two can arise with no change of structure.
-        let passing = [shadows, self.mirror.textures.warning.clone()];
-        if self.reported.0 == Some(list.structure) && passing.iter().flatten().all(|it| self.reported.1.contains(it)) {
-            return Vec::new();
-        }
-        let left_out = list.non_finite.iter().map(|&(node, instance)| Warning::NonFiniteTransform {
-            node,
-            name: scene.name(node).ok().flatten().map(str::to_owned),
-            instance,
-        });
-        let limit = shading::MAX_LIGHTS;
-        let all: Vec<Warning> = left_out
-            .chain(passing.into_iter().flatten())
-            .chain((list.lights.len() > limit).then_some(Warning::TooManyLights { limit }))
-            .collect();
-        let (_, old) = std::mem::replace(&mut self.reported, (Some(list.structure), all.iter().cloned().collect()));
-        all.into_iter()
-            .filter(|warning| !old.contains(warning))
-            .inspect(|warning| tracing::warn!("{warning}"))
-            .collect()
-    }
+/// What a renderer has in common with its warmers.
+#[derive(Clone)]
+pub(crate) struct Shared {
+    pub(crate) device: wgpu::Device,
+    queue: wgpu::Queue,
+    settings: Settings,
+    pipelines: Pipelines,
+    host_textures: HostTextures,
 }
 
 /// Draws scenes with the host's device, into the host's encoder and textures.
@@ -72,11 +45,14 @@ impl Resident {
 /// ```
 pub struct Renderer {
     gpu: Gpu,
-    scenes: FxHashMap<u64, Resident>,
+    queue: wgpu::Queue,
+    scenes: FxHashMap<u64, SceneState>,
     host_textures: HostTextures,
     environments: Environments,
     /// For the views with exact transparency that the GPU has not finished.
     demands: Vec<Ticket<Demand>>,
+    pictures_in_frame: u32,
+    pipelines_built: usize,
 }
 
 impl Renderer {
@@ -89,13 +65,54 @@ impl Renderer {
 
     /// A renderer with these settings.
     pub fn with_settings(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Self {
+        let (device, queue) = (device.clone(), queue.clone());
+        Self::from_shared(Shared {
+            device,
+            queue,
+            settings,
+            pipelines: Default::default(),
+            host_textures: Default::default(),
+        })
+    }
+
+    fn from_shared(Shared { device, queue, settings, pipelines, host_textures }: Shared) -> Self {
         Self {
-            gpu: Gpu::new(device, queue, settings),
+            gpu: Gpu::new(&device, &queue, settings, pipelines),
+            queue,
             scenes: FxHashMap::default(),
-            host_textures: HostTextures::default(),
+            host_textures,
             environments: Environments::default(),
             demands: Vec::new(),
+            pictures_in_frame: 0,
+            pipelines_built: 0,
         }
+    }
+
+    pub(crate) fn for_warming(shared: Shared) -> Self {
+        let mut renderer = Self::from_shared(Shared { settings: shared.settings.clone().profile(false), ..shared });
+        renderer.gpu.is_warming = true;
+        renderer
+    }
+
+    pub(crate) fn shared(&self) -> Shared {
+        Shared {
+            device: self.gpu.device.clone(),
+            queue: self.queue.clone(),
+            settings: self.gpu.settings.clone(),
+            pipelines: self.gpu.pipelines.clone(),
+            host_textures: self.host_textures.clone(),
+        }
+    }
+
+    /// In all of its recordings.
+    pub(crate) fn pipelines_built(&self) -> usize {
+        self.pipelines_built
+    }
+
+    /// Has pipelines built through a cache of the driver's, which the host can save and load again so that later runs start
+    /// faster. Making one takes [`wgpu::Features::PIPELINE_CACHE`], which [`Settings::device_descriptor`] asks for.
+    pub fn set_pipeline_cache(&mut self, cache: Option<&wgpu::PipelineCache>) {
+        self.gpu.pipelines.set_driver_cache(cache.cloned());
     }
 
     /// The settings that the renderer was made with.
@@ -105,7 +122,7 @@ impl Renderer {
 
     /// With [`Settings::profile`], the figures of the latest view that the GPU had finished when the device was last
     /// polled. A host that draws only now and then gets those of its last picture here.
-    pub fn gpu_stats(&self) -> Option<crate::GpuStats> {
+    pub fn gpu_stats(&self) -> Option<GpuStats> {
         self.gpu.profiler.latest()
     }
 
@@ -152,16 +169,18 @@ impl Renderer {
         if view.size.contains(&0) {
             return Ok((FrameStats::default(), None));
         }
-        let demand = self.record(encoder, scene, view, StepPose::Interpolated, |recorder, context, queues| {
-            recorder.gpu.profiler.is_view = true;
-            frame::draw(recorder, context, queues, target, layers)
+        let request = Request { scene, view, pose: StepPose::Interpolated, recording: Recording::Picture };
+        let (demand, stats) = self.record(encoder, request, |recorder, uploaded, environments| {
+            frame::draw(recorder, uploaded, environments, target, layers)
         })?;
         let list = scene.render_list();
+        let state = self.scenes.get_mut(&scene.identity()).filter(|_| !self.gpu.is_warming);
         let stats = FrameStats {
             items: list.opaque.len() + list.blended.len(),
-            warnings: self.scenes.get_mut(&scene.identity()).map(|own| own.new_warnings(scene)).unwrap_or_default(),
+            pipelines: self.gpu.pipelines.count(),
+            warnings: state.map(|state| state.new_warnings(scene)).unwrap_or_default(),
             gpu: self.gpu.profiler.latest(),
-            ..self.gpu.stats.clone()
+            ..stats
         };
         Ok((stats, demand))
     }
@@ -181,45 +200,57 @@ impl Renderer {
     /// Frees the GPU's copy of a scene that will not be drawn for a while.
     pub fn forget(&mut self, scene: &Scene) {
         self.scenes.remove(&scene.identity());
+        self.gpu.release_bindings();
     }
 
-    /// Brings a scene and a view's queues up to date on the GPU, and has `passes` draw them.
+    /// Brings a scene and a view up to date on the GPU, and has `passes` draw them.
     pub(crate) fn record<T>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        view: &View,
-        pose: StepPose,
-        passes: impl FnOnce(&mut Recorder<'_>, &Context<'_>, [&Queue; 2]) -> Result<T>,
-    ) -> Result<T> {
-        self.check_size(view)?;
-        let frame = view.frame(scene)?;
-        self.scenes.retain(|_, resident| resident.alive.strong_count() > 0);
-        if self.gpu.take_lost_uploads() {
-            self.scenes.values_mut().for_each(|resident| (resident.mirror, resident.queues) = Default::default());
-            self.environments = Environments::default();
+        request: Request<'_>,
+        passes: impl FnOnce(&mut Recorder<'_>, Uploaded<'_>, &mut Environments) -> Result<T>,
+    ) -> Result<(T, FrameStats)> {
+        self.check_size(request.view)?;
+        let frame = request.view.frame(request.scene)?;
+        self.tidy_up();
+        let fresh = || SceneState::new(request.scene, frame::drawables());
+        let state = self.scenes.entry(request.scene.identity()).or_insert_with(fresh);
+        let before = self.gpu.clock.frames;
+        let recorded = self.gpu.record(encoder, request.recording, |recorder| {
+            let passes = |recorder: &mut Recorder<'_>, uploaded: Uploaded<'_>| {
+                passes(recorder, uploaded, &mut self.environments)
+            };
+            state.upload(recorder, request, frame, &self.host_textures, passes)
+        });
+        if self.gpu.clock.frames > before {
+            self.pictures_in_frame = 0;
         }
-        let fresh = || Resident { alive: scene.liveness(), ..Resident::default() };
-        let Resident { mirror, queues, .. } = self.scenes.entry(scene.identity()).or_insert_with(fresh);
-        let (list, posed) = (scene.render_list(), scene.posed(pose));
-        self.gpu.record(encoder, |recorder| {
-            mirror.update(recorder, &posed, &self.host_textures)?;
-            mirror.ranks.update(recorder, &posed, view)?;
-            mirror.selections.update(recorder, scene, view)?;
-            let shading::Shared { uniforms, lighting, panorama } =
-                shading::upload_view(recorder, &posed, view, &frame, &mut self.environments)?;
-            let context =
-                Context { posed, list, view, frame, mirror, uniforms, lighting, panorama, sheets: Default::default() };
-            let queues = queues.update(recorder, &context)?;
-            let _span = tracing::debug_span!("record_passes").entered();
-            passes(recorder, &context, queues)
-        })
+        self.pictures_in_frame += u32::from(request.recording == Recording::Picture);
+        recorded.inspect(|(_, stats)| self.pipelines_built += stats.pipelines_built)
     }
 
-    /// Drops everything on the device, some of which may never have got its memory.
-    pub(crate) fn start_afresh(&mut self, queue: &wgpu::Queue) {
-        let fresh = Self::with_settings(&self.gpu.device, queue, self.gpu.settings.clone());
-        *self = Self { host_textures: std::mem::take(&mut self.host_textures), ..fresh };
+    /// Lets go of dead scenes, and of uploads that never reached the GPU.
+    fn tidy_up(&mut self) {
+        let scenes = self.scenes.len();
+        self.scenes.retain(|_, state| state.is_alive());
+        let any_died = self.scenes.len() < scenes;
+        if any_died {
+            self.gpu.release_bindings();
+        }
+        if any_died || self.pictures_in_frame >= MAX_PICTURES_IN_FRAME {
+            (self.gpu.clock.frames, self.pictures_in_frame) = (self.gpu.clock.frames + 1, 0);
+        }
+        if self.gpu.take_lost_uploads() {
+            for state in self.scenes.values_mut() {
+                state.forget_uploads(frame::drawables());
+            }
+            self.environments = Environments::default();
+        }
+    }
+
+    /// Drops everything on the device but its pipelines, as some of it may never have got its memory.
+    pub(crate) fn start_afresh(&mut self) {
+        *self = Self::from_shared(self.shared());
     }
 
     /// Starts the copies of one ticket.
@@ -229,7 +260,7 @@ impl Renderer {
 
     /// Fails if the device is too limited for any view, or cannot make a texture of this one's size.
     pub(crate) fn check_size(&self, view: &View) -> Result<()> {
-        crate::gpu::check_minimum(&self.gpu.limits)?;
+        gpu::check_minimum(&self.gpu.limits)?;
         let (side, limit) = (view.size[0].max(view.size[1]), self.gpu.limits.max_texture_dimension_2d);
         Error::check_limit("the view", side.into(), limit.into(), "pixels to a side")
     }

@@ -73,9 +73,10 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The optional features that have a faster path, or that profiling needs.
+    /// The optional features that have a faster path, or that profiling and the pipeline cache need.
     pub(crate) const USEFUL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
         .union(wgpu::Features::TIMESTAMP_QUERY)
+        .union(wgpu::Features::PIPELINE_CACHE)
         .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)
         .union(wgpu::Features::SHADER_INT64)
         .union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);

@@ -21,6 +21,8 @@ pub struct FrameStats {
     pub uploaded_bytes: u64,
     /// The pipelines that this frame was the first to need.
     pub pipelines_built: usize,
+    /// All that the renderer holds. Those of a material's own shader are freed once no material has it.
+    pub pipelines: usize,
     /// Whether exact transparency ran out of room, in the views that the GPU has finished since the last one was
     /// recorded. From [`Headless`](crate::Headless), which draws again with more room, it is about this very picture.
     pub fragments_overflowed: bool,

@@ -1,9 +1,11 @@
 //! Where a view is drawn, and what the host adds to it.
 
+use scumble_scene::internal::methods::*;
+
 use glam::{DVec3, Mat4};
 
 use crate::error::{Error, Result};
-use crate::shading;
+use crate::{shading, view};
 
 /// How the picture meets what the target already holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -124,11 +126,11 @@ pub struct UserPass {
 
 impl UserPass {
     /// The format of the colour attachment.
-    pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+    pub const COLOR_FORMAT: wgpu::TextureFormat = view::COLOR_FORMAT;
     /// The format of the depth attachment.
-    pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+    pub const DEPTH_FORMAT: wgpu::TextureFormat = view::DEPTH_FORMAT;
     /// The depth test that lets the nearer surface win, and the later one at equal depth.
-    pub const DEPTH_COMPARE: wgpu::CompareFunction = wgpu::CompareFunction::GreaterEqual;
+    pub const DEPTH_COMPARE: wgpu::CompareFunction = view::DEPTH_COMPARE;
 
     /// The matrices that a view of this scene is drawn with, for uploads that must come before the pass.
     pub fn of(scene: &scumble_scene::Scene, view: &scumble_scene::View) -> Result<Self> {
@@ -140,7 +142,7 @@ impl UserPass {
     /// WGSL for a host's shader that declares `fn tone_map(light: vec3f) -> vec3f`, which fits light to the display as
     /// Scumble's own lit surfaces are. Its other names start with `tone_map_`.
     pub fn tone_map_wgsl(tone_mapping: scumble_scene::ToneMapping) -> String {
-        let (mappers, mapper) = ((shading::TONE_MAP.source)(0), shading::tone_mapper(tone_mapping));
+        let (mappers, mapper) = (include_str!("shading/tone_map.wesl"), shading::tone_mapper(tone_mapping));
         format!("{mappers}\nfn tone_map(light: vec3f) -> vec3f {{\n    return tone_map_with({mapper}u, light);\n}}\n")
     }
 

@@ -1,16 +1,16 @@
 //! The viewer's state, and the layout of its window.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, CentralPanel, Color32, Context, Panel, Rect, Ui};
-use scumble::{Renderer, Settings};
 use scumble_egui::egui_wgpu::RenderState;
 use scumble_egui::{Editor, Event, Shortcuts, Viewport};
 
 use super::document::Document;
 use super::files::{Files, Outcome};
 use super::inspector::Inspector;
+use super::pipelines::Pipelines;
 use super::statistics::Statistics;
 use super::tree::Tree;
 use super::{kinship, settings};
@@ -45,17 +45,17 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(context: &Context, gpu: RenderState, inputs: Inputs) -> Self {
+    /// Compiled pipelines are kept in the folder `cache`.
+    pub fn new(context: &Context, gpu: RenderState, inputs: Inputs, cache: Option<&Path>) -> Self {
         set_style(context);
-        let timed = Renderer::with_settings(&gpu.device, &gpu.queue, Settings::default().profile(true));
-        scumble_egui::with_renderer(&gpu, |renderer| *renderer = timed);
+        let pipelines = Pipelines::install(&gpu, cache);
         let mut viewport = Viewport::new();
         viewport.shortcuts = Shortcuts::Always;
         Self {
             gpu,
             document: Document::empty(&inputs),
             arguments: Some(inputs),
-            files: Files::new(context),
+            files: Files::new(context, pipelines),
             viewport,
             editor: Editor::new(),
             tree: Tree::default(),

@@ -9,6 +9,7 @@ use scumble::import::{self, Progress};
 use scumble::{Environment, Headless, Scene, View};
 
 use super::document::Document;
+use super::pipelines::Pipelines;
 use super::task::{Failure, Task};
 use super::watch::{self, Watch};
 use crate::inputs::Inputs;
@@ -36,6 +37,7 @@ pub struct Load {
 
 pub struct Files {
     context: Context,
+    pub pipelines: Pipelines,
     pub load: Option<Load>,
     /// The last load, if it failed, with the files that could mend it.
     failed: Option<(Inputs, BTreeSet<PathBuf>)>,
@@ -60,10 +62,10 @@ impl Load {
 }
 
 impl Files {
-    pub fn new(context: &Context) -> Self {
+    pub fn new(context: &Context, pipelines: Pipelines) -> Self {
         let (load, failed, sources, screenshots, tasks, error, outside, notice) = Default::default();
         let (context, watch) = (context.clone(), Watch::new(context));
-        Self { context, load, failed, sources, watch, screenshots, tasks, error, outside, notice }
+        Self { context, pipelines, load, failed, sources, watch, screenshots, tasks, error, outside, notice }
     }
 
     /// Loads these inputs, in place of any that are being loaded.
@@ -71,8 +73,12 @@ impl Files {
         self.cancel_loading();
         if !inputs.paths.is_empty() {
             let progress = Progress::new();
-            let (own_inputs, own_progress) = (inputs.clone(), progress.clone());
-            let task = Task::spawn(&self.context, move || Document::load(own_inputs, &own_progress));
+            let (own_inputs, own_progress, pipelines) = (inputs.clone(), progress.clone(), self.pipelines.clone());
+            let task = Task::spawn(&self.context, move || {
+                let document = Document::load(own_inputs, &own_progress)?;
+                pipelines.warm(&document.scene, &document.authored);
+                Ok(document)
+            });
             self.load = Some(Load { inputs, progress, task });
             self.update_watch();
         }

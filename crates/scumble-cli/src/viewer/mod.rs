@@ -7,6 +7,7 @@ mod help;
 mod inspector;
 mod kinship;
 mod outline;
+mod pipelines;
 mod settings;
 mod shadows;
 mod statistics;
@@ -35,7 +36,8 @@ pub fn run(inputs: Inputs) -> Result {
     };
     let start = |context: &eframe::CreationContext<'_>| {
         let gpu = context.wgpu_render_state.clone().ok_or("eframe has no wgpu device")?;
-        Ok(Box::new(App::new(&context.egui_ctx, gpu, inputs)) as Box<dyn eframe::App>)
+        let cache = dirs::cache_dir().map(|folder| folder.join("scumble"));
+        Ok(Box::new(App::new(&context.egui_ctx, gpu, inputs, cache.as_deref())) as Box<dyn eframe::App>)
     };
     eframe::run_native("Scumble", options, Box::new(start)).map_err(|error| {
         let cause = match &error {
@@ -60,5 +62,9 @@ fn no_display() -> String {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.show(ui);
+    }
+
+    fn on_exit(&mut self) {
+        self.files.pipelines.save();
     }
 }

@@ -1,5 +1,6 @@
 //! One switch for all shadows, which can put back what the files said.
 
+use scumble::internal::methods::*;
 use scumble::{Content, Environment, Light, Node, NodeId, Scene, Shadow, View};
 
 use crate::Result;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 use scumble::Diagnostic;
-use scumble::escape::Escaped;
+use scumble::internal::Escaped;
 
 use super::app::App;
 use super::outline;

@@ -8,6 +8,7 @@ use clap::Parser;
 use eframe::egui::{self, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use scumble::internal::methods::*;
 use scumble::{Color, Diagnostic, Node, NodeId, Scene};
 use scumble_egui::egui_wgpu::RenderState;
 use serde_json::{Value, json};
@@ -52,7 +53,7 @@ impl Session {
         let instance = pollster::block_on(options.wgpu_setup.new_instance());
         let gpu = pollster::block_on(RenderState::create(&options, &instance, None, Default::default())).unwrap();
         let show = move |ui: &mut egui::Ui, app: &mut Option<App>| {
-            app.get_or_insert_with(|| App::new(ui, gpu.clone(), Clone::clone(&inputs))).show(ui);
+            app.get_or_insert_with(|| App::new(ui, gpu.clone(), Clone::clone(&inputs), None)).show(ui);
         };
         let harness = Harness::builder().with_size([760.0, 560.0]).build_ui_state(show, None);
         let mut session = Self { harness, folder };
@@ -341,4 +342,11 @@ fn the_view_follows_an_animated_lens_and_another_clip_starts_from_rest() {
     );
     ["Clip", "Cut"].into_iter().for_each(|label| session.click(label));
     assert_eq!(session.app().viewport.view.camera.projection, scumble::Projection::perspective(1.0).aspect(3.0));
+}
+
+#[test]
+fn the_first_picture_of_a_file_builds_no_pipeline() {
+    let mut session = Session::new(&[("a.json", quads(&["one"]))]);
+    session.until(|app| app.viewport.stats().items > 0);
+    assert_eq!(session.app().viewport.stats().pipelines_built, 0);
 }

@@ -5,6 +5,7 @@ mod drafting;
 mod exported;
 mod inspect;
 mod labels;
+mod layers;
 mod lighting;
 mod limits;
 mod outputs;

@@ -50,8 +50,10 @@ fn the_window_shows_a_file_and_follows_its_changes() {
 
     let mut viewer = sandbox.command("view a.json --size 800x400");
     viewer.env("DISPLAY", format!(":{}", number.trim())).env("WINIT_X11_SCALE_FACTOR", "1");
+    viewer.env("XDG_CACHE_HOME", sandbox.path("cache"));
     let mut viewer = Running(viewer.env_remove("WAYLAND_DISPLAY").spawn().unwrap());
     wait_for(&sandbox, &mut viewer, [0xc0, 0x33, 0x66]);
+    assert_eq!(std::fs::read_dir(sandbox.path("cache/scumble")).expect("a cache of pipelines").count(), 1);
     // As an editor saves: by renaming a new file over the old one.
     sandbox.write_scene("new.json", quad("#20b080"));
     std::fs::rename(sandbox.path("new.json"), sandbox.path("a.json")).unwrap();

@@ -1,6 +1,7 @@
 //! Takes some of a mesh's primitives, with only the vertices that they use.
 
 use scumble_scene::Mesh;
+use scumble_scene::internal::methods::*;
 
 const UNUSED: u32 = u32::MAX;
 

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use glam::DVec3;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Aabb, AlphaMode, Material, MaterialId, Mesh, Node, Part, TextureSlot, Topology};
 
 use crate::error::Result;

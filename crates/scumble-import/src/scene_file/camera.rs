@@ -1,6 +1,7 @@
 //! The `camera` and `cameras` keys.
 
 use glam::{DMat3, DVec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Camera, Intrinsics, Projection, Scene, View};
 use serde::Deserialize;
 

@@ -2,6 +2,7 @@
 
 use glam::Quat;
 use scumble_scene::Environment;
+use scumble_scene::internal::methods::*;
 use serde::Deserialize;
 
 use super::Reader;

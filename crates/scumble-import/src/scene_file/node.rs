@@ -1,5 +1,6 @@
 //! The keys of a node, and the walk over the nested nodes.
 
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Payload};
 use serde::Deserialize;
 

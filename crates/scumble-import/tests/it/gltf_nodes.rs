@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{DVec3, Quat};
 use scumble_import::ErrorKind::{Cycle, Invalid, Limit, RequiredExtension};
 use scumble_import::Options;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Content, Light, Node, Projection, Scene};
 use serde_json::{Value, json};
 

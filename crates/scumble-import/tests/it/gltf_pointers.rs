@@ -1,5 +1,6 @@
 //! `KHR_animation_pointer` and `KHR_node_visibility`.
 
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Content, Light, LightKind, Material, Projection, Scene};
 use serde_json::{Value, json};
 

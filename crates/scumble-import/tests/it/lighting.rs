@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use scumble_import::ErrorKind;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{AlphaMode, Color, Material, Texels, TextureSlot};
 use serde_json::json;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use scumble_import::ErrorKind::Limit;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Content, Paint, PathShape};
 
 use crate::fixture::*;

@@ -60,8 +60,7 @@ impl Edges {
     }
 
     /// Says what a scene would refuse the settings for.
-    #[doc(hidden)]
-    pub fn validate(&self) -> Result<(), &'static str> {
+    pub(crate) fn validate(&self) -> Result<(), &'static str> {
         if !(0.0..=std::f32::consts::PI).contains(&self.angle) {
             Err("the angle of its edges must be from 0° to 180°")
         } else if !(self.color.is_finite() && (0.0..=f32::MAX).contains(&self.width.value())) {
@@ -85,8 +84,7 @@ impl Scene {
     }
 
     /// Draws the edges of each of these nodes alone. The settings must be valid.
-    #[doc(hidden)]
-    pub fn add_edges_to(&mut self, nodes: &[(NodeId, Edges)]) -> Result<()> {
+    pub(crate) fn add_edges_to(&mut self, nodes: &[(NodeId, Edges)]) -> Result<()> {
         let (mut meshes, mut materials) = (FxHashMap::default(), FxHashMap::default());
         for &(node, Edges { angle, color, width }) in nodes {
             let look = (color.to_array().map(f32::to_bits), width.value().to_bits(), std::mem::discriminant(&width));

@@ -1,13 +1,11 @@
 //! The light that comes from all around, and may be shown behind the scene.
 
-mod meter;
 mod studio;
 mod sun;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::Quat;
-pub(crate) use meter::Metering;
 pub(crate) use sun::{EVEN_SKY, STUDIO_SUN, Sun};
 
 use crate::color::Color;
@@ -140,14 +138,12 @@ impl Environment {
     }
 
     /// Its image.
-    #[doc(hidden)]
-    pub fn image(&self) -> &Panorama {
+    pub(crate) fn image(&self) -> &Panorama {
         &self.panorama
     }
 
     /// The image that lights surfaces.
-    #[doc(hidden)]
-    pub fn lighting_image(&self) -> &Panorama {
+    pub(crate) fn lighting_image(&self) -> &Panorama {
         if self.sunless { &self.panorama.0.sun().sky } else { &self.panorama }
     }
 
@@ -162,8 +158,7 @@ impl Environment {
     }
 
     /// Checks its numbers.
-    #[doc(hidden)]
-    pub fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let cause = if !(self.intensity.is_finite() && self.intensity >= 0.0) {
             "the intensity must be finite and not negative"
         } else if !self.rotation.length_squared().is_normal() {

@@ -3,10 +3,7 @@
 //! It is a function of the scene's structure alone, so no view, layer mask or culling changes an id. A second array,
 //! indexed by slot, takes a render item to its id and instance however the items were sorted.
 
-use super::traverse::{Visit, traverse};
 use crate::handle::NodeId;
-use crate::scene::Scene;
-use crate::transform::Handedness;
 
 /// A drawable node, with what it inherits that picks and labels need.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +33,7 @@ pub struct SlotEntry {
 impl SlotEntry {
     /// Stands for the instance of a node that has none.
     pub const NO_INSTANCE: u32 = u32::MAX;
-    const NOTHING: Self = Self { id: 0, instance: Self::NO_INSTANCE };
+    pub(crate) const NOTHING: Self = Self { id: 0, instance: Self::NO_INSTANCE };
 }
 
 /// The meaning of the ids in one frame: id `i + 1` is candidate `i`, and 0 is nothing.
@@ -58,40 +55,14 @@ impl SlotEntry {
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct PickTable {
-    candidates: Vec<PickCandidate>,
-    slots: Vec<SlotEntry>,
+    pub(crate) candidates: Vec<PickCandidate>,
+    pub(crate) slots: Vec<SlotEntry>,
 }
 
 impl PickTable {
-    /// An empty table, to [`rebuild`](Self::rebuild). [`Scene::pick_table`] gives one that the scene keeps up to date.
+    /// An empty table, to [`rebuild`](Self::rebuild). [`Scene::pick_table`](crate::Scene::pick_table) gives one that the scene keeps up to date.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Replaces the contents with the candidates of a scene, in the memory that the table already has.
-    pub fn rebuild(&mut self, scene: &Scene) {
-        let _span = tracing::debug_span!("build_pick_table").entered();
-        let slots = &scene.slots;
-        self.candidates.clear();
-        self.slots.clear();
-        self.slots.resize(slots.len(), SlotEntry::NOTHING);
-        traverse(scene, |&Visit { slot, traits, handedness, skinned, .. }| {
-            if (handedness == Handedness::NonFinite && !skinned) || !slots.contents[slot as usize].is_drawable() {
-                return;
-            }
-            self.candidates.push(PickCandidate {
-                node: slots.id(slot),
-                instance_label: traits.instance_label,
-                class_label: traits.class_label,
-                layers: traits.layers,
-                pickable: traits.pickable,
-            });
-            let id = self.candidates.len() as u32;
-            self.slots[slot as usize].id = id;
-            for (instance, slot) in slots.instances.get(slot).iter().flat_map(|instances| instances.iter()) {
-                self.slots[slot as usize] = SlotEntry { id, instance };
-            }
-        });
     }
 
     /// Every candidate, in the order of their ids.
@@ -112,8 +83,7 @@ impl PickTable {
     }
 
     /// An entry for each of the scene's slots.
-    #[doc(hidden)]
-    pub fn slots(&self) -> &[SlotEntry] {
+    pub(crate) fn slots(&self) -> &[SlotEntry] {
         &self.slots
     }
 }

@@ -1,28 +1,23 @@
 //! The render list: everything that a scene draws, in traversal order.
 //!
 //! It depends on the scene's structure alone, so it is built once for all views and survives any motion. Each view
-//! derives its own order from it with an [`Orderer`].
+//! derives its own order from it with an [`Orderer`](crate::order::Orderer).
 
-mod build;
+mod blend;
 mod candidates;
-mod draws;
 mod flat;
-mod order;
-mod plan;
+mod geometry;
 mod state;
-mod traverse;
+mod traits;
 
-pub(crate) use build::{Builder, Variant};
+pub use blend::Blend;
 pub use candidates::{PickCandidate, PickTable, SlotEntry};
-pub use draws::{BatchBreak, DrawCall};
 pub(crate) use flat::Step;
 pub use flat::{ClipLink, FlatList, Sheet};
-pub use order::{Batch, Ordered, Orderer};
-pub use plan::DrawPlan;
+pub use geometry::{Geometry, MarkRole, MarkSource, Marks, Overlay, ShapeDraw, ShapePart};
 pub(crate) use state::MaterialState;
-pub use state::{Blend, DrawState, Geometry, TextureBinding, TextureSet};
-pub use traverse::Traits;
-pub(crate) use traverse::Visit;
+pub use state::{DrawState, TextureBinding, TextureSet};
+pub use traits::Traits;
 
 use crate::handle::NodeId;
 

@@ -1,91 +1,9 @@
 //! Draw state: what two items must have in common to share a draw. Everything else about them is data.
 
+use super::{Blend, Geometry};
 use crate::handle::TextureId;
-use crate::material::{AlphaMode, Lobes, Material, MaterialShader, TextureSlot};
-use crate::sdf::{ShapeDraw, ShapePart};
+use crate::material::{Lobes, Material, MaterialShader, TextureSlot};
 use crate::texture::Sampler;
-
-/// The kind of thing that is drawn, as far as it decides the shader.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Geometry {
-    /// Indexed triangles.
-    Mesh {
-        /// Whether a skin or morph weights move the vertices.
-        deformed: bool,
-    },
-    /// Lines, points, sprites or particles, and meshes of lines or points.
-    Marks(crate::marks::Marks),
-    /// The ground grid.
-    Grid,
-    /// A signed-distance shape.
-    Sdf(ShapeDraw),
-    /// A painter group, or a path or text outside any.
-    Flat,
-}
-
-impl Geometry {
-    /// Whether an item's `mesh` is a mesh. If not, it is a number of the kind's own, which breaks no batch.
-    #[inline]
-    pub fn is_mesh(self) -> bool {
-        matches!(self, Self::Mesh { .. })
-    }
-
-    /// Whether it is drawn on the scene and is no part of it, and so has no labels and casts no shadows.
-    #[inline]
-    pub fn is_annotation(self) -> bool {
-        matches!(self, Self::Marks(marks) if marks.role == crate::marks::MarkRole::Edge)
-    }
-
-    /// How it is blended over the rest, if it ignores depth or shows where it is hidden.
-    #[inline]
-    pub fn overlay(self) -> Option<crate::sdf::Overlay> {
-        if let Self::Sdf(draw) = self { draw.overlay } else { None }
-    }
-
-    /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
-    #[inline]
-    pub(crate) fn exceeds_bounds(self) -> bool {
-        match self {
-            Self::Marks(_) | Self::Grid => true,
-            Self::Mesh { .. } => false,
-            Self::Sdf(draw) => draw.part == ShapePart::Effects { in_pixels: true },
-            Self::Flat => true,
-        }
-    }
-}
-
-/// How a surface meets what is already drawn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Blend {
-    /// It replaces it.
-    Opaque,
-    /// It replaces it, but for holes.
-    Masked,
-    /// It covers it in proportion to alpha.
-    Over,
-    /// It adds to it.
-    Add,
-    /// It replaces it with a refracted copy. It is drawn among the blended items, but writes depth.
-    Glass,
-}
-
-impl Blend {
-    /// What an alpha mode comes to under an opaque tint, and under a translucent one.
-    pub(crate) fn under_tints(alpha_mode: AlphaMode, translucent: bool) -> [Self; 2] {
-        match alpha_mode {
-            AlphaMode::Auto if !translucent => [Self::Opaque, Self::Over],
-            AlphaMode::Auto | AlphaMode::Blend => [Self::Over; 2],
-            AlphaMode::Opaque => [Self::Opaque; 2],
-            AlphaMode::Mask(_) => [Self::Masked; 2],
-            AlphaMode::Add => [Self::Add; 2],
-        }
-    }
-
-    /// Whether the surface belongs to the opaque phase.
-    pub fn is_opaque(self) -> bool {
-        matches!(self, Self::Opaque | Self::Masked)
-    }
-}
 
 /// One texture of a material, as it is bound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -152,7 +70,7 @@ pub(crate) struct MaterialState {
     /// Under an opaque tint, and under a translucent one.
     pub(crate) blend: [Blend; 2],
     pub(crate) double_sided: bool,
-    pub(super) depth_bias: (i32, u32),
+    pub(crate) depth_bias: (i32, u32),
     pub(crate) textures: TextureSet,
 }
 

@@ -126,8 +126,7 @@ impl Emitter {
     }
 
     /// The particles that can be alive at a time.
-    #[doc(hidden)]
-    pub fn broods(&self, time: f64) -> impl Iterator<Item = Brood> {
+    pub(crate) fn broods(&self, time: f64) -> impl Iterator<Item = Brood> {
         let (running, longest) = (time - self.start, f64::from(self.lifetime[1]));
         let first = (((running - longest) * self.rate).floor() + 1.0).max(0.0);
         let last = self.duration.map_or(f64::INFINITY, |duration| (duration * self.rate).ceil());
@@ -158,7 +157,7 @@ impl Emitter {
         Aabb::from_points(extremes)
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         let [shortest, longest] = self.lifetime;
         ensure(self.rate.is_finite() && self.rate >= 0.0, "its rate is negative or not finite")?;
         let times = self.start.is_finite() && self.bursts.iter().all(|burst| burst.time.is_finite());

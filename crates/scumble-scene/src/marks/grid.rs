@@ -34,7 +34,7 @@ impl Default for Grid {
 }
 
 impl Grid {
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         ensure(self.spacing.is_normal() && self.spacing > 0.0, "its spacing must be positive and finite")?;
         ensure((2..=100).contains(&self.divisions), "it must have from 2 to 100 divisions")?;
         ensure(is_length(self.width), "its width is negative or not finite")?;

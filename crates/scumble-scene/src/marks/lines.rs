@@ -177,12 +177,11 @@ impl Lines {
     }
 
     /// `None` only for lines that a scene refuses.
-    #[doc(hidden)]
-    pub fn segments(&self) -> Option<&Arc<[Segment]>> {
+    pub(crate) fn segments(&self) -> Option<&Arc<[Segment]>> {
         self.segments.as_ref().ok()
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         self.segments.as_ref().map_err(|cause| *cause)?;
         self.vertices.validate()?;
         self.dashes.iter().try_for_each(Dashes::validate)?;

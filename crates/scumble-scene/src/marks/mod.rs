@@ -6,7 +6,6 @@
 
 mod emitter;
 mod grid;
-mod items;
 mod lines;
 mod particles;
 mod points;
@@ -15,7 +14,6 @@ mod vertices;
 
 pub use emitter::{Brood, Burst, Emitter};
 pub use grid::Grid;
-pub use items::{MarkRole, MarkSource, Marks};
 pub use lines::{Dashes, Lines, Segment};
 pub use particles::{Particles, Trail};
 pub use points::{PointShape, Points};
@@ -24,37 +22,13 @@ pub use vertices::Vertices;
 
 use crate::color::Color;
 use crate::material::AlphaMode;
-use crate::node::{Content, Node};
-
-macro_rules! contents {
-    ($($type:ident => $name:ident),*) => {$(
-        impl From<$type> for Content {
-            fn from($name: $type) -> Self {
-                Self::$type(Box::new($name))
-            }
-        }
-
-        impl Node {
-            #[doc = concat!("A node that shows [`", stringify!($type), "`].")]
-            pub fn $name($name: $type) -> Self {
-                Self::new($name.into())
-            }
-        }
-    )*};
-}
-
-contents!(Lines => lines, Points => points, Sprite => sprite, Particles => particles, Grid => grid);
+use crate::style::is_length;
 
 /// What is wrong with a value, as the end of a sentence about its node.
-type Checked = Result<(), &'static str>;
+pub(crate) type Checked = Result<(), &'static str>;
 
-fn ensure(holds: bool, otherwise: &'static str) -> Checked {
+pub(crate) fn ensure(holds: bool, otherwise: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(otherwise) }
-}
-
-/// Whether a number is finite and not negative.
-pub(crate) fn is_length(value: f32) -> bool {
-    value.is_finite() && value >= 0.0
 }
 
 fn check_paint(color: Color, alpha_mode: AlphaMode) -> Checked {

@@ -114,13 +114,12 @@ impl Particles {
     }
 
     /// Where the host's particles were, the latest first.
-    #[doc(hidden)]
-    pub fn earlier(&self) -> &[Vertices] {
+    pub(crate) fn earlier(&self) -> &[Vertices] {
         let segments = self.trail.filter(|_| self.emitter.is_none()).map_or(0, |trail| trail.segments as usize);
         &self.earlier[..self.earlier.len().min(segments)]
     }
 
-    pub(super) fn is_translucent(&self) -> bool {
+    pub(crate) fn is_translucent(&self) -> bool {
         let of_emitter = |emitter: &Emitter| emitter.colors_over_life.iter().any(|color| color.a < 1.0);
         self.emitter.as_ref().map_or(self.vertices.is_translucent(), of_emitter)
     }
@@ -138,7 +137,7 @@ impl Particles {
         }
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         self.vertices.validate()?;
         self.emitter.iter().try_for_each(Emitter::validate)?;
         self.trail.iter().try_for_each(Trail::validate)?;

@@ -57,7 +57,7 @@ impl Points {
         }
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         self.vertices.validate()?;
         ensure(is_length(self.size.value()), "its size is negative or not finite")?;
         ensure(self.lift.is_finite(), "its lift is not finite")?;

@@ -68,8 +68,7 @@ impl Sprite {
     }
 
     /// The width over the height, given the size of the texture.
-    #[doc(hidden)]
-    pub fn aspect_with(&self, texels: [u32; 2]) -> f32 {
+    pub(crate) fn aspect_with(&self, texels: [u32; 2]) -> f32 {
         let shown = self.texture.map_or(1.0, |texture| {
             let along = |axis: Vec2| (axis * Vec2::from(texels.map(|side| side as f32))).length();
             along(texture.uv_transform.x_axis) / along(texture.uv_transform.y_axis)
@@ -77,7 +76,7 @@ impl Sprite {
         self.aspect.unwrap_or(if shown.is_normal() { shown } else { 1.0 })
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         ensure(is_length(self.height.value()), "its height is negative or not finite")?;
         ensure(self.aspect.is_none_or(is_length), "its aspect is negative or not finite")?;
         ensure(self.anchor.is_finite() && self.rotation.is_finite(), "its anchor or rotation is not finite")?;

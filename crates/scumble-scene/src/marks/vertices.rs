@@ -99,7 +99,7 @@ impl Vertices {
         self.farthest.along(&self.positions, direction, floor)
     }
 
-    pub(super) fn is_translucent(&self) -> bool {
+    pub(crate) fn is_translucent(&self) -> bool {
         self.translucent
     }
 
@@ -107,7 +107,7 @@ impl Vertices {
         if self.sizes.is_empty() { 1.0 } else { self.largest }
     }
 
-    pub(super) fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         ensure([0, self.len()].contains(&self.colors.len()), "it needs one colour for each position, or none")?;
         ensure([0, self.len()].contains(&self.sizes.len()), "it needs one size or width for each position, or none")?;
         ensure(!self.bad_color, "one of its colours is not finite")?;

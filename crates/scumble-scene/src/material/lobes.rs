@@ -52,8 +52,7 @@ impl Material {
     }
 
     /// The optional layers that have any effect.
-    #[doc(hidden)]
-    pub fn lobes(&self) -> Lobes {
+    pub(crate) fn lobes(&self) -> Lobes {
         let maps_specular = self.textures.keys().any(|slot| slot.lobe() == Lobes::SPECULAR);
         let tinted = self.specular_color.with_alpha(1.0) != Color::WHITE;
         let used = [

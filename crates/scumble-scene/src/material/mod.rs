@@ -10,8 +10,8 @@ pub use shader::MaterialShader;
 
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::marks::is_length;
 use crate::style::Size;
+use crate::style::is_length;
 use crate::texture::TextureRef;
 
 /// What a material's alpha does.

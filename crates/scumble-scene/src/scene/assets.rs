@@ -148,20 +148,17 @@ impl Scene {
     }
 
     /// The meshes by index, with their stamps.
-    #[doc(hidden)]
-    pub fn mesh_arena(&self) -> &Arena<MeshRecord> {
+    pub(crate) fn mesh_arena(&self) -> &Arena<MeshRecord> {
         &self.meshes
     }
 
     /// The materials by index, with their stamps.
-    #[doc(hidden)]
-    pub fn material_arena(&self) -> &Arena<Material> {
+    pub(crate) fn material_arena(&self) -> &Arena<Material> {
         &self.materials
     }
 
     /// The textures by index, with their stamps.
-    #[doc(hidden)]
-    pub fn texture_arena(&self) -> &Arena<Texture> {
+    pub(crate) fn texture_arena(&self) -> &Arena<Texture> {
         &self.textures
     }
 

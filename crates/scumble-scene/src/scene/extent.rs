@@ -1,16 +1,19 @@
 //! What each kind of item is to a tape measure: a *core* in its slot's coordinates, a *rim* around that in world units,
 //! and an *overhang* in pixels, which only a camera can turn into a length.
 
-use glam::{DAffine3, DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2};
 
+use super::Scene;
 use super::{Deformation, Layout, Posed};
 use crate::bounds::Aabb;
 use crate::list::{Geometry, Item, Sheet};
-use crate::marks::{MarkRole, MarkSource, Marks, Sprite, Vertices};
+use crate::list::{MarkRole, MarkSource, Marks, ShapePart};
+use crate::marks::{Sprite, Vertices};
 use crate::mesh::MeshRecord;
 use crate::node::Content;
-use crate::sdf::{Sdf, ShapePart};
+use crate::sdf::Sdf;
 use crate::style::Size;
+use crate::transform::collapses;
 use crate::vector::Rect;
 
 const ORIGIN: Aabb = Aabb { min: DVec3::ZERO, max: DVec3::ZERO };
@@ -196,8 +199,45 @@ impl<'a> Posed<'a> {
     }
 }
 
-/// Whether the matrix squashes everything onto a line or a point.
-pub(super) fn collapses(matrix: &DMat3) -> bool {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
-    [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
+impl Scene {
+    /// The width of a sprite over its height.
+    pub(crate) fn aspect_of(&self, sprite: &Sprite) -> f32 {
+        let texture = sprite.texture.and_then(|used| self.texture(used.texture).ok());
+        sprite.aspect_with(texture.map_or([1, 1], |texture| texture.size))
+    }
+
+    /// The box around a slot's marks, with their sizes if those are in world units.
+    pub(crate) fn mark_bounds(&self, slot: u32) -> Aabb {
+        let (bounds, size, factor) = match self.content_at(slot) {
+            Content::Lines(lines) => (lines.vertices().bounds(), lines.width, lines.vertices().largest_size()),
+            Content::Points(points) => (points.vertices.bounds(), points.size, points.vertices.largest_size()),
+            Content::Particles(particles) => {
+                let (bounds, largest) = particles.reach();
+                (bounds, particles.size, largest)
+            }
+            Content::Sprite(sprite) => {
+                let corner = sprite.anchor.max(1.0 - sprite.anchor) * Vec2::new(self.aspect_of(sprite), 1.0);
+                (Aabb::from_points([DVec3::ZERO]), sprite.height, 2.0 * corner.max_element())
+            }
+            _ => return Aabb::EMPTY,
+        };
+        let radius = if let Size::World(size) = size { f64::from(size) * f64::from(factor) / 2.0 } else { 0.0 };
+        Aabb { min: bounds.min - radius, max: bounds.max + radius }
+    }
+}
+
+impl Posed<'_> {
+    /// The box around part of the shape in a slot, in the slot's coordinates. It leaves out widths in pixels.
+    pub(crate) fn shape_bounds(&self, slot: u32, part: ShapePart) -> Aabb {
+        let Content::Sdf(shape) = self.scene.content_at(slot) else { return Aabb::EMPTY };
+        let bounds = shape.sdf.bounds();
+        if !matches!(part, ShapePart::Effects { .. }) {
+            return bounds;
+        }
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.world_from_local(slot).matrix3;
+        // The lengths of the inverse's rows: how far a ball of the world reaches along each local axis.
+        let stretch = DVec3::from([y.cross(z), z.cross(x), x.cross(y)].map(DVec3::length)) / x.dot(y.cross(z)).abs();
+        let margin = stretch * f64::from(self.scene.effects_at(slot).widths()[0] * shape.sdf.axial_reach());
+        if margin.is_finite() { Aabb { min: bounds.min - margin, max: bounds.max + margin } } else { bounds }
+    }
 }

@@ -27,8 +27,7 @@ impl Scene {
     }
 
     /// The clip of the node in a slot.
-    #[doc(hidden)]
-    pub fn clip_at(&self, slot: u32) -> Option<&Clip> {
+    pub(crate) fn clip_at(&self, slot: u32) -> Option<&Clip> {
         self.slots.groupings.get(slot).as_ref()?.clip.as_ref()
     }
 

@@ -20,11 +20,11 @@ impl Scene {
     fn insert(&mut self, parent: u32, node: Node) -> Result<NodeId> {
         let name = node.name.as_deref();
         self.check_content(&node.content, name)?;
-        node.effects.iter().try_for_each(|effects| crate::sdf::check_effects(effects, &node.content, name))?;
-        super::nodes::check_tint(node.tint, name)?;
-        super::deform::check_weights(&node.morph_weights, name)?;
+        node.effects.iter().try_for_each(|effects| crate::node::check_effects(effects, &node.content, name))?;
+        crate::node::check_tint(node.tint, name)?;
+        super::world::deform::check_weights(&node.morph_weights, name)?;
         self.check_skin(node.skin.as_ref())?;
-        node.instances.iter().flatten().try_for_each(|instance| super::nodes::check_tint(instance.tint, name))?;
+        node.instances.iter().flatten().try_for_each(|instance| crate::node::check_tint(instance.tint, name))?;
         let grouping =
             Grouping::checked(node.painter, node.clip).map_err(|cause| Error::invalid("node", name, cause))?;
 
@@ -40,7 +40,7 @@ impl Scene {
         self.slots.properties.set(slot, node.properties);
         self.slots.groupings.set(slot, grouping);
         self.slots.set_look(slot, Look { tint: node.tint, payload: node.payload }, stamp);
-        self.slots.deformers.set(slot, super::deform::Deformer::new(node.skin, node.morph_weights, stamp));
+        self.slots.deformers.set(slot, super::slots::Deformer::new(node.skin, node.morph_weights, stamp));
         if let Some(instances) = node.instances {
             self.replace_instances(slot, &instances, stamp);
         }

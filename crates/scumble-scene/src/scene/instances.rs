@@ -1,29 +1,12 @@
 //! Nodes that show many copies of their content.
 
-use super::nodes::check_tint;
+use super::slots::Instances;
 use super::{Look, NONE, Scene, Slots};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
+use crate::node::check_tint;
 use crate::node::{Instance, Properties};
 use crate::transform::Transform;
-
-/// The slots of a node's instances, by index. A removed instance leaves a hole, so that the others keep their indices.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Instances {
-    slots: Vec<u32>,
-    holes: Vec<u32>,
-}
-
-impl Instances {
-    /// The index and slot of each instance.
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (u32, u32)> {
-        self.slots.iter().enumerate().filter(|&(_, &slot)| slot != NONE).map(|(index, &slot)| (index as u32, slot))
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.slots.len() - self.holes.len()
-    }
-}
 
 impl Slots {
     /// The node that holds this slot, if it is an instance: those have a parent but are not linked among its children.

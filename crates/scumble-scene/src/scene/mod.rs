@@ -4,8 +4,9 @@
 //! uploads what has a later stamp, so the scene keeps no record of its readers.
 
 mod assets;
-mod deform;
+mod build;
 mod derived;
+mod effects;
 mod extent;
 mod groupings;
 mod hierarchy;
@@ -13,16 +14,16 @@ mod instances;
 mod layouts;
 mod motion;
 mod nodes;
+mod picks;
 mod queries;
 mod reach;
 mod slots;
+mod traverse;
 mod world;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-pub use deform::Deformation;
-pub(crate) use deform::Windings;
 use derived::Derived;
 pub use layouts::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
 pub use motion::{Revision, StepPose};
@@ -30,6 +31,8 @@ pub(crate) use reach::Ruler;
 pub use slots::{CHUNK, Look};
 pub(crate) use slots::{NONE, ROOT, Slots};
 pub use world::Posed;
+pub use world::deform::Deformation;
+pub(crate) use world::deform::Windings;
 
 use crate::bounds::Aabb;
 use crate::handle::Arena;
@@ -73,6 +76,8 @@ impl Clone for Identity {
 pub struct Scene {
     identity: Identity,
     clock: u64,
+    /// The clock at the last change that could show in a picture.
+    shown: u64,
     /// The clock at the last change to what the render list holds.
     structure: u64,
     /// The clock at the last change to who is whose parent, or to which nodes deform.
@@ -103,6 +108,7 @@ impl Scene {
         Self {
             identity: Identity::new(),
             clock: 0,
+            shown: 0,
             structure: 0,
             hierarchy: 0,
             marks_stamp: 0,
@@ -155,32 +161,27 @@ impl Scene {
     }
 
     /// The clock at the last change to marks that left the structure alone.
-    #[doc(hidden)]
-    pub fn marks_stamp(&self) -> u64 {
+    pub(crate) fn marks_stamp(&self) -> u64 {
         self.marks_stamp
     }
 
     /// Changes whenever the structure, a path or a text does.
-    #[doc(hidden)]
-    pub fn art_stamp(&self) -> u64 {
+    pub(crate) fn art_stamp(&self) -> u64 {
         self.art_stamp.max(self.structure)
     }
 
     /// A number that no other scene in the process has.
-    #[doc(hidden)]
-    pub fn identity(&self) -> u64 {
+    pub(crate) fn identity(&self) -> u64 {
         self.identity.0
     }
 
     /// A reference that dies with the scene.
-    #[doc(hidden)]
-    pub fn liveness(&self) -> Weak<()> {
+    pub(crate) fn liveness(&self) -> Weak<()> {
         Arc::downgrade(&self.identity.1)
     }
 
     /// What is drawn, in traversal order.
-    #[doc(hidden)]
-    pub fn render_list(&self) -> &RenderList {
+    pub(crate) fn render_list(&self) -> &RenderList {
         self.list.get(|stale| RenderList::build(self, self.structure, stale))
     }
 
@@ -201,6 +202,7 @@ impl Scene {
         self.bounds.invalidate();
         self.rough_bounds.invalidate();
         self.clock += 1;
+        self.shown = self.clock;
         self.clock
     }
 

@@ -56,7 +56,7 @@ impl Step {
 /// A moment in a scene's history and a pose. The default is the moment before anything was added.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Revision {
-    /// The scene's clock.
+    /// The scene's clock at its last change that could show.
     pub clock: u64,
     pub(super) step: Step,
 }
@@ -172,7 +172,7 @@ impl Scene {
 
     pub(super) fn revision(&self, pose: StepPose) -> Revision {
         let fraction = if pose == StepPose::Current { 1.0 } else { self.step.fraction };
-        Revision { clock: self.clock, step: Step { fraction, ..self.step } }
+        Revision { clock: self.shown, step: Step { fraction, ..self.step } }
     }
 
     /// A slot's matrix relative to its parent. A change of handedness has nothing between its ends, so it jumps.

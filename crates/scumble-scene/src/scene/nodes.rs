@@ -4,11 +4,8 @@ use super::{CHUNK, Look, Scene};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{MaterialId, NodeId};
+use crate::node::check_tint;
 use crate::node::{Content, Payload, Properties};
-
-pub(super) fn check_tint(tint: Color, name: Option<&str>) -> Result<()> {
-    if tint.is_finite() { Ok(()) } else { Err(Error::invalid("node", name, "a tint is not finite")) }
-}
 use crate::vector::Stance;
 
 /// All that the render list depends on of a path or text.
@@ -37,7 +34,7 @@ impl Scene {
     /// Names a node.
     pub fn set_name(&mut self, node: NodeId, name: impl Into<String>) -> Result<()> {
         self.slots.names.set(self.slots.resolve(node)?, Some(name.into().into()));
-        self.tick();
+        self.clock += 1;
         Ok(())
     }
 
@@ -52,7 +49,7 @@ impl Scene {
     pub fn set_content(&mut self, node: NodeId, content: impl Into<Content>) -> Result<()> {
         let (slot, content) = (self.slots.resolve(node)?, content.into());
         self.check_content(&content, self.name(node)?)?;
-        crate::sdf::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
+        crate::node::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
         let stamp = match (&self.slots.contents[slot as usize], &content) {
             (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => self.tick(),
             (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => {
@@ -145,15 +142,13 @@ impl Scene {
     }
 
     /// What a slot shows: an instance has its owner's content.
-    #[doc(hidden)]
     #[inline]
-    pub fn content_at(&self, slot: u32) -> &Content {
+    pub(crate) fn content_at(&self, slot: u32) -> &Content {
         &self.slots.contents[self.slots.owner(slot).unwrap_or(slot) as usize]
     }
 
     /// A slot's look as it is drawn: an instance's tint includes its owner's.
-    #[doc(hidden)]
-    pub fn look(&self, slot: u32) -> Look {
+    pub(crate) fn look(&self, slot: u32) -> Look {
         let look = *self.slots.looks.get(slot);
         match self.slots.owner(slot) {
             Some(owner) => Look { tint: look.tint * self.slots.looks.get(owner).tint, ..look },
@@ -162,8 +157,7 @@ impl Scene {
     }
 
     /// The clock at the last change to a look in each chunk of slots, up to the last chunk that has had one.
-    #[doc(hidden)]
-    pub fn look_stamps(&self) -> &[u64] {
+    pub(crate) fn look_stamps(&self) -> &[u64] {
         let stamps = &self.slots.chunk_restyled;
         &stamps[..stamps.iter().rposition(|&stamp| stamp != 0).map_or(0, |last| last + 1)]
     }

@@ -5,15 +5,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::derived::worth_threads;
-use super::extent::collapses;
 use super::{Posed, Ruler, Scene, StepPose};
 use crate::bounds::Aabb;
 use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::list::Item;
-use crate::marks::MarkSource;
+use crate::list::MarkSource;
 use crate::node::Content;
+use crate::transform::collapses;
 use crate::transform::rotation_towards;
 
 /// Up to this depth, multiplying a node's ancestors is cheaper than bringing the whole hierarchy up to date.
@@ -66,8 +66,7 @@ impl Scene {
     }
 
     /// A box around the items' own boxes, for what runs in every frame: it visits no vertex.
-    #[doc(hidden)]
-    pub fn rough_bounds(&self) -> Aabb {
+    pub(crate) fn rough_bounds(&self) -> Aabb {
         *self.rough_bounds.get(|_| {
             let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
             let of_item = |item: &Item| {

@@ -3,13 +3,12 @@
 //! An instance takes a slot like a leaf node, with its owner as the parent, so that motion and uploads treat both
 //! alike. What few nodes have sits in columns that grow only when written.
 
-use super::deform::Deformer;
-use super::instances::Instances;
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{Generations, Handle, NodeId};
 use crate::node::{Content, Payload, Properties};
 use crate::sdf::Effects;
+use crate::skin::Skin;
 use crate::transform::Transform;
 use crate::vector::Grouping;
 
@@ -279,5 +278,40 @@ impl Slots {
     /// `node "wheel"`, or `node 12` if it has no name.
     pub(crate) fn describe(&self, slot: u32) -> String {
         self.names.get(slot).as_ref().map_or_else(|| format!("node {slot}"), |name| format!("node {name:?}"))
+    }
+}
+
+/// What deforms a node's meshes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Deformer {
+    pub(crate) skin: Option<Skin>,
+    pub(super) weights: Vec<f32>,
+    /// The weights at the start of the step, if they have changed in it.
+    pub(super) previous_weights: Vec<f32>,
+    pub(super) stamp: u64,
+}
+
+impl Deformer {
+    pub(super) fn new(skin: Option<Skin>, weights: Vec<f32>, stamp: u64) -> Option<Box<Self>> {
+        (skin.is_some() || !weights.is_empty())
+            .then(|| Box::new(Self { skin, previous_weights: weights.clone(), weights, stamp }))
+    }
+}
+
+/// The slots of a node's instances, by index. A removed instance leaves a hole, so that the others keep their indices.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Instances {
+    pub(super) slots: Vec<u32>,
+    pub(super) holes: Vec<u32>,
+}
+
+impl Instances {
+    /// The index and slot of each instance.
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (u32, u32)> {
+        self.slots.iter().enumerate().filter(|&(_, &slot)| slot != NONE).map(|(index, &slot)| (index as u32, slot))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len() - self.holes.len()
     }
 }

@@ -2,7 +2,6 @@
 
 use super::size_fault;
 use crate::color::Color;
-use crate::node::Node;
 use crate::style::Size;
 
 /// What shows of a shape or an effect where something is in front of it.
@@ -43,8 +42,7 @@ impl Effect {
     }
 
     /// The width in world units and in pixels, of which one is 0.
-    #[doc(hidden)]
-    pub fn widths(&self) -> [f32; 2] {
+    pub(crate) fn widths(&self) -> [f32; 2] {
         match self.width {
             Size::World(units) => [units, 0.0],
             Size::Pixels(pixels) => [0.0, pixels],
@@ -93,15 +91,13 @@ impl Effects {
         Self { halo: None, glow: None, outline: None, when_hidden: WhenHidden::Hide, selection: None };
 
     /// The halo, the glow and the outline, each with what shows of it where it is hidden.
-    #[doc(hidden)]
-    pub fn bands(&self) -> [Option<(Effect, WhenHidden)>; 3] {
+    pub(crate) fn bands(&self) -> [Option<(Effect, WhenHidden)>; 3] {
         [self.halo, self.glow, self.outline]
             .map(|band| band.map(|band| (band, band.when_hidden.unwrap_or(self.when_hidden))))
     }
 
     /// The greatest width in world units, and the greatest in pixels.
-    #[doc(hidden)]
-    pub fn widths(&self) -> [f32; 2] {
+    pub(crate) fn widths(&self) -> [f32; 2] {
         let widths = self.bands().into_iter().flatten().map(|(band, _)| band.widths());
         widths.fold([0.0; 2], |most, width| [most[0].max(width[0]), most[1].max(width[1])])
     }
@@ -133,48 +129,5 @@ impl Effects {
             }
             _ => Ok(()),
         }
-    }
-}
-
-impl Node {
-    /// Sets all of the node's effects.
-    #[must_use]
-    pub fn effects(self, effects: Effects) -> Self {
-        Self { effects: (effects != Effects::NONE).then(|| Box::new(effects)), ..self }
-    }
-
-    /// Gives a shape a [glow](Effects::glow).
-    #[must_use]
-    pub fn glow(self, color: impl Into<Color>, width: impl Into<Size>) -> Self {
-        self.with_effect(|effects| effects.glow = Some(Effect::new(color, width)))
-    }
-
-    /// Gives a shape a [halo](Effects::halo).
-    #[must_use]
-    pub fn halo(self, color: impl Into<Color>, width: impl Into<Size>) -> Self {
-        self.with_effect(|effects| effects.halo = Some(Effect::new(color, width)))
-    }
-
-    /// Gives a shape an [outline](Effects::outline).
-    #[must_use]
-    pub fn outline(self, color: impl Into<Color>, width: impl Into<Size>) -> Self {
-        self.with_effect(|effects| effects.outline = Some(Effect::new(color, width)))
-    }
-
-    /// Sets what shows of a shape, and of its effects, where something is in front.
-    #[must_use]
-    pub fn when_hidden(self, when_hidden: WhenHidden) -> Self {
-        self.with_effect(|effects| effects.when_hidden = when_hidden)
-    }
-
-    /// Draws a [`SelectionOutline`] around the node and its subtree.
-    #[must_use]
-    pub fn selected(self, color: impl Into<Color>, pixels: f32) -> Self {
-        self.with_effect(|effects| effects.selection = Some(SelectionOutline::new(color, pixels)))
-    }
-
-    fn with_effect(mut self, set: impl FnOnce(&mut Effects)) -> Self {
-        set(self.effects.get_or_insert_default());
-        self
     }
 }

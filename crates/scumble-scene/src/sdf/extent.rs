@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::program::join;
+use super::join;
 
 /// A field is at most `e`, for any `e` ≥ 0, only within `radius + (e + sag) * reach` of the box.
 #[derive(Debug, Clone, Copy, PartialEq)]

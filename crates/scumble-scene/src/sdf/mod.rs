@@ -6,13 +6,11 @@
 mod combine;
 mod effects;
 mod extent;
-mod items;
 mod primitive;
 mod profile;
 mod program;
 mod query;
 mod reach;
-mod shape;
 mod space;
 
 use std::sync::Arc;
@@ -20,14 +18,12 @@ use std::sync::Arc;
 pub use effects::{Effect, Effects, SelectionOutline, WhenHidden};
 use extent::Extent;
 use glam::Vec3;
-pub use items::{Overlay, ShapeDraw, ShapePart};
 pub use primitive::Primitive;
 pub use profile::Profile;
 pub use program::{Fold, Leaf, Op};
-pub use shape::SdfShape;
-pub(crate) use shape::check_effects;
 
 use crate::color::Color;
+use crate::handle::MaterialId;
 
 /// A solid, as the signed distance to its surface: negative inside, positive outside.
 ///
@@ -136,14 +132,12 @@ impl Sdf {
     }
 
     /// The program.
-    #[doc(hidden)]
-    pub fn ops(&self) -> &[Op] {
+    pub(crate) fn ops(&self) -> &[Op] {
         &self.ops
     }
 
     /// Whether it is more than one primitive, and so needs the interpreter.
-    #[doc(hidden)]
-    pub fn is_tree(&self) -> bool {
+    pub(crate) fn is_tree(&self) -> bool {
         !matches!(&self.ops[..], [Op::Leaf(leaf)] if leaf.folds.is_empty())
     }
 
@@ -167,7 +161,7 @@ impl Sdf {
         Self { ops: Arc::new(vec![Op::Leaf(Leaf::new(primitive))]), extent, symmetry, depth: 1, fault: None }
     }
 
-    fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = &Leaf> {
         self.ops.iter().filter_map(|op| if let Op::Leaf(leaf) = op { Some(leaf) } else { None })
     }
 
@@ -175,7 +169,7 @@ impl Sdf {
         Arc::make_mut(&mut self.ops)
     }
 
-    fn leaves_mut(&mut self) -> impl Iterator<Item = &mut Leaf> {
+    pub(crate) fn leaves_mut(&mut self) -> impl Iterator<Item = &mut Leaf> {
         self.ops_mut().iter_mut().filter_map(|op| if let Op::Leaf(leaf) = op { Some(leaf) } else { None })
     }
 
@@ -196,4 +190,21 @@ impl Sdf {
 fn size_fault<const N: usize>(what: &str, sizes: [f32; N]) -> Option<String> {
     let bad = sizes.into_iter().find(|size| !(size.is_finite() && *size >= 0.0))?;
     Some(format!("{what} must be finite and not negative, but {bad} was given"))
+}
+
+/// A signed-distance shape with the material that it is drawn in.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SdfShape {
+    /// The solid.
+    pub sdf: Sdf,
+    /// How it looks.
+    pub material: MaterialId,
+}
+
+/// The quadratic smooth minimum, or maximum if `sign` is -1, and the share that `b` has in it.
+fn join(a: f32, b: f32, sign: f32, blend: f32) -> (f32, f32) {
+    let overlap = (blend - (a - b).abs()).max(0.0) / blend.max(1e-30);
+    let (decider, share) = if sign * b < sign * a { (b, 1.0 - overlap / 2.0) } else { (a, overlap / 2.0) };
+    (decider - sign * overlap * overlap * blend / 4.0, share * share * (3.0 - 2.0 * share))
 }

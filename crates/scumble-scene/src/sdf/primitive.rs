@@ -1,4 +1,4 @@
-//! The leaves of a shape, and the true distance to each. `primitives.wgsl` in the renderer is the GPU's twin.
+//! The leaves of a shape, and the true distance to each. `primitives.wesl` in the renderer is the GPU's twin.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 

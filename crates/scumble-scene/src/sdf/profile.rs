@@ -63,8 +63,7 @@ impl Profile {
     }
 
     /// The corners, and how far the region extends beyond them.
-    #[doc(hidden)]
-    pub fn parts(&self) -> (&[Vec2], f32) {
+    pub(crate) fn parts(&self) -> (&[Vec2], f32) {
         (&self.points, self.rounding)
     }
 

@@ -7,6 +7,7 @@
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::Primitive;
+use super::join;
 use crate::color::Color;
 
 /// One node of a shape.
@@ -101,13 +102,6 @@ impl Op {
             Self::Join { sign: value, .. } | Self::Offset(value) => *value = -*value,
         }
     }
-}
-
-/// The quadratic smooth minimum, or maximum if `sign` is -1, and the share that `b` has in it.
-pub(super) fn join(a: f32, b: f32, sign: f32, blend: f32) -> (f32, f32) {
-    let overlap = (blend - (a - b).abs()).max(0.0) / blend.max(1e-30);
-    let (decider, share) = if sign * b < sign * a { (b, 1.0 - overlap / 2.0) } else { (a, overlap / 2.0) };
-    (decider - sign * overlap * overlap * blend / 4.0, share * share * (3.0 - 2.0 * share))
 }
 
 /// The distance and the colour at a point.

@@ -57,8 +57,7 @@ impl Sdf {
     }
 
     /// How far outside [`bounds`](Self::bounds), along an axis, a point can be for each unit of its distance.
-    #[doc(hidden)]
-    pub fn axial_reach(&self) -> f32 {
+    pub(crate) fn axial_reach(&self) -> f32 {
         self.extent.axial_reach
     }
 

@@ -6,7 +6,7 @@
 
 use glam::{Vec3, Vec3Swizzles, vec2};
 
-use super::program::join;
+use super::join;
 use super::{Fold, Leaf, Op, Primitive, Profile, Sdf};
 
 /// The reach of what has no end. It is finite so that blends can subtract it.

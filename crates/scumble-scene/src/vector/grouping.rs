@@ -63,10 +63,8 @@ pub enum PainterRole {
 impl PainterRole {
     /// How deep masks and patterns may lie in one another's targets and members. A deeper one is left out with its
     /// target.
-    #[doc(hidden)]
     pub const MAX_DEPTH: usize = 8;
     /// How many of those may be patterns.
-    #[doc(hidden)]
     pub const MAX_PATTERN_DEPTH: usize = 4;
 }
 

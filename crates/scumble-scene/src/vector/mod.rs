@@ -5,7 +5,6 @@
 
 mod font;
 mod grouping;
-mod lettering;
 mod paint;
 mod path;
 mod path_data;
@@ -19,12 +18,11 @@ pub use font::Font;
 use glam::{DAffine2, DVec2};
 pub(crate) use grouping::Grouping;
 pub use grouping::{BlendSpace, Clip, Painter, PainterRole, Stance};
-pub use lettering::Lettering;
 pub use paint::{Gradient, GradientKind, GradientSpread, Paint};
 pub use path::{FillRule, Path, PathBuilder};
 pub use shape::PathShape;
 pub use stroke::Stroke;
-pub use text::{Text, TextAlign};
+pub use text::{Lettering, Text, TextAlign};
 
 /// No coordinate or width may exceed this, so that its square fits an `f32`.
 const LARGEST: f64 = 1e18;

@@ -99,20 +99,17 @@ impl Path {
     }
 
     /// The path's elements.
-    #[doc(hidden)]
-    pub fn curves(&self) -> &BezPath {
+    pub(crate) fn curves(&self) -> &BezPath {
         &self.0.curves
     }
 
     /// The smallest rectangle around it.
-    #[doc(hidden)]
-    pub fn bounds(&self) -> Rect {
+    pub(crate) fn bounds(&self) -> Rect {
         self.0.bounds
     }
 
     /// A number that its clones share, and no other path has while one of them lives.
-    #[doc(hidden)]
-    pub fn identity(&self) -> usize {
+    pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 

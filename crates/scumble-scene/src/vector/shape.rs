@@ -55,8 +55,7 @@ impl PathShape {
     }
 
     /// The outlines to fill, from the back to the front.
-    #[doc(hidden)]
-    pub fn outlines(&self) -> impl DoubleEndedIterator<Item = (&Path, FillRule, &Paint)> {
+    pub(crate) fn outlines(&self) -> impl DoubleEndedIterator<Item = (&Path, FillRule, &Paint)> {
         let fill = self.fill.as_ref().map(|paint| (&self.path, self.fill_rule, paint));
         let stroke = (self.stroke.as_ref()).map(|stroke| {
             (self.outline.0.get_or_init(|| stroke.outline(&self.path)), FillRule::NonZero, &stroke.paint)
@@ -66,8 +65,7 @@ impl PathShape {
     }
 
     /// About how many dashes the stroke will be cut into, for those who must know before it is.
-    #[doc(hidden)]
-    pub fn dash_count(&self) -> u64 {
+    pub(crate) fn dash_count(&self) -> u64 {
         let valid = self.stroke.as_ref().filter(|_| self.validate().is_ok());
         valid.and_then(|stroke| stroke.dash_count(&self.path)).unwrap_or(0.0) as u64
     }

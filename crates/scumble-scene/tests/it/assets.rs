@@ -1,5 +1,6 @@
 //! Shared meshes, materials and textures.
 
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Error, Material, Mesh, Node, Part, Texture, TextureSlot};
 
 use crate::support::stage;

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use scumble_scene::glam::{DMat3, DVec2, DVec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Aabb, Camera, Error, Intrinsics, Node, Projection, Scene, View};
 
 use crate::support::{assert_near, at_x, seeded, stage};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use scumble_scene::internal::SlotEntry;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Instance, Light, Node, NodeId, Part, PickTable};
 
 use crate::support::{add_empties, at_x, stage};

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use scumble_scene::glam::{Mat4, Quat, Vec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Camera, Mesh, MorphTarget, Node, NodeId, Scene, Skin, StepPose, Transform, View};
 
 use crate::support::{assert_near, at_x, stage};

@@ -1,6 +1,7 @@
 //! Links, handles and inheritance.
 
 use proptest::prelude::*;
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Error, Flags, Instance, Light, Node, NodeId, Scene, Transform};
 
 use crate::support::{add_empties, at_x, drawn_slots, seeded, stage, world_x};

@@ -1,5 +1,6 @@
 //! Nodes with many copies.
 
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Error, Instance, Node, NodeId, Scene};
 
 use crate::support::{at_x, stage};

@@ -1,6 +1,7 @@
 //! Lines, points, sprites and particles as the scene holds them.
 
 use scumble_scene::glam::DVec3;
+use scumble_scene::internal::methods::*;
 use scumble_scene::*;
 
 const TWO: [[f32; 3]; 2] = [[0.0; 3], [1.0, 0.0, 0.0]];

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use proptest::prelude::*;
 use scumble_scene::glam::{DAffine3, Mat4, Quat};
+use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{CHUNK, Deformation, Look, Revision};
 use scumble_scene::{Color, Instance, MaterialId, MeshId, Node, NodeId, Scene, Skin, StepPose, Transform};
 

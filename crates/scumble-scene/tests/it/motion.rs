@@ -1,6 +1,7 @@
 //! Bulk updates, and poses between two steps.
 
 use scumble_scene::glam::{DVec3, Quat};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Node, NodeId, Scene, StepPose, Transform};
 
 use crate::support::{add_empties, assert_near, at_x, stage, world_x};

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use scumble_scene::glam::DVec3;
+use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Ordered, Orderer, Phase};
 use scumble_scene::{
     BlendedSort, Camera, Color, Flags, Material, Mesh, Node, OpaqueSort, Scene, SortPoint, StepPose, View,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 use scumble_scene::glam::{Quat, Vec3, vec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Effect, Error, Material, Node, Profile, Sdf, Size, WhenHidden};
 
 use crate::support::*;

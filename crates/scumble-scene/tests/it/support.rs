@@ -2,6 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use scumble_scene::glam::{DAffine3, DVec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Transform};
 
 /// A scene with one cube mesh and one opaque material, and no nodes.

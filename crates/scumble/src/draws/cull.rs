@@ -1,47 +1,46 @@
-//! Runs the cull pass. `cull.wgsl` describes it.
+//! Runs the cull pass. `cull.wesl` describes it.
 
 use glam::{Mat4, Vec4};
 use scumble_scene::internal::Phase;
-use wgpu::{BufferUsages, ShaderStages};
+use wgpu::BufferUsages;
 
-use super::{ENTRY, Queue, SurfacePass};
-use crate::context::{Context, Region};
+use super::candidates::Candidates;
+use super::queue::Queue;
+use super::scene::UploadedScene;
 use crate::error::Result;
-use crate::gpu::{self, Binding, Part, Recorder, wgsl};
-use crate::mirror::{ROW, Table};
-use crate::visibility::{self, Candidates};
-
-/// Declares `Culling`, and says how the work buffer is laid out.
-pub(crate) const WORK: Part = wgsl!("work.wgsl");
+use crate::gpu::{Inputs, Recorder, Region, Workgroups};
+use crate::gpu_scene::ROW;
+use crate::view::GpuView;
 
 /// The entries in a block, which one workgroup classifies.
 const BLOCK: u32 = 256;
+/// The bytes of a `Block`, and of a `Span`.
+const BLOCK_BYTES: u64 = 136;
+const SPAN_BYTES: u64 = 32;
 
-crate::gpu::shared_struct! {
-    pub(crate) struct CullingUniform = Culling in "work.wgsl" {
+crate::shader::shared_struct! {
+    struct Culling = "draws::culled::Culling" {
         planes: [Vec4; 6],
-        region: [[u32; 2]; 2],
+        region: Region,
         entry_count: u32,
         block_count: u32,
-        rasterised_row: u32,
-        rasterised_count: u32,
+        span_count: u32,
         small_size: f32,
         culls: u32,
         offsets_instances: u32,
-        padding: u32,
+        padding: [u32; 2],
     }
 }
 
 /// What the cull pass leaves for the draws.
 pub(crate) struct Culled<'a> {
-    /// For each group, the hardware's entries from the front of its run and the compute rasteriser's from the back.
+    /// For each group, the hardware's entries from the front of its run and the software rasteriser's from the back.
     pub(crate) visible: wgpu::Buffer,
-    /// The compute rasteriser's dispatch, then each group's draw.
+    /// The software rasteriser's dispatch, then each group's draw.
     pub(crate) arguments: wgpu::Buffer,
-    pub(crate) work: wgpu::Buffer,
-    pub(crate) uniform: wgpu::Buffer,
-    pub(crate) region: Region,
-    /// `None` if nothing can have been left to the compute rasteriser.
+    /// Binds `culling`, `spans` and `visible`.
+    pub(crate) inputs: Inputs,
+    /// `None` if nothing can have been left to the software rasteriser.
     pub(crate) candidates: Option<&'a Candidates>,
 }
 
@@ -59,69 +58,58 @@ fn planes(clip_from_relative: Mat4, region: Region, size: [u32; 2]) -> [Vec4; 6]
     [x - left * w, right * w - x, y - bottom * w, top * w - y, z, w - z]
 }
 
-pub(super) fn run<'a>(
+/// Culls a queue to a region, unless the CPU has. Instances whose edges are within `small_size` pixels are set aside for
+/// the software rasteriser.
+pub(crate) fn run<'a>(
     recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
+    scene: &UploadedScene<'_>,
+    view: &GpuView<'_>,
     queue: &'a Queue,
     region: Region,
-    pass: &SurfacePass<'_>,
+    small_size: Option<f32>,
 ) -> Result<Option<Culled<'a>>> {
     let Some(groups) = queue.groups.as_ref().filter(|groups| groups.entry_count > 0) else { return Ok(None) };
-    let rasterises =
-        !pass.hardware_only && !groups.rasterised.is_empty() && visibility::fits(recorder.gpu, context, pass.samples);
-    let rasterised_count = if rasterises { groups.rasterised.len() as u32 } else { 0 };
+    let small_size = small_size.filter(|_| groups.rasterised_count > 0);
     // One block more than the entries fill, so that a prefix sum exists just past the last of them.
     let block_count = groups.entry_count / BLOCK + 1;
-    let frame = &context.frame;
-    let uniform = CullingUniform {
-        planes: planes(frame.clip_from_view * frame.view_from_world, region, context.view.size),
-        region: [region.min, region.max],
+    let culling = Culling {
+        planes: planes(view.frame.clip_from_view * view.frame.view_from_world, region, view.size()),
+        region,
         entry_count: groups.entry_count,
         block_count,
-        rasterised_row: groups.rasterised_row(),
-        rasterised_count,
-        small_size: if rasterises { visibility::small_size(&recorder.gpu.settings) } else { -1.0 },
-        culls: context.view.culling.into(),
+        span_count: if small_size.is_some() { groups.rasterised_count } else { 0 },
+        small_size: small_size.unwrap_or(-1.0),
+        culls: view.settings.culling.into(),
         offsets_instances: recorder.gpu.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE).into(),
-        padding: 0,
+        padding: [0; 2],
     };
 
-    let [uniform_label, work, visible, arguments] = match queue.phase {
-        Phase::Opaque => ["opaque culling", "opaque visibility", "visible opaque items", "opaque draws"],
-        Phase::Blended => ["blended culling", "blended visibility", "visible blended items", "blended draws"],
-    };
-    let work_rows = 1 + 9 * u64::from(block_count) + 2 * u64::from(rasterised_count);
+    // Both phases are culled before either is drawn.
+    let mut buffer = |label, size, usage| recorder.numbered_scratch(label, queue.phase as u32, size, usage);
     let storage = BufferUsages::STORAGE;
-    let culled = Culled {
-        visible: recorder.scratch(visible, u64::from(groups.entry_count) * ROW, storage | BufferUsages::VERTEX)?,
-        arguments: recorder.scratch(arguments, draw_offset(groups.len()), storage | BufferUsages::INDIRECT)?,
-        work: recorder.scratch(work, work_rows * ROW, storage)?,
-        uniform: recorder.uniform(uniform_label, &uniform)?,
-        region,
-        candidates: rasterises.then_some(&groups.candidates),
-    };
+    let uniform = buffer("culling", size_of::<Culling>() as u64, BufferUsages::UNIFORM)?;
+    let visible = buffer("visible items", u64::from(groups.entry_count) * ROW, storage | BufferUsages::VERTEX)?;
+    let arguments = buffer("indirect draws", draw_offset(groups.len()), storage | BufferUsages::INDIRECT)?;
+    let blocks = buffer("culled blocks", u64::from(block_count) * BLOCK_BYTES, storage)?;
+    let spans = buffer("small triangles", ROW + u64::from(culling.span_count) * SPAN_BYTES, storage)?;
+    recorder.write(&uniform, 0, &[culling])?;
 
-    let gpu = &mut *recorder.gpu;
-    let scene = context.bind(gpu, |table| match table {
-        Table::Placements | Table::Deformations => ShaderStages::COMPUTE,
-        _ => ShaderStages::empty(),
-    });
-    let own = gpu.bind(&[
-        Binding::uniform(0, ShaderStages::COMPUTE, &culled.uniform),
-        Binding::read(1, ShaderStages::COMPUTE, queue.entries.get()),
-        Binding::write(2, ShaderStages::COMPUTE, &culled.work),
-        Binding::write(3, ShaderStages::COMPUTE, &culled.visible),
-        Binding::write(4, ShaderStages::COMPUTE, &culled.arguments),
-    ]);
-    let shader = context.shader(gpu, &[ENTRY, WORK, wgsl!("cull.wgsl")]);
-    let steps = gpu.compute_pipelines(&shader, ["classify", "sum", "compact"], &[&scene, &own])?;
-    let mut pass = recorder.compute_pass("cull", &[&scene, &own]);
-    for (pipeline, workgroups) in steps.iter().zip([block_count, 1, block_count]) {
-        gpu::dispatch(&mut pass, pipeline, workgroups);
-    }
-    drop(pass);
+    let inputs = Inputs::new().bind("culling", &uniform).bind("spans", &spans).bind("visible", &visible);
+    let own = Inputs::new()
+        .bind("entries", queue.entries.get())
+        .bind("groups", groups.descriptions.get())
+        .bind("rasterised", groups.rasterised.get())
+        .bind("blocks", &blocks)
+        .bind("arguments", &arguments);
+    let all = [&scene.tables.inputs, &view.inputs, &inputs, &own];
+    let steps = [
+        recorder.dispatch("draws::cull::classify", &all, Workgroups::Count(block_count))?,
+        recorder.dispatch("draws::cull::sum", &all, Workgroups::Count(1))?,
+        recorder.dispatch("draws::cull::compact", &all, Workgroups::Count(block_count))?,
+    ];
+    recorder.compute_pass("cull", &steps);
     if queue.phase == Phase::Opaque {
-        recorder.gpu.profiler.count_instances(recorder.encoder, &culled.work);
+        recorder.gpu.profiler.count_instances(recorder.encoder, &spans);
     }
-    Ok(Some(culled))
+    Ok(Some(Culled { visible, arguments, inputs, candidates: small_size.map(|_| &groups.candidates) }))
 }

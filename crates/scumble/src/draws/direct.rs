@@ -3,13 +3,15 @@
 //! Neighbouring batches of different meshes become one draw by cutting every item into *pieces* of the same number of
 //! triangles. Each piece is an instance that fetches its own indices, and instances are rasterised in order.
 
+use scumble_scene::View;
 use scumble_scene::internal::{Batch, Item, Ordered};
 
-use super::{Call, CallKind, entry};
-use crate::context::Context;
+use super::call::{Call, CallKind};
+use super::entry;
+use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
-use crate::mirror::{ROW, Row};
+use crate::gpu_scene::{ROW, Row};
 
 /// The entries of one batch.
 struct Span {
@@ -22,18 +24,19 @@ struct Span {
 
 pub(super) fn upload(
     recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
+    scene: &UploadedScene<'_>,
+    view: &View,
     items: &[Item],
     ordered: Ordered<'_>,
     entries: &mut GrowingBuffer,
     calls: &mut Vec<Call>,
 ) -> Result<()> {
-    let indices_of = |batch: &Batch| context.mirror.geometry.level(batch.mesh, batch.lod).indices.clone();
+    let indices_of = |batch: &Batch| scene.indices(batch.mesh, batch.lod);
     let triangles_of = |batch: &Batch| indices_of(batch).len() as u32 / 3;
     let mut spans = Vec::with_capacity(ordered.batches.len());
     let mut count = 0u64;
     for run in ordered.batches.chunk_by(|_, next| next.merged) {
-        if let Some(call) = Call::of_other_kind(context, &run[0]) {
+        if let Some(call) = Call::of_others(scene, &run[0]) {
             spans.push(Span { first_entry: count as u32, piece: 0, entries_per_side: 1, sides: 1 });
             calls.push(call);
             continue;
@@ -41,7 +44,7 @@ pub(super) fn upload(
         let piece = if run.len() == 1 { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
         let first = count as u32;
         for batch in run {
-            let sides = entry::sides(context, batch);
+            let sides = entry::sides(scene, view, batch);
             let entries_per_side = if piece == 0 { 1 } else { triangles_of(batch).div_ceil(piece) };
             spans.push(Span { first_entry: count as u32, piece, entries_per_side, sides });
             count += u64::from(entries_per_side * sides) * batch.range.len() as u64;
@@ -57,7 +60,7 @@ pub(super) fn upload(
         let (side, first) = (number / span.entries_per_side, number % span.entries_per_side * span.piece);
         let item = &items[ordered.indices[(batch.range.start + side / span.sides) as usize] as usize];
         let row = match span.piece {
-            0 => entry::whole(context, item, item.mesh),
+            0 => entry::whole(scene, item, item.mesh),
             piece => entry::piece(item, indices_of(batch).start + 3 * first, piece.min(triangles_of(batch) - first)),
         };
         entry::on_side(row, side % span.sides, span.sides)
@@ -70,8 +73,11 @@ pub(super) fn upload(
 
 /// The mean number of triangles in an item, up to a limit. Padding each item to whole pieces then at most doubles them.
 fn piece_size(triangles_and_items: impl Iterator<Item = (u32, usize)>) -> u32 {
-    let (triangles, items) =
-        triangles_and_items.fold((0, 0), |(all, n), (each, more)| (all + each as usize * more, n + more));
+    let (mut triangles, mut items) = (0, 0);
+    for (each, count) in triangles_and_items {
+        triangles += each as usize * count;
+        items += count;
+    }
     (triangles.div_ceil(items) as u32).clamp(1, entry::LARGEST_PIECE)
 }
 

@@ -1,91 +1,41 @@
-//! Keeps each phase's queue for as long as its order holds.
+//! One phase's items in drawing order, on the GPU.
+//!
+//! Meshes become a buffer of *entries* that the vertex stage reads at instance rate. It is either drawn as it stands,
+//! having been culled on the CPU, or culled and compacted on the GPU into indirect draws. Other items keep their places
+//! among the calls, and have entries of their own.
 
-use scumble_scene::internal::{Orderer, Phase, Revision};
-use scumble_scene::{OpaqueSort, View};
+use std::ops::Range;
 
+use scumble_scene::View;
+use scumble_scene::internal::{DrawState, Item, Ordered, Phase};
+
+use super::call::{Call, CallKind};
 use super::groups::Groups;
-use super::kinds::Others;
-use super::{Call, direct, entry};
-use crate::context::Context;
+use super::scene::UploadedScene;
+use super::{direct, entry};
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
+use crate::gpu_scene::ROW;
 use crate::settings::{DrawPath, RasterPath, Settings};
 
 /// With fewer opaque items than this, culling them on the CPU costs less than the cull pass does.
 const CULL_ON_GPU_FROM: usize = 512;
-/// The number of fixed orders that stay on the GPU, for views that differ in layer mask or sort mode.
-const MAX_FIXED: usize = 8;
 
-/// Everything that an order depends on.
-#[derive(Debug, Clone, PartialEq)]
-enum Validity {
-    Never,
-    Fixed { structure: u64, sort: OpaqueSort, layers: u32, batching: bool, lod: bool },
-    Sorted(Revision, Box<View>),
-}
-
-impl Validity {
-    fn sorted(context: &Context<'_>) -> Self {
-        Self::Sorted(context.posed.revision(), Box::new(context.view.clone()))
-    }
-}
-
-/// One phase's items in drawing order, on the GPU.
 pub(crate) struct Queue {
-    validity: Validity,
-    pub(super) phase: Phase,
-    pub(super) entries: GrowingBuffer,
+    pub(crate) phase: Phase,
     /// In ascending render layers.
-    pub(super) calls: Vec<Call>,
-    /// `None` if the entries are drawn as they stand.
+    pub(crate) calls: Vec<Call>,
+    /// Of the meshes.
+    pub(crate) entries: GrowingBuffer,
+    /// `None` if those are drawn as they stand.
     pub(super) groups: Option<Groups>,
-    pub(super) others: Others,
+    /// The items that are no meshes. They are culled already, unless the order is fixed.
+    pub(crate) others: Vec<Item>,
+    /// A row for each of those, to bind as storage or as an instance-rate vertex buffer.
+    pub(crate) other_entries: GrowingBuffer,
 }
 
-impl Queue {
-    fn new(phase: Phase) -> Self {
-        let entries = GrowingBuffer::new("drawn items", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE);
-        Self { validity: Validity::Never, phase, entries, calls: Vec::new(), groups: None, others: Others::default() }
-    }
-
-    fn update(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        context: &Context<'_>,
-        orderer: &mut Orderer,
-        validity: Validity,
-    ) -> Result<()> {
-        let items = context.list.items(self.phase);
-        if self.validity != validity {
-            (self.validity, self.groups) = (Validity::Never, None);
-            self.calls.clear();
-            self.others.clear();
-            if items.is_empty() {
-                return Ok(());
-            }
-            entry::check_capacity(context)?;
-            recorder.gpu.stats.items_sorted += items.len();
-            let fixed = matches!(validity, Validity::Fixed { .. });
-            let ordered = match fixed {
-                true => orderer.fixed(context.posed.scene, context.view, self.phase),
-                false => orderer.sorted(&context.posed, context.view, &context.frame, self.phase),
-            };
-            let _span = tracing::debug_span!("upload_order").entered();
-            if !culls_on_gpu(&recorder.gpu.settings, self.phase, items.len()) {
-                direct::upload(recorder, context, items, ordered, &mut self.entries, &mut self.calls)?;
-            } else if !ordered.batches.is_empty() {
-                let groups = Groups::upload(recorder, context, self.phase, ordered, fixed, &mut self.entries)?;
-                self.calls = groups.calls(recorder.gpu, context);
-                self.groups = Some(groups);
-            }
-            self.others.gather(recorder, context, items, ordered, &mut self.calls)?;
-            self.validity = validity;
-        }
-        self.groups.as_mut().map_or(Ok(()), |groups| groups.describe(recorder, context, self.entries.get()))
-    }
-}
-
-fn culls_on_gpu(settings: &Settings, phase: Phase, items: usize) -> bool {
+pub(super) fn culls_on_gpu(settings: &Settings, phase: Phase, items: usize) -> bool {
     match settings.draw_path {
         DrawPath::Direct => false,
         DrawPath::Indirect => true,
@@ -95,61 +45,75 @@ fn culls_on_gpu(settings: &Settings, phase: Phase, items: usize) -> bool {
     }
 }
 
-/// The queues of one scene.
-pub(crate) struct Queues {
-    /// The most recently used last.
-    fixed: Vec<Queue>,
-    opaque: Queue,
-    blended: Queue,
-    orderer: Orderer,
-}
-
-impl Default for Queues {
-    fn default() -> Self {
-        let (opaque, blended) = (Queue::new(Phase::Opaque), Queue::new(Phase::Blended));
-        Self { fixed: Vec::new(), opaque, blended, orderer: Orderer::default() }
-    }
-}
-
-impl Queues {
-    /// The opaque and the blended queue of a view.
-    pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<[&Queue; 2]> {
-        self.blended.update(recorder, context, &mut self.orderer, Validity::sorted(context))?;
-        let fixed = self.update_opaque(recorder, context)?;
-        Ok([self.current_opaque(fixed), &self.blended])
+impl Queue {
+    pub(super) fn new(phase: Phase) -> Self {
+        let buffer = || GrowingBuffer::new("drawn items", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE);
+        Self { phase, calls: Vec::new(), entries: buffer(), groups: None, others: Vec::new(), other_entries: buffer() }
     }
 
-    /// The opaque queue of a view that draws nothing else.
-    pub(crate) fn opaque(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<&Queue> {
-        let fixed = self.update_opaque(recorder, context)?;
-        Ok(self.current_opaque(fixed))
+    pub(crate) fn draw_count(&self) -> u32 {
+        self.calls.last().map_or(0, |last| last.number + last.draw_count())
     }
 
-    fn current_opaque(&self, fixed: bool) -> &Queue {
-        self.fixed.last().filter(|_| fixed).unwrap_or(&self.opaque)
+    /// The calls of items that are no meshes, each with its state and its part of [`others`](Self::others).
+    pub(crate) fn other_calls<'a>(
+        &'a self,
+        scene: &'a UploadedScene<'_>,
+    ) -> impl Iterator<Item = (&'a Call, &'a DrawState, Range<u32>)> {
+        let calls = if self.others.is_empty() { &[] } else { &self.calls[..] };
+        calls.iter().filter_map(|call| match &call.kind {
+            CallKind::Others(items) => Some((call, scene.state(call.state), items.clone())),
+            _ => None,
+        })
     }
 
-    /// Returns whether the order is a fixed one.
-    fn update_opaque(&mut self, recorder: &mut Recorder<'_>, context: &Context<'_>) -> Result<bool> {
-        let (view, list) = (context.view, context.list);
-        if !(view.has_fixed_order(Phase::Opaque)
-            && culls_on_gpu(&recorder.gpu.settings, Phase::Opaque, list.opaque.len()))
-        {
-            self.opaque.update(recorder, context, &mut self.orderer, Validity::sorted(context))?;
-            return Ok(false);
+    pub(crate) fn items(&self, part: Range<u32>) -> &[Item] {
+        &self.others[part.start as usize..part.end as usize]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.calls.clear();
+        self.others.clear();
+        self.groups = None;
+    }
+
+    /// Uploads an order into a queue that is clear. `is_fixed` if it holds for every camera.
+    pub(super) fn fill(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        view: &View,
+        ordered: Ordered<'_>,
+        is_fixed: bool,
+    ) -> Result<()> {
+        let _span = tracing::debug_span!("upload_order").entered();
+        let items = scene.list.items(self.phase);
+        entry::check_capacity(scene)?;
+        if !culls_on_gpu(&recorder.gpu.settings, self.phase, items.len()) {
+            direct::upload(recorder, scene, view, items, ordered, &mut self.entries, &mut self.calls)?;
+        } else if !ordered.batches.is_empty() {
+            let groups = Groups::upload(recorder, scene, view, self.phase, ordered, is_fixed, &mut self.entries)?;
+            self.calls = groups.calls(recorder.gpu, scene);
+            self.groups = Some(groups);
         }
 
-        let View { opaque_sort: sort, layers, batching, lod, .. } = *view;
-        let validity = Validity::Fixed { structure: list.structure, sort, layers, batching, lod };
-        let outdated =
-            |queue: &Queue| !matches!(queue.validity, Validity::Fixed { structure, .. } if structure == list.structure);
-        let reusable = (self.fixed.iter().position(|queue| queue.validity == validity))
-            .or_else(|| self.fixed.iter().position(outdated))
-            .or((self.fixed.len() == MAX_FIXED).then_some(0));
-        let queue = reusable.map_or_else(|| Queue::new(Phase::Opaque), |found| self.fixed.remove(found));
-        let queue = self.fixed.push_mut(queue);
-        // An orderer of its own, as one that has held every opaque item is too large to keep for a rare event.
-        queue.update(recorder, context, &mut Orderer::default(), validity)?;
-        Ok(true)
+        let mut number = 0;
+        for call in &mut self.calls {
+            call.number = number;
+            number += call.draw_count();
+            if let CallKind::Others(places) = &mut call.kind {
+                let first = self.others.len() as u32;
+                let indices = &ordered.indices[places.start as usize..places.end as usize];
+                self.others.extend(indices.iter().map(|&index| items[index as usize]));
+                *places = first..self.others.len() as u32;
+            }
+        }
+        if self.others.is_empty() {
+            return Ok(());
+        }
+        let buffer = self.other_entries.reset(recorder.gpu, self.others.len() as u64 * ROW)?;
+        recorder.write_with(buffer, 0, self.others.len(), |part| {
+            self.others[part].iter().map(|item| entry::whole(scene, item, item.mesh))
+        })
     }
 }

@@ -1,34 +1,38 @@
-//! The plumbing between the passes and wgpu: uploads, scratch memory, and caches that build things on first use.
+//! The plumbing between the passes and wgpu: uploads, scratch memory, read-back, and caches that build on first use.
 //!
-//! A pass keeps no GPU objects of its own. It describes what it needs each frame, and gets the same object back.
+//! A pass describes the pipelines, bindings and scratch memory that it needs each time that it runs, and gets the same
+//! objects back. Nothing here knows of scenes.
 
-mod bind;
 mod buffer;
 mod cache;
-pub(crate) mod layout;
+mod inputs;
 mod limits;
+mod passes;
 mod pipeline;
 mod profiler;
 mod readback;
+mod region;
+pub(crate) mod sort;
 mod staging;
-mod targets;
+mod textures;
 
-pub(crate) use bind::{Binding, Bindings};
 pub(crate) use buffer::GrowingBuffer;
 use cache::Cache;
-pub(crate) use layout::shared_struct;
+pub(crate) use cache::{Clock, LIFETIME, LastUse};
+pub(crate) use inputs::{Inputs, Resource};
 pub(crate) use limits::check_minimum;
-pub(crate) use pipeline::{Part, RenderPipelineKey, Shader, constant, wgsl};
+pub(crate) use passes::{BoundPipeline, Workgroups, attachment};
+pub(crate) use pipeline::{Pipelines, RenderState};
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};
-use rustc_hash::FxHashMap;
-pub(crate) use targets::{ScratchTexture, describe as describe_texture, mipmap};
+pub(crate) use region::Region;
+pub(crate) use textures::{ScratchTexture, describe as describe_texture, mipmap};
 
 use crate::error::Result;
 use crate::settings::Settings;
 use crate::stats::FrameStats;
 
-/// The device, and everything that a renderer keeps on it apart from its scenes.
+/// The device, and what lives as long as it does.
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) settings: Settings,
@@ -36,19 +40,33 @@ pub(crate) struct Gpu {
     pub(crate) features: wgpu::Features,
     /// What the settings allow of the device's limits.
     pub(crate) limits: wgpu::Limits,
-    /// Of the recording in progress.
-    pub(crate) stats: FrameStats,
+    /// Whether it is no GPU, but a driver that runs on the CPU.
+    pub(crate) is_software: bool,
+    /// Whether recordings are made for their pipelines alone, and never submitted.
+    pub(crate) is_warming: bool,
+    pub(crate) clock: Clock,
+    pub(crate) pipelines: Pipelines,
     pub(crate) profiler: profiler::Profiler,
     staging: staging::Staging,
     scratch: Cache<(&'static str, u32), GrowingBuffer>,
-    targets: targets::TargetPool,
-    bind_group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
-    bind_groups: Cache<Vec<Binding>, Bindings>,
-    pipelines: pipeline::Pipelines,
+    textures: textures::TexturePool,
+    bind_groups: Cache<(wgpu::BindGroupLayout, Vec<Resource>), wgpu::BindGroup>,
+    samplers: Vec<(wgpu::SamplerDescriptor<'static>, wgpu::Sampler)>,
+}
+
+/// What a recording is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recording {
+    /// One view of a frame.
+    Picture,
+    /// The labels of a whole view.
+    Labels,
+    /// A query about a few pixels, whose timings would only hide those of the last view.
+    Pick,
 }
 
 impl Gpu {
-    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings, pipelines: Pipelines) -> Self {
         let (features, limits) = match settings.core_only {
             true => (wgpu::Features::empty(), wgpu::Limits::defaults().or_worse_values_from(&device.limits())),
             false => (device.features(), device.limits()),
@@ -59,13 +77,15 @@ impl Gpu {
             settings,
             features,
             limits,
-            stats: FrameStats::default(),
+            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            is_warming: false,
+            clock: Clock::default(),
+            pipelines,
             staging: staging::Staging::default(),
             scratch: Cache::default(),
-            targets: targets::TargetPool::default(),
-            bind_group_layouts: FxHashMap::default(),
+            textures: textures::TexturePool::default(),
             bind_groups: Cache::default(),
-            pipelines: pipeline::Pipelines::default(),
+            samplers: Vec::new(),
         }
     }
 
@@ -74,27 +94,54 @@ impl Gpu {
         self.staging.take_lost()
     }
 
+    /// Lets go of the resources that nothing but a cached bind group keeps alive.
+    pub(crate) fn release_bindings(&mut self) {
+        self.bind_groups = Cache::default();
+    }
+
+    pub(crate) fn sampler(&mut self, descriptor: wgpu::SamplerDescriptor<'static>) -> wgpu::Sampler {
+        if let Some((_, sampler)) = self.samplers.iter().find(|(known, _)| *known == descriptor) {
+            return sampler.clone();
+        }
+        let sampler = self.device.create_sampler(&descriptor);
+        self.samplers.push((descriptor, sampler.clone()));
+        sampler
+    }
+
+    /// The most bytes that one storage binding can have.
+    pub(crate) fn largest_binding(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size)
+    }
+
     /// Records into the host's encoder. The uploads are made ready for submission even if `record` fails.
     pub(crate) fn record<T>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
+        recording: Recording,
         record: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
-    ) -> Result<T> {
-        self.stats = FrameStats::default();
-        let result = record(&mut Recorder { gpu: self, encoder });
-        self.profiler.finish(&self.device, encoder);
-        self.staging.finish(encoder);
-        self.scratch.age();
-        self.targets.age();
-        self.bind_groups.age();
+    ) -> Result<(T, FrameStats)> {
+        self.clock.is_query = recording != Recording::Picture;
+        self.clock.queries += u64::from(self.clock.is_query);
+        let mut recorder = Recorder { gpu: self, encoder, stats: FrameStats::default() };
+        let result = record(&mut recorder).map(|value| (value, recorder.stats));
+
+        self.profiler.finish(encoder, recording != Recording::Pick);
+        self.staging.finish(encoder, &self.clock);
+        self.scratch.sweep(&self.clock);
+        self.textures.sweep(&self.clock);
+        self.bind_groups.sweep(&self.clock);
+        if !self.is_warming {
+            self.pipelines.sweep();
+        }
         result
     }
 }
 
-/// The device and the encoder that a frame is recorded with.
+/// The device and the encoder that one view or query is recorded with, and what has been recorded so far.
 pub(crate) struct Recorder<'a> {
     pub(crate) gpu: &'a mut Gpu,
     pub(crate) encoder: &'a mut wgpu::CommandEncoder,
+    pub(crate) stats: FrameStats,
 }
 
 impl Recorder<'_> {
@@ -116,10 +163,10 @@ impl Recorder<'_> {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
-        let mut buffer = self.gpu.scratch.get(&(label, number)).unwrap_or_else(|| GrowingBuffer::new(label, usage));
-        let result = buffer.reset(self.gpu, size).cloned();
-        self.gpu.scratch.insert((label, number), buffer);
-        result
+        let Gpu { scratch, clock, device, limits, .. } = &mut *self.gpu;
+        let buffer = scratch.get_or_insert(clock, (label, number), |_| GrowingBuffer::new(label, usage));
+        buffer.grow(device, limits, size)?;
+        Ok(buffer.get().clone())
     }
 
     /// A scratch uniform buffer that holds `value` for the passes recorded from now on.
@@ -129,70 +176,10 @@ impl Recorder<'_> {
         Ok(buffer)
     }
 
-    /// Starts a timed compute pass with these bind groups, from group 0 on.
-    pub(crate) fn compute_pass(&mut self, label: &'static str, groups: &[&Bindings]) -> wgpu::ComputePass<'_> {
-        let timestamp_writes =
-            self.gpu.profiler.time(label).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
-        let mut pass = self.encoder.begin_compute_pass(&descriptor);
-        (0..).zip(groups).for_each(|(index, bindings)| pass.set_bind_group(index, &bindings.group, &[]));
-        pass
-    }
-
-    /// Starts a timed render pass.
-    pub(crate) fn render_pass(
-        &mut self,
-        label: &'static str,
-        color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
-        depth: Option<(&wgpu::TextureView, wgpu::Operations<f32>)>,
-    ) -> wgpu::RenderPass<'_> {
-        let timestamp_writes =
-            self.gpu.profiler.time(label).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(label),
-            color_attachments,
-            depth_stencil_attachment: depth.map(|(view, operations)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(operations),
-                stencil_ops: None,
-            }),
-            timestamp_writes,
-            ..Default::default()
-        })
+    /// The same for a storage buffer.
+    pub(crate) fn storage<T: bytemuck::Pod>(&mut self, label: &'static str, values: &[T]) -> Result<wgpu::Buffer> {
+        let buffer = self.scratch(label, size_of_val(values) as u64, wgpu::BufferUsages::STORAGE)?;
+        self.write(&buffer, 0, values)?;
+        Ok(buffer)
     }
 }
-
-/// A colour attachment that is stored.
-pub(crate) fn attachment(
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPassColorAttachment<'_> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
-}
-
-/// Dispatches at least `count` workgroups, in rows, for a shader that numbers them with `workgroup_number`.
-pub(crate) fn dispatch(pass: &mut wgpu::ComputePass<'_>, pipeline: &wgpu::ComputePipeline, count: u32) {
-    pass.set_pipeline(pipeline);
-    pass.dispatch_workgroups(count.min(DISPATCH_ROW), count.div_ceil(DISPATCH_ROW), 1);
-}
-
-/// Dispatches workgroups of 8 × 8 over an area.
-pub(crate) fn dispatch_pixels(pass: &mut wgpu::ComputePass<'_>, pipeline: &wgpu::ComputePipeline, size: [u32; 2]) {
-    pass.set_pipeline(pipeline);
-    pass.dispatch_workgroups(size[0].div_ceil(8), size[1].div_ceil(8), 1);
-}
-
-/// `DISPATCH_ROW` in `common.wgsl`.
-const DISPATCH_ROW: u32 = 1024;
-
-/// Small functions that any shader may use.
-pub(crate) const COMMON: Part = wgsl!("common.wgsl");

@@ -1,69 +1,28 @@
-//! Shaders put together from parts, and pipelines that are built when a frame first needs them.
+//! Pipelines, built when they are first asked for.
+//!
+//! There are two levels. The defines that a pass gives find a pipeline at once. Defines that are new are linked, and if
+//! that gives a text that is known, as when they differ in something that this shader does not read, nothing is compiled.
+//!
+//! A renderer shares its pipelines with its warmers, which is what the lock is for. It is never held while compiling.
 
-use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
+use wgpu::BindingType::Buffer;
+use wgpu::{BufferBindingType, ShaderStages};
 
-use super::{Bindings, Gpu};
+use super::inputs::{Inputs, Resource};
 use crate::error::{Error, Result};
+use crate::shader::{self, Define, Defines, ItemPath, Linked, Variable};
 
-/// A piece of WGSL: a file, or text generated from a number. It is cheap to compare, as the text is made only when a
-/// shader has to be compiled.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Part {
-    /// Unique to `source`.
-    pub(crate) name: &'static str,
-    pub(crate) argument: u64,
-    pub(crate) source: fn(u64) -> String,
-}
+/// The recordings for which a warmed pipeline with a user's code waits to be drawn with.
+const WARMED_LIFETIME: u64 = 4096;
 
-impl PartialEq for Part {
-    fn eq(&self, other: &Self) -> bool {
-        (self.name, self.argument) == (other.name, other.argument)
-    }
-}
-
-impl Eq for Part {}
-
-impl Hash for Part {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.name, self.argument).hash(state);
-    }
-}
-
-/// The [`Part`] for files beside the one that calls this.
-macro_rules! wgsl {
-    ($($file:literal),+) => {
-        $crate::gpu::Part {
-            name: concat!(file!(), $(":", $file),+),
-            argument: 0,
-            source: |_| concat!($(include_str!($file)),+).into(),
-        }
-    };
-}
-
-/// The [`Part`] that declares a constant: `constant!(MASKED: bool = masked)` or `constant!(SAMPLES: u32 = 4)`.
-macro_rules! constant {
-    ($name:ident: $type:ident = $value:expr) => {
-        $crate::gpu::Part {
-            name: stringify!($name: $type),
-            argument: u64::from($value as $type),
-            source: |value| format!("const {} = {}({value}u);\n", stringify!($name), stringify!($type)),
-        }
-    };
-}
-
-pub(crate) use {constant, wgsl};
-
-/// The parts of one shader module, in any order.
-pub(crate) type Shader = Vec<Part>;
-
-/// Everything that tells one render pipeline from another.
+/// All of a render pipeline but its inputs.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct RenderPipelineKey {
-    pub(crate) shader: Shader,
-    pub(crate) vertex_entry: &'static str,
-    pub(crate) fragment_entry: &'static str,
+pub(crate) struct RenderState {
+    pub(crate) vertex: ItemPath,
+    pub(crate) fragment: ItemPath,
     pub(crate) vertex_buffer: Option<wgpu::VertexBufferLayout<'static>>,
     pub(crate) primitive: wgpu::PrimitiveState,
     pub(crate) depth: Option<wgpu::DepthStencilState>,
@@ -71,17 +30,12 @@ pub(crate) struct RenderPipelineKey {
     pub(crate) targets: Vec<Option<wgpu::ColorTargetState>>,
 }
 
-impl RenderPipelineKey {
-    /// A pipeline that runs a fragment shader over the whole viewport. The shader must include the common part.
-    pub(crate) fn covering(
-        shader: Shader,
-        fragment_entry: &'static str,
-        target: Option<wgpu::ColorTargetState>,
-    ) -> Self {
+impl RenderState {
+    /// Runs a fragment shader over the whole viewport, with no depth and no MSAA.
+    pub(crate) fn fullscreen(fragment: ItemPath, target: Option<wgpu::ColorTargetState>) -> Self {
         Self {
-            shader,
-            vertex_entry: "cover_viewport",
-            fragment_entry,
+            vertex: "gpu::fullscreen::cover_viewport",
+            fragment,
             vertex_buffer: None,
             primitive: wgpu::PrimitiveState::default(),
             depth: None,
@@ -91,157 +45,270 @@ impl RenderPipelineKey {
     }
 }
 
-/// The name of the parts whose text is too varied to follow from a number.
-const WRITTEN: &str = "written";
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Stages {
+    Compute(ItemPath),
+    Render(RenderState),
+}
 
-type Layouts = Vec<wgpu::BindGroupLayout>;
+impl Stages {
+    fn entry_points(&self) -> Vec<(ShaderStages, ItemPath)> {
+        match self {
+            Self::Compute(entry) => vec![(ShaderStages::COMPUTE, entry)],
+            Self::Render(state) => vec![(ShaderStages::VERTEX, state.vertex), (ShaderStages::FRAGMENT, state.fragment)],
+        }
+    }
+
+    fn label(&self) -> &'static str {
+        match self {
+            Self::Compute(entry) | Self::Render(RenderState { fragment: entry, .. }) => shader::item_name(entry),
+        }
+    }
+
+    pub(super) fn failure(&self, cause: &str) -> Error {
+        Error::Compile { entry: self.label(), cause: cause.split_whitespace().collect::<Vec<_>>().join(" ") }
+    }
+}
+
+pub(super) enum Pipeline {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
+}
+
+/// A pipeline, and what goes into each of its bind groups.
+pub(super) struct Program {
+    pub(super) stages: Stages,
+    pub(super) pipeline: Pipeline,
+    pub(super) groups: Vec<Group>,
+}
+
+pub(super) struct Group {
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) variables: Vec<Variable>,
+}
+
+struct Requested {
+    program: Arc<Program>,
+    /// Those who need the user's code in it; `None` if it has none, and stays for good.
+    leases: Option<Vec<Weak<()>>>,
+    /// The recordings that it still waits for, if only a warmer has asked for it.
+    grace: u64,
+}
 
 #[derive(Default)]
-pub(super) struct Pipelines {
-    /// The text of each part that is named [`WRITTEN`], by its argument.
-    written: Vec<String>,
-    modules: FxHashMap<Shader, wgpu::ShaderModule>,
-    compute: FxHashMap<(Shader, &'static str, Layouts), wgpu::ComputePipeline>,
-    render: FxHashMap<(RenderPipelineKey, Layouts), wgpu::RenderPipeline>,
+struct Known {
+    by_defines: FxHashMap<(Stages, Defines), Requested>,
+    by_text: FxHashMap<(Stages, Vec<String>), Weak<Program>>,
+    layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
+    driver_cache: Option<wgpu::PipelineCache>,
 }
 
-fn layouts(groups: &[&Bindings]) -> Layouts {
-    groups.iter().map(|bindings| bindings.layout.clone()).collect()
-}
+/// A handle to a device's pipelines.
+#[derive(Clone, Default)]
+pub(crate) struct Pipelines(Arc<Mutex<Known>>);
 
-impl Gpu {
-    /// The part that holds this text.
-    pub(crate) fn part_of(&mut self, text: String) -> Part {
-        let written = &mut self.pipelines.written;
-        let index = written.iter().position(|known| *known == text).unwrap_or_else(|| {
-            written.push(text);
-            written.len() - 1
+impl Pipelines {
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn set_driver_cache(&self, cache: Option<wgpu::PipelineCache>) {
+        self.known().driver_cache = cache;
+    }
+
+    /// The number that exist.
+    pub(crate) fn count(&self) -> usize {
+        self.known().by_text.len()
+    }
+
+    /// Frees the pipelines whose user's code nothing needs any more.
+    pub(super) fn sweep(&self) {
+        let known = &mut *self.known();
+        let before = known.by_defines.len();
+        known.by_defines.retain(|_, requested| {
+            let Some(leases) = &mut requested.leases else { return true };
+            leases.retain(|lease| lease.strong_count() > 0);
+            requested.grace = requested.grace.saturating_sub(1);
+            !leases.is_empty() || requested.grace > 0
         });
-        Part { name: WRITTEN, argument: index as u64, source: |_| String::new() }
-    }
-
-    /// The pipeline for an entry point, used with bind groups like these from group 0 on.
-    pub(crate) fn compute_pipeline(
-        &mut self,
-        shader: &[Part],
-        entry: &'static str,
-        groups: &[&Bindings],
-    ) -> Result<wgpu::ComputePipeline> {
-        let key = (shader.to_vec(), entry, layouts(groups));
-        if let Some(pipeline) = self.pipelines.compute.get(&key) {
-            return Ok(pipeline.clone());
+        if known.by_defines.len() < before {
+            known.by_text.retain(|_, program| program.strong_count() > 0);
         }
-        let pipeline = self.build(&key.0, entry, &key.2, |device, module, layout| {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry),
-                layout: Some(layout),
-                module,
-                entry_point: Some(entry),
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        })?;
-        self.pipelines.compute.insert(key, pipeline.clone());
-        Ok(pipeline)
     }
 
-    /// The pipelines for several entry points of one shader.
-    pub(crate) fn compute_pipelines(
-        &mut self,
-        shader: &[Part],
-        entries: impl IntoIterator<Item = &'static str>,
-        groups: &[&Bindings],
-    ) -> Result<Vec<wgpu::ComputePipeline>> {
-        entries.into_iter().map(|entry| self.compute_pipeline(shader, entry, groups)).collect()
-    }
-
-    /// The pipeline for a key, used with bind groups like these from group 0 on.
-    pub(crate) fn render_pipeline(
-        &mut self,
-        key: RenderPipelineKey,
-        groups: &[&Bindings],
-    ) -> Result<wgpu::RenderPipeline> {
-        let full_key = (key, layouts(groups));
-        if let Some(pipeline) = self.pipelines.render.get(&full_key) {
-            return Ok(pipeline.clone());
-        }
-        let (key, layouts) = &full_key;
-        let buffers: Vec<_> = key.vertex_buffer.iter().cloned().map(Some).collect();
-        let pipeline = self.build(&key.shader, key.fragment_entry, layouts, |device, module, layout| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(key.fragment_entry),
-                layout: Some(layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(key.vertex_entry),
-                    compilation_options: Default::default(),
-                    buffers: &buffers,
-                },
-                primitive: key.primitive,
-                depth_stencil: key.depth.clone(),
-                multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(key.fragment_entry),
-                    compilation_options: Default::default(),
-                    targets: &key.targets,
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        })?;
-        self.pipelines.render.insert(full_key, pipeline.clone());
-        Ok(pipeline)
-    }
-
-    /// Has `create` make a pipeline. Whatever wgpu finds wrong comes back as an error, and not to the host's handler,
-    /// so that no invalid pipeline reaches the host's encoder.
-    fn build<T>(
-        &mut self,
-        shader: &Shader,
-        entry: &'static str,
-        layouts: &Layouts,
-        create: impl FnOnce(&wgpu::Device, &wgpu::ShaderModule, &wgpu::PipelineLayout) -> T,
-    ) -> Result<T> {
-        let _span = tracing::debug_span!("build_pipeline", entry).entered();
-        self.stats.pipelines_built += 1;
-        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let module = self.pipelines.modules.get(shader).cloned().unwrap_or_else(|| {
-            let text = |part: &Part| match part.name {
-                WRITTEN => self.pipelines.written[part.argument as usize].clone(),
-                _ => (part.source)(part.argument),
-            };
-            let source: String = shader.iter().map(text).collect();
-            let (label, source) = (shader.last().map(|part| part.name), wgpu::ShaderSource::Wgsl(source.into()));
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+    /// Finds or builds a pipeline, and says whether it built it.
+    pub(super) fn get(
+        &self,
+        device: &wgpu::Device,
+        stages: Stages,
+        inputs: &[&Inputs],
+        is_warming: bool,
+    ) -> Result<(Arc<Program>, bool)> {
+        let defines: Defines = inputs.iter().flat_map(|inputs| &inputs.defines).cloned().collect();
+        let lease = defines.iter().find_map(|(_, define)| match define {
+            Define::Generated(generated) => generated.lease().cloned(),
+            _ => None,
         });
-        let layouts: Vec<_> = layouts.iter().map(Some).collect();
-        let descriptor =
-            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
-        let pipeline = create(&self.device, &module, &self.device.create_pipeline_layout(&descriptor));
+        let claim = |requested: &mut Requested| {
+            if let Some(lease) = &lease {
+                let leases = requested.leases.get_or_insert_default();
+                leases.extend((!leases.iter().any(|known| known.ptr_eq(lease))).then(|| lease.clone()));
+                requested.grace = if is_warming { WARMED_LIFETIME } else { 0 };
+            }
+            requested.program.clone()
+        };
+        let key = (stages, defines);
+        if let Some(requested) = self.known().by_defines.get_mut(&key) {
+            return Ok((claim(requested), false));
+        }
+
+        let (stages, defines) = &key;
+        let link = |(stage, entry)| Ok((stage, shader::link(entry, defines).map_err(|cause| stages.failure(&cause))?));
+        let linked = stages.entry_points().into_iter().map(link).collect::<Result<Vec<_>>>()?;
+        let text = (stages.clone(), linked.iter().map(|(_, linked)| linked.wgsl.clone()).collect());
+        let alike = self.known().by_text.get(&text).and_then(Weak::upgrade);
+        let is_new = alike.is_none();
+        let program = match alike {
+            Some(program) => program,
+            None => Arc::new(self.build(device, stages, &linked, inputs)?),
+        };
+        let known = &mut *self.known();
+        known.by_text.insert(text, Arc::downgrade(&program));
+        Ok((claim(known.by_defines.entry(key).or_insert(Requested { program, leases: None, grace: 0 })), is_new))
+    }
+
+    /// Whatever wgpu finds wrong comes back as an error, and not to the host's handler, so that no invalid pipeline
+    /// reaches the host's encoder.
+    fn build(
+        &self,
+        device: &wgpu::Device,
+        stages: &Stages,
+        linked: &[(ShaderStages, Linked)],
+        inputs: &[&Inputs],
+    ) -> Result<Program> {
+        let _span = tracing::debug_span!("build_pipeline", entry = stages.label()).entered();
+        for (_, linked) in linked {
+            // Large tables take several bindings each.
+            let is_storage = |it: &&Variable| matches!(it.ty, Buffer { ty: BufferBindingType::Storage { .. }, .. });
+            let needed = linked.variables.iter().filter(is_storage).count() as u64;
+            let limit = device.limits().max_storage_buffers_per_shader_stage.into();
+            Error::check_limit("a scene of this size", needed, limit, "storage bindings")?;
+        }
+        let invalid = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
+        // A group that is skipped is bound empty. Where a layout has a hole, wgpu 30 does not bind the groups after it
+        // again, though Vulkan has forgotten them.
+        let variables = linked.iter().flat_map(|(_, linked)| &linked.variables);
+        let count = variables.map(|variable| variable.group + 1).max().unwrap_or(0);
+        let groups: Vec<Group> = (0..count).map(|group| self.group(device, group, linked, inputs)).collect();
+        let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &layouts,
+            immediate_size: 0,
+        });
+        let cache = self.known().driver_cache.clone();
+        let pipeline = create(device, stages, linked, &layout, cache.as_ref());
         let [internal, invalid] = [internal, invalid].map(|scope| pollster::block_on(scope.pop()));
-        if let Some(error) = internal.or(invalid) {
-            let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-            return Err(Error::Compile { entry, cause });
+        match internal.or(invalid) {
+            Some(error) => Err(stages.failure(&error.to_string())),
+            None => Ok(Program { stages: stages.clone(), pipeline, groups }),
         }
-        self.pipelines.modules.insert(shader.clone(), module);
-        Ok(pipeline)
+    }
+
+    /// One bind group, with each variable visible to just the stages that declare it.
+    fn group(&self, device: &wgpu::Device, group: u32, linked: &[(ShaderStages, Linked)], inputs: &[&Inputs]) -> Group {
+        let mut used = std::collections::BTreeMap::new();
+        for (stage, linked) in linked {
+            for variable in linked.variables.iter().filter(|variable| variable.group == group) {
+                used.entry(variable.binding).or_insert((variable, ShaderStages::empty())).1 |= *stage;
+            }
+        }
+        let entries = used.values().map(|&(variable, visibility)| {
+            let ty = with_format(variable.ty, Inputs::find(inputs, variable));
+            wgpu::BindGroupLayoutEntry { binding: variable.binding, visibility, ty, count: None }
+        });
+        let entries: Vec<_> = entries.collect();
+        let known = &mut *self.known();
+        let layout = known.layouts.entry(entries).or_insert_with_key(|entries| {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        });
+        Group { layout: layout.clone(), variables: used.values().map(|(it, _)| (*it).clone()).collect() }
+    }
+}
+
+/// Fills in what only the texture can tell. It must be the same for every texture that a pipeline is given there.
+fn with_format(mut ty: wgpu::BindingType, resource: Option<&Resource>) -> wgpu::BindingType {
+    let Some(Resource::Texture(view)) = resource else { return ty };
+    match &mut ty {
+        wgpu::BindingType::StorageTexture { format, .. } => *format = view.texture().format(),
+        wgpu::BindingType::Texture { sample_type, multisampled: false, .. } => {
+            *sample_type = view.texture().format().sample_type(None, None).unwrap_or(*sample_type);
+        }
+        _ => {}
+    }
+    ty
+}
+
+fn create(
+    device: &wgpu::Device,
+    stages: &Stages,
+    linked: &[(ShaderStages, Linked)],
+    layout: &wgpu::PipelineLayout,
+    cache: Option<&wgpu::PipelineCache>,
+) -> Pipeline {
+    let (label, layout) = (Some(stages.label()), Some(layout));
+    let module = |stage: usize| {
+        let source = wgpu::ShaderSource::Wgsl(linked[stage].1.wgsl.as_str().into());
+        device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+    };
+    let entry_point = |stage: usize| Some(linked[stage].1.name.as_str());
+    match stages {
+        Stages::Compute(_) => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout,
+            module: &module(0),
+            entry_point: entry_point(0),
+            compilation_options: Default::default(),
+            cache,
+        })),
+        Stages::Render(state) => Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout,
+            vertex: wgpu::VertexState {
+                module: &module(0),
+                entry_point: entry_point(0),
+                compilation_options: Default::default(),
+                buffers: &Vec::from_iter(state.vertex_buffer.clone().map(Some)),
+            },
+            primitive: state.primitive,
+            depth_stencil: state.depth.clone(),
+            multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
+            fragment: Some(wgpu::FragmentState {
+                module: &module(1),
+                entry_point: entry_point(1),
+                compilation_options: Default::default(),
+                targets: &state.targets,
+            }),
+            multiview_mask: None,
+            cache,
+        })),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shader::Generated;
 
     #[test]
     fn a_shader_that_does_not_compile_is_an_error_each_time_and_reaches_no_handler() {
-        let (device, queue) = wgpu::Device::noop(&Default::default());
-        let mut gpu = Gpu::new(&device, &queue, Default::default());
-        let broken = gpu.part_of("@compute @workgroup_size(1) fn main() { missing(); }".into());
+        let ((device, _), pipelines) = (wgpu::Device::noop(&Default::default()), Pipelines::default());
+        let broken = Generated::new("@compute @workgroup_size(1) fn main() { missing(); }".into());
         for _ in 0..2 {
-            let error = gpu.compute_pipeline(&[broken], "main", &[]).unwrap_err();
-            assert!(matches!(&error, Error::Compile { entry: "main", cause } if cause.contains("missing")), "{error}");
+            let inputs = Inputs::new().define("broken", broken.clone());
+            let error = pipelines.get(&device, Stages::Compute("generated::broken::main"), &[&inputs], false).err();
+            assert!(matches!(&error, Some(Error::Compile { entry: "main", cause }) if cause.contains("missing")));
         }
     }
 }

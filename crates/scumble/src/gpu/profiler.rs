@@ -2,105 +2,122 @@
 //!
 //! `wgpu-profiler` needs a call after each submission, which a renderer that records into the host's encoder never sees.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+
+use wgpu::BufferUsages;
 
 use crate::stats::{GpuStats, PassTime};
 
-/// Passes after this many in one recording are not timed.
-const MAX_PASSES: usize = 63;
-/// The results hold two timestamps for each pass, and then the counts.
-const COUNTS_AT: u64 = MAX_PASSES as u64 * 16;
-const SIZE: u64 = COUNTS_AT + 16;
+/// The passes that one query set times.
+const PASSES_PER_SET: usize = 256;
+/// The bytes of a pass's two timestamps.
+const PASS: u64 = 16;
+/// The results begin with the counts. The timestamps follow at an offset that queries can be resolved to.
+const FIRST_PASS: u64 = wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
 
+/// What the callbacks of finished submissions hand back.
 #[derive(Default)]
-struct Shared {
+struct Returned {
     latest: Option<GpuStats>,
     spare: Vec<wgpu::Buffer>,
 }
 
-pub(crate) struct Profiler {
-    /// `None` when profiling is off.
-    results: Option<wgpu::Buffer>,
-    queries: Option<wgpu::QuerySet>,
-    nanoseconds_per_tick: f64,
-    passes: Vec<&'static str>,
-    /// Whether the recording in progress draws or labels a whole view. A pick's figures would hide those of the last.
-    pub(crate) is_view: bool,
-    shared: Arc<Mutex<Shared>>,
+fn lock(returned: &Mutex<Returned>) -> MutexGuard<'_, Returned> {
+    returned.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("profile"),
-        size: SIZE,
-        usage,
-        mapped_at_creation: false,
-    })
+pub(crate) struct Profiler {
+    device: wgpu::Device,
+    /// `None` when profiling is off.
+    results: Option<wgpu::Buffer>,
+    queries: Vec<wgpu::QuerySet>,
+    nanoseconds_per_tick: f64,
+    /// Of the recording in progress.
+    passes: Vec<&'static str>,
+    returned: Arc<Mutex<Returned>>,
 }
+
+fn buffer(device: &wgpu::Device, sets: usize, usage: BufferUsages) -> wgpu::Buffer {
+    let (size, usage) = (FIRST_PASS + (sets * PASSES_PER_SET) as u64 * PASS, usage | BufferUsages::COPY_DST);
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some("profile"), size, usage, mapped_at_creation: false })
+}
+
+const RESULTS: BufferUsages = BufferUsages::QUERY_RESOLVE.union(BufferUsages::COPY_SRC);
 
 impl Profiler {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, on: bool) -> Self {
-        let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MAX_PASSES as u32);
         Self {
-            results: on.then(|| buffer(device, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)),
-            queries: (on && device.features().contains(wgpu::Features::TIMESTAMP_QUERY))
-                .then(|| device.create_query_set(&wgpu::QuerySetDescriptor { label: Some("profile"), ty, count })),
+            device: device.clone(),
+            results: on.then(|| buffer(device, 1, RESULTS)),
+            queries: Vec::new(),
             nanoseconds_per_tick: queue.get_timestamp_period().into(),
             passes: Vec::new(),
-            is_view: false,
-            shared: Arc::default(),
+            returned: Arc::default(),
         }
     }
 
     /// The figures of the latest view that the GPU has finished.
     pub(crate) fn latest(&self) -> Option<GpuStats> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner).latest.clone()
+        lock(&self.returned).latest.clone()
     }
 
     /// Takes the numbers of hardware and compute instances from the first two words of a buffer.
     pub(crate) fn count_instances(&self, encoder: &mut wgpu::CommandEncoder, counts: &wgpu::Buffer) {
         if let Some(results) = &self.results {
-            encoder.copy_buffer_to_buffer(counts, 0, results, COUNTS_AT, 8);
+            encoder.copy_buffer_to_buffer(counts, 0, results, 0, 8);
         }
     }
 
     /// The first of two queries for a pass's start and end.
     pub(super) fn time(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
-        let queries = self.queries.as_ref().filter(|_| self.passes.len() < MAX_PASSES)?;
+        if self.results.is_none() || !self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return None;
+        }
+        let (set, place) = (self.passes.len() / PASSES_PER_SET, self.passes.len() % PASSES_PER_SET);
+        if set == self.queries.len() {
+            let (ty, count) = (wgpu::QueryType::Timestamp, 2 * PASSES_PER_SET as u32);
+            self.queries.push(self.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count }));
+        }
         self.passes.push(name);
-        Some((queries, 2 * (self.passes.len() as u32 - 1)))
+        Some((&self.queries[set], 2 * place as u32))
     }
 
-    pub(super) fn finish(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
-        let Some(results) = &self.results else { return };
+    /// Ends a recording, and has its figures read back if they are to be reported.
+    pub(super) fn finish(&mut self, encoder: &mut wgpu::CommandEncoder, is_reported: bool) {
+        let Some(results) = &mut self.results else { return };
         let names = std::mem::take(&mut self.passes);
-        if !std::mem::take(&mut self.is_view) {
-            return encoder.clear_buffer(results, 0, None);
+        if !is_reported {
+            return encoder.clear_buffer(results, 0, Some(8));
         }
-        if let Some(queries) = self.queries.as_ref().filter(|_| !names.is_empty()) {
-            encoder.resolve_query_set(queries, 0..2 * names.len() as u32, results, 0);
+        let (size, sets) = (FIRST_PASS + names.len() as u64 * PASS, self.queries.len());
+        if size > results.size() {
+            let old = std::mem::replace(results, buffer(&self.device, sets, RESULTS));
+            encoder.copy_buffer_to_buffer(&old, 0, results, 0, 8);
         }
-        let spare = self.shared.lock().unwrap_or_else(PoisonError::into_inner).spare.pop();
-        let readback = spare.unwrap_or_else(|| buffer(device, wgpu::BufferUsages::MAP_READ));
-        encoder.copy_buffer_to_buffer(results, 0, &readback, 0, SIZE);
-        encoder.clear_buffer(results, 0, None);
+        for (number, (queries, passes)) in self.queries.iter().zip(names.chunks(PASSES_PER_SET)).enumerate() {
+            let offset = FIRST_PASS + (number * PASSES_PER_SET) as u64 * PASS;
+            encoder.resolve_query_set(queries, 0..2 * passes.len() as u32, results, offset);
+        }
+        let spare = lock(&self.returned).spare.pop().filter(|spare| spare.size() >= size);
+        let readback = spare.unwrap_or_else(|| buffer(&self.device, sets, BufferUsages::MAP_READ));
+        encoder.copy_buffer_to_buffer(results, 0, &readback, 0, size);
+        encoder.clear_buffer(results, 0, Some(8));
 
-        let (shared, tick) = (self.shared.clone(), self.nanoseconds_per_tick);
+        let (returned, tick) = (self.returned.clone(), self.nanoseconds_per_tick);
         encoder.map_buffer_on_submit(&readback.clone(), wgpu::MapMode::Read, .., move |mapped| {
             let Some(bytes) = mapped.ok().and_then(|()| readback.get_mapped_range(..).ok()) else { return };
-            let times: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&bytes);
+            let [hardware_instances, compute_instances]: [u32; 2] = bytemuck::pod_read_unaligned(&bytes[..8]);
+            let times: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&bytes[FIRST_PASS as usize..size as usize]);
             drop(bytes);
             readback.unmap();
             let passes = names.iter().zip(&times).map(|(&name, [start, end])| PassTime {
                 name,
                 time: Duration::from_nanos((end.saturating_sub(*start) as f64 * tick) as u64),
             });
-            let [hardware_instances, compute_instances]: [u32; 2] = bytemuck::cast(times[MAX_PASSES][0]);
-            let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            shared.latest = Some(GpuStats { passes: passes.collect(), hardware_instances, compute_instances });
-            shared.spare.push(readback);
+            let mut returned = lock(&returned);
+            returned.latest = Some(GpuStats { passes: passes.collect(), hardware_instances, compute_instances });
+            returned.spare.push(readback);
         });
     }
 }

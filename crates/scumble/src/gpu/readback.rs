@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::context::Region;
+use super::region::Region;
 use crate::error::{Error, Result};
 
 /// Larger textures are read in bands, each within any device's limit on the size of a buffer.

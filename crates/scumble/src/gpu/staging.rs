@@ -12,13 +12,14 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::Recorder;
+use super::cache::{Clock, LastUse};
 use crate::error::{Error, Result};
 
 const SMALLEST_CHUNK: u64 = 64 << 10;
 /// Larger uploads are made in parts.
 const LARGEST_CHUNK: u64 = 16 << 20;
-/// The number of recordings for which a chunk that is not needed is kept.
-const LIFETIME: u32 = 8;
+/// The frames for which a chunk that is not needed is kept.
+const LIFETIME: u64 = 8;
 /// The number of values in one thread's share of an upload.
 const SHARE: usize = 2048;
 
@@ -29,15 +30,20 @@ struct Share<'a>(usize, wgpu::WriteOnly<'a, [u8]>);
 // slices only for want of a `?Sized` bound.
 unsafe impl Send for Share<'_> {}
 
+struct Chunk {
+    buffer: wgpu::Buffer,
+    used: LastUse,
+}
+
 #[derive(Default)]
 struct Shared {
-    /// Mapped chunks that the GPU is done with, each with the number of recordings that it has waited.
-    idle: Mutex<Vec<(wgpu::Buffer, u32)>>,
+    /// Mapped chunks that the GPU is done with.
+    idle: Mutex<Vec<Chunk>>,
     lost: AtomicBool,
 }
 
 impl Shared {
-    fn idle(&self) -> std::sync::MutexGuard<'_, Vec<(wgpu::Buffer, u32)>> {
+    fn idle(&self) -> std::sync::MutexGuard<'_, Vec<Chunk>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -45,12 +51,12 @@ impl Shared {
 /// Travels with an encoder. If it is dropped before its chunk comes back, the chunk's uploads never happened.
 struct InFlight {
     shared: Arc<Shared>,
-    chunk: Option<wgpu::Buffer>,
+    chunk: Option<Chunk>,
 }
 
 impl InFlight {
     fn land(mut self) {
-        self.shared.idle().extend(self.chunk.take().map(|chunk| (chunk, 0)));
+        self.shared.idle().extend(self.chunk.take());
     }
 }
 
@@ -64,7 +70,7 @@ impl Drop for InFlight {
 pub(super) struct Staging {
     shared: Arc<Shared>,
     /// The chunks of the recording in progress, each with the bytes that are taken.
-    open: Vec<(wgpu::Buffer, u64)>,
+    open: Vec<(Chunk, u64)>,
 }
 
 impl Staging {
@@ -74,61 +80,65 @@ impl Staging {
 
     fn allocate(&mut self, device: &wgpu::Device, size: u64) -> (wgpu::Buffer, u64) {
         let padded = size.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into());
-        if let Some((chunk, taken)) = self.open.iter_mut().rev().take(4).find(|(c, taken)| taken + padded <= c.size()) {
+        let has_room = |(chunk, taken): &&mut (Chunk, u64)| taken + padded <= chunk.buffer.size();
+        if let Some((chunk, taken)) = self.open.iter_mut().rev().take(4).find(has_room) {
             *taken += padded;
-            return (chunk.clone(), *taken - padded);
+            return (chunk.buffer.clone(), *taken - padded);
         }
         // Growing with the number of chunks keeps that number small when there are thousands of little uploads.
         let size = padded.next_power_of_two().max(SMALLEST_CHUNK << self.open.len().min(6));
         let mut idle = self.shared.idle();
-        let chunk = idle.iter().rposition(|(chunk, _)| chunk.size() == size).map(|found| idle.remove(found).0);
+        let chunk = idle.iter().rposition(|chunk| chunk.buffer.size() == size).map(|found| idle.remove(found));
         drop(idle);
         let chunk = chunk.unwrap_or_else(|| {
             let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("uploads"),
-                size,
-                usage,
-                mapped_at_creation: true,
-            })
+            let descriptor = wgpu::BufferDescriptor { label: Some("uploads"), size, usage, mapped_at_creation: true };
+            Chunk { buffer: device.create_buffer(&descriptor), used: LastUse::default() }
         });
-        self.open.push((chunk.clone(), padded));
-        (chunk, 0)
+        let buffer = chunk.buffer.clone();
+        self.open.push((chunk, padded));
+        (buffer, 0)
     }
 
     /// Unmaps the chunks of this recording, and has them come back when the GPU is done with them.
-    pub(super) fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+    pub(super) fn finish(&mut self, encoder: &wgpu::CommandEncoder, clock: &Clock) {
         // The chunks of a lost device are no longer mapped, and unmapping one would panic.
-        for (chunk, _) in self.open.drain(..).filter(|(chunk, _)| chunk.get_mapped_range_mut(..4).is_ok()) {
-            chunk.unmap();
-            let in_flight = InFlight { shared: self.shared.clone(), chunk: Some(chunk.clone()) };
-            encoder.map_buffer_on_submit(&chunk, wgpu::MapMode::Write, .., |mapped| {
+        for (mut chunk, _) in self.open.drain(..).filter(|(chunk, _)| chunk.buffer.get_mapped_range_mut(..4).is_ok()) {
+            let buffer = chunk.buffer.clone();
+            buffer.unmap();
+            clock.touch(&mut chunk.used);
+            let in_flight = InFlight { shared: self.shared.clone(), chunk: Some(chunk) };
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., |mapped| {
                 if mapped.is_ok() {
                     in_flight.land();
                 }
             });
         }
-        self.shared.idle().retain_mut(|(_, waited)| {
-            *waited += 1;
-            *waited <= LIFETIME
-        });
+        self.shared.idle().retain(|chunk| clock.is_within(LIFETIME, chunk.used));
     }
 }
 
 impl Recorder<'_> {
-    /// Fills `size` bytes of mapped memory, and returns the buffer and offset to copy them from.
-    fn stage(&mut self, size: u64, fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>)) -> Result<(wgpu::Buffer, u64)> {
+    /// Fills `size` bytes of mapped memory, and returns the buffer and offset to copy them from. A warmer sends nothing.
+    fn stage(
+        &mut self,
+        size: u64,
+        fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
+    ) -> Result<Option<(wgpu::Buffer, u64)>> {
+        if self.gpu.is_warming {
+            return Ok(None);
+        }
         let (chunk, offset) = self.gpu.staging.allocate(&self.gpu.device, size);
         fill(chunk.get_mapped_range_mut(offset..offset + size).map_err(Error::device)?.slice(..));
-        self.gpu.stats.uploaded_bytes += size;
-        Ok((chunk, offset))
+        self.stats.uploaded_bytes += size;
+        Ok(Some((chunk, offset)))
     }
 
     /// Uploads values to a byte offset in a buffer. Their size must be a multiple of four bytes.
     pub(crate) fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, mut offset: u64, values: &[T]) -> Result<()> {
         for part in bytemuck::cast_slice::<T, u8>(values).chunks(LARGEST_CHUNK as usize) {
             let size = part.len() as u64;
-            let (chunk, from) = self.stage(size, |mut memory| memory.copy_from_slice(part))?;
+            let Some((chunk, from)) = self.stage(size, |mut memory| memory.copy_from_slice(part))? else { break };
             self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset, size);
             offset += size;
         }
@@ -155,7 +165,7 @@ impl Recorder<'_> {
                         .copy_from_slice(bytemuck::bytes_of(&value));
                 }
             };
-            let (chunk, from) = self.stage(size, |mut memory| {
+            let staged = self.stage(size, |mut memory| {
                 let shares = (first..end).step_by(SHARE).map_while(|start| {
                     Some(Share(start, memory.split_off(..SHARE.min(end - start) * size_of::<T>())?))
                 });
@@ -164,6 +174,7 @@ impl Recorder<'_> {
                     false => shares.for_each(fill),
                 }
             })?;
+            let Some((chunk, from)) = staged else { break };
             self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset + (first * size_of::<T>()) as u64, size);
         }
         Ok(())
@@ -176,11 +187,12 @@ impl Recorder<'_> {
         let rows_per_chunk = LARGEST_CHUNK as usize / stride;
         for (top, band) in (0..).step_by(rows_per_chunk).zip(texels.chunks(rows_per_chunk * row)) {
             let height = band.len() / row;
-            let (chunk, offset) = self.stage((height * stride) as u64, |mut memory| {
+            let staged = self.stage((height * stride) as u64, |mut memory| {
                 for (y, texels) in band.chunks(row).enumerate() {
                     memory.slice(y * stride..y * stride + row).copy_from_slice(texels);
                 }
             })?;
+            let Some((chunk, offset)) = staged else { break };
             let layout =
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(stride as u32), rows_per_image: None };
             self.encoder.copy_buffer_to_texture(

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Scene, View};
 
 use super::file::{self, Failure, Format, Staged};
 use super::{Headless, Image, LinearImage, labels, legend};
 use crate::error::{Result, Warning};
 use crate::gpu::Ticket;
-use crate::pick::{IdKind, Labels};
+use crate::query::{IdKind, Labels};
 
 /// Frames that are being written hold at most about this many pixels in all, or a gigabyte, unless one alone does.
 const PIXELS_IN_PROGRESS: usize = 16 << 20;

@@ -7,7 +7,7 @@ use scumble_scene::Scene;
 use super::file::{self, Format, Staged};
 use super::legend;
 use crate::error::Result;
-use crate::pick::{IdKind, Labels};
+use crate::query::{IdKind, Labels};
 
 impl Labels {
     /// Writes the ids as a NumPy array of height × width, and a `.json` of the same name that maps each id to an object

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::file::{self, Failure, Staged};
 use crate::error::{Result, Warning};
 use crate::escape::write_json;
-use crate::pick::IdKind;
+use crate::query::IdKind;
 
 /// Each line repeats the names of a node's ancestors, so a small scene can have a huge legend.
 pub(super) const DEFAULT_MAX_BYTES: u64 = 1 << 30;

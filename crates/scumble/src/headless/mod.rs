@@ -15,9 +15,8 @@ pub use frames::{FrameFiles, FrameWriter};
 pub use image::{Image, LinearImage};
 use scumble_scene::{Scene, ToneMapping, View};
 
-use crate::context::Region;
 use crate::error::{Error, Result, Warning};
-use crate::gpu::Ticket;
+use crate::gpu::{Region, Ticket};
 use crate::renderer::Renderer;
 use crate::settings::Settings;
 use crate::stats::FrameStats;
@@ -175,7 +174,7 @@ impl Headless {
         let [internal, exhausted, invalid] =
             [internal, exhausted, invalid].map(|scope| pollster::block_on(scope.pop()));
         let Some(error) = exhausted.or(internal).or(invalid) else { return submitted };
-        self.renderer.start_afresh(&self.queue);
+        self.renderer.start_afresh();
         Err(Error::device(error))
     }
 
@@ -249,7 +248,7 @@ impl Headless {
         let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", size, format, usage));
         let color = texture.create_view(&Default::default());
         self.draw_exactly(encoder, scene, &view, || Target::new(&color).compositing(compositing))?;
-        let pixels = copies.texture(encoder, &texture, Region { min: [0, 0], max: size });
+        let pixels = copies.texture(encoder, &texture, Region::of_size(size));
         Ok(copies.ticket(move || Ok(picture(size, pixels.read()?))))
     }
 }

@@ -4,7 +4,7 @@ use scumble_scene::{Scene, View};
 
 use super::Headless;
 use crate::error::Result;
-use crate::pick::{Hit, Labels, PickQuery, SelectQuery, Selected};
+use crate::query::{Hit, Labels, PickQuery, SelectQuery, Selected};
 
 impl Headless {
     /// The surface that colours a pixel. See [`Renderer::pick`](crate::Renderer::pick).

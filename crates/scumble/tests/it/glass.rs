@@ -185,3 +185,19 @@ fn glass_writes_depth_and_is_picked() {
     assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), [THROUGH, 0.0, 0.0]);
     assert_eq!(renderer.pick(&scene, &view, [32, 32]).unwrap().map(|hit| hit.node), Some(glass));
 }
+
+#[test]
+fn plain_glass_looks_the_same_after_textured_glass() {
+    let glass = Material::new(Color::rgb(0.2, 0.4, 0.9)).roughness(0.0).transmission(1.0);
+    let pixel = |textured: bool| {
+        let mut scene = Scene::new();
+        let white = scene.add_texture(Texture::rgba8([1, 1], [255; 4])).unwrap();
+        let first = if textured { glass.clone().texture(TextureSlot::Color, white) } else { glass.clone() };
+        add(&mut scene, Mesh::quad(), Material::unlit(Color::WHITE), |node| node.scaled([4.0; 3]));
+        add(&mut scene, Mesh::quad(), first, |node| node.at([1.2, 0.0, 0.5]));
+        add(&mut scene, Mesh::quad(), glass.clone(), |node| node.at([0.0, 0.0, 1.0]));
+        centre(&headless().render_linear(&scene, &flat_view(4.0)).unwrap())
+    };
+    assert!(pixel(false)[2] > 0.8);
+    assert_eq!(pixel(true), pixel(false));
+}

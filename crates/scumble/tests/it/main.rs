@@ -14,6 +14,7 @@ mod furnace;
 mod glass;
 mod labels;
 mod life_cycle;
+mod lifetimes;
 mod limits;
 mod lines;
 mod lobes;

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use scumble::glam::{DVec2, Quat};
+use scumble::internal::methods::*;
 use scumble::*;
 
 use crate::support::*;

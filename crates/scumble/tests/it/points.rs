@@ -136,7 +136,7 @@ fn the_compute_and_the_hardware_rasteriser_agree_on_colours_and_ids() {
         assert!(different <= 19, "{different} pixels differ");
         assert_same(&renderers[1].render_linear(&scene, &view).unwrap(), &compute);
         let passes = &renderers[1].stats().gpu.as_ref().unwrap().passes;
-        assert!(passes.iter().any(|pass| pass.name == "splat marks"));
+        assert!(passes.iter().any(|pass| pass.name == "rasterise marks"));
 
         let [hardware, compute] = renderers.each_mut().map(|headless| headless.labels(&scene, &view).unwrap());
         let what =

@@ -4,6 +4,7 @@
 //! copied where their corners differ, and it is split by material.
 
 use glam::{DVec3, Vec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Mesh, Topology};
 
 use super::outline::{Corner, Element, Group, Vertices};

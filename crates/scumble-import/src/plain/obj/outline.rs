@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
 use scumble_scene::Topology;
+use scumble_scene::internal::methods::*;
 
 use super::statements::{lowercase, statements};
 use crate::error::Result;

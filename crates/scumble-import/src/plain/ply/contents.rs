@@ -1,6 +1,7 @@
 //! Gathers a PLY file's rows, and makes a mesh of them. Faces may come before the vertices that they name.
 
 use glam::{DVec3, Vec2};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Mesh, Topology};
 
 use super::columns::{Paint, Table};

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Quat;
+use scumble_scene::internal::methods::*;
 use scumble_scene::*;
 
 use super::{assert_content, fixture};

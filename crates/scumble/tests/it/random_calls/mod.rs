@@ -6,6 +6,7 @@
 mod assets;
 mod content;
 mod dice;
+mod several_views;
 mod views;
 
 use std::ops::Range;

@@ -1,0 +1,143 @@
+//! What Scumble's other crates need of this one. None of it is part of the stable interface.
+//!
+//! The methods are private to this crate, and documented where they are written. Importing [`methods`] makes them callable.
+
+pub use crate::camera::Frame;
+pub use crate::environment::{Panorama, PanoramaImage};
+pub use crate::handle::{Arena, Stored};
+pub use crate::list::{
+    Blend, ClipLink, DrawState, FlatList, Geometry, Item, MarkRole, MarkSource, Marks, Overlay, Phase, RenderList,
+    ShapeDraw, ShapePart, Sheet, SlotEntry, TextureBinding, TextureSet, Traits,
+};
+pub use crate::marks::{Brood, Segment};
+pub use crate::material::Lobes;
+pub use crate::mesh::MeshRecord;
+pub use crate::order::{Batch, Ordered, Orderer};
+pub use crate::scene::{CHUNK, Deformation, FlatMesh, Layout, Look, Mark, MarkKind, MaskKind, Posed, Revision};
+pub use crate::sdf::{Fold, Leaf, Op, Primitive};
+pub use crate::vector::{Lettering, Rect, Stance};
+
+/// Declares a trait whose methods call the private ones of the same names.
+macro_rules! share {
+    ($($trait:ident for $type:ty {
+        $(fn $name:ident(self: $receiver:ty $(, $argument:ident: $argument_type:ty)*) -> $result:ty;)*
+    })*) => {$(
+        pub trait $trait {
+            $(fn $name(self: $receiver $(, $argument: $argument_type)*) -> $result;)*
+        }
+
+        impl $trait for $type {
+            $(#[inline]
+            fn $name(self: $receiver $(, $argument: $argument_type)*) -> $result {
+                <$type>::$name(self $(, $argument)*)
+            })*
+        }
+    )*};
+}
+
+pub mod methods {
+    use std::sync::{Arc, Weak};
+
+    use glam::{DAffine2, Vec2};
+    use kurbo::BezPath;
+
+    use super::*;
+    use crate::marks::Checked;
+    use crate::*;
+
+    share! {
+        ContentMethods for Content {
+            fn mark_texture(self: &Self) -> Option<&TextureRef>;
+            fn validate_marks(self: &Self) -> Checked;
+        }
+        EdgesMethods for Edges {
+            fn validate(self: &Self) -> Result<(), &'static str>;
+        }
+        EffectMethods for Effect {
+            fn widths(self: &Self) -> [f32; 2];
+        }
+        EffectsMethods for Effects {
+            fn bands(self: &Self) -> [Option<(Effect, WhenHidden)>; 3];
+            fn widths(self: &Self) -> [f32; 2];
+        }
+        EmitterMethods for Emitter {
+            fn broods(self: &Self, time: f64) -> impl Iterator<Item = Brood>;
+        }
+        EnvironmentMethods for Environment {
+            fn image(self: &Self) -> &Panorama;
+            fn lighting_image(self: &Self) -> &Panorama;
+            fn validate(self: &Self) -> Result<()>;
+        }
+        LinesMethods for Lines {
+            fn segments(self: &Self) -> Option<&Arc<[Segment]>>;
+        }
+        MaterialMethods for Material {
+            fn lobes(self: &Self) -> Lobes;
+        }
+        MeshMethods for Mesh {
+            fn levels(self: &Self) -> impl Iterator<Item = &[u32]>;
+        }
+        NodeMethods for Node {
+            fn check_shape(self: &Self) -> Result<()>;
+        }
+        ParticlesMethods for Particles {
+            fn earlier(self: &Self) -> &[Vertices];
+        }
+        PathMethods for Path {
+            fn curves(self: &Self) -> &BezPath;
+            fn bounds(self: &Self) -> Rect;
+            fn identity(self: &Self) -> usize;
+        }
+        PathShapeMethods for PathShape {
+            fn outlines(self: &Self) -> impl DoubleEndedIterator<Item = (&Path, FillRule, &Paint)>;
+            fn dash_count(self: &Self) -> u64;
+        }
+        PickTableMethods for PickTable {
+            fn slots(self: &Self) -> &[SlotEntry];
+        }
+        ProfileMethods for Profile {
+            fn parts(self: &Self) -> (&[Vec2], f32);
+        }
+        SceneMethods for Scene {
+            fn add_edges_to(self: &mut Self, nodes: &[(NodeId, Edges)]) -> Result<()>;
+            fn mesh_arena(self: &Self) -> &Arena<MeshRecord>;
+            fn material_arena(self: &Self) -> &Arena<Material>;
+            fn texture_arena(self: &Self) -> &Arena<Texture>;
+            fn effects_at(self: &Self, slot: u32) -> &Effects;
+            fn reshaped(self: &Self, slot: Option<u32>) -> u64;
+            fn selections(self: &Self) -> impl Iterator<Item = (NodeId, SelectionOutline)>;
+            fn aspect_of(self: &Self, sprite: &Sprite) -> f32;
+            fn clip_at(self: &Self, slot: u32) -> Option<&Clip>;
+            fn marks_stamp(self: &Self) -> u64;
+            fn art_stamp(self: &Self) -> u64;
+            fn identity(self: &Self) -> u64;
+            fn liveness(self: &Self) -> Weak<()>;
+            fn render_list(self: &Self) -> &RenderList;
+            fn content_at(self: &Self, slot: u32) -> &Content;
+            fn look(self: &Self, slot: u32) -> Look;
+            fn look_stamps(self: &Self) -> &[u64];
+            fn rough_bounds(self: &Self) -> Aabb;
+            fn posed(self: &Self, pose: StepPose) -> Posed<'_>;
+        }
+        SdfMethods for Sdf {
+            fn ops(self: &Self) -> &[Op];
+            fn is_tree(self: &Self) -> bool;
+            fn axial_reach(self: &Self) -> f32;
+        }
+        SpriteMethods for Sprite {
+            fn aspect_with(self: &Self, texels: [u32; 2]) -> f32;
+        }
+        TextMethods for Text {
+            fn lettering(self: &Self) -> &Arc<Lettering>;
+            fn local_from_lettering(self: &Self) -> DAffine2;
+            fn paint(self: &Self) -> &Paint;
+        }
+        TopologyMethods for Topology {
+            fn corners(self: Self) -> u32;
+        }
+        ViewMethods for View {
+            fn has_fixed_order(self: &Self, phase: Phase) -> bool;
+            fn frame(self: &Self, scene: &Scene) -> Result<Frame>;
+        }
+    }
+}

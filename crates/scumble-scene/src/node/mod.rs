@@ -1,0 +1,412 @@
+//! Descriptions of nodes and instances, as they are handed to a scene.
+
+mod kinds;
+
+pub(crate) use kinds::check_effects;
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec3};
+use scumble_draw::Flags;
+
+use crate::camera::Projection;
+use crate::color::Color;
+use crate::handle::{MaterialId, MeshId};
+use crate::light::Light;
+use crate::marks::{Grid, Lines, Particles, Points, Sprite};
+use crate::sdf::{Effects, SdfShape};
+use crate::skin::Skin;
+use crate::transform::Transform;
+use crate::vector::{Clip, Painter, PathShape, Text};
+
+/// A mesh with the material that it is drawn in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Part {
+    /// The geometry.
+    pub mesh: MeshId,
+    /// How it looks.
+    pub material: MaterialId,
+}
+
+/// What a node is, apart from a place in the hierarchy.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Content {
+    /// Nothing: the node groups its children.
+    #[default]
+    Empty,
+    /// One mesh.
+    Mesh(Part),
+    /// Several meshes that move and are picked as one, like the primitives of a glTF mesh.
+    Parts(Box<[Part]>),
+    /// A filled or stroked path.
+    Path(Arc<PathShape>),
+    /// A text.
+    Text(Arc<Text>),
+    /// Polylines.
+    Lines(Box<Lines>),
+    /// A cloud of points.
+    Points(Box<Points>),
+    /// A picture that faces the camera.
+    Sprite(Box<Sprite>),
+    /// A system of particles.
+    Particles(Box<Particles>),
+    /// An endless ground grid.
+    Grid(Box<Grid>),
+    /// A signed-distance shape.
+    Sdf(Box<SdfShape>),
+    /// A light.
+    Light(Box<Light>),
+    /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).
+    Camera(Box<Projection>),
+}
+
+macro_rules! content_from {
+    ($($type:ident => $variant:ident),*) => {$(
+        impl From<$type> for Content {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+content_from!(Part => Mesh, PathShape => Path, Text => Text, SdfShape => Sdf, Light => Light, Projection => Camera);
+
+const _: () = assert!(size_of::<Content>() <= 24, "every node holds one, so box large variants");
+
+impl Content {
+    /// A word for what it is, such as "mesh" or "light", for display.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Empty => "empty",
+            Self::Mesh(_) | Self::Parts(_) => "mesh",
+            Self::Path(_) => "path",
+            Self::Text(_) => "text",
+            Self::Lines(_) => "lines",
+            Self::Points(_) => "points",
+            Self::Sprite(_) => "sprite",
+            Self::Particles(_) => "particles",
+            Self::Grid(_) => "grid",
+            Self::Sdf(_) => "sdf",
+            Self::Light(_) => "light",
+            Self::Camera(_) => "camera",
+        }
+    }
+
+    /// Whether it has a surface of its own, and so can be picked.
+    pub fn is_drawable(&self) -> bool {
+        !matches!(self, Self::Empty | Self::Light(_) | Self::Camera(_))
+    }
+
+    /// The meshes that the node shows.
+    pub fn parts(&self) -> &[Part] {
+        match self {
+            Self::Mesh(part) => std::slice::from_ref(part),
+            Self::Parts(parts) => parts,
+            _ => &[],
+        }
+    }
+}
+
+/// Sixteen bytes of the caller's own that go to the GPU with a node or an instance.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Payload(pub [u32; 4]);
+
+impl Payload {
+    /// A payload that starts with the value's bytes. A type of more than 16 bytes does not compile.
+    pub fn new<T: bytemuck::Pod>(value: T) -> Self {
+        const { assert!(size_of::<T>() <= size_of::<Self>(), "a payload holds at most 16 bytes") };
+        let mut words = [0; 4];
+        bytemuck::bytes_of_mut(&mut words)[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+        Self(words)
+    }
+
+    /// The first bytes as a value. A type of more than 16 bytes does not compile.
+    pub fn get<T: bytemuck::Pod>(&self) -> T {
+        const { assert!(size_of::<T>() <= size_of::<Self>(), "a payload holds at most 16 bytes") };
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(&self.0)[..size_of::<T>()])
+    }
+}
+
+/// Whether, where and in what order a node and its subtree are drawn. A field that is `None` is the parent's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Properties {
+    /// False leaves out the subtree, lights too.
+    pub visible: bool,
+    /// False does the same. With two switches, a user's toggle and the program's logic do not undo each other.
+    pub enabled: bool,
+    /// False lets picks and labels pass through the subtree.
+    pub pickable: bool,
+    /// A view sees the node if their masks share a bit. The root's is 1.
+    pub layers: Option<u32>,
+    /// The first sort key: lower render layers are drawn completely before higher ones. The root's is 0.
+    pub render_layer: Option<i16>,
+    /// Within a render layer and phase, lower orders are drawn first, whatever their depth. The root's is 0.
+    pub order: Option<i32>,
+    /// Added to the depth that the node is sorted by: positive values sort it as farther. The root's is 0.
+    pub sort_bias: Option<f32>,
+    /// Exemptions from batching and culling. The root has none.
+    pub flags: Option<Flags>,
+    /// The caller's number for this object in exported labels. The root's is 0.
+    pub instance_label: Option<u32>,
+    /// The caller's number for this kind of object in exported labels. The root's is 0.
+    pub class_label: Option<u32>,
+}
+
+impl Default for Properties {
+    fn default() -> Self {
+        Self {
+            visible: true,
+            enabled: true,
+            pickable: true,
+            layers: None,
+            render_layer: None,
+            order: None,
+            sort_bias: None,
+            flags: None,
+            instance_label: None,
+            class_label: None,
+        }
+    }
+}
+
+/// One of the copies that a node shows of its content.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// Relative to the node.
+    pub transform: Transform,
+    /// Multiplies the node's tint.
+    pub tint: Color,
+    /// Takes the place of the node's payload.
+    pub payload: Payload,
+    /// False leaves this copy out.
+    pub visible: bool,
+}
+
+impl Instance {
+    /// A plain copy with this transform.
+    pub fn new(transform: impl Into<Transform>) -> Self {
+        Self { transform: transform.into(), tint: Color::WHITE, payload: Payload::default(), visible: true }
+    }
+
+    /// A plain copy at this position.
+    pub fn at(translation: impl Into<DVec3>) -> Self {
+        Self::new(Transform::from_translation(translation))
+    }
+
+    /// Sets the tint.
+    #[must_use]
+    pub fn tint(self, tint: impl Into<Color>) -> Self {
+        Self { tint: tint.into(), ..self }
+    }
+
+    /// Sets the payload.
+    #[must_use]
+    pub fn payload(self, payload: Payload) -> Self {
+        Self { payload, ..self }
+    }
+
+    /// Sets whether the copy is shown.
+    #[must_use]
+    pub fn visible(self, visible: bool) -> Self {
+        Self { visible, ..self }
+    }
+}
+
+/// A node to add to a [`Scene`](crate::Scene).
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// Need not be unique.
+    pub name: Option<String>,
+    /// Relative to the parent.
+    pub transform: Transform,
+    /// What the node is.
+    pub content: Content,
+    /// Whether, where and in what order it is drawn.
+    pub properties: Properties,
+    /// Multiplies the colour of the node's own materials, without breaking a batch.
+    pub tint: Color,
+    /// Goes to the GPU with the node.
+    pub payload: Payload,
+    /// Moves the vertices of meshes that have joints.
+    pub skin: Option<Skin>,
+    /// One for each morph target; missing ones are 0.
+    pub morph_weights: Vec<f32>,
+    /// If set, the node shows these copies of its content in place of one.
+    pub instances: Option<Vec<Instance>>,
+    /// If set, the node and its subtree are one flat surface.
+    pub painter: Option<Painter>,
+    /// If set, the node and its subtree show only inside this.
+    pub clip: Option<Clip>,
+    /// Its glow, halo, outline and selection.
+    pub effects: Option<Box<Effects>>,
+}
+
+impl Default for Node {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl Node {
+    /// A node with this content, at its parent's origin.
+    pub fn new(content: Content) -> Self {
+        Self {
+            name: None,
+            transform: Transform::IDENTITY,
+            content,
+            properties: Properties::default(),
+            tint: Color::WHITE,
+            payload: Payload::default(),
+            skin: None,
+            morph_weights: Vec::new(),
+            instances: None,
+            painter: None,
+            clip: None,
+            effects: None,
+        }
+    }
+
+    /// A node that only groups its children.
+    pub fn empty() -> Self {
+        Self::new(Content::Empty)
+    }
+
+    /// A node that shows one mesh.
+    pub fn mesh(mesh: MeshId, material: MaterialId) -> Self {
+        Self::new(Content::Mesh(Part { mesh, material }))
+    }
+
+    /// A node that shows several meshes as one object.
+    pub fn parts(parts: impl IntoIterator<Item = Part>) -> Self {
+        Self::new(Content::Parts(parts.into_iter().collect()))
+    }
+
+    /// A node that shows a path. Nodes that are given one `Arc` share their work and memory.
+    pub fn path(shape: impl Into<Arc<PathShape>>) -> Self {
+        Self::new(Content::Path(shape.into()))
+    }
+
+    /// A node that shows a text.
+    pub fn text(text: impl Into<Arc<Text>>) -> Self {
+        Self::new(Content::Text(text.into()))
+    }
+
+    /// A node that shines.
+    pub fn light(light: Light) -> Self {
+        Self::new(Content::Light(Box::new(light)))
+    }
+
+    /// A node that carries a camera.
+    pub fn camera(projection: Projection) -> Self {
+        Self::new(Content::Camera(Box::new(projection)))
+    }
+
+    /// Sets the name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Sets the whole transform.
+    #[must_use]
+    pub fn transform(self, transform: impl Into<Transform>) -> Self {
+        Self { transform: transform.into(), ..self }
+    }
+
+    /// Sets the translation.
+    #[must_use]
+    pub fn at(mut self, translation: impl Into<DVec3>) -> Self {
+        self.transform.translation = translation.into();
+        self
+    }
+
+    /// Sets the rotation.
+    #[must_use]
+    pub fn rotated(mut self, rotation: Quat) -> Self {
+        self.transform.rotation = rotation;
+        self
+    }
+
+    /// Sets the scale.
+    #[must_use]
+    pub fn scaled(mut self, scale: impl Into<Vec3>) -> Self {
+        self.transform.scale = scale.into();
+        self
+    }
+
+    /// Turns the node, from where it is, so that its -Z axis points at `target` with +Y up.
+    #[must_use]
+    pub fn looking_at(self, target: impl Into<DVec3>) -> Self {
+        Self { transform: self.transform.looking_at(target, DVec3::Y), ..self }
+    }
+
+    /// Sets the tint.
+    #[must_use]
+    pub fn tint(self, tint: impl Into<Color>) -> Self {
+        Self { tint: tint.into(), ..self }
+    }
+
+    /// Sets the payload.
+    #[must_use]
+    pub fn payload(self, payload: Payload) -> Self {
+        Self { payload, ..self }
+    }
+
+    /// Makes the node and its subtree a painter group.
+    #[must_use]
+    pub fn painter(self, painter: Painter) -> Self {
+        Self { painter: Some(painter), ..self }
+    }
+
+    /// Clips the node and its subtree.
+    #[must_use]
+    pub fn clip(self, clip: impl Into<Clip>) -> Self {
+        Self { clip: Some(clip.into()), ..self }
+    }
+
+    /// Sets the skin.
+    #[must_use]
+    pub fn skin(self, skin: Skin) -> Self {
+        Self { skin: Some(skin), ..self }
+    }
+
+    /// Sets the weights of the morph targets.
+    #[must_use]
+    pub fn morph_weights(self, weights: impl Into<Vec<f32>>) -> Self {
+        Self { morph_weights: weights.into(), ..self }
+    }
+
+    /// Shows these copies of the content in place of one.
+    #[must_use]
+    pub fn instances(self, instances: impl IntoIterator<Item = Instance>) -> Self {
+        Self { instances: Some(instances.into_iter().collect()), ..self }
+    }
+}
+
+macro_rules! property_builders {
+    ($($field:ident: $type:ty),*) => {
+        impl Node {
+            $(
+                #[doc = concat!("Sets [`Properties::", stringify!($field), "`].")]
+                #[must_use]
+                pub fn $field(mut self, $field: $type) -> Self {
+                    self.properties.$field = $field.into();
+                    self
+                }
+            )*
+        }
+    };
+}
+
+property_builders!(
+    visible: bool, enabled: bool, pickable: bool, layers: u32, render_layer: i16, order: i32, sort_bias: f32,
+    flags: Flags, instance_label: u32, class_label: u32
+);
+
+pub(crate) fn check_tint(tint: Color, name: Option<&str>) -> crate::Result<()> {
+    if tint.is_finite() { Ok(()) } else { Err(crate::Error::invalid("node", name, "a tint is not finite")) }
+}

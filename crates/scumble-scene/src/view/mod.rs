@@ -1,0 +1,353 @@
+//! One way of looking at a scene: a camera, a size, and how the items are ordered and shown.
+
+mod meter;
+
+use glam::DVec3;
+use meter::Metering;
+use scumble_draw::SortPoint;
+
+use crate::camera::{Camera, Frame};
+use crate::color::Color;
+use crate::diagnostic::Diagnostic;
+use crate::environment::Environment;
+use crate::error::{Error, Result};
+use crate::highlight::Highlight;
+use crate::scene::Scene;
+use crate::section::Section;
+use crate::shadow::AmbientOcclusion;
+
+/// The order of opaque items that share a render layer and an explicit order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OpaqueSort {
+    /// As the hierarchy is traversed. Only neighbours batch.
+    Submission,
+    /// Grouped by draw state and mesh, each group where its first member is. The order never depends on the camera.
+    #[default]
+    State,
+    /// As `State`, and near to far within a group. Sorted on the CPU for each view.
+    FrontToBack,
+    /// As `State`, and far to near within a group. Sorted on the CPU for each view.
+    BackToFront,
+}
+
+/// The order of blended items that share a render layer and an explicit order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendedSort {
+    /// Far to near.
+    #[default]
+    Depth,
+    /// As the hierarchy is traversed.
+    Submission,
+    /// Grouped by draw state and mesh, then far to near. It blends wrongly across groups, so suits additive content.
+    StateThenDepth,
+}
+
+/// How blended surfaces are put in order. Render layers and explicit order rank above depth in all three.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transparency {
+    /// Object by object, as [`BlendedSort`] says, with the back faces of each first. The fastest; it is wrong where
+    /// objects cross or nest.
+    Sorted,
+    /// Not at all: the layers are averaged, with more weight on the near ones. Its memory is the same for any number of
+    /// layers; it is only ever near to right, and least so for nearly opaque ones.
+    Weighted,
+    /// Pixel by pixel, by depth and then as the hierarchy is traversed.
+    #[default]
+    Exact,
+}
+
+/// How edges are smoothed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Msaa {
+    /// One sample, at the pixel's centre.
+    Off,
+    /// Four samples to a pixel.
+    #[default]
+    X4,
+}
+
+impl Msaa {
+    /// The number of samples in a pixel.
+    pub fn samples(self) -> u32 {
+        match self {
+            Self::Off => 1,
+            Self::X4 => 4,
+        }
+    }
+}
+
+/// How light of any brightness is fitted to a display. Unlit colours and the background are left as they are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Not at all: a display clips what exceeds 1.
+    None,
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// The ACES filmic look.
+    Aces,
+    /// AgX, which fades bright colours to white.
+    Agx,
+}
+
+/// A camera, a size, and the settings of one picture. A scene can be drawn in any number of views.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where the picture is taken from.
+    pub camera: Camera,
+    /// The picture's width and height in physical pixels.
+    pub size: [u32; 2],
+    /// Where its top left corner lies in the target, in physical pixels.
+    pub origin: [u32; 2],
+    /// Physical pixels per logical pixel.
+    pub scale_factor: f32,
+    /// What shows where nothing is drawn. It is never tone-mapped. Transparent by default.
+    pub background: Color,
+    /// The light from all around. With `None`, a view that sees no lights gets [`Environment::studio`].
+    pub environment: Option<Environment>,
+    /// In stops: each one doubles lit and emitted light and the skybox. Unlit colours and the background stay as they are.
+    pub exposure: f32,
+    /// Multiplies directional, point and spot lights alone, to bring real-world units into range. See
+    /// [`metered`](Self::metered).
+    pub light_scale: f32,
+    /// How edges are smoothed.
+    pub msaa: Msaa,
+    /// How brightness is fitted to a display.
+    pub tone_mapping: ToneMapping,
+    /// The view sees the nodes whose masks share a bit with this one. All bits by default.
+    pub layers: u32,
+    /// The order of opaque items.
+    pub opaque_sort: OpaqueSort,
+    /// The order of blended items, in [`Transparency::Sorted`].
+    pub blended_sort: BlendedSort,
+    /// How blended surfaces are put in order. See [`transparency_in_effect`](Self::transparency_in_effect).
+    pub transparency: Transparency,
+    /// Whether glass shifts and blurs what shows through it. If not, it only tints it.
+    pub refraction: bool,
+    /// How many surfaces of glass show through each other, from 1 to 4, the default. Each costs a copy of the picture.
+    pub glass_layers: u32,
+    /// The point of an item whose depth is measured, in [`Transparency::Sorted`] and in the opaque sorts by depth.
+    pub sort_point: SortPoint,
+    /// Ranks the explicit order of blended items below their depth, as a tie-break only.
+    pub order_below_depth: bool,
+    /// The render layers that start with a cleared depth buffer, and so draw over all lower ones.
+    pub depth_clearing_layers: Vec<i16>,
+    /// Whether neighbouring items share draws. It never changes the picture.
+    pub batching: bool,
+    /// Whether items outside the view are skipped. It never changes the picture.
+    pub culling: bool,
+    /// Whether small items use their meshes' coarser levels.
+    pub lod: bool,
+    /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
+    pub sections: Vec<Section>,
+    /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::SelectionOutline), and earlier highlights.
+    pub highlights: Vec<Highlight>,
+    /// What pixels are coloured by in place of materials and light; `None`, the default, for the ordinary picture.
+    pub diagnostic: Option<Diagnostic>,
+    /// Whether `transparency` is `Exact` because that was asked for, and not by default.
+    exact_by_choice: bool,
+    pub(crate) metering: Metering,
+}
+
+setters! {
+    View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
+    depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool,
+}
+
+impl View {
+    /// The most sections that a view can have.
+    pub const MAX_SECTIONS: usize = crate::section::MAX_SECTIONS;
+
+    /// A view with the default settings.
+    pub fn new(camera: Camera, size: [u32; 2]) -> Self {
+        Self {
+            camera,
+            size,
+            origin: [0, 0],
+            scale_factor: 1.0,
+            background: Color::TRANSPARENT,
+            environment: None,
+            exposure: 0.0,
+            light_scale: 1.0,
+            msaa: Msaa::default(),
+            tone_mapping: ToneMapping::default(),
+            layers: u32::MAX,
+            opaque_sort: OpaqueSort::default(),
+            blended_sort: BlendedSort::default(),
+            transparency: Transparency::default(),
+            refraction: true,
+            glass_layers: 4,
+            sort_point: SortPoint::BoundsCenter,
+            order_below_depth: false,
+            depth_clearing_layers: Vec::new(),
+            batching: true,
+            culling: true,
+            lod: true,
+            ambient_occlusion: None,
+            sections: Vec::new(),
+            highlights: Vec::new(),
+            diagnostic: None,
+            exact_by_choice: false,
+            metering: Metering::default(),
+        }
+    }
+
+    /// A view of everything that the scene shows, from the front, a little to the right and above.
+    pub fn framing(scene: &Scene, size: [u32; 2]) -> Self {
+        let camera = Camera::look_at([0.55, 0.55, 1.0], DVec3::ZERO, DVec3::Y);
+        Self::new(camera.framing_scene(scene, size), size)
+    }
+
+    /// Places the view in a window, from its top left corner and size in logical pixels. Edges round to whole physical
+    /// pixels, so viewports that touch leave no gap.
+    #[must_use]
+    pub fn viewport(self, position: [f32; 2], size: [f32; 2], scale_factor: f32) -> Self {
+        let physical = |logical: f32| (logical * scale_factor).round() as u32;
+        let origin = position.map(physical);
+        let size = [0, 1].map(|axis| physical(position[axis] + size[axis]).saturating_sub(origin[axis]));
+        Self { origin, size, scale_factor, ..self }
+    }
+
+    /// Sets the background.
+    #[must_use]
+    pub fn background(self, background: impl Into<Color>) -> Self {
+        Self { background: background.into(), ..self }
+    }
+
+    /// Sets the environment.
+    #[must_use]
+    pub fn environment(mut self, environment: Environment) -> Self {
+        self.metering.added_studio = false;
+        Self { environment: Some(environment), ..self }
+    }
+
+    /// Sets [`light_scale`](field@Self::light_scale), in place of any that was [metered](Self::metered).
+    #[must_use]
+    pub fn light_scale(mut self, light_scale: f32) -> Self {
+        self.metering.light_scale = None;
+        Self { light_scale, ..self }
+    }
+
+    /// Sets the exposure, in stops.
+    #[must_use]
+    pub fn exposure(self, exposure: f32) -> Self {
+        Self { exposure, ..self }
+    }
+
+    /// Sets how edges are smoothed.
+    #[must_use]
+    pub fn msaa(self, msaa: Msaa) -> Self {
+        Self { msaa, ..self }
+    }
+
+    /// Sets the tone mapping.
+    #[must_use]
+    pub fn tone_mapping(self, tone_mapping: ToneMapping) -> Self {
+        Self { tone_mapping, ..self }
+    }
+
+    /// Sets the layer mask.
+    #[must_use]
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets the order of opaque items.
+    #[must_use]
+    pub fn opaque_sort(self, opaque_sort: OpaqueSort) -> Self {
+        Self { opaque_sort, ..self }
+    }
+
+    /// Sets the order of blended items, and chooses [`Transparency::Sorted`] unless a mode was set.
+    #[must_use]
+    pub fn blended_sort(self, blended_sort: BlendedSort) -> Self {
+        Self { blended_sort, transparency: self.mode_for_sorting(), ..self }
+    }
+
+    /// Sets the point of an item whose depth is measured, and chooses [`Transparency::Sorted`] unless a mode was set.
+    #[must_use]
+    pub fn sort_point(self, sort_point: SortPoint) -> Self {
+        Self { sort_point, transparency: self.mode_for_sorting(), ..self }
+    }
+
+    /// Sets how blended surfaces are put in order.
+    #[must_use]
+    pub fn transparency(self, transparency: Transparency) -> Self {
+        Self { transparency, exact_by_choice: transparency == Transparency::Exact, ..self }
+    }
+
+    /// The mode that blended surfaces are drawn in.
+    ///
+    /// A way to sort objects has an effect in one mode only. So a view whose `blended_sort` or `sort_point` is not the
+    /// default is drawn `Sorted` in place of `Exact`, unless [`transparency`](Self::transparency()) asked for that.
+    pub fn transparency_in_effect(&self) -> Transparency {
+        let sorts = self.blended_sort != BlendedSort::Depth || self.sort_point != SortPoint::BoundsCenter;
+        if sorts { self.mode_for_sorting() } else { self.transparency }
+    }
+
+    fn mode_for_sorting(&self) -> Transparency {
+        match self.transparency {
+            Transparency::Exact if !self.exact_by_choice => Transparency::Sorted,
+            chosen => chosen,
+        }
+    }
+
+    /// Turns ambient occlusion on.
+    #[must_use]
+    pub fn ambient_occlusion(self, ambient_occlusion: AmbientOcclusion) -> Self {
+        Self { ambient_occlusion: Some(ambient_occlusion), ..self }
+    }
+
+    /// Adds a section plane.
+    #[must_use]
+    pub fn section(mut self, section: Section) -> Self {
+        self.sections.push(section);
+        self
+    }
+
+    /// Adds an outline around some nodes.
+    #[must_use]
+    pub fn highlight(mut self, highlight: Highlight) -> Self {
+        self.highlights.push(highlight);
+        self
+    }
+
+    /// Colours the picture by something other than materials and light.
+    #[must_use]
+    pub fn diagnostic(self, diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Some(diagnostic), ..self }
+    }
+
+    /// Checks the view and works out its matrices.
+    pub(crate) fn frame(&self, scene: &Scene) -> Result<Frame> {
+        if !self.background.is_finite() {
+            return Err(Error::invalid("view", None, "the background is not finite"));
+        }
+        if !(self.scale_factor.is_normal() && self.scale_factor > 0.0) {
+            return Err(Error::invalid("view", None, "the scale factor must be positive"));
+        }
+        if !(-64.0..=64.0).contains(&self.exposure) {
+            return Err(Error::invalid("view", None, "the exposure must be from -64 to 64 stops"));
+        }
+        if !(self.light_scale.is_finite() && self.light_scale >= 0.0) {
+            return Err(Error::invalid("view", None, "the light scale must be finite and not negative"));
+        }
+        self.environment.iter().try_for_each(Environment::validate)?;
+        let invalid = |cause| Error::invalid("view", None, cause);
+        self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate).map_err(invalid)?;
+        Section::validate_all(&self.sections).map_err(|cause| Error::invalid("view", None, cause))?;
+        self.highlights
+            .iter()
+            .try_for_each(Highlight::validate)
+            .map_err(|cause| Error::invalid("view", None, cause))?;
+        self.camera.frame(self.size, || scene.rough_bounds())
+    }
+}

@@ -1,0 +1,16 @@
+// The fragment stage of caps in the id pass. A cap is picked as its solid.
+
+import pass::write_id;
+import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, TexelAtDepth, texel_at_depth};
+import package::view::sections::{is_cut, onto_section, section_depth};
+import super::draw::{CapVaryings, cap_normal};
+
+@fragment
+fn cap_id(in: CapVaryings) -> TexelAtDepth {
+    let position = onto_section(in.section, in.position);
+    if is_cut(position) {
+        discard;
+    }
+    let texel = write_id(in.clip.xy, Found(in.slot, position, cap_normal(in), KIND_SURFACE, NO_PRIMITIVE));
+    return texel_at_depth(texel, section_depth(in.section, in.clip.xy));
+}

@@ -1,0 +1,78 @@
+//! *Jobs* are runs of marks of one item, which the CPU lists. A thread finds its own by a binary search, so one dispatch
+//! serves any number of nodes.
+
+use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Item, MarkRole, MarkSource, Marks};
+use scumble_scene::{Content, Size};
+
+use super::resident::Resident;
+use super::style;
+use crate::draws::{Purpose, SurfacePass, UploadedScene};
+use crate::gpu_scene::Row;
+use crate::view::GpuView;
+
+pub(super) fn is_drawn_in(pass: &SurfacePass, role: MarkRole) -> bool {
+    match role {
+        MarkRole::Trail => pass.purpose == Purpose::Color,
+        MarkRole::Edge => pass.annotations,
+        _ => true,
+    }
+}
+
+/// What jobs are made from.
+pub(super) struct Source<'a> {
+    pub(super) scene: &'a UploadedScene<'a>,
+    pub(super) view: &'a GpuView<'a>,
+    pub(super) resident: &'a Resident,
+}
+
+impl Source<'_> {
+    /// Calls `add` for each of an item's jobs with its number of marks, its style, and its source's own row.
+    pub(super) fn for_each(&self, item: &Item, marks: Marks, mut add: impl FnMut(u64, u32, Row)) {
+        let (posed, scene) = (&self.scene.posed, self.scene.posed.scene);
+        if let MarkSource::Mesh { deformed } = marks.source {
+            let indices = self.scene.indices(item.mesh, self.level_of_detail(item));
+            let material = scene.material_arena().at(item.material).map(|stored| &stored.value);
+            let (corners, size) = match marks.role {
+                MarkRole::Point => (1, material.map(|material| material.point_size)),
+                // A mark for each side.
+                MarkRole::Edge => (1, material.map(|material| material.line_width)),
+                _ => (2, material.map(|material| material.line_width)),
+            };
+            let deformation = if deformed { posed.deformation_index(item.slot).unwrap_or(0) } else { 0 };
+            let size = style::signed(size.unwrap_or(Size::Pixels(1.0))).to_bits();
+            let own = [item.mesh, item.material, deformation as u32, indices.start];
+            return add(indices.len() as u64 / corners, size, own);
+        }
+        let style = self.resident.style_row(item.mesh);
+        let count = match scene.content_at(item.slot) {
+            Content::Lines(lines) => lines.segments().map_or(0, |segments| segments.len()),
+            Content::Points(points) => points.vertices.len(),
+            Content::Particles(particles) => {
+                let each = if marks.role == MarkRole::Trail { style::trail_segments(particles) } else { 1 };
+                for brood in particles.emitter.iter().flat_map(|emitter| emitter.broods(scene.time())) {
+                    let own = [brood.stream, brood.first, brood.age.to_bits(), brood.interval.to_bits()];
+                    add(u64::from(brood.count) * u64::from(each), style, own);
+                }
+                if particles.emitter.is_some() { 0 } else { particles.vertices().len() * each as usize }
+            }
+            _ => 1,
+        };
+        add(count as u64, style, Row::default());
+    }
+
+    /// The level that fits the size of a mesh's bounding sphere.
+    fn level_of_detail(&self, item: &Item) -> u8 {
+        let (posed, frame) = (&self.scene.posed, &self.view.frame);
+        let record = posed.scene.mesh_arena().at(item.mesh).map(|stored| &stored.value);
+        let Some(record) = record.filter(|record| self.view.settings.lod && !record.mesh.lods.is_empty()) else {
+            return 0;
+        };
+        let (bounds, world) = (posed.item_bounds(self.scene.list, item), posed.world_from_local(item.slot));
+        let scale = (0..3).map(|axis| world.matrix3.col(axis).length()).fold(0.0, f64::max);
+        let distance =
+            if frame.orthographic { 1.0 } else { world.transform_point3(bounds.center()).distance(frame.eye) };
+        let size = (bounds.size().length() / 2.0 * scale / distance) as f32 * frame.clip_from_view.y_axis.y;
+        record.mesh.lods.iter().filter(|lod| size < lod.below).count() as u8
+    }
+}

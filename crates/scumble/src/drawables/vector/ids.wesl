@@ -1,0 +1,23 @@
+// The fragment stage of the id pass.
+
+import pass::write_id;
+import package::draws::ids::Texel;
+import super::draw::{SheetVaryings, is_in_phase, is_sheet_cut};
+import super::members::{foremost, member_found, queried_pixel};
+import super::paint::paint;
+import super::sheet::{SHEET_SLOT, spot_of};
+
+@fragment
+fn sheet_id(in: SheetVaryings) -> Texel {
+    queried_pixel = in.clip.xy;
+    let pixel = vec2u(in.clip.xy) - in.corner;
+    if is_sheet_cut(in.sheet, pixel) {
+        discard;
+    }
+    let spot = spot_of(in.sheet, pixel);
+    let alpha = paint(in.sheet, spot).a;
+    if foremost == SHEET_SLOT || !is_in_phase(alpha) {
+        discard;
+    }
+    return write_id(in.clip.xy, member_found(foremost, spot));
+}

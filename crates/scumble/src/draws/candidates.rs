@@ -1,0 +1,81 @@
+//! Chooses the draw states whose small instances go to the software rasteriser.
+//!
+//! The choice depends on the render list alone, so that culling, batching and the camera cannot change the picture.
+
+use std::collections::BTreeMap;
+
+use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Batch, Blend, DrawState, Geometry, Phase};
+use scumble_scene::{OpaqueSort, View};
+
+use super::scene::UploadedScene;
+use super::visibility::NEEDED;
+use crate::gpu::Gpu;
+use crate::settings::RasterPath;
+
+/// With fewer instances or triangles than these, a state costs the hardware less than its shading pass would cost.
+const LEAST_INSTANCES: u64 = 512;
+const LEAST_TRIANGLES: u64 = 100_000;
+/// Ranks must fit 32 bits, with room to round up to whole workgroups.
+const MAX_TRIANGLES: u64 = 4_000_000_000;
+
+#[derive(Debug, Default)]
+pub(crate) struct Candidates {
+    /// Ascending.
+    states: Vec<u32>,
+    /// There is one visibility buffer, and the render layer with the most triangles gets it.
+    pub(crate) render_layer: i16,
+    /// The texture sets of the states, each once.
+    pub(crate) texture_sets: Vec<u32>,
+}
+
+/// What needs a test for each pixel, a vertex that is costly to work out three times, or a bias, stays with the hardware.
+fn can_rasterise(state: &DrawState) -> bool {
+    state.geometry == Geometry::Mesh { deformed: false }
+        && state.blend == Blend::Opaque
+        && state.depth_bias == (0, 0)
+        && !state.clipped
+}
+
+impl Candidates {
+    pub(crate) fn find(gpu: &Gpu, scene: &UploadedScene<'_>, view: &View, phase: Phase) -> Self {
+        let (list, path) = (scene.list, gpu.settings.raster_path);
+        let in_order = phase == Phase::Blended || view.opaque_sort == OpaqueSort::Submission;
+        if in_order || path == RasterPath::Hardware || !gpu.features.contains(NEEDED) {
+            return Self::default();
+        }
+        let meshes = scene.posed.scene.mesh_arena();
+        let most_indices = |mesh| meshes.at(mesh).and_then(|stored| stored.value.mesh.levels().map(<[u32]>::len).max());
+        let triangles: Vec<u64> =
+            (0..meshes.capacity()).map(|mesh| most_indices(mesh).unwrap_or(0) as u64 / 3).collect();
+
+        // For each render layer and state, its instances and their triangles.
+        let mut totals: BTreeMap<(i16, u32), (u64, u64)> = BTreeMap::new();
+        for run in list.opaque.chunk_by(|a, b| (a.state, a.traits) == (b.state, b.traits)) {
+            if !can_rasterise(list.state(&run[0])) {
+                continue;
+            }
+            let total = totals.entry((list.traits(&run[0]).render_layer, run[0].state)).or_default();
+            total.0 += run.len() as u64;
+            total.1 += run.iter().map(|item| triangles[item.mesh as usize]).sum::<u64>();
+        }
+        let worthwhile = |instances, triangles| instances >= LEAST_INSTANCES && triangles >= LEAST_TRIANGLES;
+        let mut layers: BTreeMap<i16, (u64, Vec<u32>)> = BTreeMap::new();
+        for ((render_layer, state), (instances, triangles)) in totals {
+            let (sum, states) = layers.entry(render_layer).or_default();
+            if (path == RasterPath::Compute || worthwhile(instances, triangles)) && *sum + triangles <= MAX_TRIANGLES {
+                *sum += triangles;
+                states.push(state);
+            }
+        }
+        let (render_layer, (_, states)) = layers.into_iter().max_by_key(|(_, (sum, _))| *sum).unwrap_or_default();
+        let mut texture_sets: Vec<u32> = states.iter().map(|&state| list.states[state as usize].textures).collect();
+        texture_sets.sort_unstable();
+        texture_sets.dedup();
+        Self { states, render_layer, texture_sets }
+    }
+
+    pub(crate) fn include(&self, batch: &Batch) -> bool {
+        batch.render_layer == self.render_layer && self.states.binary_search(&batch.state).is_ok()
+    }
+}

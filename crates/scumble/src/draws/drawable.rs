@@ -1,0 +1,116 @@
+//! The trait that every kind of drawable implements, and what it is given.
+
+use std::any::Any;
+
+use scumble_scene::internal::{DrawState, Geometry, Posed};
+
+use super::list::DrawList;
+use super::pass::SurfacePass;
+use super::queue::Queue;
+use super::scene::UploadedScene;
+use crate::error::Result;
+use crate::gpu::{BoundPipeline, Inputs, Recorder, RenderState};
+use crate::gpu_scene::GpuScene;
+use crate::view::GpuView;
+
+/// A kind of drawable. There is one value for each scene, which holds what the kind keeps of that scene.
+pub(crate) trait Drawable: Send + Sync {
+    /// Brings its own copy of the scene up to date. It may add to the shared tables.
+    fn upload(&mut self, _recorder: &mut Recorder<'_>, _posed: &Posed<'_>, _tables: &mut GpuScene) -> Result<()> {
+        Ok(())
+    }
+
+    /// Brings what it keeps for one view up to date. That holds for the view's shadow maps too.
+    fn upload_view(
+        &self,
+        _recorder: &mut Recorder<'_>,
+        _scene: &UploadedScene<'_>,
+        _view: &GpuView<'_>,
+        _kept: &mut Kept,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs any compute passes that it needs, and adds the draws of its own calls in the queues. What it leaves in
+    /// scratch memory lasts until it is next called.
+    fn prepare(
+        &self,
+        recorder: &mut Recorder<'_>,
+        surfaces: &Surfaces<'_>,
+        pass: &SurfacePass,
+        draws: &mut DrawList,
+    ) -> Result<()>;
+
+    /// Whether this geometry is its own, and one item of it never covers a pixel twice. That needs no sorting.
+    fn is_one_layer(&self, _geometry: Geometry) -> bool {
+        false
+    }
+}
+
+/// What drawables keep for one view, each under a type of its own.
+#[derive(Default)]
+pub(crate) struct Kept(Vec<Box<dyn Any + Send + Sync>>);
+
+impl Kept {
+    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
+        self.0.iter().find_map(|kept| kept.downcast_ref())
+    }
+
+    pub(crate) fn get_or_default<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
+        if self.get::<T>().is_none() {
+            self.0.push(Box::new(T::default()));
+        }
+        self.0.iter_mut().find_map(|kept| kept.downcast_mut()).expect("it was just added")
+    }
+}
+
+/// What one view shows of a scene, in drawing order.
+#[derive(Clone, Copy)]
+pub(crate) struct Surfaces<'a> {
+    pub(crate) scene: &'a UploadedScene<'a>,
+    pub(crate) view: &'a GpuView<'a>,
+    pub(crate) drawables: &'a [Box<dyn Drawable>],
+    pub(crate) kept: &'a Kept,
+    /// The opaque queue, and then the blended one if it is drawn.
+    pub(crate) queues: &'a [&'a Queue],
+}
+
+impl<'a> Surfaces<'a> {
+    /// Has every drawable make ready for a pass.
+    pub(crate) fn prepare(&self, recorder: &mut Recorder<'_>, pass: &SurfacePass) -> Result<DrawList> {
+        let mut draws = DrawList::default();
+        for drawable in self.drawables {
+            drawable.prepare(recorder, self, pass, &mut draws)?;
+        }
+        draws.sort();
+        Ok(draws)
+    }
+
+    /// Adds the draws of the queues to the frame's statistics.
+    pub(crate) fn count(&self, recorder: &mut Recorder<'_>) {
+        for queue in self.queues {
+            recorder.stats.draws += queue.draw_count() as usize;
+            recorder.stats.state_changes += queue.calls.chunk_by(|a, b| a.state == b.state).count();
+        }
+    }
+
+    /// All inputs of a shader in a pass: the scene's, the view's, the pass's, a texture set's, and its own.
+    pub(crate) fn inputs<'b>(&'b self, pass: &'b SurfacePass, texture_set: u32, own: &'b Inputs) -> [&'b Inputs; 5] {
+        let material = &self.scene.texture_sets.get(texture_set).inputs;
+        [&self.scene.tables.inputs, &self.view.inputs, &pass.inputs, material, own]
+    }
+
+    /// The pipeline for surfaces in a draw state, whose own inputs go on top of those of that state.
+    pub(crate) fn pipeline(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pass: &SurfacePass,
+        state: &DrawState,
+        render_state: RenderState,
+        own: &Inputs,
+    ) -> Result<BoundPipeline> {
+        let of_state = pass.state_inputs(state);
+        let [scene, view, pass, material, of_state] = self.inputs(pass, state.textures, &of_state);
+        recorder.render_pipeline(render_state, &[scene, view, pass, material, of_state, own])
+    }
+}

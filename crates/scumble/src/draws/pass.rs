@@ -1,0 +1,139 @@
+//! What a pass makes of the surfaces that it draws. Passes differ only in this, so they agree on where surfaces are.
+
+use scumble_scene::internal::{Blend, DrawState, Overlay};
+
+use crate::gpu::{Inputs, Region, RenderState};
+use crate::shader::ItemPath;
+use crate::view::{self, GpuView};
+
+/// What a pass writes. Drawables choose their fragment stages by it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Color,
+    Ids,
+    /// It runs the id stages, which have no target here.
+    Depth,
+}
+
+/// What an item is, as far as that decides when it is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Opaque,
+    Glass,
+    Blended,
+    Overlay(Overlay),
+}
+
+impl Role {
+    pub(crate) fn of(state: &DrawState) -> Self {
+        match state.blend {
+            Blend::Opaque | Blend::Masked => Self::Opaque,
+            _ if let Some(overlay) = state.geometry.overlay() => Self::Overlay(overlay),
+            Blend::Glass => Self::Glass,
+            Blend::Over | Blend::Add => Self::Blended,
+        }
+    }
+}
+
+/// Where the fragments of one role go.
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    /// The module that is linked as `pass`.
+    pub(crate) module: &'static str,
+    /// What does not blend writes depth.
+    pub(crate) blend: Option<wgpu::BlendState>,
+}
+
+pub(crate) struct SurfacePass {
+    pub(crate) purpose: Purpose,
+    pub(crate) formats: &'static [wgpu::TextureFormat],
+    pub(crate) samples: u32,
+    /// It touches no other pixels.
+    pub(crate) region: Region,
+    /// Whether nothing is left to a software rasteriser.
+    pub(crate) hardware_only: bool,
+    /// Whether it draws what only annotates the scene, such as feature edges.
+    pub(crate) annotations: bool,
+    /// What its modules need, and the lights if it shades. Its `pass` is that of opaque surfaces.
+    pub(crate) inputs: Inputs,
+    pub(crate) glass: Output,
+    pub(crate) blended: Output,
+    overlay: Output,
+}
+
+impl SurfacePass {
+    /// A pass over the whole view that leaves its colours to the hardware's depth test and blending.
+    pub(crate) fn color(view: &GpuView<'_>, lighting: Inputs) -> Self {
+        let mut pass = Self::new(Purpose::Color, "draws::direct_color", view.whole(), lighting.define("LIT", true));
+        (pass.formats, pass.samples) = (&[view::COLOR_FORMAT], view.samples());
+        pass.blended.blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        pass.overlay = pass.blended;
+        pass
+    }
+
+    /// A pass with no MSAA and no colour targets yet, in which every surface writes depth and ends in `module`.
+    pub(crate) fn unlit(purpose: Purpose, module: &'static str, region: Region, mut inputs: Inputs) -> Self {
+        inputs.add(view::sampling(1));
+        Self::new(purpose, module, region, inputs)
+    }
+
+    fn new(purpose: Purpose, module: &'static str, region: Region, inputs: Inputs) -> Self {
+        let output = Output { module, blend: None };
+        Self {
+            purpose,
+            formats: &[],
+            samples: 1,
+            region,
+            hardware_only: false,
+            annotations: true,
+            inputs: inputs.define("pass", module),
+            glass: output,
+            blended: output,
+            overlay: output,
+        }
+    }
+
+    fn output(&self, state: &DrawState) -> Option<Output> {
+        match Role::of(state) {
+            Role::Opaque => None,
+            Role::Glass => Some(self.glass),
+            Role::Blended => Some(self.blended),
+            Role::Overlay(_) => Some(self.overlay),
+        }
+    }
+
+    /// What the shaders of every drawable may know of a draw state.
+    pub(crate) fn state_inputs(&self, state: &DrawState) -> Inputs {
+        let inputs = Inputs::new()
+            .define("MASKED", state.blend == Blend::Masked)
+            .define("BLENDED", !state.blend.is_opaque())
+            .define("ADDITIVE", state.blend == Blend::Add)
+            .define("GLASS", Role::of(state) == Role::Glass)
+            .define("CLIPPED", state.clipped)
+            .define("SOFT_EDGES", false);
+        match self.output(state) {
+            Some(output) => inputs.define("pass", output.module),
+            None => inputs,
+        }
+    }
+
+    /// A fullscreen draw of surfaces in a state. Drawables with vertices of their own replace the vertex stage.
+    pub(crate) fn render_state(&self, state: &DrawState, fragment: ItemPath) -> RenderState {
+        self.blending(self.output(state).and_then(|output| output.blend), fragment)
+    }
+
+    /// The same for opaque surfaces.
+    pub(crate) fn opaque_state(&self, fragment: ItemPath) -> RenderState {
+        self.blending(None, fragment)
+    }
+
+    fn blending(&self, blend: Option<wgpu::BlendState>, fragment: ItemPath) -> RenderState {
+        let target = |&format: &wgpu::TextureFormat| Some(wgpu::ColorTargetState { blend, ..format.into() });
+        RenderState {
+            depth: Some(view::depth_test(blend.is_none())),
+            samples: self.samples,
+            targets: self.formats.iter().map(target).collect(),
+            ..RenderState::fullscreen(fragment, None)
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! A scene whose tables are up to date on the GPU.
+
+use std::ops::Range;
+
+use scumble_scene::internal::{DrawState, Posed, RenderList};
+
+use crate::gpu::Gpu;
+use crate::gpu_scene::{GpuScene, Tables};
+use crate::shading::TextureSets;
+
+#[derive(Clone, Copy)]
+pub(crate) struct UploadedScene<'a> {
+    pub(crate) posed: Posed<'a>,
+    pub(crate) list: &'a RenderList,
+    pub(crate) gpu: &'a GpuScene,
+    pub(crate) tables: &'a Tables,
+    pub(crate) texture_sets: &'a TextureSets,
+}
+
+impl<'a> UploadedScene<'a> {
+    #[inline]
+    pub(crate) fn state(&self, index: u32) -> &'a DrawState {
+        &self.list.states[index as usize]
+    }
+
+    /// The words of the geometry table that hold the indices of one level of a mesh.
+    #[inline]
+    pub(crate) fn indices(&self, mesh: u32, lod: u8) -> Range<u32> {
+        self.gpu.geometry.level(mesh, lod).indices.clone()
+    }
+
+    /// Whether a stage can bind all tables, and this many storage buffers more.
+    pub(crate) fn leaves_bindings(&self, gpu: &Gpu, more: u32) -> bool {
+        self.tables.binding_count + more <= gpu.limits.max_storage_buffers_per_shader_stage
+    }
+}

@@ -1,0 +1,31 @@
+// Reads the tables that `geometry.rs` writes.
+
+import tables::{geometry, meshes};
+
+// Where a mesh's streams start in the geometry table; 0 for one that it lacks.
+struct Mesh {
+    // For each vertex: its position, and its normal.
+    positions: u32,
+    // For each vertex: both sets of texture coordinates.
+    uvs: u32,
+    // For each vertex: its tangent, the sign of its bitangent, and its colour.
+    extras: u32,
+    // For each vertex, `joint_sets` rows of four joints and four weights.
+    joints: u32,
+    // For each vertex, for each target, `morph_rows` rows: the position's offset, then the normal's and the tangent's.
+    morphs: u32,
+    joint_sets: u32,
+    morph_targets: u32,
+    morph_rows: u32,
+}
+
+fn mesh_of(index: u32) -> Mesh {
+    let a = meshes(2u * index);
+    let b = meshes(2u * index + 1u);
+    return Mesh(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w);
+}
+
+// A word of the geometry table, which is the index buffer too.
+fn vertex_index_at(word: u32) -> u32 {
+    return geometry(word >> 2u)[word & 3u];
+}

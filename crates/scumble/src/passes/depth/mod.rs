@@ -1,0 +1,34 @@
+//! The depth pass: the opaque surfaces of a view, into a depth buffer and nothing else.
+//!
+//! It is the id pass with no planes and a `write_id` that reports nothing. So every kind of drawable takes part with
+//! the code that decides its picks, and both rasterisers do.
+
+use scumble_scene::internal::Phase;
+use wgpu::{LoadOp, StoreOp};
+
+use crate::draws::{Purpose, SurfacePass, Surfaces};
+use crate::error::Result;
+use crate::gpu::{Inputs, Recorder};
+
+/// Clears `target`, and draws the opaque surfaces of the render layers that are `wanted` into its top left corner.
+pub(crate) fn draw(
+    recorder: &mut Recorder<'_>,
+    label: &'static str,
+    surfaces: &Surfaces<'_>,
+    target: &wgpu::TextureView,
+    wanted: impl Fn(i16) -> bool,
+) -> Result<()> {
+    let (view, opaque) = (surfaces.view, Surfaces { queues: &surfaces.queues[..1], ..*surfaces });
+    let mut surface_pass = SurfacePass::unlit(Purpose::Depth, "passes::depth::write", view.whole(), Inputs::new());
+    surface_pass.annotations = false;
+    let draws = opaque.prepare(recorder, &surface_pass)?;
+    opaque.count(recorder);
+
+    let depth = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Store };
+    let mut pass = recorder.render_pass(label, &[], Some((target, depth)));
+    view.whole().restrict(&mut pass, view.size());
+    for render_layer in draws.render_layers().filter(|&render_layer| wanted(render_layer)) {
+        draws.record_phase(&mut pass, render_layer, Phase::Opaque);
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Finds the objects that others cover, by storage writes from fragments that no depth test stops.
+//!
+//! Each slot has a place of its own in the results, so there is no list to overflow, and atomic maxima make the result
+//! independent of the order of fragments. A selection needs one step, which sets a bit for each slot. A deep pick takes
+//! three: the pixel closest to the cursor, the nearest depth at that pixel, and then the surface at that depth.
+//!
+//! Everything is drawn by the hardware, as a software rasteriser keeps only what is nearest. Callers add the id pass's own
+//! result, so what is seen is always in the answer.
+
+use wgpu::{BufferUsages, LoadOp};
+
+use super::{Planes, Question};
+use crate::draws::Surfaces;
+use crate::error::Result;
+use crate::gpu::{Inputs, Recorder};
+
+crate::shader::shared_struct! {
+    struct GatherUniform = "passes::ids::gather::Gather" {
+        first_pixel: [u32; 2],
+        width: u32,
+        step: u32,
+    }
+}
+
+/// What is gathered for each slot.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gather {
+    /// A bit.
+    Presence,
+    /// A [`Nearest`].
+    Nearest,
+}
+
+/// A slot's nearest surface, at its pixel closest to the cursor.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Nearest {
+    /// Of the pixel; 0 if the slot has none.
+    pub(crate) weight: u32,
+    nearness: u32,
+    pub(crate) normal: u32,
+    pub(crate) primitive: u32,
+}
+
+impl Nearest {
+    /// Undoes `nearness_of` in `gpu/math.wesl`.
+    pub(crate) fn depth(&self) -> f32 {
+        f32::from_bits(if self.nearness >> 31 == 0 { self.nearness ^ 0x7fff_ffff } else { self.nearness })
+    }
+}
+
+/// Gathers over the pixels of the question's region whose `weights` are not 0. Returns the results, and their size.
+pub(crate) fn run(
+    recorder: &mut Recorder<'_>,
+    surfaces: &Surfaces<'_>,
+    question: &Question,
+    planes: &Planes,
+    weights: &[u32],
+    gather: Gather,
+) -> Result<(wgpu::Buffer, u64)> {
+    let slots = surfaces.scene.posed.slot_count();
+    // The `STEP_` constants of `gather.wesl`.
+    let (steps, size) = match gather {
+        Gather::Presence => (0..1, 4 * slots.div_ceil(32) as u64),
+        Gather::Nearest => (1..4, (size_of::<Nearest>() * slots) as u64),
+    };
+    let uniform = recorder.scratch("gather job", size_of::<GatherUniform>() as u64, BufferUsages::UNIFORM)?;
+    let results = recorder.scratch("picked objects", size, BufferUsages::STORAGE)?;
+    recorder.encoder.clear_buffer(&results, 0, Some(size));
+    let footprint = recorder.storage("picked pixels", weights)?;
+
+    let inputs = Inputs::new().bind("gather", &uniform).bind("footprint", &footprint).bind("results", &results);
+    let mut surface_pass = question.pass("passes::ids::gather", inputs);
+    surface_pass.hardware_only = true;
+    let draws = surfaces.prepare(recorder, &surface_pass)?;
+    for step in steps {
+        let region = question.region;
+        recorder.write(&uniform, 0, &[GatherUniform { first_pixel: region.min, width: region.size()[0], step }])?;
+        // Every fragment is discarded, so the depth buffer stays clear and the planes keep the id pass's result.
+        draws.record_all(&mut planes.begin(recorder, LoadOp::Clear(0.0)));
+    }
+    Ok((results, size))
+}

@@ -1,0 +1,164 @@
+//! The id pass: the frame's surfaces, drawn single-sampled into three integer planes.
+//!
+//! It keeps the view's matrices, levels of detail, order and raster paths, and narrows only the culling and the scissor.
+//! Blended surfaces write depth here, so within a render layer the nearest wins whatever its material.
+//!
+//! A drawable joins with one fragment entry point that hands what it found to `write_id`; `drawables/mesh/ids.wesl` is the
+//! model. That one entry point serves every query.
+
+pub(crate) mod gather;
+mod table;
+
+use scumble_scene::Scene;
+use scumble_scene::internal::{Overlay, Phase};
+pub(crate) use table::IdTable;
+use wgpu::{LoadOp, StoreOp, TextureFormat};
+
+use crate::draws::{Purpose, Role, SurfacePass, Surfaces};
+use crate::error::Result;
+use crate::gpu::{self, Inputs, Recorder, Region, RenderState};
+use crate::view::{self, GpuView};
+
+/// `Texel` in `draws/ids.wesl`.
+const FORMATS: &[TextureFormat] = &[TextureFormat::Rg32Uint, TextureFormat::Rg32Uint, TextureFormat::R32Uint];
+
+crate::shader::shared_struct! {
+    struct WantedUniform = "passes::ids::wanted::Wanted" {
+        layers: u32,
+        everything: u32,
+    }
+}
+
+/// What an id pass draws.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Everything,
+    /// The pickable nodes in these layers.
+    Pickable(u32),
+    /// The pickable nodes, without what annotates them.
+    Labelled,
+}
+
+/// What is wanted, and where. It lasts until the next.
+pub(crate) struct Question {
+    /// The bindings of `wanted.wesl`.
+    inputs: Inputs,
+    region: Region,
+    annotations: bool,
+}
+
+impl Question {
+    pub(crate) fn new(
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        table: &mut IdTable,
+        region: Region,
+        wanted: Wanted,
+    ) -> Result<Self> {
+        let uniform = match wanted {
+            Wanted::Everything => WantedUniform { layers: 0, everything: 1 },
+            Wanted::Pickable(layers) => WantedUniform { layers, everything: 0 },
+            Wanted::Labelled => WantedUniform { layers: u32::MAX, everything: 0 },
+        };
+        let uniform = recorder.uniform("picked layers", &uniform)?;
+        let inputs = Inputs::new().bind("wanted", &uniform).bind("candidates", table.get(recorder, scene)?);
+        Ok(Self { inputs, region, annotations: wanted != Wanted::Labelled })
+    }
+
+    /// A pass into the planes whose surfaces end in `module`, which has these inputs of its own.
+    pub(crate) fn pass(&self, module: &'static str, mut inputs: Inputs) -> SurfacePass {
+        inputs.add(self.inputs.clone());
+        let mut pass = SurfacePass::unlit(Purpose::Ids, module, self.region, inputs);
+        (pass.formats, pass.annotations) = (FORMATS, self.annotations);
+        pass
+    }
+
+    /// Draws, at each pixel, the wanted surface that the picture shows foremost.
+    pub(crate) fn draw(&self, recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>) -> Result<Planes> {
+        let surface_pass = self.pass("passes::ids::nearest", Inputs::new());
+        let draws = surfaces.prepare(recorder, &surface_pass)?;
+
+        // In the colour pass a blended surface writes no depth, so whatever is in a later render layer covers it even from
+        // behind. Here it writes into a copy of the depth buffer, which later layers never see.
+        let blends = |render_layer: &i16| draws.has_phase(*render_layer, Phase::Blended);
+        let runs = surfaces.view.depth_runs(draws.render_layers());
+        let needs_copies = runs.iter().any(|run| run[..run.len() - 1].iter().any(blends));
+        let planes = Planes::new(recorder, surfaces.view, self.region, needs_copies);
+
+        // A draw clears the planes, as a load operation would clear all of them for the sake of one pixel.
+        let clear = RenderState {
+            depth: Some(view::depth_test(false)),
+            ..surface_pass.opaque_state("passes::ids::clear::clear_ids")
+        };
+        let mut clear = Some(recorder.render_pipeline(clear, &[])?);
+        for run in &runs {
+            for stretch in run.chunk_by(|render_layer, _| !blends(render_layer)) {
+                let mut pass =
+                    planes.begin(recorder, if stretch[0] == run[0] { LoadOp::Clear(0.0) } else { LoadOp::Load });
+                if let Some(clear) = clear.take() {
+                    clear.draw_fullscreen(&mut pass);
+                }
+                for &render_layer in stretch {
+                    draws.record_phase(&mut pass, render_layer, Phase::Opaque);
+                }
+                let last = stretch[stretch.len() - 1];
+                if run.last() != Some(&last) {
+                    draws.record_role(&mut pass, last, Role::Glass, None);
+                    drop(pass);
+                    pass = planes.with_copied_depth(recorder.encoder).begin(recorder, LoadOp::Load);
+                }
+                draws.record_phase(&mut pass, last, Phase::Blended);
+            }
+        }
+
+        // What ignores depth comes last, as in the colour pass.
+        let on_top = Role::Overlay(Overlay::OnTop);
+        if draws.render_layers().any(|render_layer| draws.has(render_layer, on_top)) {
+            let mut pass = planes.begin(recorder, LoadOp::Load);
+            for render_layer in draws.render_layers() {
+                draws.record_role(&mut pass, render_layer, on_top, None);
+            }
+        }
+        Ok(planes)
+    }
+}
+
+/// The id pass's targets. They hold its result within `region`, until the next one.
+#[derive(Clone)]
+pub(crate) struct Planes {
+    /// The fields of `Texel`.
+    pub(crate) identities: wgpu::TextureView,
+    pub(crate) geometries: wgpu::TextureView,
+    pub(crate) primitives: wgpu::TextureView,
+    pub(crate) region: Region,
+    /// The depth buffer, and a spare one if it is needed.
+    depths: Vec<wgpu::TextureView>,
+    view_size: [u32; 2],
+}
+
+impl Planes {
+    fn new(recorder: &mut Recorder<'_>, view: &GpuView<'_>, region: Region, has_spare: bool) -> Self {
+        let depths = std::iter::repeat_n(&view::DEPTH_FORMAT, 1 + usize::from(has_spare));
+        let layers: Vec<_> = FORMATS.iter().chain(depths).map(|&format| (format, 1)).collect();
+        let views = recorder.gpu.targets("ids", view.size(), &layers);
+        let [identities, geometries, primitives] = [0, 1, 2].map(|plane| views[plane].clone());
+        Self { identities, geometries, primitives, region, depths: views[3..].to_vec(), view_size: view.size() }
+    }
+
+    /// The same planes with a copy of the depth buffer, for a pass that is to leave the real one as it is.
+    fn with_copied_depth(&self, encoder: &mut wgpu::CommandEncoder) -> Self {
+        let [depth, spare] = [0, 1].map(|number| self.depths[number].texture());
+        encoder.copy_texture_to_texture(depth.as_image_copy(), spare.as_image_copy(), depth.size());
+        Self { depths: self.depths[1..].to_vec(), ..self.clone() }
+    }
+
+    /// Starts a pass that keeps what the planes hold.
+    fn begin<'a>(&self, recorder: &'a mut Recorder<'_>, depth: LoadOp<f32>) -> wgpu::RenderPass<'a> {
+        let planes = [&self.identities, &self.geometries, &self.primitives];
+        let colors = planes.map(|plane| Some(gpu::attachment(plane, LoadOp::Load)));
+        let depth = (&self.depths[0], wgpu::Operations { load: depth, store: StoreOp::Store });
+        let mut pass = recorder.render_pass("ids", &colors, Some(depth));
+        self.region.restrict(&mut pass, self.view_size);
+        pass
+    }
+}

@@ -1,0 +1,14 @@
+//! The passes of a frame and of a query. Those that draw surfaces do so through a [`SurfacePass`](crate::draws::SurfacePass),
+//! and know no drawable.
+
+pub(crate) mod depth;
+pub(crate) mod diagnostics;
+pub(crate) mod environment;
+pub(crate) mod glass;
+pub(crate) mod ids;
+pub(crate) mod light_clusters;
+pub(crate) mod outline;
+pub(crate) mod output;
+pub(crate) mod shadows;
+pub(crate) mod ssao;
+pub(crate) mod transparency;

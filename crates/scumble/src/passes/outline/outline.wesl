@@ -1,0 +1,92 @@
+// Draws a line around the pixels whose ids are selected. `mod.rs` describes the steps.
+
+struct Job {
+    size: vec2u,
+    range_count: u32,
+    // The widest line, in whole physical pixels.
+    reach: i32,
+    scale_factor: f32,
+}
+
+// Consecutive ids that have the same line.
+struct Range {
+    first: u32,
+    last: u32,
+    // In logical pixels.
+    width: f32,
+    color: vec4f,
+}
+
+@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(1) var<storage> ranges: array<Range>;
+@group(0) @binding(2) var ids: texture_2d<u32>;
+// For each pixel, one more than the number of its range, or 0.
+@group(0) @binding(3) var<storage, read_write> marks: array<u32>;
+// For each pixel, the mark in its row whose line reaches farthest past it, and in the low byte how far off that is.
+@group(0) @binding(4) var<storage, read_write> closest: array<u32>;
+
+fn index_of(pixel: vec2i) -> u32 {
+    return u32(pixel.y) * job.size.x + u32(pixel.x);
+}
+
+// How far a mark's line extends past a pixel's near side, when the centres of the two are some way apart.
+fn overhang(mark: u32, apart: f32) -> f32 {
+    return ranges[mark - 1u].width * job.scale_factor + 1.0 - apart;
+}
+
+@compute @workgroup_size(8, 8)
+fn mark_selected(@builtin(global_invocation_id) pixel: vec3u) {
+    if any(pixel.xy >= job.size) {
+        return;
+    }
+    let id = textureLoad(ids, pixel.xy, 0).x;
+    var span = vec2u(0u, job.range_count);
+    while span.y - span.x > 1u {
+        let middle = (span.x + span.y) / 2u;
+        span = select(vec2u(span.x, middle), vec2u(middle, span.y), ranges[middle].first <= id);
+    }
+    let range = ranges[span.x];
+    marks[index_of(vec2i(pixel.xy))] = select(0u, span.x + 1u, range.first <= id && id <= range.last);
+}
+
+@compute @workgroup_size(8, 8)
+fn search_rows(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= job.size) {
+        return;
+    }
+    let pixel = vec2i(id.xy);
+    var found = 0u;
+    var most = 0.0;
+    for (var x = max(pixel.x - job.reach, 0); x <= min(pixel.x + job.reach, i32(job.size.x) - 1); x++) {
+        let mark = marks[index_of(vec2i(x, pixel.y))];
+        let apart = u32(abs(x - pixel.x));
+        if mark != 0u && overhang(mark, f32(apart)) > most {
+            most = overhang(mark, f32(apart));
+            found = (mark << 8u) | apart;
+        }
+    }
+    closest[index_of(pixel)] = found;
+}
+
+@fragment
+fn draw_outlines(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = vec2i(position.xy);
+    if marks[index_of(pixel)] != 0u {
+        discard;
+    }
+    var mark = 0u;
+    var most = 0.0;
+    for (var y = max(pixel.y - job.reach, 0); y <= min(pixel.y + job.reach, i32(job.size.y) - 1); y++) {
+        let found = closest[index_of(vec2i(pixel.x, y))];
+        if found != 0u {
+            let own = overhang(found >> 8u, length(vec2f(f32(found & 255u), f32(y - pixel.y))));
+            mark = select(mark, found >> 8u, own > most);
+            most = max(most, own);
+        }
+    }
+    if mark == 0u {
+        discard;
+    }
+    let color = ranges[mark - 1u].color;
+    return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(65504.0)), 1.0) * saturate(color.a) * saturate(most);
+}

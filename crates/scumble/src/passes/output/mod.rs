@@ -1,0 +1,81 @@
+//! The last step of a frame: from its own targets to the host's.
+
+use scumble_scene::internal::{Blend, RenderList};
+use scumble_scene::{ToneMapping, View};
+use wgpu::TextureFormat;
+
+use crate::error::Result;
+use crate::gpu::{self, BoundPipeline, Inputs, Recorder, RenderState};
+use crate::target::{Compositing, Target};
+use crate::view;
+
+crate::shader::shared_struct! {
+    struct OutputUniform = "passes::output::color::Output" {
+        origin: [u32; 2],
+        padding: [u32; 2],
+        background: [f32; 4],
+    }
+}
+
+/// Whether this format holds values above 1.
+fn is_float(format: TextureFormat) -> bool {
+    use TextureFormat as F;
+    matches!(format, F::R16Float | F::Rg16Float | F::Rgba16Float | F::Rg11b10Ufloat)
+        || matches!(format, F::R32Float | F::Rg32Float | F::Rgba32Float)
+}
+
+/// Resolves the frame's `color` over the background into the host's target.
+pub(crate) fn write_color(
+    recorder: &mut Recorder<'_>,
+    list: &RenderList,
+    view: &View,
+    color: &wgpu::TextureView,
+    target: &Target<'_>,
+) -> Result<()> {
+    let inputs = inputs(recorder, view)?
+        .define("CLIPS", view.tone_mapping != ToneMapping::None || !is_float(target.format))
+        .define("ENCODES_SRGB", !(target.format.is_srgb() || is_float(target.format)))
+        .define("STRAIGHT", target.compositing == Compositing::Straight)
+        .define("ADDS_LIGHT", list.states.iter().any(|state| state.blend == Blend::Add))
+        .bind("frame_color", color);
+    let blend = (target.compositing == Compositing::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let state = wgpu::ColorTargetState { blend, ..target.format.into() };
+    let state = RenderState::fullscreen("passes::output::color::output_color", Some(state));
+    let pipeline = recorder.render_pipeline(state, &[&inputs])?;
+    let pass = recorder.render_pass("output", &[Some(gpu::attachment(target.color, wgpu::LoadOp::Load))], None);
+    cover(pass, view, target.color, &pipeline);
+    Ok(())
+}
+
+/// Copies the frame's `depth` into the host's texture, wherever it passes the test against what that holds.
+pub(crate) fn write_depth(
+    recorder: &mut Recorder<'_>,
+    view: &View,
+    depth: &wgpu::TextureView,
+    host: &wgpu::TextureView,
+    test: wgpu::CompareFunction,
+) -> Result<()> {
+    let inputs = inputs(recorder, view)?.bind("frame_depth", depth);
+    let format = host.texture().format();
+    let depth = Some(wgpu::DepthStencilState { format, depth_compare: Some(test), ..view::depth_test(true) });
+    let state = RenderState { depth, ..RenderState::fullscreen("passes::output::depth::output_depth", None) };
+    let pipeline = recorder.render_pipeline(state, &[&inputs])?;
+    let operations = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+    cover(recorder.render_pass("output depth", &[], Some((host, operations))), view, host, &pipeline);
+    Ok(())
+}
+
+fn inputs(recorder: &mut Recorder<'_>, view: &View) -> Result<Inputs> {
+    let uniform = OutputUniform { origin: view.origin, padding: [0; 2], background: view.background.premultiplied() };
+    Ok(view::sampling(view.msaa.samples()).bind("output", &recorder.uniform("output", &uniform)?))
+}
+
+/// Draws over as much of the view's rectangle as lies within the target.
+fn cover(mut pass: wgpu::RenderPass<'_>, view: &View, target: &wgpu::TextureView, pipeline: &BoundPipeline) {
+    let room = [target.texture().width(), target.texture().height()];
+    let [width, height] = [0, 1].map(|axis| view.size[axis].min(room[axis].saturating_sub(view.origin[axis])));
+    if width > 0 && height > 0 {
+        pass.set_scissor_rect(view.origin[0], view.origin[1], width, height);
+        pipeline.draw_fullscreen(&mut pass);
+    }
+}

@@ -1,0 +1,181 @@
+//! Shadow maps.
+//!
+//! Each map is a view of its own, from the light (`fit.rs`), drawn by the depth pass into one layer of an array
+//! (`maps.rs`). A map is kept until the scene or its own view changes. `shading/shadows.wesl` reads them.
+//!
+//! The cascades of directional lights follow the camera, so they belong to a view. The maps of point and spot lights, which
+//! are more and smaller, belong to the scene, and serve all views that have the same layers and sections.
+
+mod fit;
+mod maps;
+
+use maps::{MapArray, MapView};
+use scumble_scene::internal::methods::*;
+use scumble_scene::{Light, LightKind, Msaa, Scene, Section, Texels, View};
+
+use super::depth;
+use crate::draws::{Drawable, Kept, Orders, SortedQueues, Surfaces, UploadedScene};
+use crate::error::Result;
+use crate::gpu::{Clock, Inputs, LIFETIME, LastUse, Recorder};
+use crate::shading::lights;
+use crate::view::{self, GpuView, MAX_SHADOW_MAPS, ShadowMap, ShadowedLight};
+
+/// Hands out maps to lights in traversal order, while they last.
+#[derive(Default)]
+pub(crate) struct Budget {
+    lights: u32,
+    maps: usize,
+}
+
+impl Budget {
+    /// The light's place among those with shadows, if it gets any.
+    pub(crate) fn admit(&mut self, light: &Light) -> Option<u32> {
+        self.maps += fit::most_maps(light.kind, light.shadow.as_ref()?);
+        self.lights += 1;
+        (self.maps <= MAX_SHADOW_MAPS).then_some(self.lights - 1)
+    }
+
+    /// The limit on maps, if the scene's lights want more.
+    pub(crate) fn exceeded_by(scene: &Scene) -> Option<usize> {
+        let mut budget = Self::default();
+        for (_, light) in lights::in_layers(scene, u32::MAX) {
+            budget.admit(light);
+        }
+        (budget.maps > MAX_SHADOW_MAPS).then_some(MAX_SHADOW_MAPS)
+    }
+}
+
+/// What of a view decides the maps of point and spot lights: its layer mask and its sections.
+type Cut = (u32, Vec<Section>);
+
+struct LocalMaps {
+    cut: Cut,
+    maps: MapArray,
+    used: LastUse,
+}
+
+/// What a scene keeps of its shadows.
+#[derive(Default)]
+pub(crate) struct SceneShadows {
+    local: Vec<LocalMaps>,
+    casters: SortedQueues,
+}
+
+/// What a view keeps of its shadows.
+#[derive(Default)]
+pub(crate) struct ViewShadows {
+    cascades: MapArray,
+    last_cut: Option<Cut>,
+}
+
+impl SceneShadows {
+    pub(crate) fn sweep(&mut self, clock: &Clock) {
+        self.local.retain(|local| clock.is_within(LIFETIME, local.used));
+    }
+}
+
+/// The maps for a view's cut. One that is being dragged takes those of its last frame along.
+fn local_maps<'a>(all: &'a mut Vec<LocalMaps>, clock: &Clock, view: &View, last: &mut Option<Cut>) -> &'a mut MapArray {
+    let cut = (view.layers, view.sections.clone());
+    let last = last.replace(cut.clone());
+    let find = |cut: &Cut| all.iter().position(|local| local.cut == *cut);
+    let local = match find(&cut).or_else(|| find(last.as_ref()?)) {
+        Some(found) => &mut all[found],
+        None => all.push_mut(LocalMaps { cut: cut.clone(), maps: MapArray::default(), used: LastUse::default() }),
+    };
+    local.cut = cut;
+    clock.touch(&mut local.used);
+    &mut local.maps
+}
+
+/// The lights of a view that have shadows, and their maps.
+#[derive(Default)]
+struct Plan {
+    lights: Vec<ShadowedLight>,
+    maps: Vec<ShadowMap>,
+    cascades: Vec<MapView>,
+    local: Vec<MapView>,
+}
+
+impl Plan {
+    fn new(scene: &UploadedScene<'_>, &GpuView { settings: view, frame, .. }: &GpuView<'_>) -> Result<Self> {
+        let (mut plan, mut budget) = (Self::default(), Budget::default());
+        for shining in lights::shining(&scene.posed, view) {
+            let (Some(_), Some(shadow)) = (budget.admit(shining.light), &shining.light.shadow) else { continue };
+            let directional = shining.light.kind == LightKind::Directional;
+            let resolution = shadow.resolution.unwrap_or(if directional { 2048 } else { 1024 });
+            let cameras = fit::cameras(&shining, shadow, resolution, view, || scene.posed.scene.rough_bounds());
+            let array = if directional { &mut plan.cascades } else { &mut plan.local };
+            plan.lights.push(ShadowedLight {
+                first_map: plan.maps.len() as u32,
+                map_count: cameras.len() as u32,
+                first_layer: array.len() as u32,
+                resolution: resolution as f32,
+                softness: shadow.softness,
+                padding: [0; 3],
+            });
+            for camera in cameras {
+                let mut own = View::new(camera, [resolution; 2]).msaa(Msaa::Off).layers(view.layers & shadow.casters);
+                // A level chosen for the light would not be the one that the camera sees.
+                (own.lod, own.batching, own.culling) = (false, view.batching, view.culling);
+                own.sections.clone_from(&view.sections);
+                let own_frame = own.frame(scene.posed.scene)?;
+                plan.maps.push(ShadowMap {
+                    clip_from_relative: own_frame.clip_from_view * own_frame.view_from_world,
+                    eye: (own_frame.eye - frame.eye).as_vec3(),
+                    texel: 2.0 / (own_frame.clip_from_view.y_axis.y * resolution as f32),
+                });
+                array.push(MapView { view: own, frame: own_frame });
+            }
+        }
+        Ok(plan)
+    }
+}
+
+/// What casts shadows in a view.
+pub(crate) struct Casters<'a> {
+    pub(crate) scene: &'a UploadedScene<'a>,
+    pub(crate) drawables: &'a [Box<dyn Drawable>],
+    pub(crate) kept: &'a Kept,
+    pub(crate) orders: &'a mut Orders,
+}
+
+/// Brings the maps of a view's lights up to date, and returns the inputs with which its shaders read them.
+pub(crate) fn draw(
+    recorder: &mut Recorder<'_>,
+    Casters { scene, drawables, kept, orders }: Casters<'_>,
+    view: &GpuView<'_>,
+    of_scene: &mut SceneShadows,
+    of_view: &mut ViewShadows,
+) -> Result<Inputs> {
+    let plan = Plan::new(scene, view)?;
+    if plan.lights.is_empty() {
+        return Ok(Inputs::new());
+    }
+    let _span = tracing::debug_span!("shadows").entered();
+    let revision = (!has_host_textures(scene)).then(|| scene.posed.revision());
+    let local = local_maps(&mut of_scene.local, &recorder.gpu.clock, view.settings, &mut of_view.last_cut);
+    let mut draw_map = |recorder: &mut Recorder<'_>, map: &MapView, target: &wgpu::TextureView| {
+        let view = &GpuView::upload(recorder, "view from a light", &map.view, map.frame)?;
+        let queues = &[of_scene.casters.opaque(recorder, scene, view, orders)?];
+        depth::draw(recorder, "shadows", &Surfaces { scene, view, drawables, kept, queues }, target, |_| true)
+    };
+    let cascade_maps = of_view.cascades.update(recorder, revision, plan.cascades, &mut draw_map)?;
+    let local_maps = local.update(recorder, revision, plan.local, &mut draw_map)?;
+    view.write_shadows(recorder, &plan.lights, &plan.maps)?;
+
+    let (linear, compare) = (wgpu::FilterMode::Linear, Some(view::DEPTH_COMPARE));
+    let sampler = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, compare, ..Default::default() };
+    Ok(Inputs::new()
+        .define("SHADOWS", true)
+        .bind("cascade_maps", cascade_maps)
+        .bind("local_maps", local_maps)
+        .bind("shadow_sampler", &recorder.gpu.sampler(sampler)))
+}
+
+/// Whether a texture, and so the holes in a caster, can change without the scene knowing.
+fn has_host_textures(scene: &UploadedScene<'_>) -> bool {
+    let is_external =
+        |id| scene.posed.scene.texture(id).is_ok_and(|texture| matches!(texture.texels, Texels::External));
+    scene.list.texture_sets.iter().flat_map(|set| &set.bindings).any(|used| is_external(used.texture))
+}

@@ -1,0 +1,101 @@
+//! Exact transparency: every fragment joins a linked list at its pixel, and a compute pass sorts each list and
+//! composites it in single precision, sample by sample.
+//!
+//! The view is drawn in as many bands of rows as it takes for the lists to fit the memory budget. Fragments that find a
+//! band's lists full are blended as `sorted` would blend them, over those that were listed. As items are drawn far to
+//! near, those are the nearest ones.
+
+use scumble_scene::internal::RenderList;
+use wgpu::{BufferUsages, LoadOp, TextureFormat};
+
+use super::layer::Layer;
+use super::uniform::BlendingUniform;
+use crate::error::Result;
+use crate::gpu::{self, Copies, Inputs, Recorder, Region, Ticket, Workgroups};
+use crate::view::{self, CLEAR, GpuView};
+
+/// The bytes of a fragment in `exact_list.wesl`, and the most fragments that its links can reach.
+const FRAGMENT: u64 = 24;
+const MAX_FRAGMENTS: u64 = (1 << 28) - 2;
+
+/// How full the lists were.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Demand {
+    /// The fragments to a pixel in the fullest band.
+    pub(crate) layers: f32,
+    pub(crate) overflowed: bool,
+}
+
+pub(super) struct Lists {
+    /// The bindings of all its shaders.
+    pub(super) inputs: Inputs,
+    /// The number of fragments, and then each pixel's latest.
+    heads: wgpu::Buffer,
+    demand: wgpu::Buffer,
+    overflow: wgpu::TextureView,
+    rows_per_band: u32,
+}
+
+impl Lists {
+    pub(super) fn new(
+        recorder: &mut Recorder<'_>,
+        list: &RenderList,
+        view: &GpuView<'_>,
+        ranks: &wgpu::Buffer,
+        layers: f32,
+        uniform: &mut BlendingUniform,
+    ) -> Result<Self> {
+        let ([width, height], gpu) = (view.size(), &*recorder.gpu);
+        let most =
+            (gpu.settings.fragment_memory.min(gpu.largest_binding() - 256) / FRAGMENT).clamp(2, MAX_FRAGMENTS) - 1;
+        let per_row = (f64::from(layers).max(0.25) * f64::from(width)).ceil() as u64;
+        let bands = height.div_ceil((most / per_row).clamp(1, height.into()) as u32);
+        let rows_per_band = height.div_ceil(bands);
+        uniform.capacity = most.min(per_row.saturating_mul(rows_per_band.into())) as u32;
+        let is_ordered = list.traits.iter().any(|traits| traits.order != 0);
+        uniform.explicit_order = u32::from(is_ordered) << u32::from(view.settings.order_below_depth);
+
+        let mut buffer = |label, size| recorder.scratch(label, size, BufferUsages::STORAGE);
+        let heads = buffer("fragment lists", 4 * (1 + u64::from(width) * u64::from(rows_per_band)))?;
+        let fragments = buffer("fragments", FRAGMENT * (1 + u64::from(uniform.capacity)))?;
+        let demand = buffer("fragment counts", 8)?;
+        recorder.encoder.clear_buffer(&demand, 0, None);
+        // The fragment stage cannot read the depth buffer while that is attached.
+        let depths = recorder.gpu.scratch_texture("sample depths", view.size(), TextureFormat::Rgba32Float, 1);
+        let overflow = view::side_targets(recorder, "overflow", view.size(), view.samples(), 1).remove(0);
+        let inputs = Inputs::new()
+            .bind("list_heads", &heads)
+            .bind("listed", &fragments)
+            .bind("sample_depths", &depths.whole)
+            .bind("overflow", &overflow)
+            .bind("ranks", ranks)
+            .bind("demand", &demand);
+        Ok(Self { inputs, heads, demand, overflow, rows_per_band })
+    }
+
+    pub(super) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
+        layer.targets.close();
+        let ([width, height], depth) = (layer.view.size(), Inputs::new().bind("frame_depth", &layer.targets.depth));
+        let (entry, inputs) =
+            ("passes::transparency::exact_depths::copy_depths", [&layer.view.inputs, &self.inputs, &depth]);
+        layer.recorder.compute("resolve layers", entry, &inputs, Workgroups::Pixels([width, height]))?;
+        for top in (0..height).step_by(self.rows_per_band as usize) {
+            let band = Region { min: [0, top], max: [width, height.min(top + self.rows_per_band)] };
+            let mut inputs = BlendingUniform { band: [top, band.max[1]], ..uniform }.upload(layer.recorder)?;
+            inputs.add(self.inputs.clone());
+            layer.recorder.encoder.clear_buffer(&self.heads, 0, None);
+            layer.draw_aside(gpu::attachment(&self.overflow, if top == 0 { CLEAR } else { LoadOp::Load }), band, None);
+            layer.resolve("passes::transparency::exact_resolve::resolve_lists", &inputs, band)?;
+        }
+        layer.composite()
+    }
+
+    pub(super) fn demand(&self, recorder: &mut Recorder<'_>) -> Ticket<Demand> {
+        let copies = Copies::new(&recorder.gpu.device);
+        let counts = copies.buffer(recorder.encoder, &self.demand, 8);
+        copies.ticket(move || {
+            let words: Vec<u32> = counts.read()?;
+            Ok(Demand { layers: f32::from_bits(words[0]), overflowed: words[1] != 0 })
+        })
+    }
+}

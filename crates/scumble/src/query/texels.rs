@@ -1,0 +1,169 @@
+//! Decodes what `passes/ids/texel.wesl` writes.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec3};
+use scumble_scene::internal::SlotEntry;
+use scumble_scene::internal::methods::*;
+use scumble_scene::{Camera, PickTable, Scene, View};
+
+use super::footprint::Footprint;
+use super::hit::{Hit, HitKind, Selected};
+use crate::error::Result;
+use crate::gpu::{Copies, Readback};
+use crate::passes::ids::Planes;
+use crate::passes::ids::gather::Nearest;
+
+/// `KIND_SHIFT` in `draws/ids.wesl`.
+const KIND_SHIFT: u32 = 30;
+/// `NO_PRIMITIVE` in `draws/ids.wesl`.
+const NO_PRIMITIVE: u32 = (1 << KIND_SHIFT) - 1;
+
+/// An id, and an instance.
+pub(super) type Identity = [u32; 2];
+
+/// One surface at one pixel.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Texel {
+    pub(super) identity: Identity,
+    pub(super) depth: f32,
+    pub(super) normal: u32,
+    /// With the kind in its top bits.
+    pub(super) primitive: u32,
+}
+
+/// The copies of the id pass's planes.
+pub(super) struct PendingTexels([Readback; 3]);
+
+impl PendingTexels {
+    pub(super) fn new(encoder: &mut wgpu::CommandEncoder, copies: &Copies, planes: &Planes) -> Self {
+        let all = [&planes.identities, &planes.geometries, &planes.primitives];
+        Self(all.map(|plane| copies.texture(encoder, plane.texture(), planes.region)))
+    }
+
+    pub(super) fn read(&self) -> Result<Texels> {
+        let [identities, geometries, primitives] = &self.0;
+        Ok(Texels { identities: identities.read()?, geometries: geometries.read()?, primitives: primitives.read()? })
+    }
+}
+
+/// A region of the id pass's planes, row by row.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Texels {
+    pub(super) identities: Vec<Identity>,
+    geometries: Vec<[u32; 2]>,
+    primitives: Vec<u32>,
+}
+
+impl Texels {
+    /// `None` where nothing was drawn.
+    #[inline]
+    pub(super) fn get(&self, index: usize) -> Option<Texel> {
+        let (identity, [depth, normal]) = (self.identities[index], self.geometries[index]);
+        let texel = Texel { identity, depth: f32::from_bits(depth), normal, primitive: self.primitives[index] };
+        (identity[0] != 0).then_some(texel)
+    }
+
+    /// The hit of the highest kind in a footprint, and among those the closest to the cursor.
+    pub(super) fn best(&self, footprint: &Footprint, decoder: &Decoder) -> Option<Hit> {
+        let inside = footprint.weights.iter().enumerate().filter(|&(_, &weight)| weight != 0);
+        let drawn = inside.filter_map(|(index, &weight)| Some((self.get(index)?, weight, index)));
+        let (texel, _, index) = drawn.max_by_key(|(texel, weight, _)| (texel.kind(), *weight))?;
+        decoder.hit(texel, footprint.region.pixel(index))
+    }
+}
+
+impl Texel {
+    fn kind(&self) -> HitKind {
+        match self.primitive >> KIND_SHIFT {
+            0 => HitKind::Surface,
+            1 => HitKind::Line,
+            _ => HitKind::Point,
+        }
+    }
+
+    /// The unit vector that the octahedral coordinates stand for.
+    pub(super) fn normal(&self) -> Vec3 {
+        let folded = Vec2::from(bytemuck::cast::<u32, [i16; 2]>(self.normal).map(f32::from)) / 32767.0;
+        let z = 1.0 - folded.abs().element_sum();
+        (folded - Vec2::splat((-z).max(0.0)).copysign(folded)).extend(z).normalize()
+    }
+}
+
+/// What gives texels their meaning: the table and camera of their own frame.
+#[derive(Clone, PartialEq)]
+pub(super) struct Decoder {
+    pub(super) table: Arc<PickTable>,
+    pub(super) camera: Camera,
+    pub(super) size: [u32; 2],
+}
+
+impl Decoder {
+    pub(super) fn new(scene: &Scene, view: &View) -> Self {
+        Self { table: Arc::clone(scene.pick_table()), camera: view.camera, size: view.size }
+    }
+
+    fn identity_of(&self, slot: usize) -> Identity {
+        let SlotEntry { id, instance } = self.table.slots()[slot];
+        [id, instance]
+    }
+
+    pub(super) fn hit(&self, texel: Texel, pixel: UVec2) -> Option<Hit> {
+        let Texel { identity: [id, instance], depth, .. } = texel;
+        let candidate = self.table.resolve(id)?;
+        Some(Hit {
+            node: candidate.node,
+            instance: instance_of(instance),
+            id,
+            instance_label: candidate.instance_label,
+            class_label: candidate.class_label,
+            // The depth is relative to the eye, so this keeps its precision far from the origin.
+            position: self.camera.unproject(pixel.as_dvec2() + 0.5, depth.into(), self.size),
+            normal: texel.normal(),
+            depth,
+            pixel: pixel.into(),
+            kind: texel.kind(),
+            primitive: Some(texel.primitive & NO_PRIMITIVE).filter(|&primitive| primitive != NO_PRIMITIVE),
+        })
+    }
+
+    /// The slots whose bits a gather has set.
+    pub(super) fn present(&self, words: &[u32]) -> impl Iterator<Item = Identity> {
+        let words = words.iter().enumerate().filter(|&(_, &word)| word != 0);
+        let slots =
+            words.flat_map(|(i, &word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| 32 * i + bit));
+        slots.map(|slot| self.identity_of(slot))
+    }
+
+    /// The hits that a gather has found, one for each slot at most.
+    pub(super) fn gathered(&self, records: &[Nearest], footprint: &Footprint) -> Vec<Hit> {
+        let mut index_of_weight = vec![0; footprint.weights.len() + 1];
+        for (index, &weight) in footprint.weights.iter().enumerate() {
+            index_of_weight[weight as usize] = index;
+        }
+        let mut hits = Vec::new();
+        for (slot, record) in records.iter().enumerate().filter(|(_, record)| record.weight != 0) {
+            let Nearest { normal, primitive, .. } = *record;
+            let texel = Texel { identity: self.identity_of(slot), depth: record.depth(), normal, primitive };
+            hits.extend(self.hit(texel, footprint.region.pixel(index_of_weight[record.weight as usize])));
+        }
+        hits
+    }
+
+    /// Each object among these once, in the order of ids and instances.
+    pub(super) fn selection(&self, identities: impl Iterator<Item = Identity>) -> Vec<Selected> {
+        // Neighbouring pixels mostly repeat, which leaves little to sort.
+        let mut previous = None;
+        let mut distinct: Vec<Identity> = identities.filter(|&new| previous.replace(new) != Some(new)).collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let selected = |[id, instance]: Identity| {
+            Some(Selected { node: self.table.resolve(id)?.node, instance: instance_of(instance) })
+        };
+        distinct.into_iter().filter_map(selected).collect()
+    }
+}
+
+fn instance_of(word: u32) -> Option<u32> {
+    (word != SlotEntry::NO_INSTANCE).then_some(word)
+}

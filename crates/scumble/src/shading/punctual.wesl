@@ -1,0 +1,41 @@
+// Directional, point and spot lights.
+
+import super::brdf::{Brdf, reflected};
+import super::shadows::shadow_at;
+
+struct Light {
+    position: vec3f,
+    directional: u32,
+    // The way that it shines.
+    direction: vec3f,
+    // 0 for no limit.
+    inverse_range: f32,
+    intensity: vec3f,
+    // One more than its place among the lights with shadows, or 0.
+    shadow: u32,
+    // The scale and offset from the cosine of the angle off the axis to the square root of the falloff.
+    cone: vec2f,
+}
+
+@group(0) @binding(1) var<uniform> lights: array<Light, 1024>;
+
+fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
+    var to_light = -light.direction;
+    var falloff = 1.0;
+    if light.directional == 0u {
+        let offset = light.position - position;
+        let distance2 = max(dot(offset, offset), 1e-12);
+        to_light = offset * inverseSqrt(distance2);
+        let reach = distance2 * light.inverse_range * light.inverse_range;
+        let cone = saturate(-dot(light.direction, to_light) * light.cone.x + light.cone.y);
+        falloff = saturate(1.0 - reach * reach) * cone * cone / distance2;
+    }
+    var color = vec3f(0.0);
+    if falloff > 0.0 {
+        color = light.intensity * falloff * reflected(brdf, to_light);
+    }
+    @if(SHADOWS) if any(color > vec3f(0.0)) {
+        color *= shadow_at(light.shadow, light.directional, position, brdf.normal, to_light);
+    }
+    return color;
+}

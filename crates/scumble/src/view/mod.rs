@@ -1,0 +1,102 @@
+//! One view on the GPU: its uniform, its targets, and the shader functions that go with its camera and sections.
+//!
+//! Section planes are part of the uniform. Meshes test each sample's position against them, and shapes shorten their
+//! rays. Every other kind tests its true position, and not its depth, which may be biased.
+
+mod targets;
+mod uniform;
+
+use std::collections::BTreeSet;
+use std::mem::offset_of;
+
+use glam::DVec3;
+use scumble_scene::View;
+use scumble_scene::internal::Frame;
+pub(crate) use targets::{
+    CLEAR, COLOR_FORMAT, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, depth_test, fullscreen_over_frame, side_targets,
+};
+pub(crate) use uniform::{
+    LightClusters, Lighting, MAX_LIGHTS, MAX_SHADOW_MAPS, SLABS, ShadowMap, ShadowedLight, padded,
+};
+use uniform::{Shadows, ViewUniform};
+
+use crate::error::Result;
+use crate::gpu::{Inputs, Recorder, Region};
+
+/// A view whose camera and sections are uploaded.
+pub(crate) struct GpuView<'a> {
+    pub(crate) settings: &'a View,
+    pub(crate) frame: Frame,
+    /// Binds `view`, and defines `SECTIONED` and the view's [`sampling`].
+    pub(crate) inputs: Inputs,
+    uniform: wgpu::Buffer,
+}
+
+/// Defines `SAMPLES` and `MULTISAMPLED`.
+pub(crate) fn sampling(samples: u32) -> Inputs {
+    Inputs::new().define("SAMPLES", samples).define("MULTISAMPLED", samples > 1)
+}
+
+impl<'a> GpuView<'a> {
+    /// It lasts until the next view with this label.
+    pub(crate) fn upload(
+        recorder: &mut Recorder<'_>,
+        label: &'static str,
+        view: &'a View,
+        frame: Frame,
+    ) -> Result<Self> {
+        let uniform = recorder.scratch(label, size_of::<ViewUniform>() as u64, wgpu::BufferUsages::UNIFORM)?;
+        let camera = ViewUniform::new(view, &frame);
+        recorder.write(&uniform, 0, &bytemuck::bytes_of(&camera)[..offset_of!(ViewUniform, lighting)])?;
+        let inputs =
+            sampling(view.msaa.samples()).define("SECTIONED", !view.sections.is_empty()).bind("view", &uniform);
+        Ok(Self { settings: view, frame, inputs, uniform })
+    }
+
+    pub(crate) fn write_lighting(&self, recorder: &mut Recorder<'_>, lighting: Lighting) -> Result<()> {
+        recorder.write(&self.uniform, offset_of!(ViewUniform, lighting) as u64, &[lighting])
+    }
+
+    pub(crate) fn write_shadows(
+        &self,
+        recorder: &mut Recorder<'_>,
+        lights: &[ShadowedLight],
+        maps: &[ShadowMap],
+    ) -> Result<()> {
+        let start = offset_of!(ViewUniform, shadows);
+        recorder.write(&self.uniform, (start + offset_of!(Shadows, lights)) as u64, lights)?;
+        recorder.write(&self.uniform, (start + offset_of!(Shadows, maps)) as u64, maps)
+    }
+
+    pub(crate) fn write_light_clusters(&self, recorder: &mut Recorder<'_>, clusters: &LightClusters) -> Result<()> {
+        recorder.write(&self.uniform, offset_of!(ViewUniform, light_clusters) as u64, std::slice::from_ref(clusters))
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.settings.size
+    }
+
+    pub(crate) fn samples(&self) -> u32 {
+        self.settings.msaa.samples()
+    }
+
+    /// All of its pixels.
+    pub(crate) fn whole(&self) -> Region {
+        Region::of_size(self.size())
+    }
+
+    /// `is_cut` in `sections.wesl`, for a position relative to the eye.
+    pub(crate) fn is_cut(&self, position: DVec3) -> bool {
+        let point = position.extend(1.0);
+        let mut planes = self.settings.sections.iter().map(|section| uniform::plane_of(section, self.frame.eye));
+        planes.any(|plane| plane.dot(point) > 1e-5 * plane.abs().dot(point.abs()))
+    }
+
+    /// Sorts render layers into runs that share a depth buffer. There is always at least one run.
+    pub(crate) fn depth_runs(&self, render_layers: impl Iterator<Item = i16>) -> Vec<Vec<i16>> {
+        let layers = Vec::from_iter(render_layers.chain([0]).collect::<BTreeSet<i16>>());
+        let clearing: BTreeSet<i16> = self.settings.depth_clearing_layers.iter().copied().collect();
+        let share_depth = |&below: &i16, &layer: &i16| clearing.range(below + 1..=layer).next().is_none();
+        layers.chunk_by(share_depth).map(<[i16]>::to_vec).collect()
+    }
+}

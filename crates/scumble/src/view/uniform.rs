@@ -1,0 +1,139 @@
+//! The numbers of a whole view, as `uniform.wesl` declares them.
+//!
+//! They share one buffer because Mesa 22's software driver corrupts its memory when a branch depends on the fourth or a
+//! later uniform buffer of a stage. Each part is written on its own, and only by the views that have it.
+
+use bytemuck::Zeroable;
+use glam::{DVec3, DVec4, Mat3, Mat4, Vec3, Vec4};
+use scumble_scene::internal::Frame;
+use scumble_scene::{Section, View};
+
+use crate::shader::shared_struct;
+
+/// The most lights that a view can use, which fill WebGPU's default uniform binding.
+pub(crate) const MAX_LIGHTS: usize = 1024;
+pub(crate) const MAX_SHADOW_MAPS: usize = 128;
+/// The columns of light clusters, and as many rows and slices.
+pub(crate) const SLABS: usize = 64;
+
+shared_struct! {
+    pub(super) struct ViewUniform = "view::uniform::View" {
+        sections: Sections,
+        clip_from_relative: Mat4,
+        eye_high: Vec3,
+        orthographic: u32,
+        eye_low: Vec3,
+        eye_padding: u32,
+        forward: Vec3,
+        padding: u32,
+        size: [f32; 2],
+        projection_scale: [f32; 2],
+        pub(super) lighting: Lighting,
+        pub(super) shadows: Shadows,
+        pub(super) light_clusters: LightClusters,
+    }
+}
+
+shared_struct! {
+    struct Sections = "view::uniform::Sections" {
+        planes: [Vec4; View::MAX_SECTIONS],
+        device_planes: [Vec4; View::MAX_SECTIONS],
+        cap_colors: [[f32; 4]; View::MAX_SECTIONS],
+        count: u32,
+        capped: u32,
+        padding: [u32; 2],
+    }
+}
+
+shared_struct! {
+    pub(crate) struct Lighting = "view::uniform::Lighting" {
+        pub(crate) panorama_from_world: [Vec4; 3],
+        pub(crate) environment_scale: f32,
+        pub(crate) light_scale: f32,
+        pub(crate) roughest_level: f32,
+        pub(crate) tone_mapper: u32,
+        pub(crate) light_count: u32,
+        pub(crate) exposure: f32,
+        pub(crate) padding: [u32; 2],
+    }
+}
+
+shared_struct! {
+    pub(super) struct Shadows = "view::uniform::Shadows" {
+        pub(super) lights: [ShadowedLight; MAX_SHADOW_MAPS],
+        pub(super) maps: [ShadowMap; MAX_SHADOW_MAPS],
+    }
+}
+
+shared_struct! {
+    pub(crate) struct ShadowedLight = "view::uniform::ShadowedLight" {
+        pub(crate) first_map: u32,
+        pub(crate) map_count: u32,
+        pub(crate) first_layer: u32,
+        pub(crate) resolution: f32,
+        pub(crate) softness: f32,
+        pub(crate) padding: [u32; 3],
+    }
+}
+
+shared_struct! {
+    pub(crate) struct ShadowMap = "view::uniform::ShadowMap" {
+        pub(crate) clip_from_relative: Mat4,
+        pub(crate) eye: Vec3,
+        pub(crate) texel: f32,
+    }
+}
+
+shared_struct! {
+    pub(crate) struct LightClusters = "view::uniform::LightClusters" {
+        pub(crate) start: f32,
+        pub(crate) inverse_unit: f32,
+        pub(crate) slices_per_doubling: f32,
+        pub(crate) padding: u32,
+        pub(crate) masks: [[[u32; MAX_LIGHTS / 32]; SLABS]; 3],
+    }
+}
+
+/// A matrix as a uniform buffer holds it.
+pub(crate) fn padded(matrix: Mat3) -> [Vec4; 3] {
+    [0, 1, 2].map(|column| matrix.col(column).extend(0.0))
+}
+
+impl ViewUniform {
+    /// A view's camera, with no light.
+    pub(super) fn new(view: &View, frame: &Frame) -> Self {
+        let eye_high = frame.eye.as_vec3();
+        Self {
+            clip_from_relative: frame.clip_from_view * frame.view_from_world,
+            sections: Sections::new(view, frame),
+            eye_high,
+            orthographic: frame.orthographic.into(),
+            eye_low: (frame.eye - eye_high.as_dvec3()).as_vec3(),
+            forward: -frame.view_from_world.row(2).truncate(),
+            size: view.size.map(|side| side as f32),
+            projection_scale: [frame.clip_from_view.x_axis.x, frame.clip_from_view.y_axis.y],
+            ..Self::zeroed()
+        }
+    }
+}
+
+/// A section's plane, relative to the eye.
+pub(super) fn plane_of(section: &Section, eye: DVec3) -> DVec4 {
+    let normal = section.normal.normalize();
+    normal.extend(normal.dot(eye - section.point))
+}
+
+impl Sections {
+    fn new(view: &View, frame: &Frame) -> Self {
+        let mut uniform = Self { count: view.sections.len() as u32, ..Self::zeroed() };
+        for (number, section) in view.sections.iter().enumerate() {
+            let plane = plane_of(section, frame.eye);
+            let clip_from_relative = (frame.clip_from_view * frame.view_from_world).as_dmat4();
+            uniform.planes[number] = plane.as_vec4();
+            uniform.device_planes[number] = (clip_from_relative.inverse().transpose() * plane).as_vec4();
+            uniform.cap_colors[number] = section.cap_color.map_or([0.0; 4], |color| color.with_alpha(1.0).to_array());
+            uniform.capped |= u32::from(section.capped) << number;
+        }
+        uniform
+    }
+}
