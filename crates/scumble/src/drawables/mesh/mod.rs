@@ -5,6 +5,8 @@
 
 mod software;
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::{Blend, DrawState, Geometry};
 
@@ -37,14 +39,14 @@ impl Drawable for Meshes {
                     CallKind::Others(_) => continue,
                 };
                 let state = scene.state(call.state);
-                if !setups.contains_key(&call.state) {
+                if let Entry::Vacant(new) = setups.entry(call.state) {
                     let setup = Setup {
                         pipeline: pipeline(recorder, surfaces, pass, state)?,
                         vertices: Some(culled.as_ref().map_or(queue.entries.get(), |culled| &culled.visible).clone()),
                         indices: Some((scene.gpu.geometry.indices().clone(), 0)),
                         arguments: culled.as_ref().map(|culled| culled.arguments.clone()),
                     };
-                    setups.insert(call.state, draws.add_setup(setup));
+                    new.insert(draws.add_setup(setup));
                 }
                 draws.add(call, state, setups[&call.state], command);
             }

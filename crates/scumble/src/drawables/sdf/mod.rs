@@ -11,6 +11,8 @@ mod pipeline;
 mod records;
 mod table;
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Geometry, Posed};
@@ -94,10 +96,10 @@ impl Shapes {
         }
         let mut setups = FxHashMap::default();
         for (call, state, items) in drawn {
-            if !setups.contains_key(&call.state) {
+            if let Entry::Vacant(new) = setups.entry(call.state) {
                 let pipeline = pipeline::for_state(recorder, surfaces, pass, state, &shapes)?;
                 let vertices = Some(queue.other_entries.get().clone());
-                setups.insert(call.state, pipeline.map(|it| draws.add_setup(Setup { vertices, ..it.into() })));
+                new.insert(pipeline.map(|it| draws.add_setup(Setup { vertices, ..it.into() })));
             }
             if let Some(setup) = setups[&call.state] {
                 draws.add(call, state, setup, Command::Vertices { vertices: 0..4, instances: items });
