@@ -5,7 +5,7 @@ use std::str::FromStr;
 use bevy::prelude::Resource;
 
 const USAGE: &str = "usage: bevy-peer [--count 10000] [--moving 0] [--transparent 0] [--meshes 64]
-  [--materials 16] [--no-cpu-culling] [--frames 300] [--png PATH]
+  [--materials 16] [--hide] [--msaa 1] [--no-cpu-culling] [--frames 300] [--png PATH]
   [--warmup 60] [--in-flight 2] [--seed 1] [--distance 300] [--scale 1] [--compute-threads N]
   [--no-indirect] [--occlusion-culling] [--sync-pipelines] [--settle-timeout 120] [--verbose]";
 
@@ -16,6 +16,9 @@ pub struct Args {
     pub transparent: f32,
     pub meshes: usize,
     pub materials: usize,
+    /// Hides one more object in each frame.
+    pub hide: bool,
+    pub msaa: u32,
     pub no_cpu_culling: bool,
     pub frames: u32,
     pub png: Option<String>,
@@ -48,6 +51,8 @@ pub fn parse_args() -> Args {
         transparent: 0.0,
         meshes: 64,
         materials: 16,
+        hide: false,
+        msaa: 1,
         no_cpu_culling: false,
         frames: 300,
         png: None,
@@ -71,6 +76,8 @@ pub fn parse_args() -> Args {
             "--transparent" => a.transparent = value(&flag, rest),
             "--meshes" => a.meshes = value(&flag, rest),
             "--materials" => a.materials = value(&flag, rest),
+            "--hide" => a.hide = true,
+            "--msaa" => a.msaa = value(&flag, rest),
             "--no-cpu-culling" => a.no_cpu_culling = true,
             "--frames" => a.frames = value(&flag, rest),
             "--png" => a.png = Some(value(&flag, rest)),
@@ -97,6 +104,9 @@ pub fn parse_args() -> Args {
     }
     if !(0.0..=1.0).contains(&a.moving) || !(0.0..=1.0).contains(&a.transparent) {
         die("--moving and --transparent must be between 0 and 1");
+    }
+    if ![1, 4].contains(&a.msaa) {
+        die("--msaa must be 1 or 4");
     }
     // The GPU queue must already be full when measuring starts.
     a.warmup = a.warmup.max(a.in_flight + 1);

@@ -87,6 +87,16 @@ struct Mover {
     swing: Vec3,
 }
 
+/// The objects that are still to be hidden, the next last.
+#[derive(Resource, Default)]
+struct ToHide(Vec<Entity>);
+
+fn hide(tick: Res<Tick>, mut to_hide: ResMut<ToHide>, mut visibilities: Query<&mut Visibility>) {
+    if let Some(entity) = to_hide.0.pop_if(|_| tick.0 > 0) {
+        *visibilities.get_mut(entity).expect("a mesh has a visibility") = Visibility::Hidden;
+    }
+}
+
 fn camera_at(args: &Args, tick: u32) -> Transform {
     let (sin, cos) = (tick as f32 * ORBIT_PER_FRAME).sin_cos();
     Transform::from_translation(vec3(sin, 0.0, cos) * args.distance).looking_at(Vec3::ZERO, Vec3::Y)
@@ -128,7 +138,7 @@ fn spawn_scene(world: &mut World, args: &Args, target: Handle<Image>) -> (usize,
     let opaque = palette(1.0, AlphaMode::Opaque);
     let blend = if args.transparent > 0.0 { palette(0.5, AlphaMode::Blend) } else { Vec::new() };
 
-    let (mut moving, mut transparent) = (0, 0);
+    let (mut moving, mut transparent, mut to_hide) = (0, 0, Vec::new());
     for _ in 0..args.count {
         // The same draws whatever the fractions, so that positions depend on the seed alone.
         let (base, swing) = (rng.vec3(-100.0, 100.0), rng.vec3(-1.0, 1.0));
@@ -145,13 +155,16 @@ fn spawn_scene(world: &mut World, args: &Args, target: Handle<Image>) -> (usize,
             NoAutoAabb,
         );
         // One spawn each: a later insert would move the entity between archetypes.
-        match (moves, args.no_cpu_culling) {
+        let entity = match (moves, args.no_cpu_culling) {
             (false, false) => world.spawn(common),
             (false, true) => world.spawn((common, NoCpuCulling)),
             (true, false) => world.spawn((common, Mover { base, swing })),
             (true, true) => world.spawn((common, Mover { base, swing }, NoCpuCulling)),
         };
+        to_hide.extend(args.hide.then(|| entity.id()));
     }
+    to_hide.reverse();
+    world.insert_resource(ToHide(to_hide));
 
     world.spawn((
         DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: false, ..default() },
@@ -163,7 +176,7 @@ fn spawn_scene(world: &mut World, args: &Args, target: Handle<Image>) -> (usize,
         RenderTarget::from(target),
         Projection::Perspective(PerspectiveProjection { fov: 60f32.to_radians(), near: 0.1, far: 1000.0, ..default() }),
         camera_at(args, 0),
-        Msaa::Off,
+        Msaa::from_samples(args.msaa),
         Tonemapping::None,
         DebandDither::Disabled,
         ClusterConfig::None, // no point or spot lights to cluster
@@ -354,7 +367,7 @@ fn main() {
     )
     .insert_resource(args.clone())
     .init_resource::<Tick>()
-    .add_systems(Update, animate);
+    .add_systems(Update, (animate, hide));
 
     let usages = RenderAssetUsages::default();
     let mut image = Image::new_uninit(SIZE, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, usages);

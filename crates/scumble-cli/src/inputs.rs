@@ -10,6 +10,7 @@ use crate::drafting::DraftingFlags;
 use crate::lighting::LightingFlags;
 use crate::limits::{Allowance, LimitFlags};
 use crate::view::ViewFlags;
+use crate::visibility::VisibilityFlags;
 use crate::{Result, terminal, values};
 
 #[derive(Args, Clone)]
@@ -44,6 +45,8 @@ pub struct Inputs {
     lighting: LightingFlags,
     #[command(flatten)]
     drafting: DraftingFlags,
+    #[command(flatten)]
+    visibility: VisibilityFlags,
     #[command(flatten)]
     pub limits: LimitFlags,
 }
@@ -86,6 +89,7 @@ impl Inputs {
         if !self.paths.is_empty() && self.paths.first() != inputs.paths.first() {
             (inputs.animation, inputs.scene, inputs.variant) = (None, None, None);
             (inputs.view.camera, inputs.view.eye, inputs.view.target) = (None, None, None);
+            inputs.visibility = VisibilityFlags::default();
         }
         if self.paths.first() != inputs.paths.first() {
             inputs.limits.allowed.clear();
@@ -112,6 +116,7 @@ impl Inputs {
         let mut view = self.view.view(&scene, &files[0], None)?;
         self.lighting.apply(&mut scene, &mut view, &options)?;
         self.drafting.apply(&mut scene, &files, &mut view)?;
+        self.visibility.apply(&scene, &mut view)?;
         Ok(Loaded { scene, files, view, allowance: self.limits.allowance(progress.bytes()) })
     }
 }

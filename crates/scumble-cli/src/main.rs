@@ -17,6 +17,7 @@ mod values;
 mod view;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod visibility;
 
 use std::process::ExitCode;
 

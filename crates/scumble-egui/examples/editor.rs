@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Ui};
 use scumble::glam::DVec3;
-use scumble::{Color, Content, Edit, Material, Mesh, Node, Scene};
+use scumble::{Color, Content, Material, Mesh, Node, Scene};
 use scumble_egui::{Editor, Event, Tool, Viewport};
 
 struct App {
@@ -44,17 +44,14 @@ impl App {
         ui.checkbox(&mut editor.gizmo.snap, "Snap");
         ui.separator();
 
-        // Nodes come and go by being enabled and disabled, which the history can take back.
         for shape in &self.shapes {
             if ui.button(format!("Add a {}", shape.name.as_deref().unwrap_or_default())).clicked() {
-                let node = scene.add(shape.clone().at([0.0, 0.5, 1.5]).enabled(false))?;
-                editor.history.apply(scene, [Edit::Enabled(node, true)])?;
+                let node = editor.history.add(scene, None, shape.clone().at([0.0, 0.5, 1.5]))?;
                 editor.set_selection([node]);
             }
         }
-        let selection = editor.selection().to_vec();
-        if ui.add_enabled(!selection.is_empty(), egui::Button::new("Delete")).clicked() {
-            editor.history.apply(scene, selection.iter().map(|&node| Edit::Enabled(node, false)))?;
+        if ui.add_enabled(!editor.selection().is_empty(), egui::Button::new("Delete")).clicked() {
+            editor.remove_selection(scene)?;
         }
         if ui.add_enabled(editor.history.can_undo(), egui::Button::new("Undo")).clicked() {
             editor.history.undo(scene);
@@ -62,7 +59,6 @@ impl App {
         if ui.add_enabled(editor.history.can_redo(), egui::Button::new("Redo")).clicked() {
             editor.history.redo(scene);
         }
-        editor.deselect(selection.into_iter().filter(|&node| scene.properties(node).is_ok_and(|own| !own.enabled)));
         ui.label(&self.status);
         Ok(())
     }

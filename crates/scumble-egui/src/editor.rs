@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use scumble::internal::methods::*;
-use scumble::{Color, Highlight, History, NodeId, Scene, SelectionOutline};
+use scumble::{Color, Edit, Highlight, History, NodeId, Scene, SceneError, SelectionOutline};
 
 use crate::gizmo::{Axes, Gizmo, Pivot, Placement};
 use crate::picture::stamp_of;
@@ -90,6 +90,43 @@ impl Editor {
     /// Selects a node if it is not selected, and deselects it if it is.
     pub fn toggle(&mut self, node: NodeId) {
         if self.is_selected(node) { self.deselect([node]) } else { self.select([node]) }
+    }
+
+    /// Removes the selected nodes and their subtrees, as one step of the history.
+    ///
+    /// # Errors
+    ///
+    /// As [`History::apply`].
+    pub fn remove_selection(&mut self, scene: &mut Scene) -> Result<(), SceneError> {
+        let nodes = self.outermost(scene);
+        self.history.apply(scene, nodes.into_iter().map(Edit::Remove))?;
+        self.set_selection([]);
+        Ok(())
+    }
+
+    /// Adds a copy of each selected subtree to its parent, as one step of the history, and selects the copies.
+    ///
+    /// # Errors
+    ///
+    /// As [`Scene::clone_subtree`].
+    pub fn duplicate_selection(&mut self, scene: &mut Scene) -> Result<(), SceneError> {
+        self.history.commit(scene);
+        let originals = self.outermost(scene).into_iter();
+        let copies: Vec<NodeId> =
+            originals.map(|node| scene.clone_subtree(node, scene.parent(node)?)).collect::<Result<_, _>>()?;
+        self.history.note_added(copies.iter().copied());
+        self.history.commit(scene);
+        self.set_selection(copies);
+        Ok(())
+    }
+
+    /// The selected nodes that are in the scene, and below no other selected one.
+    fn outermost(&self, scene: &Scene) -> Vec<NodeId> {
+        let is_outermost = |&node: &NodeId| {
+            let mut lineage = std::iter::successors(Some(node), |&node| scene.parent(node).ok().flatten());
+            scene.contains(node) && !lineage.any(|above| above != node && self.is_selected(above))
+        };
+        self.nodes.iter().copied().filter(is_outermost).collect()
     }
 
     pub(crate) fn forget_removed(&mut self, scene: &Scene) {

@@ -54,7 +54,7 @@ fn new_target(gpu: &RenderState, size: [u32; 2]) -> wgpu::TextureView {
 pub fn warm(gpu: &RenderState, scene: &Scene, view: &View) -> scumble::Result<usize> {
     let warmer = device::with_renderer(gpu, |renderer| renderer.warmer());
     let mut view = view.clone();
-    let drawn = scene.pick_table().candidates().first().map(|candidate| candidate.node);
+    let drawn = scene.nodes().find(|&node| scene.content(node).is_ok_and(|content| content.is_drawable()));
     view.highlights.push(Highlight::new(drawn, SelectionOutline::new(Color::WHITE, 1.0)));
     warmer.warm(scene, &view, Target::new(&new_target(gpu, [1, 1])))
 }

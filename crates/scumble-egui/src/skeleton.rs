@@ -27,7 +27,7 @@ impl Skeletons {
     pub fn bones(&mut self, scene: &Scene, screen: &Screen) -> Bones {
         let now = Some([scene.identity(), scene.structure_version()]);
         if std::mem::replace(&mut self.seen, now) != now {
-            let skins = scene.pick_table().candidates().iter().filter_map(|shown| scene.skin(shown.node).ok()?);
+            let skins = scene.shown_skins();
             let joints = skins.flat_map(|skin| skin.joints()).map(|&(joint, _)| joint);
             let joints = Vec::from_iter(joints.filter(|&joint| scene.contains(joint)).collect::<BTreeSet<_>>());
             let parent = |joint| joints.binary_search(&scene.parent(joint).ok()??).ok();

@@ -10,6 +10,14 @@ pub(crate) enum Choice {
 }
 
 impl Choice {
+    pub fn index(&self) -> Option<usize> {
+        if let Self::Index(index) = self { Some(*index) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// The index of the chosen one. The error lists what there is to choose from.
     pub fn among<'a>(&self, noun: &str, names: impl IntoIterator<Item = Option<&'a str>>) -> Result<usize> {
         let names: Vec<_> = names.into_iter().collect();

@@ -168,3 +168,75 @@ impl Options {
         Self { limits: Limits { sdf_nodes: nodes.min(Sdf::MAX_NODES), ..self.limits }, ..self }
     }
 }
+
+impl Options {
+    /// What [`progress`](Self::progress) has set.
+    pub fn get_progress(&self) -> Option<&Progress> {
+        self.progress.as_ref()
+    }
+
+    /// What [`scene`](Self::scene) has set.
+    pub fn get_scene(&self) -> Option<usize> {
+        self.scene.as_ref().and_then(Choice::index)
+    }
+
+    /// What [`scene_named`](Self::scene_named) has set.
+    pub fn get_scene_named(&self) -> Option<&str> {
+        self.scene.as_ref().and_then(Choice::text)
+    }
+
+    /// What [`variant`](Self::variant) has set.
+    pub fn get_variant(&self) -> Option<&str> {
+        self.variant.as_ref().and_then(Choice::text)
+    }
+
+    /// What [`up`](Self::up) has set.
+    pub fn get_up(&self) -> UpAxis {
+        self.up
+    }
+
+    /// What [`crease_angle`](Self::crease_angle) has set.
+    pub fn get_crease_angle(&self) -> f32 {
+        self.crease_angle
+    }
+
+    /// What [`font`](Self::font) has added.
+    pub fn get_fonts(&self) -> &[Font] {
+        &self.fonts
+    }
+
+    /// What [`confine_to`](Self::confine_to) has added.
+    pub fn get_confine_to(&self) -> &[PathBuf] {
+        &self.confinement
+    }
+
+    /// What [`allow_folder`](Self::allow_folder) has added.
+    pub fn get_allowed_folders(&self) -> &[PathBuf] {
+        &self.allowed
+    }
+
+    /// What [`max_bytes`](Self::max_bytes) has set. The default depends on the files.
+    pub fn get_max_bytes(&self) -> Option<u64> {
+        self.limits.bytes
+    }
+
+    /// What [`max_image_pixels`](Self::max_image_pixels) has set.
+    pub fn get_max_image_pixels(&self) -> u64 {
+        self.limits.image_pixels
+    }
+
+    /// What [`max_nodes`](Self::max_nodes) has set.
+    pub fn get_max_nodes(&self) -> u64 {
+        self.limits.nodes
+    }
+
+    /// What [`max_nesting`](Self::max_nesting) has set.
+    pub fn get_max_nesting(&self) -> usize {
+        self.limits.nesting
+    }
+
+    /// What [`max_sdf_nodes`](Self::max_sdf_nodes) has set.
+    pub fn get_max_sdf_nodes(&self) -> usize {
+        self.limits.sdf_nodes
+    }
+}

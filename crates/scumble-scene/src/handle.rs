@@ -4,9 +4,14 @@
 //! generation, so an old handle never reaches a newer object. Each scene, and each clone of one, counts its generations
 //! from a value of its own, so a handle that another scene made is refused too.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Error, Result};
+use crate::stamps::Stamps;
+
+/// The most writes to parts of one value that are told apart. Earlier ones are joined.
+const MAX_WRITES: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Handle {
@@ -80,9 +85,29 @@ handle_type!(
 pub struct Stored<T> {
     /// The value.
     pub value: T,
-    /// The scene's clock when the value was added or last replaced. No two values share one.
+    /// The scene's clock when the value last changed. No two values share one.
     pub stamp: u64,
     pub(crate) users: u32,
+    /// The slots of the nodes that use it, among others that did.
+    pub(crate) user_slots: Vec<u32>,
+    /// The clock when it was added or last replaced as a whole, and the writes to parts of it since.
+    replaced: u64,
+    writes: Vec<(u64, Region)>,
+}
+
+/// Columns and rows of a texture, or vertices of a mesh in the first.
+pub type Region = [Range<u32>; 2];
+
+impl<T> Stored<T> {
+    fn new(value: T, stamp: u64) -> Self {
+        Self { value, stamp, users: 0, user_slots: Vec::new(), replaced: stamp, writes: Vec::new() }
+    }
+
+    /// The parts that differ from the value that had this stamp; `None` if all of it may.
+    pub fn written_since(&self, stamp: u64) -> Option<impl Iterator<Item = &Region>> {
+        let later = self.writes.iter().filter(move |(written, _)| *written > stamp);
+        (self.replaced <= stamp).then(|| later.map(|(_, region)| region))
+    }
 }
 
 /// Values behind generational handles.
@@ -92,17 +117,22 @@ pub struct Arena<T> {
     generations: Generations,
     entries: Vec<(u32, Option<Stored<T>>)>,
     free: Vec<u32>,
-    stamp: u64,
+    stamps: Stamps,
 }
 
 impl<T> Arena<T> {
     pub(crate) fn new(kind: &'static str) -> Self {
-        Self { kind, generations: Generations::new(), entries: Vec::new(), free: Vec::new(), stamp: 0 }
+        Self { kind, generations: Generations::new(), entries: Vec::new(), free: Vec::new(), stamps: Stamps::default() }
     }
 
     /// The scene's clock at the last change to any value.
     pub fn stamp(&self) -> u64 {
-        self.stamp
+        self.stamps.latest()
+    }
+
+    /// The indices whose values were added, changed or removed after a stamp, ascending.
+    pub fn changed_since(&self, stamp: u64) -> Vec<u32> {
+        self.stamps.since(stamp)
     }
 
     /// One more than the highest index ever in use.
@@ -122,8 +152,8 @@ impl<T> Arena<T> {
         });
         let (generation, entry) = &mut self.entries[index as usize];
         *generation = self.generations.fresh();
-        *entry = Some(Stored { value, stamp, users: 0 });
-        self.stamp = stamp;
+        *entry = Some(Stored::new(value, stamp));
+        self.stamps.touch(index as usize, stamp);
         Handle { index, generation: *generation }
     }
 
@@ -135,9 +165,30 @@ impl<T> Arena<T> {
     }
 
     pub(crate) fn replace(&mut self, handle: Handle, value: T, stamp: u64) -> Result<T> {
-        let stored = Stored { value, stamp, users: self.get(handle)?.users };
-        self.stamp = stamp;
-        Ok(self.entries[handle.index as usize].1.replace(stored).expect("the handle was just checked").value)
+        let stored = self.change(handle, stamp)?;
+        (stored.replaced, stored.writes) = (stamp, Vec::new());
+        Ok(std::mem::replace(&mut stored.value, value))
+    }
+
+    /// The value, to change one region of it.
+    pub(crate) fn write(&mut self, handle: Handle, region: Region, stamp: u64) -> Result<&mut T> {
+        let stored = self.change(handle, stamp)?;
+        if stored.writes.len() == MAX_WRITES {
+            let (_, oldest) = stored.writes.remove(0);
+            for (range, old) in stored.writes[0].1.iter_mut().zip(oldest) {
+                *range = range.start.min(old.start)..range.end.max(old.end);
+            }
+        }
+        stored.writes.push((stamp, region));
+        Ok(&mut stored.value)
+    }
+
+    fn change(&mut self, handle: Handle, stamp: u64) -> Result<&mut Stored<T>> {
+        self.get(handle)?;
+        self.stamps.touch(handle.index as usize, stamp);
+        let stored = self.entries[handle.index as usize].1.as_mut().expect("the handle was just checked");
+        stored.stamp = stamp;
+        Ok(stored)
     }
 
     /// Removes a value that nothing uses. `name` finds its name for the error.
@@ -148,7 +199,7 @@ impl<T> Arena<T> {
             return Err(Error::InUse { what, users: stored.users });
         }
         self.free.push(handle.index);
-        self.stamp = stamp;
+        self.stamps.touch(handle.index as usize, stamp);
         Ok(self.entries[handle.index as usize].1.take().expect("the handle was just checked").value)
     }
 
@@ -156,6 +207,19 @@ impl<T> Arena<T> {
     pub(crate) fn count_users(&mut self, handle: Handle, change: i32) {
         if let Some(stored) = &mut self.entries[handle.index as usize].1 {
             stored.users = stored.users.wrapping_add_signed(change);
+        }
+    }
+
+    /// The same for the node in a slot. `still_uses` tells which of the slots that have used the value do so now.
+    pub(crate) fn count_node(&mut self, handle: Handle, slot: u32, change: i32, still_uses: impl Fn(u32) -> bool) {
+        self.count_users(handle, change);
+        let Some(Stored { users, user_slots, .. }) = &mut self.entries[handle.index as usize].1 else { return };
+        if change > 0 {
+            user_slots.push(slot);
+        } else if user_slots.len() > 2 * *users as usize + 16 {
+            user_slots.retain(|&slot| still_uses(slot));
+            user_slots.sort();
+            user_slots.dedup();
         }
     }
 

@@ -10,13 +10,25 @@ use crate::sdf::SelectionOutline;
 pub struct Highlight {
     /// A `Vec` and not a slice, as `Arc` then compares clones by address.
     nodes: Arc<Vec<NodeId>>,
+    instances: Arc<Vec<(NodeId, u32)>>,
     line: SelectionOutline,
 }
 
 impl Highlight {
     /// Outlines these nodes. Those that are not in the scene are passed over.
     pub fn new(nodes: impl IntoIterator<Item = NodeId>, line: SelectionOutline) -> Self {
-        Self { nodes: Arc::new(nodes.into_iter().collect()), line }
+        Self { nodes: Arc::new(nodes.into_iter().collect()), instances: Arc::default(), line }
+    }
+
+    /// Outlines these instances too, each given by its node and its index.
+    #[must_use]
+    pub fn with_instances(self, instances: impl IntoIterator<Item = (NodeId, u32)>) -> Self {
+        Self { instances: Arc::new(instances.into_iter().collect()), ..self }
+    }
+
+    /// The instances.
+    pub fn instances(&self) -> &[(NodeId, u32)] {
+        &self.instances
     }
 
     /// The nodes.

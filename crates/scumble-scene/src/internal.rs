@@ -4,17 +4,21 @@
 
 pub use crate::camera::Frame;
 pub use crate::environment::{Panorama, PanoramaImage};
-pub use crate::handle::{Arena, Stored};
+pub use crate::handle::{Arena, Region, Stored};
 pub use crate::list::{
-    Blend, ClipLink, DrawState, FlatList, Geometry, Item, MarkRole, MarkSource, Marks, Overlay, Phase, RenderList,
-    ShapeDraw, ShapePart, Sheet, SlotEntry, TextureBinding, TextureSet, Traits,
+    BatchKey, Batches, Blend, DrawState, FlatList, Geometry, Item, ListedBatch, MarkRole, MarkSource, Marks, Numbered,
+    Overlay, Phase, Ranking, Record, RenderList, Rope, ShapeDraw, ShapePart, Sheet, Splice, Tally, TextureBinding,
+    TextureSet, Traits,
 };
-pub use crate::marks::{Brood, Segment};
+pub use crate::marks::{Brood, Segment, Series};
 pub use crate::material::Lobes;
 pub use crate::mesh::MeshRecord;
-pub use crate::order::{Batch, Ordered, Orderer};
-pub use crate::scene::{CHUNK, Deformation, FlatMesh, Layout, Look, Mark, MarkKind, MaskKind, Posed, Revision};
+pub use crate::order::{Batch, Ordered, Orderer, Showing, Shown};
+pub use crate::scene::{
+    Deformation, FlatMesh, Group, Layout, Look, Mark, MarkKind, Marked, Marking, MaskKind, Moment, Posed, Revision,
+};
 pub use crate::sdf::{Fold, Leaf, Op, Primitive};
+pub use crate::stamps::{CHUNK, Stamps, merged, slots_in};
 pub use crate::vector::{Lettering, Rect, Stance};
 
 /// Declares a trait whose methods call the private ones of the same names.
@@ -38,7 +42,7 @@ macro_rules! share {
 pub mod methods {
     use std::sync::{Arc, Weak};
 
-    use glam::{DAffine2, Vec2};
+    use glam::{DAffine2, Vec2, Vec3};
     use kurbo::BezPath;
 
     use super::*;
@@ -80,6 +84,9 @@ pub mod methods {
         NodeMethods for Node {
             fn check_shape(self: &Self) -> Result<()>;
         }
+        OverridesMethods for Overrides {
+            fn validate(self: &Self) -> Result<(), &'static str>;
+        }
         ParticlesMethods for Particles {
             fn earlier(self: &Self) -> &[Vertices];
         }
@@ -93,7 +100,7 @@ pub mod methods {
             fn dash_count(self: &Self) -> u64;
         }
         PickTableMethods for PickTable {
-            fn slots(self: &Self) -> &[SlotEntry];
+            fn id_at(self: &Self, slot: u32) -> u32;
         }
         ProfileMethods for Profile {
             fn parts(self: &Self) -> (&[Vec2], f32);
@@ -104,18 +111,21 @@ pub mod methods {
             fn material_arena(self: &Self) -> &Arena<Material>;
             fn texture_arena(self: &Self) -> &Arena<Texture>;
             fn effects_at(self: &Self, slot: u32) -> &Effects;
-            fn reshaped(self: &Self, slot: Option<u32>) -> u64;
+            fn overrides_at(self: &Self, slot: u32) -> &Overrides;
+            fn size_of_marks(self: &Self, slot: u32, role: MarkRole, material: &Material) -> Size;
             fn selections(self: &Self) -> impl Iterator<Item = (NodeId, SelectionOutline)>;
             fn aspect_of(self: &Self, sprite: &Sprite) -> f32;
             fn clip_at(self: &Self, slot: u32) -> Option<&Clip>;
-            fn marks_stamp(self: &Self) -> u64;
-            fn art_stamp(self: &Self) -> u64;
+            fn changed_since(self: &Self, kind: &Numbered<u32>, stamp: u64) -> Vec<u32>;
+            fn sheets_changed_since(self: &Self, stamp: u64) -> Vec<u32>;
+            fn shown_skins(self: &Self) -> impl Iterator<Item = &Skin>;
+            fn visited(self: &Self) -> u64;
             fn identity(self: &Self) -> u64;
             fn liveness(self: &Self) -> Weak<()>;
             fn render_list(self: &Self) -> &RenderList;
             fn content_at(self: &Self, slot: u32) -> &Content;
             fn look(self: &Self, slot: u32) -> Look;
-            fn look_stamps(self: &Self) -> &[u64];
+            fn look_stamps(self: &Self) -> &Stamps;
             fn rough_bounds(self: &Self) -> Aabb;
             fn posed(self: &Self, pose: StepPose) -> Posed<'_>;
         }
@@ -130,10 +140,12 @@ pub mod methods {
         TextMethods for Text {
             fn lettering(self: &Self) -> &Arc<Lettering>;
             fn local_from_lettering(self: &Self) -> DAffine2;
-            fn paint(self: &Self) -> &Paint;
         }
         TopologyMethods for Topology {
             fn corners(self: Self) -> u32;
+        }
+        VerticesMethods for Vertices {
+            fn series(self: &Self) -> (&Series<Vec3>, &Series<Color>, &Series<f32>);
         }
         ViewMethods for View {
             fn has_fixed_order(self: &Self, phase: Phase) -> bool;

@@ -48,6 +48,7 @@ mod section;
 mod shadow;
 mod shapes;
 mod skin;
+mod stamps;
 mod style;
 mod sunlight;
 mod texture;
@@ -73,8 +74,8 @@ pub use light::{Light, LightKind};
 pub use list::{PickCandidate, PickTable};
 pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
 pub use material::{AlphaMode, DepthBias, Material, MaterialShader, TextureSlot};
-pub use mesh::{Lod, Mesh, MorphTarget, Topology};
-pub use node::{Content, Instance, Node, Part, Payload, Properties};
+pub use mesh::{Lod, Mesh, MeshVertices, MorphTarget, Topology};
+pub use node::{Content, Instance, Node, Overrides, Part, Payload, Properties};
 pub use orbit::Orbit;
 pub use order::{BatchBreak, DrawCall, DrawPlan};
 pub use scene::{Scene, StepPose};
@@ -90,7 +91,7 @@ pub use vector::{
     BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, PainterRole, Path,
     PathBuilder, PathShape, Stroke, Text, TextAlign,
 };
-pub use view::{BlendedSort, Msaa, OpaqueSort, ToneMapping, Transparency, View};
+pub use view::{BlendedSort, Ghost, Msaa, NodeSet, OpaqueSort, ToneMapping, Transparency, View, Visibility};
 
 #[doc(hidden)]
 pub mod internal;

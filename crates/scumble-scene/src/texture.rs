@@ -1,9 +1,11 @@
 //! Images, and how a material reads them.
 
+use std::ops::Range;
+
 use glam::Affine2;
 
 use crate::error::{Error, Result};
-use crate::handle::TextureId;
+use crate::handle::{Region, TextureId};
 
 /// A texture's pixels, row by row from the top, with straight alpha.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,6 +51,54 @@ impl Texture {
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
+    }
+
+    /// A copy of a rectangle, whose top left texel is `corner`.
+    pub fn crop(&self, corner: [u32; 2], size: [u32; 2]) -> Result<Self> {
+        self.validate()?;
+        self.region(corner, size)?;
+        let rows = self.rows(corner, size);
+        let texels = match &self.texels {
+            Texels::Rgba8(bytes) => Texels::Rgba8(rows.flat_map(|row| &bytes[row]).copied().collect()),
+            Texels::Rgba32Float(values) => Texels::Rgba32Float(rows.flat_map(|row| &values[row]).copied().collect()),
+            Texels::External => Texels::External,
+        };
+        Ok(Self { name: None, size, texels })
+    }
+
+    /// The columns and rows of a rectangle, if it lies within the texels.
+    pub(crate) fn region(&self, corner: [u32; 2], size: [u32; 2]) -> Result<Region> {
+        let fits = |axis: usize| u64::from(corner[axis]) + u64::from(size[axis]) <= self.size[axis].into();
+        let cause = match self.texels {
+            Texels::External => "its texels are the host's".into(),
+            _ if fits(0) && fits(1) => return Ok([0, 1].map(|axis| corner[axis]..corner[axis] + size[axis])),
+            _ => format!("a rectangle of {size:?} texels at {corner:?} does not fit its {:?}", self.size),
+        };
+        Err(Error::invalid("texture", self.name.as_deref(), cause))
+    }
+
+    /// The other texture must fit, and be of the same kind.
+    pub(crate) fn paste(&mut self, corner: [u32; 2], other: &Self) {
+        fn paste<T: Copy>(into: &mut [T], rows: impl Iterator<Item = Range<usize>>, mut from: &[T]) {
+            for row in rows {
+                let length = row.len();
+                into[row].copy_from_slice(&from[..length]);
+                from = &from[length..];
+            }
+        }
+        let rows = self.rows(corner, other.size);
+        match (&mut self.texels, &other.texels) {
+            (Texels::Rgba8(into), Texels::Rgba8(from)) => paste(into, rows, from),
+            (Texels::Rgba32Float(into), Texels::Rgba32Float(from)) => paste(into, rows, from),
+            _ => {}
+        }
+    }
+
+    /// Where the values of each row of a rectangle are.
+    fn rows(&self, corner: [u32; 2], size: [u32; 2]) -> impl Iterator<Item = Range<usize>> + use<> {
+        let ([left, top], [width, height]) = (corner.map(|at| at as usize), size.map(|side| side as usize));
+        let stride = self.size[0] as usize;
+        (top..top + height).map(move |row| 4 * (row * stride + left)..4 * (row * stride + left + width))
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

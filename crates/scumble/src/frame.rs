@@ -59,12 +59,12 @@ pub(crate) fn draw(
     let mut sky = skybox::prepare(recorder, environments, view, &lighting)?;
 
     // What is selected, from an id pass.
-    let outlines = outline::prepare(recorder, surfaces, &mut of_scene.ids, &mut of_view.selections)?;
+    let outlines = outline::prepare(recorder, surfaces, &mut of_view.selections)?;
 
     // Where blended surfaces and glass go. Each drawable then culls, runs its compute passes, and lists its draws.
     let mut pass = SurfacePass::color(view, lighting);
-    let blending = Blending::new(recorder, surfaces, &mut of_scene.ranks, layers, &mut pass)?;
-    let has_glass = scene.list.states.iter().any(|state| Role::of(state) == Role::Glass);
+    let blending = Blending::new(recorder, surfaces, &mut of_view.ranks, layers, &mut pass)?;
+    let has_glass = scene.list.states_in_use().any(|state| Role::of(state) == Role::Glass);
     let glass = has_glass.then(|| Glass::new(recorder, view, &blending, &mut pass)).transpose()?;
     let draws = &surfaces.prepare(recorder, &pass)?;
 
@@ -157,10 +157,10 @@ fn draw_diagnostic(
     let view = &GpuView::upload(recorder, "view", &plain, view.frame)?;
     let surfaces = &Surfaces { scene, view, drawables, kept: &of_view.kept, queues };
     surfaces.count(recorder);
-    let outlines = outline::prepare(recorder, surfaces, &mut of_scene.ids, &mut of_view.selections)?;
+    let outlines = outline::prepare(recorder, surfaces, &mut of_view.selections)?;
 
     let mut targets = FrameTargets::new(recorder, view.size(), 1, false);
-    let colors = diagnostics::prepare(recorder, surfaces, &mut of_scene.ids, &targets.depth, diagnostic)?;
+    let colors = diagnostics::prepare(recorder, surfaces, &targets.depth, diagnostic)?;
     for draw in [Some(colors), outlines].into_iter().flatten() {
         draw.draw_fullscreen(targets.pass(recorder));
     }

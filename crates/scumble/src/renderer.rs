@@ -1,6 +1,7 @@
 //! The renderer that a host embeds.
 
 use rustc_hash::FxHashMap;
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Scene, StepPose, TextureId, View};
 
@@ -176,7 +177,7 @@ impl Renderer {
         let list = scene.render_list();
         let state = self.scenes.get_mut(&scene.identity()).filter(|_| !self.gpu.is_warming);
         let stats = FrameStats {
-            items: list.opaque.len() + list.blended.len(),
+            items: list.count(Phase::Opaque) + list.count(Phase::Blended),
             pipelines: self.gpu.pipelines.count(),
             warnings: state.map(|state| state.new_warnings(scene)).unwrap_or_default(),
             gpu: self.gpu.profiler.latest(),

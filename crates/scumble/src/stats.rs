@@ -10,7 +10,7 @@ use crate::error::Warning;
 pub struct FrameStats {
     /// The items in the scene's render list: one for each mesh of each shown node or instance.
     pub items: usize,
-    /// The items that the CPU had to visit to sort or cull them.
+    /// The items that the CPU had to visit to sort or cull them, or to put them into an order that it keeps.
     pub items_sorted: usize,
     /// The draws of the scene's items, direct and indirect. An indirect one counts even if culling empties it, and so
     /// do those into shadow maps.

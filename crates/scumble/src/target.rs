@@ -59,6 +59,21 @@ impl<'a> Target<'a> {
         Self { depth: Some(depth), ..self }
     }
 
+    /// What [`format`](Self::format) has set.
+    pub fn get_format(&self) -> wgpu::TextureFormat {
+        self.format
+    }
+
+    /// What [`compositing`](Self::compositing) has set.
+    pub fn get_compositing(&self) -> Compositing {
+        self.compositing
+    }
+
+    /// What [`depth`](Self::depth) has set.
+    pub fn get_depth(&self) -> Option<&'a wgpu::TextureView> {
+        self.depth
+    }
+
     /// Adds draws of the host's own between the opaque and the blended items of render layer 0, against the same
     /// colour and depth.
     #[must_use]

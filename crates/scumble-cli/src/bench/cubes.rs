@@ -25,6 +25,9 @@ pub struct Options {
     /// Draw copies of this model's meshes in place of cuboids, still and in the model's own materials
     #[arg(long, value_name = "FILE", conflicts_with_all = ["moving", "transparent"])]
     model: Option<PathBuf>,
+    /// Hide one more of them in each frame
+    #[arg(long, conflicts_with = "model")]
+    hide: bool,
 }
 
 /// The nodes that move, and for each where it rests and how it swings.
@@ -129,7 +132,10 @@ fn scatter_model(scene: &mut Scene, path: &std::path::Path, copies: &[Transform]
 
 pub fn run(run: &Run<'_>, options: &Options, count: usize, moving: f32, transparent: f32) -> Result<Report> {
     let (mut scene, movers) = options.scene(count, moving, transparent)?;
+    let frames = if options.hide { run.all_frames() } else { 0 };
+    let mut to_hide = Vec::from_iter(scene.nodes().take(frames.min(count))).into_iter();
     run.measure(&mut scene, options.view(), |scene, view, tick| {
+        to_hide.next().map(|node| scene.set_visible(node, false)).transpose()?;
         view.camera = options.camera(tick);
         movers.advance(scene, tick)
     })

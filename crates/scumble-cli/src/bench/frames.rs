@@ -3,8 +3,10 @@
 //! A frame's time is from the end of the one before, so it holds the scene's update, the recording, and any wait for the
 //! GPU.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
@@ -24,12 +26,12 @@ pub struct Options {
     /// How many frames to draw before the timed ones
     #[arg(long, global = true, value_name = "N", default_value_t = 20)]
     warmup: u32,
-    /// Samples to a pixel
-    #[arg(long, global = true, default_value = "1")]
-    msaa: Samples,
-    /// How blended surfaces are put in order
-    #[arg(long, global = true, default_value = "sorted")]
-    transparency: TransparencyMode,
+    /// Samples to a pixel [default: 1; for edit, 4]
+    #[arg(long, global = true)]
+    msaa: Option<Samples>,
+    /// How blended surfaces are put in order [default: sorted; for edit, exact]
+    #[arg(long, global = true)]
+    transparency: Option<TransparencyMode>,
     /// Keep to WebGPU's core features and default limits
     #[arg(long, global = true)]
     core_only: bool,
@@ -52,6 +54,12 @@ enum Samples {
     Four,
 }
 
+impl From<Samples> for Msaa {
+    fn from(samples: Samples) -> Self {
+        if matches!(samples, Samples::One) { Self::Off } else { Self::X4 }
+    }
+}
+
 impl Options {
     pub fn settings(&self) -> Settings {
         let settings = Settings::default().core_only(self.core_only).profile(self.profile);
@@ -68,15 +76,16 @@ impl Options {
 pub struct Report {
     pub adapter: String,
     pub frame_ms: f64,
+    pub slowest_frame_ms: f64,
     /// The part of a frame spent changing the scene.
-    update_ms: f64,
+    pub update_ms: f64,
     /// The part spent in the renderer and in submitting.
-    record_ms: f64,
+    pub record_ms: f64,
     /// From the start of the benchmark, before the scene or the device exists, until the GPU has finished a frame.
     first_frame_ms: f64,
     peak_rss_mib: Option<f64>,
     draws: usize,
-    uploaded_bytes: u64,
+    pub uploaded_bytes: u64,
     /// The pixels of the last frame that are not black.
     covered_pixels: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,7 +117,10 @@ pub struct Run<'a> {
     pub options: &'a Options,
     pub frames: usize,
     settings: Settings,
+    /// Made by the first measurement.
+    device: Rc<OnceCell<(wgpu::Device, wgpu::Queue)>>,
     transparency: Transparency,
+    msaa: Msaa,
 }
 
 impl<'a> Run<'a> {
@@ -117,14 +129,31 @@ impl<'a> Run<'a> {
             start: Instant::now(),
             options,
             settings: options.settings(),
+            device: Rc::default(),
             frames,
-            transparency: options.transparency.into(),
+            transparency: options.transparency.map_or(Transparency::Sorted, Into::into),
+            msaa: options.msaa.map_or(Msaa::Off, Into::into),
         }
     }
 
     /// Changes the renderer's settings from those that the shared flags give.
     pub fn with_settings(self, change: impl FnOnce(Settings) -> Settings) -> Self {
         Self { settings: change(self.settings), ..self }
+    }
+
+    /// The same run with the library's defaults, wherever no flag says otherwise.
+    pub fn at_defaults(&self) -> Self {
+        let transparency = self.options.transparency.map(Into::into).unwrap_or_default();
+        Self { transparency, msaa: self.options.msaa.map(Into::into).unwrap_or_default(), ..self.clone() }
+    }
+
+    /// The frames after the first, timed or not.
+    pub fn all_frames(&self) -> usize {
+        self.options.warmup as usize + self.frames
+    }
+
+    pub fn with_frames(&self, frames: usize) -> Self {
+        Self { frames, ..self.clone() }
     }
 
     /// The same run in another mode than the shared flag gives.
@@ -150,11 +179,13 @@ impl<'a> Run<'a> {
         mut animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
         mut more: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, &Scene, &View) -> Result,
     ) -> Result<Report> {
-        let view = view.transparency(self.transparency);
-        let mut view = view.msaa(if matches!(self.options.msaa, Samples::One) { Msaa::Off } else { Msaa::X4 });
-        let mut headless = Headless::with_settings(self.settings.clone())?;
-        let (device, queue) = (headless.device().clone(), headless.queue().clone());
-        let target = target(&device, view.size);
+        let mut view = view.transparency(self.transparency).msaa(self.msaa);
+        let mut headless = match self.device.get() {
+            Some((device, queue)) => Headless::on_device(device, queue, self.settings.clone()),
+            None => Headless::with_settings(self.settings.clone())?,
+        };
+        let (device, queue) = self.device.get_or_init(|| (headless.device().clone(), headless.queue().clone()));
+        let target = target(device, view.size);
         let mut in_flight = VecDeque::new();
         let (mut first_frame_ms, mut stats, mut times) = (0.0, scumble::FrameStats::default(), Vec::new());
         for tick in 0..=self.options.warmup.saturating_add(self.frames as u32) {
@@ -189,6 +220,7 @@ impl<'a> Run<'a> {
         Ok(Report {
             adapter: device.adapter_info().name,
             frame_ms,
+            slowest_frame_ms: times.iter().map(|all| all[0]).fold(0.0, f64::max),
             update_ms,
             record_ms,
             first_frame_ms,
@@ -220,7 +252,7 @@ fn target(device: &wgpu::Device, [width, height]: [u32; 2]) -> wgpu::TextureView
 }
 
 #[cfg(unix)]
-fn peak_rss_mib() -> Option<f64> {
+pub fn peak_rss_mib() -> Option<f64> {
     let mut usage = std::mem::MaybeUninit::<libc::rusage>::uninit();
     // SAFETY: `getrusage` fills the whole structure when it returns 0, and only then is it read.
     let usage = unsafe { (libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr()) == 0).then(|| usage.assume_init()) }?;
@@ -229,6 +261,6 @@ fn peak_rss_mib() -> Option<f64> {
 }
 
 #[cfg(not(unix))]
-fn peak_rss_mib() -> Option<f64> {
+pub fn peak_rss_mib() -> Option<f64> {
     None
 }

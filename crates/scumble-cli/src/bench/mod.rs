@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cubes;
+mod edit;
 mod flat;
 mod frames;
 mod marks;
@@ -47,6 +48,8 @@ enum Benchmark {
     Assemble,
     /// Whole frames of small cuboids, each a node of its own; by default a million, still and opaque
     Cubes(cubes::Options),
+    /// What edits add to a frame with a pick, at default settings; by default among a million of the cubes
+    Edit(edit::Options),
     /// Labels of 12 pixels that face the camera, each with its own string; by default 10,000
     Labels,
     /// Filled and stroked shapes in one painter group, each with its own outline; by default 100,000
@@ -92,6 +95,7 @@ pub fn run(arguments: &Arguments) -> Result {
             let report = assemble::run(count_or(1_000_000), transparent.unwrap_or(0.1), frames, threads.unwrap_or(1));
             terminal::report(&report, json)
         }
+        Benchmark::Edit(options) => terminal::report(&edit::run(&run, options, count_or(1_000_000))?, json),
         Benchmark::Labels => terminal::report(&flat::labels(&run, count_or(10_000), fractions)?, json),
         Benchmark::Paths(options) => terminal::report(&flat::paths(&run, options, count_or(100_000), fractions)?, json),
         Benchmark::Points(options) => {

@@ -30,7 +30,7 @@ pub struct Report {
 }
 
 /// A cursor that wanders over the middle of the picture.
-fn cursor(tick: usize) -> [u32; 2] {
+pub fn cursor(tick: usize) -> [u32; 2] {
     [(SIZE[0], 37), (SIZE[1], 23)].map(|(side, step)| side / 2 - 200 + (tick * step % 400) as u32)
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, CentralPanel, Color32, Context, Panel, Rect, Ui};
+use scumble::Visibility;
 use scumble_egui::egui_wgpu::RenderState;
 use scumble_egui::{Editor, Event, Shortcuts, Viewport};
 
@@ -208,6 +209,18 @@ impl App {
             let heirs = kinship::successors(&old.scene, &new.scene);
             let heir = |node| heirs.get(node).copied();
             self.editor.set_selection(selection.iter().filter_map(heir));
+            if shown.visibility != old.authored.visibility {
+                view.visibility = shown.visibility;
+                let Visibility { hidden, isolated, ghost, .. } = &mut view.visibility;
+                for nodes in
+                    [Some(hidden), isolated.as_mut(), ghost.as_mut().map(|it| &mut it.nodes)].into_iter().flatten()
+                {
+                    *nodes = nodes
+                        .iter()
+                        .filter_map(|node| heirs.get(node).copied().or((*node == old.grid).then_some(new.grid)))
+                        .collect();
+                }
+            }
             let outline = &mut self.tree.outline;
             heirs.values().for_each(|known| _ = outline.open.remove(known));
             outline.open.extend(old_tree.outline.open.iter().filter_map(heir));

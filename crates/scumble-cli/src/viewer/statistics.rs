@@ -56,7 +56,9 @@ impl Analysis {
 
     fn holds_for(&self, scene: &Scene, view: &View) -> bool {
         let settings = |view: &View| (view.opaque_sort, view.blended_sort, view.transparency, view.batching);
-        self.structure == scene.structure_version() && settings(&self.view) == settings(view)
+        self.structure == scene.structure_version()
+            && self.view.visibility == view.visibility
+            && settings(&self.view) == settings(view)
     }
 }
 

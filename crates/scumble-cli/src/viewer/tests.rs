@@ -350,3 +350,27 @@ fn the_first_picture_of_a_file_builds_no_pipeline() {
     session.until(|app| app.viewport.stats().items > 0);
     assert_eq!(session.app().viewport.stats().pipelines_built, 0);
 }
+
+#[test]
+fn keys_duplicate_delete_isolate_and_ghost_the_selection() {
+    let mut session = Session::new(&[("a.json", quads(&["one", "two"]))]);
+    let (one, count) = (session.node("one"), session.app().document.scene.len());
+    session.app().editor.set_selection([one]);
+    let mut press = |modifiers, key| {
+        session.harness.key_press_modifiers(modifiers, key);
+        session.harness.run_steps(2);
+        let App { document, viewport, .. } = session.app();
+        let plan = document.scene.plan(&viewport.view.clone().culling(false)).unwrap();
+        (
+            document.scene.len() - count,
+            plan.drawn - usize::from(document.shows_grid()),
+            viewport.view.visibility.ghost.is_some(),
+        )
+    };
+    assert_eq!(press(Modifiers::COMMAND, Key::D), (1, 3, false));
+    assert_eq!(press(Modifiers::NONE, Key::I), (1, 1, false));
+    assert_eq!(press(Modifiers::NONE, Key::I), (1, 3, false));
+    assert_eq!(press(Modifiers::NONE, Key::O), (1, 3, true));
+    assert_eq!(press(Modifiers::NONE, Key::Delete), (0, 2, true));
+    assert_eq!(press(Modifiers::COMMAND, Key::Z), (1, 3, true));
+}

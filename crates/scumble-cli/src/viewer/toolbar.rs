@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Button, Key, KeyboardShortcut, Modifiers, Ui};
 use scumble::glam::DVec3;
-use scumble::{Diagnostic, Edit};
+use scumble::{Diagnostic, Edit, Ghost, NodeSet};
 use scumble_egui::{Axes, Pivot, Tool};
 
 use super::app::App;
@@ -20,6 +20,10 @@ enum Command {
     Quit,
     Search,
     Hide,
+    Isolate,
+    Ghost,
+    Duplicate,
+    Delete,
     Play,
     Panels,
 }
@@ -27,7 +31,7 @@ enum Command {
 const SHIFT_COMMAND: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// egui ignores an extra Shift, so a key with it comes before the same one without.
-const COMMANDS: [(Command, &str, Modifiers, Key); 10] = [
+const COMMANDS: [(Command, &str, Modifiers, Key); 14] = [
     (Command::Add, "Add to the scene…", SHIFT_COMMAND, Key::O),
     (Command::Open, "Open…", Modifiers::COMMAND, Key::O),
     (Command::Reload, "Reload", Modifiers::NONE, Key::F5),
@@ -36,6 +40,10 @@ const COMMANDS: [(Command, &str, Modifiers, Key); 10] = [
     (Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
     (Command::Search, "Search the nodes", Modifiers::COMMAND, Key::F),
     (Command::Hide, "Hide or show the selection", Modifiers::NONE, Key::H),
+    (Command::Isolate, "Show only the selection, or all again", Modifiers::NONE, Key::I),
+    (Command::Ghost, "Ghost all but the selection, or none", Modifiers::NONE, Key::O),
+    (Command::Duplicate, "Duplicate the selection", Modifiers::COMMAND, Key::D),
+    (Command::Delete, "Delete the selection", Modifiers::NONE, Key::Delete),
     (Command::Play, "Play or pause", Modifiers::NONE, Key::Space),
     (Command::Panels, "Hide or show the panels", Modifiers::NONE, Key::T),
 ];
@@ -86,7 +94,9 @@ impl App {
             ui.menu_button("Edit", |ui| {
                 self.undo_items(ui);
                 ui.separator();
-                offer(ui, &[Command::Search, Command::Hide, Command::Panels]);
+                offer(ui, &[Command::Duplicate, Command::Delete]);
+                ui.separator();
+                offer(ui, &[Command::Search, Command::Hide, Command::Isolate, Command::Ghost, Command::Panels]);
                 ui.checkbox(&mut self.editor.select_covered, "A box selects what is covered too");
             });
             ui.menu_button("Camera", |ui| self.camera_items(ui));
@@ -106,7 +116,10 @@ impl App {
     }
 
     fn obey(&mut self, ui: &Ui, command: Command) -> Result {
-        let document::Document { inputs, scene, timeline, .. } = &mut self.document;
+        let document::Document { inputs, scene, timeline, grid, .. } = &mut self.document;
+        let (selection, visibility) = (self.editor.selection().to_vec(), &mut self.viewport.view.visibility);
+        let with_grid =
+            Some(selection.iter().copied().chain([*grid]).collect::<NodeSet>()).filter(|nodes| nodes.len() > 1);
         match command {
             Command::Open | Command::Add => self.files.ask_for_models(inputs, command == Command::Add),
             Command::Reload => self.files.reload(inputs),
@@ -115,10 +128,18 @@ impl App {
             Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
             Command::Search => (self.tree.wants_search, self.shows_panels) = (true, true),
             Command::Hide => {
-                let nodes = self.editor.selection().to_vec();
-                let shows = !nodes.iter().any(|&node| scene.properties(node).is_ok_and(|own| own.visible));
-                self.editor.history.apply(scene, nodes.into_iter().map(|node| Edit::Visible(node, shows)))?;
+                let shows = !selection.iter().any(|&node| scene.properties(node).is_ok_and(|own| own.visible));
+                self.editor.history.apply(scene, selection.into_iter().map(|node| Edit::Visible(node, shows)))?;
             }
+            Command::Isolate => {
+                visibility.isolated = with_grid.filter(|nodes| visibility.isolated.as_ref() != Some(nodes))
+            }
+            Command::Ghost => {
+                let ghost = with_grid.map(|nodes| Ghost::all_but(nodes.iter().copied()));
+                visibility.ghost = ghost.filter(|ghost| visibility.ghost.as_ref() != Some(ghost));
+            }
+            Command::Duplicate => self.editor.duplicate_selection(scene)?,
+            Command::Delete => self.editor.remove_selection(scene)?,
             Command::Play => timeline.toggle(),
             Command::Panels => self.shows_panels = !self.shows_panels,
         }

@@ -41,3 +41,14 @@ fn the_shape_benchmarks_draw_something_in_one_draw() {
         assert!(report["draws"] == 1 && report["covered_pixels"].as_u64().unwrap() > 1000, "{report}");
     }
 }
+
+#[test]
+fn edit_times_the_cases_that_are_asked_for() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("bench edit --count 100 --only mixed --only append --frames 1 --warmup 0 --msaa 1");
+    for case in ["mixed_1000", "append_points"] {
+        assert!(report[case]["added_ms"].is_number() && report[case]["uploaded_bytes"].as_u64() > Some(0), "{report}");
+    }
+    assert!(report["reparent"].is_null());
+    sandbox.run("bench edit --only nothing").assert_failed(2, "no case has such a name");
+}

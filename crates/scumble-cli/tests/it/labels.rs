@@ -151,3 +151,25 @@ fn every_camera_of_the_example_sees_every_class() {
         assert!((0..4).all(|class| classes.contains(&class)), "frame {frame}");
     }
 }
+
+#[test]
+fn nodes_are_hidden_isolated_and_ghosted_by_name() {
+    let sandbox = flat_scene();
+    let ids = |flags: &str| -> Vec<Value> {
+        pick(&sandbox, &format!("--at 4,3 {flags}")).as_array().unwrap().iter().map(|hit| hit["id"].clone()).collect()
+    };
+    assert_eq!([ids("--hide stack"), ids("--isolate stack"), ids("--ghost pane")], [[1], [2], [2]]);
+    assert_eq!(sandbox.render("a.json --size 8x8 --isolate pane --ghost pane")[(4, 3)][3], 15);
+    sandbox.run("pick a.json --at 0,0 --hide roof").assert_failed(2, "no node is named \"roof\"");
+}
+
+#[test]
+fn the_legend_lists_the_labels_of_single_instances() {
+    let instances = json!([{ "translation": [-1, 0, 0] }, { "translation": [1, 0, 0], "instance_label": 9 }]);
+    let nodes = json!([{ "name": "bolts", "mesh": "quad", "instance_label": 3, "instances": instances }]);
+    let sandbox = Sandbox::with_scene(json!({ "camera": { "eye": [0, 0, 5], "height": 4 }, "nodes": nodes }));
+    sandbox.render("a.json --size 8x8 --instance-labels o.npy");
+    assert_eq!(words(&sandbox, "o.npy", "<u4", "(8, 8)")[24..32], [0, 3, 3, 0, 0, 9, 9, 0]);
+    let legend: Value = serde_json::from_slice(&sandbox.read("o.json")).unwrap();
+    assert_eq!(["3", "9"].map(|label| &legend[label]["name"]), ["bolts"; 2]);
+}

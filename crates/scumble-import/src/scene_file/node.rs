@@ -1,7 +1,7 @@
 //! The keys of a node, and the walk over the nested nodes.
 
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Payload};
+use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Overrides, Payload};
 use serde::Deserialize;
 
 use super::Reader;
@@ -13,6 +13,7 @@ use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::particles::ParticlesKeys;
 use super::sdf::SdfKeys;
+use super::style::SizeValue;
 use super::switch::{Switch, switched};
 use super::transform::transform;
 use super::values::{ColorValue, Numbers, Part, set, spellings};
@@ -64,6 +65,8 @@ pub(super) struct NodeKeys<'a> {
     material: Option<Part<'a, MaterialKeys>>,
     up: Option<AxisValue>,
     tint: Option<ColorValue>,
+    #[serde(borrow)]
+    overrides: Option<Part<'a, OverridesKeys<'a>>>,
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
     instances: Option<Vec<Part<'a, InstanceKeys>>>,
@@ -102,6 +105,19 @@ struct InstanceKeys {
     tint: Option<ColorValue>,
     payload: Option<Numbers<u32, 4>>,
     visible: Option<bool>,
+    instance_label: Option<u32>,
+    class_label: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "overrides")]
+struct OverridesKeys<'a> {
+    tint: Option<ColorValue>,
+    #[serde(borrow)]
+    material: Option<Part<'a, MaterialKeys>>,
+    line_width: Option<SizeValue>,
+    point_size: Option<SizeValue>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -156,6 +172,10 @@ impl<'a> Reader<'a, '_> {
         node.painter = switched(keys.painter);
         node.clip = keys.clip.as_ref().map(|clip| self.clip(clip)).transpose()?;
         set(&mut node.tint, keys.tint);
+        set(&mut node.overrides, keys.overrides.as_ref().map(|part| self.with(part, Self::overrides)).transpose()?);
+        if keys.file.is_some() && keys.material.is_some() && node.overrides.material.is_none() {
+            node.overrides.material = Some(self.material(keys.material.as_ref())?);
+        }
         set(&mut node.payload, keys.payload.map(|words| Payload(words.0)));
         if let Some(instances) = &keys.instances {
             let instances = instances.iter().map(|part| self.with(part, |_, keys| keys.instance()));
@@ -183,6 +203,17 @@ impl<'a> Reader<'a, '_> {
         // The scene would refuse the same, but by then the line is not known.
         node.check_shape()?;
         Ok(node)
+    }
+
+    fn overrides(&mut self, keys: OverridesKeys<'a>) -> Result<Overrides> {
+        let mut overrides = Overrides::new();
+        set(&mut overrides.tint, keys.tint);
+        overrides.material = keys.material.as_ref().map(|part| self.material(Some(part))).transpose()?;
+        (overrides.line_width, overrides.point_size) =
+            (keys.line_width.map(Into::into), keys.point_size.map(Into::into));
+        // The scene would refuse the same, but by then the line is not known.
+        overrides.validate().map_err(Fault::invalid)?;
+        Ok(overrides)
     }
 
     fn content(&mut self, keys: &NodeKeys<'a>) -> Result<Content> {
@@ -225,9 +256,11 @@ impl<'a> Reader<'a, '_> {
             }
             return Ok(marks);
         }
+        // A node that shows nothing hands its tint down to all that is below it, and its material to its file.
+        let hands_down = content == Content::Empty && (keys.file.is_some() || !keys.children.is_empty());
         let looks = [
-            ("material", keys.material.is_some()),
-            ("tint", keys.tint.is_some() && !content.is_drawable()),
+            ("material", keys.material.is_some() && keys.file.is_none()),
+            ("tint", keys.tint.is_some() && !content.is_drawable() && !hands_down),
             ("instances", keys.instances.is_some() && !content.is_drawable()),
         ];
         for key in present(looks) {
@@ -263,6 +296,7 @@ impl InstanceKeys {
         set(&mut instance.tint, self.tint);
         set(&mut instance.payload, self.payload.map(|words| Payload(words.0)));
         set(&mut instance.visible, self.visible);
+        (instance.instance_label, instance.class_label) = (self.instance_label, self.class_label);
         Ok(instance)
     }
 }

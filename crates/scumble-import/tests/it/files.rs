@@ -164,3 +164,14 @@ fn a_message_holds_no_control_character() {
     assert_eq!(gltf.load().warnings(), [r"test.glb: extension a\u{1b}[2J\n is not supported, and is ignored"]);
     assert_error(load("\r.glb", b""), Truncated, r"\r.glb: the file is empty");
 }
+
+#[test]
+fn an_image_file_loads_as_a_texture_with_its_name() {
+    let folder = Folder::new();
+    folder.write("bark.png", png([10, 20, 30, 40])).write("notes.png", "no picture");
+    let texture = scumble_import::load_texture(folder.path("bark.png")).unwrap();
+    assert_eq!(texture, scumble_scene::Texture::rgba8([1, 1], [10, 20, 30, 40]).named("bark.png"));
+    for name in ["notes.png", "missing.png"] {
+        assert!(scumble_import::load_texture(folder.path(name)).unwrap_err().to_string().contains(name));
+    }
+}

@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{DVec3, Quat};
 use scumble_import::ErrorKind::{Cycle, Invalid, Limit, RequiredExtension};
 use scumble_import::Options;
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Content, Light, Node, Projection, Scene};
 use serde_json::{Value, json};
@@ -233,7 +234,7 @@ fn a_few_nodes_that_would_be_copied_without_end_are_refused() {
         nodes.extend([json!({ "mesh": 0 }), json!({ "mesh": 0 })]);
         with_nodes(nodes.into(), &[0, 1])
     };
-    assert_eq!(ladder(10).load().scene.render_list().opaque.len(), 1024);
+    assert_eq!(ladder(10).load().scene.render_list().items(Phase::Opaque).len(), 1024);
     ladder(100).assert_refused(Limit, "nodes with several parents would be copied past the limit of 2097152 nodes");
     for options in [Options::new().max_nodes(1000), Options::new().max_bytes(100_000)] {
         let refused = load_with(|scene| options.load_bytes(scene, "test.glb", &ladder(10).glb()));

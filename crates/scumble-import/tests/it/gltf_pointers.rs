@@ -1,5 +1,6 @@
 //! `KHR_animation_pointer` and `KHR_node_visibility`.
 
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Content, Light, LightKind, Material, Projection, Scene};
 use serde_json::{Value, json};
@@ -213,7 +214,7 @@ fn a_hidden_node_hides_its_subtree_and_lights_but_not_its_cameras_until_a_clip_s
     gltf.json["animations"][0]["samplers"][0]["output"] = json!(gltf.accessor(U8, "SCALAR", &[0u8, 255]));
     let shown = |Loaded { scene, imported }: Loaded| {
         assert_eq!(imported.view(&scene, [9, 9]).unwrap().camera.projection.far, Some(9.0));
-        (scene.render_list().opaque.len(), scene.render_list().lights.len())
+        (scene.render_list().items(Phase::Opaque).len(), scene.render_list().lights.len())
     };
     assert_eq!([gltf.load(), posed(&gltf, 1.9), posed(&gltf, 2.0)].map(shown), [(0, 0), (0, 0), (2, 2)]);
 }

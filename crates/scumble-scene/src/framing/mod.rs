@@ -13,7 +13,7 @@ use crate::bounds::Aabb;
 use crate::camera::{Camera, Lens, Projection};
 use crate::error::Result;
 use crate::handle::NodeId;
-use crate::list::Item;
+use crate::list::{Item, Phase};
 use crate::scene::{Ruler, Scene};
 use crate::view::View;
 
@@ -43,14 +43,14 @@ impl Camera {
 
     pub(crate) fn framing_scene_at(self, scene: &Scene, size: [u32; 2], scale_factor: f32) -> Self {
         let (list, bounds) = (scene.render_list(), scene.rough_bounds());
-        let items = [&list.opaque[..], &list.blended];
+        let items = [list.items(Phase::Opaque), list.items(Phase::Blended)];
         let camera = if bounds.size() == DVec3::ZERO {
             self.framing(bounds, size)
         } else {
             let ruler = Ruler::new(scene, bounds.center(), Some(DMat3::from_quat(self.rotation.normalize())));
             self.fit(bounds, size, |directions| ruler.reach(&items, directions))
         };
-        if !list.states.iter().any(|state| state.geometry.exceeds_bounds()) {
+        if !list.states_in_use().any(|state| state.geometry.exceeds_bounds()) {
             return camera;
         }
         let mut room = Room::new(self, size, scale_factor, bounds.center());
@@ -133,7 +133,7 @@ impl Framing {
     /// Adds all that a scene draws, as it is posed now.
     pub fn add_scene(&mut self, scene: &Scene) {
         let list = scene.render_list();
-        self.add(scene, &[&list.opaque, &list.blended]);
+        self.add(scene, &[list.items(Phase::Opaque), list.items(Phase::Blended)]);
     }
 
     /// Adds what these nodes and their subtrees draw, as they are posed now.

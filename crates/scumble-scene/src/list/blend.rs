@@ -29,6 +29,11 @@ impl Blend {
         }
     }
 
+    /// What it comes to when the surface is made translucent from outside, whatever its material.
+    pub(crate) fn faded(self) -> Self {
+        if self == Self::Add { Self::Add } else { Self::Over }
+    }
+
     /// Whether the surface belongs to the opaque phase.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Opaque | Self::Masked)

@@ -1,7 +1,6 @@
 //! The pick table: one candidate for each drawable node, in the order of the render list's traversal.
 //!
-//! It is a function of the scene's structure alone, so no view, layer mask or culling changes an id. A second array,
-//! indexed by slot, takes a render item to its id and instance however the items were sorted.
+//! It is a function of the scene's structure alone, so no view, layer mask or culling changes an id.
 
 use crate::handle::NodeId;
 
@@ -19,21 +18,6 @@ pub struct PickCandidate {
     pub layers: u32,
     /// False if picks pass through it. It keeps its id, so that this switch shifts no other.
     pub pickable: bool,
-}
-
-/// What a slot is in a [`PickTable`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct SlotEntry {
-    /// The id of its node; 0 if it is not drawn.
-    pub id: u32,
-    /// Its index among the node's instances, or [`Self::NO_INSTANCE`].
-    pub instance: u32,
-}
-
-impl SlotEntry {
-    /// Stands for the instance of a node that has none.
-    pub const NO_INSTANCE: u32 = u32::MAX;
-    pub(crate) const NOTHING: Self = Self { id: 0, instance: Self::NO_INSTANCE };
 }
 
 /// The meaning of the ids in one frame: id `i + 1` is candidate `i`, and 0 is nothing.
@@ -56,7 +40,8 @@ impl SlotEntry {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct PickTable {
     pub(crate) candidates: Vec<PickCandidate>,
-    pub(crate) slots: Vec<SlotEntry>,
+    /// For each slot, that of its node; 0 if it is not drawn.
+    pub(crate) ids: Vec<u32>,
 }
 
 impl PickTable {
@@ -78,12 +63,13 @@ impl PickTable {
 
     /// A node's id; `None` if it is no candidate.
     pub fn id_of(&self, node: NodeId) -> Option<u32> {
-        let id = self.slots.get(node.index() as usize)?.id;
+        let id = self.id_at(node.index());
         (self.resolve(id)?.node == node).then_some(id)
     }
 
-    /// An entry for each of the scene's slots.
-    pub(crate) fn slots(&self) -> &[SlotEntry] {
-        &self.slots
+    /// The id of a slot's node.
+    #[inline]
+    pub(crate) fn id_at(&self, slot: u32) -> u32 {
+        self.ids.get(slot as usize).copied().unwrap_or(0)
     }
 }

@@ -1,6 +1,6 @@
 //! Draw state: what two items must have in common to share a draw. Everything else about them is data.
 
-use super::{Blend, Geometry};
+use super::{Blend, Geometry, ShapeDraw};
 use crate::handle::TextureId;
 use crate::material::{Lobes, Material, MaterialShader, TextureSlot};
 use crate::texture::Sampler;
@@ -56,6 +56,15 @@ impl DrawState {
     /// The state of something that has no material.
     pub fn plain(geometry: Geometry, blend: Blend) -> Self {
         Self { geometry, blend, double_sided: true, mirrored: false, depth_bias: (0, 0), textures: 0, clipped: false }
+    }
+
+    /// The same for something that a view ghosts, or that an override fades.
+    pub(crate) fn faded(self) -> Self {
+        let geometry = match self.geometry {
+            Geometry::Sdf(draw) => Geometry::Sdf(ShapeDraw { own_blend: draw.own_blend.map(Blend::faded), ..draw }),
+            other => other,
+        };
+        Self { geometry, blend: self.blend.faded(), ..self }
     }
 
     /// Whether neighbouring items in this state share a draw even when their meshes differ.

@@ -9,6 +9,7 @@ mod grid;
 mod lines;
 mod particles;
 mod points;
+mod series;
 mod sprite;
 mod vertices;
 
@@ -17,6 +18,7 @@ pub use grid::Grid;
 pub use lines::{Dashes, Lines, Segment};
 pub use particles::{Particles, Trail};
 pub use points::{PointShape, Points};
+pub use series::Series;
 pub use sprite::Sprite;
 pub use vertices::Vertices;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::{Checked, ensure, is_length};
+use super::{Checked, Series, ensure, is_length};
 use crate::bounds::Aabb;
 use crate::color::Color;
 use crate::farthest::Farthest;
@@ -20,9 +20,9 @@ use crate::farthest::Farthest;
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Vertices {
-    positions: Arc<[Vec3]>,
-    colors: Arc<[Color]>,
-    sizes: Arc<[f32]>,
+    positions: Series<Vec3>,
+    colors: Series<Color>,
+    sizes: Series<f32>,
     // Found once for each attribute, so that a change to another does not visit it again.
     bounds: Aabb,
     farthest: Farthest,
@@ -45,7 +45,7 @@ impl Vertices {
         let finite = positions.iter().filter(|position| position.is_finite());
         let (min, max) = finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &p| (min.min(p), max.max(p)));
         let bounds = Aabb { min: min.as_dvec3(), max: max.as_dvec3() };
-        Self { positions, bounds, farthest: Farthest::default(), ..self }
+        Self { positions: positions.into(), bounds, farthest: Farthest::default(), ..self }
     }
 
     /// Gives each vertex a colour, which multiplies that of what it belongs to.
@@ -53,7 +53,7 @@ impl Vertices {
     pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<Color>>) -> Self {
         let colors: Arc<[Color]> = colors.into_iter().map(Into::into).collect();
         let translucent = colors.iter().any(|color| color.a < 1.0);
-        Self { translucent, bad_color: !colors.iter().all(|color| color.is_finite()), colors, ..self }
+        Self { translucent, bad_color: !colors.iter().all(|color| color.is_finite()), colors: colors.into(), ..self }
     }
 
     /// Gives each vertex a number that multiplies the size or width of what it belongs to.
@@ -61,7 +61,7 @@ impl Vertices {
     pub fn with_sizes(self, sizes: impl IntoIterator<Item = f32>) -> Self {
         let sizes: Arc<[f32]> = sizes.into_iter().collect();
         let largest = sizes.iter().try_fold(0.0, |largest, &size| is_length(size).then(|| size.max(largest)));
-        Self { largest: largest.unwrap_or(f32::NAN), sizes, ..self }
+        Self { largest: largest.unwrap_or(f32::NAN), sizes: sizes.into(), ..self }
     }
 
     /// The number of positions.
@@ -71,22 +71,22 @@ impl Vertices {
 
     /// Whether there are no positions.
     pub fn is_empty(&self) -> bool {
-        self.positions.is_empty()
+        self.len() == 0
     }
 
     /// The positions.
     pub fn positions(&self) -> &Arc<[Vec3]> {
-        &self.positions
+        self.positions.joined()
     }
 
     /// One for each position, or none.
     pub fn colors(&self) -> &Arc<[Color]> {
-        &self.colors
+        self.colors.joined()
     }
 
     /// One for each position, or none.
     pub fn sizes(&self) -> &Arc<[f32]> {
-        &self.sizes
+        self.sizes.joined()
     }
 
     /// The box around the positions that are finite.
@@ -96,7 +96,30 @@ impl Vertices {
 
     /// The greatest dot product of a position with `direction`, or `floor` if that is more.
     pub(crate) fn reach(&self, direction: DVec3, floor: f64) -> f64 {
-        self.farthest.along(&self.positions, direction, floor)
+        self.farthest.along(self.positions(), direction, floor)
+    }
+
+    /// The positions, colours and sizes, as they are stored.
+    pub(crate) fn series(&self) -> (&Series<Vec3>, &Series<Color>, &Series<f32>) {
+        (&self.positions, &self.colors, &self.sizes)
+    }
+
+    pub(crate) fn check_appended(&self, more: &Self) -> Checked {
+        more.validate()?;
+        let agree = |own: usize, other: usize| self.is_empty() || more.is_empty() || (own == 0) == (other == 0);
+        ensure(
+            agree(self.colors.len(), more.colors.len()),
+            "either it and the new points have colours, or neither has",
+        )?;
+        ensure(agree(self.sizes.len(), more.sizes.len()), "either it and the new points have sizes, or neither has")
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) {
+        self.positions.append(&more.positions);
+        self.colors.append(&more.colors);
+        self.sizes.append(&more.sizes);
+        (self.bounds, self.farthest) = (self.bounds.union(more.bounds), Farthest::default());
+        (self.translucent, self.largest) = (self.translucent || more.translucent, self.largest.max(more.largest));
     }
 
     pub(crate) fn is_translucent(&self) -> bool {
@@ -104,7 +127,7 @@ impl Vertices {
     }
 
     pub(crate) fn largest_size(&self) -> f32 {
-        if self.sizes.is_empty() { 1.0 } else { self.largest }
+        if self.sizes.len() == 0 { 1.0 } else { self.largest }
     }
 
     pub(crate) fn validate(&self) -> Checked {

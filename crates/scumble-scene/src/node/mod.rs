@@ -1,11 +1,13 @@
 //! Descriptions of nodes and instances, as they are handed to a scene.
 
 mod kinds;
+mod overrides;
 
-pub(crate) use kinds::check_effects;
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
+pub(crate) use kinds::check_effects;
+pub use overrides::Overrides;
 use scumble_draw::Flags;
 
 use crate::camera::Projection;
@@ -183,12 +185,19 @@ pub struct Instance {
     pub payload: Payload,
     /// False leaves this copy out.
     pub visible: bool,
+    /// Takes the place of the node's [instance label](Properties::instance_label).
+    pub instance_label: Option<u32>,
+    /// Takes the place of the node's [class label](Properties::class_label).
+    pub class_label: Option<u32>,
 }
+
+setters!(Instance: instance_label: u32, class_label: u32);
 
 impl Instance {
     /// A plain copy with this transform.
     pub fn new(transform: impl Into<Transform>) -> Self {
-        Self { transform: transform.into(), tint: Color::WHITE, payload: Payload::default(), visible: true }
+        let (transform, tint, payload) = (transform.into(), Color::WHITE, Payload::default());
+        Self { transform, tint, payload, visible: true, instance_label: None, class_label: None }
     }
 
     /// A plain copy at this position.
@@ -227,8 +236,11 @@ pub struct Node {
     pub content: Content,
     /// Whether, where and in what order it is drawn.
     pub properties: Properties,
-    /// Multiplies the colour of the node's own materials, without breaking a batch.
+    /// Multiplies the colour of the node's own materials, without breaking a batch. On an [empty](Content::Empty)
+    /// node it acts as the tint of its overrides does.
     pub tint: Color,
+    /// What it changes about the look of its whole subtree.
+    pub overrides: Overrides,
     /// Goes to the GPU with the node.
     pub payload: Payload,
     /// Moves the vertices of meshes that have joints.
@@ -260,6 +272,7 @@ impl Node {
             content,
             properties: Properties::default(),
             tint: Color::WHITE,
+            overrides: Overrides::NONE,
             payload: Payload::default(),
             skin: None,
             morph_weights: Vec::new(),
@@ -354,6 +367,12 @@ impl Node {
     #[must_use]
     pub fn payload(self, payload: Payload) -> Self {
         Self { payload, ..self }
+    }
+
+    /// Sets the overrides.
+    #[must_use]
+    pub fn overrides(self, overrides: Overrides) -> Self {
+        Self { overrides, ..self }
     }
 
     /// Makes the node and its subtree a painter group.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use scumble_draw::Flags;
 
-use super::{Batch, Geometry, Item, Orderer, Phase, RenderList};
+use super::{Batch, Geometry, Item, Orderer, Phase, RenderList, Shown};
 use crate::error::Result;
 use crate::handle::NodeId;
 use crate::list::DrawState;
@@ -87,16 +87,18 @@ impl Scene {
     pub fn draws(&self, view: &View) -> Result<Vec<DrawCall>> {
         let (frame, posed, list) = (view.frame(self)?, self.posed(StepPose::Interpolated), self.render_list());
         let (mut orderer, mut batches) = (Orderer::default(), Vec::new());
+        let shown = Shown::new(self, &view.visibility);
         for phase in [Phase::Opaque, Phase::Blended] {
-            let ordered = orderer.sorted(&posed, view, &frame, phase);
-            let first = |batch: &Batch| &list.items(phase)[ordered.indices[batch.range.start as usize] as usize];
+            let items = shown.items(self, phase);
+            let ordered = orderer.sorted(&posed, (view, &frame, &shown), phase, &items);
+            let first = |batch: &Batch| items[ordered.indices[batch.range.start as usize] as usize];
             batches.extend(ordered.batches.iter().map(|batch| (batch.clone(), first(batch), phase)));
         }
         batches.sort_by_key(|(batch, ..)| batch.render_layer);
 
         let (mut draws, mut before) = (Vec::<DrawCall>::new(), None);
         for (batch, item, phase) in &batches {
-            let (this, items, triangles) = ((batch, *item), batch.range.len(), self.triangles_in(batch));
+            let (this, items, triangles) = ((batch, item), batch.range.len(), self.triangles_in(batch));
             match draws.last_mut().filter(|_| batch.merged) {
                 Some(draw) => (draw.items, draw.triangles) = (draw.items + items, draw.triangles + triangles),
                 None => draws.push(DrawCall {

@@ -1,16 +1,18 @@
 //! Derives a view's order from the render list, by feeding it to the assembler.
 //!
-//! There are two ways. An order with no depth key is *fixed*: it holds for every camera, so it is made once for each
-//! change of structure and the GPU culls it. Any order can be *sorted* for one camera, with positions relative to the
-//! eye so that depths keep their precision far from the origin.
+//! There are two ways. An order with no depth key is *fixed*: it holds for every camera, so the GPU culls it. The render list
+//! keeps the default one up to date itself, and others are made here for each change of structure. Any order can be *sorted*
+//! for one camera, with positions relative to the eye so that depths keep their precision far from the origin.
 
 mod draws;
 mod plan;
+mod shown;
 
 use std::ops::Range;
 
 pub use draws::{BatchBreak, DrawCall};
 pub use plan::DrawPlan;
+pub use shown::{Showing, Shown};
 
 use glam::{DAffine3, DMat3, DVec3, Mat4, Vec3};
 use rayon::prelude::*;
@@ -63,6 +65,8 @@ pub struct Orderer {
     instances: Vec<draw::Instance>,
     list: DrawList,
     batches: Vec<Batch>,
+    /// For each mesh, whether the assembler has been told of it for the order in hand. All are false between orders.
+    described: Vec<bool>,
 }
 
 impl View {
@@ -119,8 +123,7 @@ impl Orderer {
         self.assembler.assemble(&settings, &mut self.list);
 
         let traits_at = |position: u32| list.traits(&items[self.list.indices()[position as usize] as usize]);
-        let any_alone = list.traits.iter().any(|traits| traits.flags.contains(Flags::NO_BATCHING));
-        let alone = |position: u32| any_alone && traits_at(position).flags.contains(Flags::NO_BATCHING);
+        let alone = |position: u32| list.has_unbatched() && traits_at(position).flags.contains(Flags::NO_BATCHING);
         let by_submission = view.sort_mode(phase) == SortMode::Submission;
         self.batches.clear();
         for command in self.list.commands() {
@@ -138,18 +141,26 @@ impl Orderer {
         Ordered { indices: self.list.indices(), batches: &self.batches }
     }
 
-    /// The order of a phase for one camera, with culling and levels of detail applied.
-    pub fn sorted(&mut self, posed: &Posed<'_>, view: &View, frame: &Frame, phase: Phase) -> Ordered<'_> {
+    /// The order of the [items](Shown::items) of a phase for one camera, with culling and levels of detail applied.
+    pub fn sorted(
+        &mut self,
+        posed: &Posed<'_>,
+        (view, frame, shown): (&View, &Frame, &Shown),
+        phase: Phase,
+        items: &[Item],
+    ) -> Ordered<'_> {
         let _span = tracing::debug_span!("sort_view").entered();
         let list = posed.scene.render_list();
-        let items = list.items(phase);
-        self.describe_meshes(posed.scene, list);
+        self.describe_meshes(posed.scene, list, items);
         // Weighted transparency blends each explicit order on its own. As the program, the order ends batches.
         let apart = phase == Phase::Blended
             && view.transparency_in_effect() == Transparency::Weighted
             && !view.order_below_depth;
         let placed = |item: &Item| {
-            let instance = instance(list, item, phase);
+            let mut instance = instance(list, item, phase);
+            if shown.leaves_out(list, item) {
+                instance.layers = 0;
+            }
             let program = if apart { instance.order.cast_unsigned() } else { 0 };
             place(instance.program(program), item, posed, view, frame)
         };
@@ -172,12 +183,17 @@ impl Orderer {
         Ordered { indices: self.list.indices(), batches: &self.batches }
     }
 
-    fn describe_meshes(&mut self, scene: &Scene, list: &RenderList) {
-        let any_deformed =
-            list.states.iter().any(|state| matches!(state.geometry, Geometry::Mesh { deformed: true, .. }));
+    fn describe_meshes(&mut self, scene: &Scene, list: &RenderList, items: &[Item]) {
+        let any_deformed = list.states_in_use().any(|state| state.geometry == Geometry::Mesh { deformed: true });
         let unit = draw::Bounds::new(Vec3::ZERO, Vec3::ONE);
         self.assembler.set_mesh(NO_MESH, draw::Mesh::new(unit));
-        for (id, record) in list.meshes.iter().filter_map(|&id| Some((id, &scene.meshes.at(id)?.value))) {
+        self.described.resize(scene.meshes.capacity() as usize, false);
+        let meshes = items.iter().filter(|item| list.state(item).geometry.is_mesh()).map(|item| item.mesh);
+        let meshes: Vec<u32> =
+            meshes.filter(|&id| !std::mem::replace(&mut self.described[id as usize], true)).collect();
+        for id in meshes {
+            self.described[id as usize] = false;
+            let record = &scene.meshes.at(id).expect("a mesh in use cannot be removed").value;
             let lods = || record.mesh.lods.iter().map(|lod| lod.below);
             let (center, size) = (record.bounds.center().as_vec3(), record.bounds.size().as_vec3());
             self.assembler.set_mesh(id, draw::Mesh::new(draw::Bounds::new(center, size / 2.0)).with_lods(lods()));

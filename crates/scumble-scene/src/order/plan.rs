@@ -1,6 +1,6 @@
 //! Counts what a view would draw, without a GPU.
 
-use super::{Batch, Orderer, Phase};
+use super::{Batch, Orderer, Phase, Shown};
 use crate::error::Result;
 use crate::mesh::Topology;
 use crate::scene::{Scene, StepPose};
@@ -27,9 +27,10 @@ impl Scene {
     pub fn plan(&self, view: &View) -> Result<DrawPlan> {
         let (frame, posed) = (view.frame(self)?, self.posed(StepPose::Interpolated));
         let (mut plan, mut orderer, mut state) = (DrawPlan::default(), Orderer::default(), None);
+        let shown = Shown::new(self, &view.visibility);
         for phase in [Phase::Opaque, Phase::Blended] {
-            let ordered = orderer.sorted(&posed, view, &frame, phase);
-            plan.items += self.render_list().items(phase).len();
+            let ordered = orderer.sorted(&posed, (view, &frame, &shown), phase, &shown.items(self, phase));
+            plan.items += self.render_list().count(phase);
             plan.drawn += ordered.indices.len();
             for batch in ordered.batches {
                 plan.triangles += self.triangles_in(batch);

@@ -1,13 +1,15 @@
 //! The meshes, materials and textures that nodes share.
 
-use super::Scene;
-use crate::error::Result;
+use std::ops::Range;
+
+use super::{Change, Scene};
+use crate::error::{Error, Result};
 use crate::handle::{Arena, MaterialId, MeshId, TextureId};
 use crate::list::MaterialState;
 use crate::material::Material;
-use crate::mesh::{Mesh, MeshRecord};
+use crate::mesh::{Mesh, MeshRecord, MeshVertices};
 use crate::node::Part;
-use crate::texture::Texture;
+use crate::texture::{Texels, Texture};
 
 /// What the render list and its order depend on in a mesh.
 fn structure_of(record: &MeshRecord) -> impl PartialEq + use<> {
@@ -46,9 +48,37 @@ impl Scene {
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<Mesh> {
         let before = structure_of(&self.meshes.get(id.0)?.value);
         let record = MeshRecord::new(mesh)?;
-        let same_structure = before == structure_of(&record);
-        let stamp = if same_structure { self.tick() } else { self.restructure() };
+        if before != structure_of(&record) {
+            self.relist(self.meshes.get(id.0)?.user_slots.clone());
+        }
+        let stamp = self.tick();
         Ok(self.meshes.replace(id.0, record, stamp)?.mesh)
+    }
+
+    /// A copy of some of a mesh's vertices, with each attribute that it has.
+    pub fn vertices(&self, id: MeshId, range: Range<usize>) -> Result<MeshVertices> {
+        self.mesh(id)?.read_vertices(range)
+    }
+
+    /// Overwrites a mesh's vertices from `first` on, at the cost of those and of the triangles near them. Attributes that are
+    /// left empty stay as they are.
+    pub fn write_vertices(&mut self, id: MeshId, first: usize, vertices: &MeshVertices) -> Result<()> {
+        let range = self.mesh(id)?.check_written(first, vertices)?;
+        if !range.is_empty() {
+            let (region, stamp) = ([range.start as u32..range.end as u32, 0..1], self.tick());
+            self.meshes.write(id.0, region, stamp)?.write_vertices(range, vertices);
+        }
+        Ok(())
+    }
+
+    /// Has the nodes that use, or have used, a mesh or a material listed again.
+    fn relist(&mut self, users: Vec<u32>) {
+        for slot in users {
+            if self.slots.is_node(slot) {
+                let hands_down = self.own_overrides(slot).material.is_some();
+                self.restructure(if hands_down { Change::Subtree(slot) } else { Change::Own(slot) });
+            }
+        }
     }
 
     /// Changes a mesh in place through a copy, which is dropped if the change makes it invalid.
@@ -60,6 +90,7 @@ impl Scene {
 
     /// Removes a mesh that no node uses.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<Mesh> {
+        self.clear_shelves();
         let record = self.meshes.remove(id.0, self.clock + 1, |record| record.mesh.name.as_deref())?;
         self.tick();
         Ok(record.mesh)
@@ -86,7 +117,10 @@ impl Scene {
     pub fn replace_material(&mut self, id: MaterialId, material: Material) -> Result<Material> {
         let same_state = MaterialState::of(self.material(id)?) == MaterialState::of(&material);
         self.adopt_textures(&material)?;
-        let stamp = if same_state { self.tick() } else { self.restructure() };
+        if !same_state {
+            self.relist(self.materials.get(id.0)?.user_slots.clone());
+        }
+        let stamp = self.tick();
         let old = self.materials.replace(id.0, material, stamp)?;
         self.count_texture_users(&old, -1);
         Ok(old)
@@ -101,6 +135,7 @@ impl Scene {
 
     /// Removes a material that no node uses.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<Material> {
+        self.clear_shelves();
         let material = self.materials.remove(id.0, self.clock + 1, |material| material.name.as_deref())?;
         self.tick();
         self.count_texture_users(&material, -1);
@@ -126,10 +161,31 @@ impl Scene {
 
     /// Changes a texture in place for all materials that use it, and returns the old one.
     pub fn replace_texture(&mut self, id: TextureId, texture: Texture) -> Result<Texture> {
-        self.texture(id)?;
+        let is_external = |texture: &Texture| matches!(texture.texels, Texels::External);
+        let was_external = is_external(self.texture(id)?);
         texture.validate()?;
+        // That decides whether a mesh can be a member of a painter group.
+        if was_external != is_external(&texture) {
+            let reads = |material: &Material| material.textures.values().any(|used| used.texture == id);
+            let readers = self.materials.iter().filter(|(_, stored)| reads(&stored.value));
+            self.relist(readers.flat_map(|(_, stored)| stored.user_slots.clone()).collect());
+        }
         let stamp = self.tick();
         self.textures.replace(id.0, texture, stamp)
+    }
+
+    /// Overwrites a rectangle of a texture, at the cost of that alone. `corner` is its top left texel, and `texels` must be
+    /// of the texture's own kind.
+    pub fn write_texture(&mut self, id: TextureId, corner: [u32; 2], texels: &Texture) -> Result<()> {
+        let texture = self.texture(id)?;
+        texels.validate()?;
+        let region = texture.region(corner, texels.size)?;
+        if std::mem::discriminant(&texture.texels) != std::mem::discriminant(&texels.texels) {
+            return Err(Error::invalid("texture", texture.name.as_deref(), "the texels to write are of another kind"));
+        }
+        let stamp = self.tick();
+        self.textures.write(id.0, region, stamp)?.paste(corner, texels);
+        Ok(())
     }
 
     /// Removes a texture that no material uses.
@@ -141,6 +197,7 @@ impl Scene {
 
     /// Removes the meshes and materials that no node uses, and then the textures that no material uses.
     pub fn remove_unused(&mut self) {
+        self.clear_shelves();
         // None of these can fail: each handle is fresh, and has no users.
         self.meshes.unused().into_iter().for_each(|handle| drop(self.remove_mesh(MeshId(handle))));
         self.materials.unused().into_iter().for_each(|handle| drop(self.remove_material(MaterialId(handle))));

@@ -4,13 +4,14 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A lazily computed value. When it goes out of date it is kept, so that the update can reuse it.
 pub(super) struct Derived<T> {
-    fresh: OnceLock<T>,
-    stale: Mutex<Option<T>>,
+    fresh: OnceLock<Box<T>>,
+    stale: Mutex<Option<Box<T>>>,
 }
 
 impl<T> Derived<T> {
     pub(super) fn get(&self, update: impl FnOnce(Option<T>) -> T) -> &T {
-        self.fresh.get_or_init(|| update(self.stale.lock().unwrap_or_else(PoisonError::into_inner).take()))
+        let stale = || self.stale.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.fresh.get_or_init(|| Box::new(update(stale().map(|stale| *stale))))
     }
 
     #[inline]
@@ -18,6 +19,13 @@ impl<T> Derived<T> {
         if self.fresh.get_mut().is_some() {
             self.stale = Mutex::new(self.fresh.take());
         }
+    }
+
+    /// Puts the value out of date, and gives it for a note of why, or to be dropped.
+    #[inline]
+    pub(super) fn outdated(&mut self) -> &mut Option<Box<T>> {
+        self.invalidate();
+        self.stale.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

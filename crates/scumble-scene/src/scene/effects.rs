@@ -1,6 +1,6 @@
 //! Shapes and effects in a scene. Edits that leave a node's items as they are leave the scene's structure alone too.
 
-use super::{ROOT, Scene};
+use super::{Change, Scene};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::node::{Content, Node, check_effects};
@@ -35,9 +35,11 @@ impl Scene {
         update(&mut effects);
         check_effects(&effects, self.content(node)?, self.name(node)?)?;
         if effects != old {
-            let stamp = if effects.has_items_of(&old) { self.tick() } else { self.restructure() };
-            self.slots.effects.set(slot, (effects != Effects::NONE).then(|| Box::new(effects)));
-            self.note_reshaped(slot, stamp);
+            let stamp = if effects.has_items_of(&old) { self.tick() } else { self.restructure(Change::Own(slot)) };
+            self.slots.set_effects(slot, (effects != Effects::NONE).then(|| Box::new(effects)));
+            if (Effects { selection: old.selection, ..effects }) != old {
+                self.slots.note_edit(slot, stamp);
+            }
         }
         Ok(())
     }
@@ -47,24 +49,9 @@ impl Scene {
         self.slots.effects.get(self.slots.owner(slot).unwrap_or(slot)).as_deref().unwrap_or(&Effects::NONE)
     }
 
-    /// The clock at the last change to the shape or the effects of the node in a slot, or of any node for `None`.
-    pub(crate) fn reshaped(&self, slot: Option<u32>) -> u64 {
-        *self.slots.reshaped.get(slot.unwrap_or(ROOT))
-    }
-
     /// The nodes that have a selection of their own.
     pub(crate) fn selections(&self) -> impl Iterator<Item = (NodeId, SelectionOutline)> {
-        let selection = |slot| Some((self.slots.id(slot), self.slots.effects.get(slot).as_ref()?.selection?));
-        (0..self.slots.effects.len() as u32).filter_map(selection)
-    }
-
-    /// Stamps a slot if it has a shape or effects, or had at some time.
-    #[inline]
-    pub(crate) fn note_reshaped(&mut self, slot: u32, stamp: u64) {
-        let slots = &mut self.slots;
-        let is_shape = matches!(slots.contents[slot as usize], Content::Sdf(_));
-        if is_shape || slots.effects.get(slot).is_some() || *slots.reshaped.get(slot) != 0 {
-            [ROOT, slot].into_iter().for_each(|slot| slots.reshaped.set(slot, stamp));
-        }
+        let selection = |&slot| Some((self.slots.id(slot), self.slots.effects.get(slot).as_ref()?.selection?));
+        self.slots.selected.iter().filter(|&&slot| self.slots.is_node(slot)).filter_map(selection)
     }
 }

@@ -6,9 +6,10 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2};
 use super::Scene;
 use super::{Deformation, Layout, Posed};
 use crate::bounds::Aabb;
-use crate::list::{Geometry, Item, Sheet};
+use crate::list::{Geometry, Item};
 use crate::list::{MarkRole, MarkSource, Marks, ShapePart};
 use crate::marks::{Sprite, Vertices};
+use crate::material::Material;
 use crate::mesh::MeshRecord;
 use crate::node::Content;
 use crate::sdf::Sdf;
@@ -118,14 +119,11 @@ impl<'a> Posed<'a> {
             Geometry::Mesh { deformed } => self.mesh_extent(item, world, deformed)?,
             Geometry::Marks(Marks { source: MarkSource::Mesh { deformed }, role }) => {
                 let material = &self.scene.materials.at(item.material)?.value;
-                let size = if role == MarkRole::Point { material.point_size } else { material.line_width };
+                let size = self.scene.size_of_marks(item.slot, role, material);
                 self.mesh_extent(item, world, deformed)?.widened(size, 1.0)
             }
             Geometry::Marks(_) => self.marks_extent(item.slot, world)?,
-            Geometry::Flat => {
-                let number = item.mesh as usize;
-                self.sheet_extent(&list.flat.sheets[number], self.sheet_bounds()[number], world)?
-            }
+            Geometry::Flat => self.sheet_extent(item.mesh, world)?,
             Geometry::Sdf(draw) => self.shape_extent(item.slot, draw.part, world)?,
         };
         (!collapses(&world.matrix3) && !extent.bounds.transformed(&world).is_empty()).then_some(extent)
@@ -141,10 +139,11 @@ impl<'a> Posed<'a> {
     }
 
     fn marks_extent(&self, slot: u32, world: DAffine3) -> Option<Extent<'a>> {
+        let overrides = self.scene.overrides_at(slot);
         let (vertices, size) = match self.scene.content_at(slot) {
             Content::Sprite(sprite) => return Some(self.sprite_extent(sprite, world)),
-            Content::Lines(lines) => (lines.vertices(), lines.width),
-            Content::Points(points) => (&points.vertices, points.size),
+            Content::Lines(lines) => (lines.vertices(), overrides.line_width.unwrap_or(lines.width)),
+            Content::Points(points) => (&points.vertices, overrides.point_size.unwrap_or(points.size)),
             Content::Particles(particles) if particles.emitter.is_some() || !particles.earlier().is_empty() => {
                 let (bounds, largest) = particles.reach();
                 return Some(Extent::new(world, Core::Box, bounds).widened(particles.size, largest));
@@ -168,7 +167,8 @@ impl<'a> Posed<'a> {
         extent
     }
 
-    fn sheet_extent(&self, sheet: &Sheet, bounds: Rect, world: DAffine3) -> Option<Extent<'a>> {
+    fn sheet_extent(&self, number: u32, world: DAffine3) -> Option<Extent<'a>> {
+        let (sheet, bounds) = (self.scene.render_list().flat.sheets.get(number)?, self.sheet_bounds()[number as usize]);
         if bounds.is_empty() {
             return None;
         }
@@ -180,8 +180,8 @@ impl<'a> Posed<'a> {
             let overhang = Rim::Fixed(bounds.corners().map(|corner| x * corner.x + y * corner.y));
             return Some(Extent { overhang, ..Extent::new(world, Core::Box, ORIGIN) });
         }
-        let core = match self.group_layout(sheet) {
-            Some(layout) => Core::Group(layout),
+        let core = match self.group(number) {
+            Some(group) => Core::Group(&group.layout),
             None => Core::Art(self.scene.content_at(sheet.slot)),
         };
         Some(Extent::new(world, core, Aabb { min: bounds.min.extend(0.0), max: bounds.max.extend(0.0) }))
@@ -206,11 +206,27 @@ impl Scene {
         sprite.aspect_with(texture.map_or([1, 1], |texture| texture.size))
     }
 
+    /// The width of a slot's mesh of lines, or the size of its mesh of points.
+    pub(crate) fn size_of_marks(&self, slot: u32, role: MarkRole, material: &Material) -> Size {
+        match role {
+            MarkRole::Point => self.overrides_at(slot).point_size.unwrap_or(material.point_size),
+            MarkRole::Edge => material.line_width,
+            _ => self.overrides_at(slot).line_width.unwrap_or(material.line_width),
+        }
+    }
+
     /// The box around a slot's marks, with their sizes if those are in world units.
     pub(crate) fn mark_bounds(&self, slot: u32) -> Aabb {
+        let overrides = self.overrides_at(slot);
         let (bounds, size, factor) = match self.content_at(slot) {
-            Content::Lines(lines) => (lines.vertices().bounds(), lines.width, lines.vertices().largest_size()),
-            Content::Points(points) => (points.vertices.bounds(), points.size, points.vertices.largest_size()),
+            Content::Lines(lines) => (
+                lines.vertices().bounds(),
+                overrides.line_width.unwrap_or(lines.width),
+                lines.vertices().largest_size(),
+            ),
+            Content::Points(points) => {
+                (points.vertices.bounds(), overrides.point_size.unwrap_or(points.size), points.vertices.largest_size())
+            }
             Content::Particles(particles) => {
                 let (bounds, largest) = particles.reach();
                 (bounds, particles.size, largest)

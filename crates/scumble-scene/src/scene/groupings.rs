@@ -1,6 +1,6 @@
 //! Reading and changing which nodes are painter groups and clips.
 
-use super::Scene;
+use super::{Change, Scene};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::vector::{Clip, Grouping, Painter};
@@ -36,7 +36,7 @@ impl Scene {
         let grouping = Grouping::checked(painter, clip).map_err(|cause| Error::invalid("node", name, cause))?;
         if *self.slots.groupings.get(slot) != grouping {
             self.slots.groupings.set(slot, grouping);
-            self.restructure();
+            self.restructure(Change::Subtree(slot));
         }
         Ok(())
     }

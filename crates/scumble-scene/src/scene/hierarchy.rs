@@ -1,6 +1,7 @@
 //! Adding, removing, moving and walking nodes.
 
-use super::{Look, ROOT, Scene};
+use super::slots::Deformer;
+use super::{Change, Look, NONE, ROOT, Scene};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::node::Node;
@@ -18,64 +19,109 @@ impl Scene {
     }
 
     fn insert(&mut self, parent: u32, node: Node) -> Result<NodeId> {
+        self.check_node(&node)?;
+        Ok(self.insert_checked(parent, node))
+    }
+
+    pub(super) fn check_node(&self, node: &Node) -> Result<()> {
         let name = node.name.as_deref();
         self.check_content(&node.content, name)?;
         node.effects.iter().try_for_each(|effects| crate::node::check_effects(effects, &node.content, name))?;
         crate::node::check_tint(node.tint, name)?;
+        self.check_overrides(&node.overrides, name)?;
         super::world::deform::check_weights(&node.morph_weights, name)?;
         self.check_skin(node.skin.as_ref())?;
         node.instances.iter().flatten().try_for_each(|instance| crate::node::check_tint(instance.tint, name))?;
-        let grouping =
-            Grouping::checked(node.painter, node.clip).map_err(|cause| Error::invalid("node", name, cause))?;
+        let grouping = Grouping::checked(node.painter, node.clip.clone());
+        grouping.map(drop).map_err(|cause| Error::invalid("node", name, cause))
+    }
 
-        let stamp = self.relink();
+    pub(super) fn insert_checked(&mut self, parent: u32, node: Node) -> NodeId {
+        let stamp = self.tick();
         let slot = self.slots.allocate(node.transform, stamp);
-        self.slots.attach(slot, parent);
+        self.slots.attach(slot, parent, NONE, stamp);
         self.slots.node_count += 1;
-        self.count_users(&node.content, 1);
+        self.count_users(&node.content, slot, 1);
         self.slots.contents[slot as usize] = node.content;
-        self.slots.effects.set(slot, node.effects);
-        self.note_reshaped(slot, stamp);
+        self.slots.set_effects(slot, node.effects);
         self.slots.names.set(slot, node.name.map(Into::into));
         self.slots.properties.set(slot, node.properties);
-        self.slots.groupings.set(slot, grouping);
+        self.slots.groupings.set(slot, Grouping::checked(node.painter, node.clip).unwrap_or_default());
         self.slots.set_look(slot, Look { tint: node.tint, payload: node.payload }, stamp);
-        self.slots.deformers.set(slot, super::slots::Deformer::new(node.skin, node.morph_weights, stamp));
+        self.slots.set_deformer(slot, Deformer::new(node.skin, node.morph_weights, stamp));
+        self.relink(Change::Attached(slot));
+        self.store_overrides(slot, node.overrides);
+        self.hand_down(slot);
         if let Some(instances) = node.instances {
-            self.replace_instances(slot, &instances, stamp);
+            self.replace_instances(slot, Some(instances.into_iter().map(Some)), stamp);
         }
-        Ok(self.slots.id(slot))
+        self.slots.id(slot)
     }
 
     /// Removes a node and its subtree. Their meshes and materials stay; see [`remove_unused`](Self::remove_unused).
     pub fn remove(&mut self, node: NodeId) -> Result<()> {
         let top = self.slots.resolve(node)?;
-        self.relink();
-        self.slots.detach(top);
-        let subtree: Vec<u32> = self.slots.subtree(top).collect();
-        self.slots.node_count -= subtree.len();
-        // In reverse, so that the slots are handed out again in the order that they had.
-        for slot in subtree.into_iter().rev() {
-            let content = self.slots.release(slot);
-            self.count_users(&content, -1);
-        }
+        self.detach(top);
+        self.slots.node_count -= self.release(top);
         Ok(())
+    }
+
+    /// Takes a subtree out of the hierarchy.
+    pub(super) fn detach(&mut self, top: u32) {
+        self.relink(Change::Detached(top));
+        self.rerig(top);
+        self.slots.detach(top);
+    }
+
+    /// Frees the slots of a subtree that is detached, and returns the number of its nodes.
+    pub(super) fn release(&mut self, top: u32) -> usize {
+        let subtree: Vec<u32> = self.slots.subtree(top).collect();
+        // In reverse, so that the slots are handed out again in the order that they had.
+        for &slot in subtree.iter().rev() {
+            self.forget_overrides(slot);
+            let content = self.slots.release(slot, self.clock);
+            self.count_users(&content, slot, -1);
+        }
+        subtree.len()
     }
 
     /// Makes a node the last child of `parent`, or the last top-level node. It keeps its local transform.
     pub fn set_parent(&mut self, node: NodeId, parent: Option<NodeId>) -> Result<()> {
-        let slot = self.slots.resolve(node)?;
-        let parent = parent.map_or(Ok(ROOT), |parent| self.slots.resolve(parent))?;
+        self.move_before(node, parent, None)
+    }
+
+    /// The same, but before one of the parent's children, if `next` is that.
+    pub(crate) fn move_before(&mut self, node: NodeId, parent: Option<NodeId>, next: Option<NodeId>) -> Result<()> {
+        let (slot, parent) = (self.slots.resolve(node)?, self.resolve_parent(parent)?);
         // Only a node with children can be an ancestor, which spares leaves the walk up a deep hierarchy.
         let has_children = self.slots.children(slot).next().is_some();
         if slot == parent || (has_children && self.slots.lineage(parent).any(|ancestor| ancestor == slot)) {
             return Err(Error::Cycle { node: self.slots.describe(slot) });
         }
-        let stamp = self.relink();
-        self.slots.detach(slot);
-        self.slots.attach(slot, parent);
-        self.slots.place(slot, self.slots.transforms[slot as usize], stamp);
+        self.detach(slot);
+        self.attach(slot, parent, next);
         Ok(())
+    }
+
+    /// Puts a subtree that is detached into the hierarchy.
+    pub(super) fn attach(&mut self, top: u32, parent: u32, next: Option<NodeId>) {
+        let next = next.and_then(|next| self.slots.resolve(next).ok());
+        let next = next.filter(|&next| next != top && self.slots.links[next as usize].parent == parent);
+        let stamp = self.tick();
+        self.slots.attach(top, parent, next.unwrap_or(NONE), stamp);
+        self.slots.place(top, self.slots.transforms[top as usize], stamp);
+        self.relink(Change::Attached(top));
+        self.hand_down(top);
+    }
+
+    pub(super) fn resolve_parent(&self, parent: Option<NodeId>) -> Result<u32> {
+        parent.map_or(Ok(ROOT), |parent| self.slots.resolve(parent))
+    }
+
+    /// The sibling after a node.
+    pub(crate) fn next_sibling(&self, node: NodeId) -> Result<Option<NodeId>> {
+        let next = self.slots.links[self.slots.resolve(node)? as usize].next;
+        Ok((next != NONE).then(|| self.slots.id(next)))
     }
 
     /// The number of nodes. Instances are not counted.

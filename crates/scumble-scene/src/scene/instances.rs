@@ -1,12 +1,20 @@
 //! Nodes that show many copies of their content.
 
 use super::slots::Instances;
-use super::{Look, NONE, Scene, Slots};
+use super::{Change, Look, NONE, Scene, Slots};
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::node::check_tint;
-use crate::node::{Instance, Properties};
+use crate::node::{Instance, Overrides, Properties};
 use crate::transform::Transform;
+
+/// A node's instances by index, with `None` for those that were removed.
+pub(crate) type SavedInstances = Vec<Option<Instance>>;
+
+fn properties_of(instance: &Instance) -> Properties {
+    let Instance { visible, instance_label, class_label, .. } = *instance;
+    Properties { visible, instance_label, class_label, ..Properties::default() }
+}
 
 impl Slots {
     /// The node that holds this slot, if it is an instance: those have a parent but are not linked among its children.
@@ -15,12 +23,9 @@ impl Slots {
         (links.previous == NONE && links.parent != NONE).then_some(links.parent)
     }
 
-    fn add_instance(&mut self, owner: u32, instance: &Instance, stamp: u64) -> u32 {
-        let slot = self.allocate(instance.transform, stamp);
-        self.links[slot as usize].parent = owner;
-        self.set_look(slot, Look { tint: instance.tint, payload: instance.payload }, stamp);
-        self.properties.set(slot, Properties { visible: instance.visible, ..Properties::default() });
-        slot
+    /// The slot of a node's instance.
+    pub(crate) fn instance_at(&self, owner: u32, index: u32) -> Option<u32> {
+        self.instances.get(owner).as_ref()?.slots.get(index as usize).copied().filter(|&slot| slot != NONE)
     }
 }
 
@@ -29,36 +34,76 @@ impl Scene {
     pub fn set_instances(&mut self, node: NodeId, instances: &[Instance]) -> Result<()> {
         let (slot, name) = (self.slots.resolve(node)?, self.name(node)?);
         instances.iter().try_for_each(|instance| check_tint(instance.tint, name))?;
-        let stamp = self.relink();
-        self.replace_instances(slot, instances, stamp);
+        let stamp = self.relink(Change::Own(slot));
+        self.replace_instances(slot, Some(instances.iter().copied().map(Some)), stamp);
         Ok(())
+    }
+
+    /// Makes a node show its content once again, without instances.
+    pub fn clear_instances(&mut self, node: NodeId) -> Result<()> {
+        self.restore_instances(node, None)
     }
 
     /// Adds a copy and returns its index, which is that of a removed one if there is any.
     ///
     /// A node that had no instances shows this copy alone from now on.
     pub fn add_instance(&mut self, node: NodeId, instance: Instance) -> Result<u32> {
-        let owner = self.slots.resolve(node)?;
-        check_tint(instance.tint, self.name(node)?)?;
-        let stamp = self.relink();
-        let slot = self.slots.add_instance(owner, &instance, stamp);
-        let instances = self.slots.instances.get_mut(owner).get_or_insert_default();
-        let index = instances.holes.pop().unwrap_or_else(|| {
-            instances.slots.push(NONE);
-            instances.slots.len() as u32 - 1
-        });
-        instances.slots[index as usize] = slot;
+        let index = self.next_instance_index(node)?;
+        self.put_instance(node, index, Some(instance))?;
         Ok(index)
     }
 
     /// Removes a copy. The others keep their indices.
     pub fn remove_instance(&mut self, node: NodeId, index: u32) -> Result<()> {
-        let slot = self.instance_slot(node, index)?;
-        self.relink();
-        self.slots.release(slot);
-        let instances = self.slots.instances.get_mut(node.index()).get_or_insert_default();
-        instances.slots[index as usize] = NONE;
-        instances.holes.push(index);
+        self.instance_slot(node, index)?;
+        self.put_instance(node, index, None)
+    }
+
+    pub(crate) fn next_instance_index(&self, node: NodeId) -> Result<u32> {
+        let instances = self.slots.instances.get(self.slots.resolve(node)?).as_deref();
+        Ok(instances.map_or(0, |instances| instances.holes.last().copied().unwrap_or(instances.slots.len() as u32)))
+    }
+
+    /// Changes, adds or removes the instance with an index. A new one takes a free index, or the one after the last.
+    pub(crate) fn put_instance(&mut self, node: NodeId, index: u32, instance: Option<Instance>) -> Result<()> {
+        let owner = self.slots.resolve(node)?;
+        instance.iter().try_for_each(|instance| check_tint(instance.tint, self.name(node)?))?;
+        let end = self.slots.instances.get(owner).as_ref().map(|instances| instances.slots.len() as u32);
+        let slot = match (self.slots.instance_at(owner, index), instance) {
+            (Some(_), Some(new)) => return self.update_instance(node, index, |old| *old = new),
+            (Some(slot), None) => {
+                let stamp = self.relink(Change::Instance(owner, index));
+                self.slots.release(slot, stamp);
+                NONE
+            }
+            (None, Some(new)) if index <= end.unwrap_or(0) => {
+                let stamp =
+                    self.relink(if end.is_some() { Change::Instance(owner, index) } else { Change::Own(owner) });
+                self.new_instance(owner, index, &new, stamp)
+            }
+            (None, _) => return Err(Error::NoSuchInstance { node: self.slots.describe(owner), index }),
+        };
+        let Instances { slots, holes } = &mut **self.slots.instances.get_mut(owner).get_or_insert_default();
+        if slot == NONE {
+            holes.push(index);
+        } else if let Some(filled) = holes.iter().rposition(|&hole| hole == index) {
+            holes.remove(filled);
+        }
+        slots.resize(slots.len().max(index as usize + 1), NONE);
+        slots[index as usize] = slot;
+        Ok(())
+    }
+
+    /// `None` if a node shows its content without instances.
+    pub(crate) fn saved_instances(&self, node: NodeId) -> Result<Option<SavedInstances>> {
+        let read = |&slot: &u32| (slot != NONE).then(|| self.read_instance(slot));
+        Ok(self.slots.instances.get(self.slots.resolve(node)?).as_ref().map(|all| all.slots.iter().map(read).collect()))
+    }
+
+    pub(crate) fn restore_instances(&mut self, node: NodeId, saved: Option<SavedInstances>) -> Result<()> {
+        let slot = self.slots.resolve(node)?;
+        let stamp = self.relink(Change::Own(slot));
+        self.replace_instances(slot, saved.map(Vec::into_iter), stamp);
         Ok(())
     }
 
@@ -86,7 +131,10 @@ impl Scene {
         check_tint(instance.tint, self.name(node)?)?;
         self.move_slot(slot, |transform| *transform = instance.transform);
         self.edit_look(slot, Look { tint: instance.tint, payload: instance.payload });
-        self.edit_properties(slot, |properties| properties.visible = instance.visible);
+        if *self.slots.properties.get(slot) != properties_of(&instance) {
+            self.slots.properties.set(slot, properties_of(&instance));
+            self.restructure(Change::Instance(node.index(), index));
+        }
         Ok(())
     }
 
@@ -102,24 +150,62 @@ impl Scene {
         Ok(())
     }
 
-    pub(super) fn replace_instances(&mut self, owner: u32, instances: &[Instance], stamp: u64) {
-        for (_, slot) in self.slots.instances.take(owner).iter().flat_map(|old| old.iter()).rev() {
-            self.slots.release(slot);
+    /// The change to the items of a node or an instance alone.
+    pub(super) fn change_of(&self, slot: u32) -> Change {
+        match self.slots.owner(slot) {
+            Some(owner) => Change::Instance(owner, self.slots.links[slot as usize].next),
+            None => Change::Own(slot),
         }
-        let slots = instances.iter().map(|instance| self.slots.add_instance(owner, instance, stamp)).collect();
-        self.slots.instances.set(owner, Some(Box::new(Instances { slots, holes: Vec::new() })));
+    }
+
+    pub(super) fn replace_instances(
+        &mut self,
+        owner: u32,
+        instances: Option<impl Iterator<Item = Option<Instance>>>,
+        stamp: u64,
+    ) {
+        for (_, slot) in self.slots.instances.take(owner).iter().flat_map(|old| old.iter()).rev() {
+            self.slots.release(slot, stamp);
+        }
+        let Some(instances) = instances else { return };
+        let mut new = Instances::default();
+        for (index, instance) in (0..).zip(instances) {
+            new.slots.push(instance.map_or(NONE, |instance| self.new_instance(owner, index, &instance, stamp)));
+            new.holes.extend(instance.is_none().then_some(index));
+        }
+        self.slots.instances.set(owner, Some(Box::new(new)));
+    }
+
+    fn new_instance(&mut self, owner: u32, index: u32, instance: &Instance, stamp: u64) -> u32 {
+        let slot = self.slots.allocate(instance.transform, stamp);
+        let links = &mut self.slots.links[slot as usize];
+        (links.parent, links.next) = (owner, index);
+        self.slots.linked.touch_chunk_of(slot, stamp);
+        self.slots.set_look(slot, Look { tint: instance.tint, payload: instance.payload }, stamp);
+        self.slots.properties.set(slot, properties_of(instance));
+        if self.look(slot) != Look::default() || *self.overrides_at(slot) != Overrides::NONE {
+            self.slots.restyle(slot, self.clock);
+        }
+        slot
     }
 
     fn instance_slot(&self, node: NodeId, index: u32) -> Result<u32> {
         let owner = self.slots.resolve(node)?;
-        let slot = self.slots.instances.get(owner).as_ref().and_then(|instances| instances.slots.get(index as usize));
-        let slot = slot.copied().filter(|&slot| slot != NONE);
-        slot.ok_or_else(|| Error::NoSuchInstance { node: self.slots.describe(owner), index })
+        self.slots
+            .instance_at(owner, index)
+            .ok_or_else(|| Error::NoSuchInstance { node: self.slots.describe(owner), index })
     }
 
     fn read_instance(&self, slot: u32) -> Instance {
         let Look { tint, payload } = *self.slots.looks.get(slot);
-        let visible = self.slots.properties.get(slot).visible;
-        Instance { transform: self.slots.transforms[slot as usize], tint, payload, visible }
+        let Properties { visible, instance_label, class_label, .. } = *self.slots.properties.get(slot);
+        Instance {
+            transform: self.slots.transforms[slot as usize],
+            tint,
+            payload,
+            visible,
+            instance_label,
+            class_label,
+        }
     }
 }

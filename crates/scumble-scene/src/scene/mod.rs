@@ -1,10 +1,12 @@
 //! The scene: flat arrays of nodes behind generational handles, and what is derived from them on demand.
 //!
-//! Every change advances one clock and stamps what it touched. A renderer remembers the clock of its last frame and
-//! uploads what has a later stamp, so the scene keeps no record of its readers.
+//! Every change advances one clock and [stamps](crate::stamps) what it touched. A renderer remembers the clock of its last
+//! frame and uploads what has a later stamp, so the scene keeps no record of its readers.
 
 mod assets;
 mod build;
+mod bulk;
+mod change;
 mod derived;
 mod effects;
 mod extent;
@@ -12,11 +14,14 @@ mod groupings;
 mod hierarchy;
 mod instances;
 mod layouts;
+mod marking;
 mod motion;
 mod nodes;
-mod picks;
+mod overrides;
 mod queries;
 mod reach;
+mod rough_bounds;
+mod shelf;
 mod slots;
 mod traverse;
 mod world;
@@ -24,11 +29,17 @@ mod world;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
+use build::Listing;
+use change::Change;
 use derived::Derived;
-pub use layouts::{FlatMesh, Layout, Mark, MarkKind, MaskKind};
+pub(crate) use instances::SavedInstances;
+pub use layouts::{FlatMesh, Group, Layout, Mark, MarkKind, MaskKind};
+pub use marking::{Marked, Marking};
 pub use motion::{Revision, StepPose};
 pub(crate) use reach::Ruler;
-pub use slots::{CHUNK, Look};
+pub use rough_bounds::Moment;
+pub(crate) use shelf::Shelved;
+pub use slots::Look;
 pub(crate) use slots::{NONE, ROOT, Slots};
 pub use world::Posed;
 pub use world::deform::Deformation;
@@ -36,9 +47,10 @@ pub(crate) use world::deform::Windings;
 
 use crate::bounds::Aabb;
 use crate::handle::Arena;
-use crate::list::{PickTable, RenderList};
+use crate::list::{Numbered, PickTable, RenderList};
 use crate::material::Material;
 use crate::mesh::MeshRecord;
+use crate::stamps::merged;
 use crate::texture::Texture;
 
 /// A number that no other scene in the process has, and a sign of life. A clone gets new ones.
@@ -60,9 +72,7 @@ impl Clone for Identity {
 
 /// A hierarchy of nodes, with the meshes, materials and textures that they use.
 ///
-/// Moving a node, or changing its tint or a material's numbers, costs time in proportion to what changed. Adding,
-/// removing, hiding or mirroring a node changes the scene's *structure*: the next frame then rebuilds the render list,
-/// in time proportional to the whole scene, once however many such changes there were.
+/// An edit costs time in proportion to what it touches, and so does the next frame's share of it.
 ///
 /// A handle works in the clones that were made of its scene while its object existed.
 ///
@@ -82,24 +92,23 @@ pub struct Scene {
     structure: u64,
     /// The clock at the last change to who is whose parent, or to which nodes deform.
     hierarchy: u64,
-    /// The clock at the last change to lines, points, sprites or particles that left the structure alone.
-    marks_stamp: u64,
-    /// The same for paths and text.
-    art_stamp: u64,
+    /// The clock at the last change to which nodes deform, or to how one does but for its pose.
+    rig: u64,
     time: f64,
     step: motion::Step,
     pub(crate) slots: Slots,
     pub(crate) meshes: Arena<MeshRecord>,
     pub(crate) materials: Arena<Material>,
     pub(crate) textures: Arena<Texture>,
-    list: Derived<RenderList>,
-    pick_table: Derived<Arc<PickTable>>,
+    overrides: overrides::Inherited,
+    shelves: Vec<shelf::Shelf>,
+    listing: Derived<Listing>,
     /// For the pose that is shown, and for the current step while the two differ.
     worlds: [Derived<world::World>; 2],
     /// For the same two poses.
     layouts: [Derived<layouts::Layouts>; 2],
     bounds: Derived<Aabb>,
-    rough_bounds: Derived<Aabb>,
+    rough_bounds: Derived<rough_bounds::BoundsTree>,
 }
 
 impl Scene {
@@ -111,16 +120,16 @@ impl Scene {
             shown: 0,
             structure: 0,
             hierarchy: 0,
-            marks_stamp: 0,
-            art_stamp: 0,
+            rig: 0,
             time: 0.0,
             step: motion::Step::default(),
             slots: Slots::new(),
             meshes: Arena::new("mesh"),
             materials: Arena::new("material"),
             textures: Arena::new("texture"),
-            list: Derived::default(),
-            pick_table: Derived::default(),
+            overrides: Default::default(),
+            shelves: Vec::new(),
+            listing: Derived::default(),
             worlds: Default::default(),
             layouts: Default::default(),
             bounds: Derived::default(),
@@ -160,16 +169,6 @@ impl Scene {
         Ok(())
     }
 
-    /// The clock at the last change to marks that left the structure alone.
-    pub(crate) fn marks_stamp(&self) -> u64 {
-        self.marks_stamp
-    }
-
-    /// Changes whenever the structure, a path or a text does.
-    pub(crate) fn art_stamp(&self) -> u64 {
-        self.art_stamp.max(self.structure)
-    }
-
     /// A number that no other scene in the process has.
     pub(crate) fn identity(&self) -> u64 {
         self.identity.0
@@ -182,17 +181,29 @@ impl Scene {
 
     /// What is drawn, in traversal order.
     pub(crate) fn render_list(&self) -> &RenderList {
-        self.list.get(|stale| RenderList::build(self, self.structure, stale))
+        &self.listing().list
+    }
+
+    fn listing(&self) -> &Listing {
+        self.listing.get(|stale| Listing::update(self, stale))
+    }
+
+    /// The nodes and instances that have been visited so far to keep the render list, the world transforms and the rough
+    /// bounds up to date. It asks for all three.
+    pub(crate) fn visited(&self) -> u64 {
+        self.listing().visited + self.posed(StepPose::Interpolated).visited() + self.bounds_tree().visited
+    }
+
+    /// The numbers of the marks or shapes that have been listed, edited or freed after a stamp, ascending.
+    pub(crate) fn changed_since(&self, kind: &Numbered<u32>, stamp: u64) -> Vec<u32> {
+        let edited = self.slots.edited.since(stamp).into_iter().filter_map(|slot| kind.number_of(slot.into()));
+        merged([kind.stamps.since(stamp), edited.collect()])
     }
 
     /// The table that gives ids their meaning. It is shared until the scene's structure changes, and a clone of the
-    /// `Arc` keeps its meaning after that.
+    /// `Arc` keeps its meaning after that. Making it visits every node that is shown, which picks never do.
     pub fn pick_table(&self) -> &Arc<PickTable> {
-        self.pick_table.get(|stale| {
-            let mut table: PickTable = stale.and_then(Arc::into_inner).unwrap_or_default();
-            table.rebuild(self);
-            Arc::new(table)
-        })
+        self.render_list().ranking().table()
     }
 
     /// Advances the clock for a change, and returns its stamp.
@@ -206,18 +217,36 @@ impl Scene {
         self.clock
     }
 
-    /// Advances the clock for a change to what the render list holds.
-    pub(crate) fn restructure(&mut self) -> u64 {
-        self.list.invalidate();
-        self.pick_table.invalidate();
+    /// Advances the clock for a change to what the render list holds. A node that leaves must still have its parent.
+    fn restructure(&mut self, change: Change) -> u64 {
         self.structure = self.tick();
+        let (slots, listing) = (&self.slots, self.listing.outdated());
+        if slots.deformers.get(change.slot()).is_some() {
+            self.rig = self.structure;
+        }
+        if let Some(listing) = listing {
+            listing.changes.push(change);
+            // A painter group is listed as a whole.
+            let is_painter = |&slot: &u32| slots.groupings.get(slot).as_ref().is_some_and(|it| it.painter.is_some());
+            let lineage = slots.lineage(change.slot()).take_while(|_| slots.groupings.len() > 0);
+            listing.changes.extend(lineage.filter(is_painter).last().map(Change::Subtree));
+        }
+        // Edits with no frame between them must not take more and more memory.
+        listing.take_if(|listing| listing.changes.len() > 2 * slots.len() + 4096);
         self.structure
     }
 
-    /// Advances the clock for a change to the hierarchy.
-    fn relink(&mut self) -> u64 {
-        self.hierarchy = self.restructure();
+    /// The same for a change to the hierarchy.
+    fn relink(&mut self, change: Change) -> u64 {
+        self.hierarchy = self.restructure(change);
         self.hierarchy
+    }
+}
+
+impl PickTable {
+    /// Replaces the contents with the candidates of a scene, in the memory that the table already has.
+    pub fn rebuild(&mut self, scene: &Scene) {
+        scene.render_list().ranking().fill(self);
     }
 }
 

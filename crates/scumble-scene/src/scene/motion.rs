@@ -5,15 +5,16 @@
 
 use rayon::prelude::*;
 
-use super::{CHUNK, Scene};
+use super::{Change, Scene, Slots};
 use crate::error::Result;
 use crate::handle::NodeId;
+use crate::stamps::CHUNK;
 use crate::transform::Transform;
 
 /// Fewer transforms than this are updated on the calling thread.
 const PARALLEL_FROM: usize = 4096;
 /// The number of slots in one thread's share of a bulk update.
-const SHARE: usize = 16 * CHUNK;
+const SHARE: usize = 256 * CHUNK;
 
 /// Which moment of a simulation is meant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -78,10 +79,13 @@ struct Share<'a> {
     transforms: &'a mut [Transform],
     previous: &'a mut [Transform],
     moved: &'a mut [u64],
-    chunk_moved: &'a mut [u64],
 }
 
-impl Share<'_> {
+impl<'a> Share<'a> {
+    fn of_all(Slots { transforms, previous, moved, .. }: &'a mut Slots) -> Self {
+        Self { first: 0, transforms, previous, moved }
+    }
+
     /// Returns whether the slot was mirrored or un-mirrored, or became or ceased to be finite.
     #[inline]
     fn update(&mut self, slot: u32, step: Step, stamp: u64, update: impl FnOnce(&mut Transform)) -> bool {
@@ -91,7 +95,6 @@ impl Share<'_> {
             self.previous[i] = *transform;
         }
         self.moved[i] = stamp;
-        self.chunk_moved[i / CHUNK] = stamp;
         let before = transform.handedness();
         update(transform);
         before != transform.handedness()
@@ -190,8 +193,19 @@ impl Scene {
 
     pub(super) fn move_slot(&mut self, slot: u32, update: impl FnOnce(&mut Transform)) {
         let (step, stamp) = (self.step, self.tick());
-        if self.all_slots().update(slot, step, stamp, update) {
-            self.restructure();
+        self.slots.chunk_moved.touch_chunk_of(slot, stamp);
+        if Share::of_all(&mut self.slots).update(slot, step, stamp, update) {
+            self.note_mirrored(slot);
+        }
+    }
+
+    /// For a slot that was mirrored or un-mirrored, or became or ceased to be finite.
+    fn note_mirrored(&mut self, slot: u32) {
+        if self.slots.is_node(slot) {
+            self.restructure(Change::Subtree(slot));
+            self.rerig(slot);
+        } else {
+            self.restructure(self.change_of(slot));
         }
     }
 
@@ -205,9 +219,12 @@ impl Scene {
         let (step, stamp) = (self.step, self.tick());
         let apply = |share: &mut Share<'_>, i: usize| share.update(slot_of(&keys[i]), step, stamp, |t| update(i, t));
         let in_order = |first: usize| keys[first..keys.len().min(first + SHARE + 1)].is_sorted_by_key(&slot_of);
-        let restructured = if keys.len() < PARALLEL_FROM {
-            let mut share = self.all_slots();
-            (0..keys.len()).fold(false, |any, i| apply(&mut share, i) | any)
+        let mirrored = if keys.len() < PARALLEL_FROM {
+            for key in keys {
+                self.slots.chunk_moved.touch_chunk_of(slot_of(key), stamp);
+            }
+            let mut share = Share::of_all(&mut self.slots);
+            (0..keys.len()).filter(|&i| apply(&mut share, i)).map(|i| slot_of(&keys[i])).collect()
         } else if (0..keys.len()).into_par_iter().step_by(SHARE).with_min_len(8).all(in_order) {
             self.for_each_share(keys, &slot_of, |share, position| apply(share, position))
         } else {
@@ -215,36 +232,43 @@ impl Scene {
             order.par_sort_unstable();
             self.for_each_share(&order, |pair| pair.0, |share, position| apply(share, order[position].1))
         };
-        if restructured {
-            self.restructure();
+        for slot in mirrored {
+            self.note_mirrored(slot);
         }
     }
 
-    /// Gives each thread a run of slots of its own, and the positions in `sorted` that fall in it.
+    /// Gives each thread a run of slots of its own, and the positions in `sorted` that fall in it. Returns the slots for
+    /// which `apply` holds.
     fn for_each_share<K: Sync>(
         &mut self,
         sorted: &[K],
         slot_of: impl Fn(&K) -> u32 + Sync,
         apply: impl Fn(&mut Share<'_>, usize) -> bool + Sync,
-    ) -> bool {
-        let all = self.all_slots();
-        let mut previous = all.previous.chunks_mut(SHARE);
-        let stamps = all.moved.chunks_mut(SHARE).zip(all.chunk_moved.chunks_mut(SHARE / CHUNK));
-        let shares: Vec<Share<'_>> = (all.transforms.chunks_mut(SHARE).zip(stamps).enumerate())
-            .map(|(i, (transforms, (moved, chunk_moved)))| {
-                let previous = previous.next().unwrap_or_default();
-                Share { first: i * SHARE, transforms, previous, moved, chunk_moved }
+    ) -> Vec<u32> {
+        let (Slots { transforms, previous, moved, chunk_moved, .. }, stamp) = (&mut self.slots, self.clock);
+        let mut previous = previous.chunks_mut(SHARE);
+        let shares: Vec<Share<'_>> = (transforms.chunks_mut(SHARE).zip(moved.chunks_mut(SHARE)).enumerate())
+            .map(|(i, (transforms, moved))| Share {
+                first: i * SHARE,
+                transforms,
+                previous: previous.next().unwrap_or_default(),
+                moved,
             })
             .collect();
         let position = |slot: usize| sorted.partition_point(|key| (slot_of(key) as usize) < slot);
-        let run = |mut share: Share<'_>| {
-            (position(share.first)..position(share.first + SHARE)).fold(false, |any, i| apply(&mut share, i) | any)
+        let run = |(mut share, chunks): (Share<'_>, &mut [u64])| {
+            let mut found = Vec::new();
+            let own = position(share.first)..position(share.first + SHARE);
+            for (i, slot) in own.clone().zip(sorted[own].iter().map(&slot_of)) {
+                chunks[(slot as usize - share.first) / CHUNK] = stamp;
+                if apply(&mut share, i) {
+                    found.push(slot);
+                }
+            }
+            found
         };
-        shares.into_par_iter().map(run).reduce(|| false, |a, b| a | b)
-    }
-
-    fn all_slots(&mut self) -> Share<'_> {
-        let super::Slots { transforms, previous, moved, chunk_moved, .. } = &mut self.slots;
-        Share { first: 0, transforms, previous, moved, chunk_moved }
+        chunk_moved.update_all(|chunks| {
+            shares.into_par_iter().zip(chunks.par_chunks_mut(SHARE / CHUNK)).flat_map_iter(run).collect()
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! Reading and changing what a node is and how it is drawn.
 
-use super::{CHUNK, Look, Scene};
+use super::{Change, Look, Scene};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{MaterialId, NodeId};
+use crate::marks::Vertices;
 use crate::node::check_tint;
-use crate::node::{Content, Payload, Properties};
+use crate::node::{Content, Node, Payload, Properties};
+use crate::stamps::Stamps;
 use crate::vector::Stance;
 
 /// All that the render list depends on of a path or text.
@@ -18,6 +20,27 @@ fn sheet_stance(content: &Content) -> Option<Stance> {
 }
 
 impl Scene {
+    /// A description of a node as it is now, without its children. Its instances are in the order of their indices.
+    pub fn node(&self, node: NodeId) -> Result<Node> {
+        let slot = self.slots.resolve(node)?;
+        let instances = || self.instances(node).map(|all| all.map(|(_, instance)| instance).collect());
+        Ok(Node {
+            name: self.name(node)?.map(String::from),
+            transform: self.transform(node)?,
+            content: self.content(node)?.clone(),
+            properties: *self.properties(node)?,
+            tint: self.tint(node)?,
+            overrides: self.overrides(node)?,
+            payload: self.payload(node)?,
+            skin: self.skin(node)?.cloned(),
+            morph_weights: self.morph_weights(node)?.to_vec(),
+            instances: self.instance_count(node)?.map(|_| instances()).transpose()?,
+            painter: self.painter(node)?,
+            clip: self.clip(node)?.cloned(),
+            effects: self.slots.effects.get(slot).clone(),
+        })
+    }
+
     /// A node's name.
     pub fn name(&self, node: NodeId) -> Result<Option<&str>> {
         Ok(self.slots.names.get(self.slots.resolve(node)?).as_deref())
@@ -33,7 +56,11 @@ impl Scene {
 
     /// Names a node.
     pub fn set_name(&mut self, node: NodeId, name: impl Into<String>) -> Result<()> {
-        self.slots.names.set(self.slots.resolve(node)?, Some(name.into().into()));
+        self.rename(node, Some(name.into()))
+    }
+
+    pub(crate) fn rename(&mut self, node: NodeId, name: Option<String>) -> Result<()> {
+        self.slots.names.set(self.slots.resolve(node)?, name.map(Into::into));
         self.clock += 1;
         Ok(())
     }
@@ -50,32 +77,56 @@ impl Scene {
         let (slot, content) = (self.slots.resolve(node)?, content.into());
         self.check_content(&content, self.name(node)?)?;
         crate::node::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
-        let stamp = match (&self.slots.contents[slot as usize], &content) {
-            (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => self.tick(),
-            (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => {
-                self.marks_stamp = self.tick();
-                self.marks_stamp
-            }
+        let keeps_items = match (&self.slots.contents[slot as usize], &content) {
+            (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => true,
+            (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => true,
             (old, new) if old == new => return Ok(()),
-            (old, new) if sheet_stance(new).is_some_and(|stance| sheet_stance(old) == Some(stance)) => {
-                self.art_stamp = self.tick();
-                self.art_stamp
-            }
-            (Content::Sdf(old), Content::Sdf(new)) if old.has_items_of(new) => self.tick(),
-            _ => self.restructure(),
+            (Content::Sdf(old), Content::Sdf(new)) => old.has_items_of(new),
+            (old, new) => sheet_stance(new).is_some_and(|stance| sheet_stance(old) == Some(stance)),
         };
-        self.count_users(&content, 1);
-        let old = std::mem::replace(&mut self.slots.contents[slot as usize], content);
-        self.count_users(&old, -1);
-        self.note_reshaped(slot, stamp);
+        if keeps_items {
+            let stamp = self.tick();
+            self.slots.note_edit(slot, stamp);
+        } else {
+            self.restructure(Change::Own(slot));
+        }
+        let old = std::mem::replace(&mut self.slots.contents[slot as usize], content.clone());
+        self.count_users(&content, slot, 1);
+        self.count_users(&old, slot, -1);
+        if matches!(old, Content::Empty) || matches!(content, Content::Empty) {
+            self.hand_down(slot);
+        }
+        Ok(())
+    }
+
+    /// Adds points to the end of a node's cloud, at the cost of those alone. They must have colours and sizes if the cloud
+    /// has, and only then, unless it is empty.
+    pub fn append_points(&mut self, node: NodeId, vertices: impl Into<Vertices>) -> Result<()> {
+        let (slot, more) = (self.slots.resolve(node)?, vertices.into());
+        let Content::Points(points) = self.content(node)? else {
+            return Err(Error::invalid("node", self.name(node)?, "it is not a cloud of points"));
+        };
+        let name = self.name(node)?;
+        points.vertices.check_appended(&more).map_err(|cause| Error::invalid("node", name, cause))?;
+        let content = &mut self.slots.contents[slot as usize];
+        let layers = content.mark_layers();
+        if let Content::Points(points) = content {
+            points.vertices.append(&more);
+        }
+        let stamp = if layers == content.mark_layers() { self.tick() } else { self.restructure(Change::Own(slot)) };
+        self.slots.note_edit(slot, stamp);
         Ok(())
     }
 
     /// Draws all of a node's own meshes in this material. Its [edges](Self::add_edges) keep theirs.
+    ///
+    /// On an [empty](Content::Empty) node, such as the root of an import, it sets the material of its
+    /// [overrides](Self::set_overrides).
     pub fn set_material(&mut self, node: NodeId, material: MaterialId) -> Result<()> {
         self.material(material)?;
         let mut content = self.content(node)?.clone();
         match &mut content {
+            Content::Empty => return self.set_overrides(node, self.overrides(node)?.material(material)),
             Content::Mesh(part) => part.material = material,
             Content::Parts(parts) => {
                 for part in parts.iter_mut().filter(|part| !self.is_edges(part)) {
@@ -122,6 +173,9 @@ impl Scene {
     }
 
     /// Multiplies the colour of a node's own materials, without breaking a batch.
+    ///
+    /// An [empty](Content::Empty) node, such as the root of an import, has none. Its tint goes to its whole subtree, as that
+    /// of [overrides](Self::set_overrides) does.
     pub fn set_tint(&mut self, node: NodeId, tint: impl Into<Color>) -> Result<()> {
         let (slot, tint) = (self.slots.resolve(node)?, tint.into());
         check_tint(tint, self.name(node)?)?;
@@ -147,7 +201,7 @@ impl Scene {
         &self.slots.contents[self.slots.owner(slot).unwrap_or(slot) as usize]
     }
 
-    /// A slot's look as it is drawn: an instance's tint includes its owner's.
+    /// A slot's own look: an instance's tint includes its owner's. Overrides come on top.
     pub(crate) fn look(&self, slot: u32) -> Look {
         let look = *self.slots.looks.get(slot);
         match self.slots.owner(slot) {
@@ -156,18 +210,19 @@ impl Scene {
         }
     }
 
-    /// The clock at the last change to a look in each chunk of slots, up to the last chunk that has had one.
-    pub(crate) fn look_stamps(&self) -> &[u64] {
-        let stamps = &self.slots.chunk_restyled;
-        &stamps[..stamps.iter().rposition(|&stamp| stamp != 0).map_or(0, |last| last + 1)]
+    /// By chunk, the clock at the last change to a look or to the overrides above it. It is 0 where all are plain.
+    pub(crate) fn look_stamps(&self) -> &Stamps {
+        &self.slots.restyled
     }
 
-    pub(super) fn edit_properties(&mut self, slot: u32, update: impl FnOnce(&mut Properties)) {
-        let mut properties = *self.slots.properties.get(slot);
-        update(&mut properties);
-        if properties != *self.slots.properties.get(slot) {
-            self.slots.properties.set(slot, properties);
-            self.restructure();
+    fn edit_properties(&mut self, slot: u32, update: impl FnOnce(&mut Properties)) {
+        let old = *self.slots.properties.get(slot);
+        let mut new = old;
+        update(&mut new);
+        if new != old {
+            self.slots.properties.set(slot, new);
+            let is_toggled = Properties { visible: old.visible, enabled: old.enabled, ..new } == old;
+            self.restructure(if is_toggled { Change::Visibility(slot) } else { Change::Subtree(slot) });
         }
     }
 
@@ -177,10 +232,11 @@ impl Scene {
             return;
         }
         // A tint can move an item between the opaque and the blended phase.
-        let stamp = if (old.tint.a < 1.0) == (look.tint.a < 1.0) { self.tick() } else { self.restructure() };
+        let keeps_phase = (old.tint.a < 1.0) == (look.tint.a < 1.0);
+        let stamp = if keeps_phase { self.tick() } else { self.restructure(self.change_of(slot)) };
         self.slots.set_look(slot, look, stamp);
-        for (_, instance) in self.slots.instances.get(slot).iter().flat_map(|instances| instances.iter()) {
-            self.slots.chunk_restyled[instance as usize / CHUNK] = stamp;
+        if matches!(self.slots.contents[slot as usize], Content::Empty) && self.slots.is_node(slot) {
+            self.hand_down(slot);
         }
     }
 
@@ -204,14 +260,28 @@ impl Scene {
         checked.map_err(|cause| Error::invalid("node", name, cause))
     }
 
-    pub(super) fn count_users(&mut self, content: &Content, change: i32) {
-        content.mark_texture().iter().for_each(|used| self.textures.count_users(used.texture.0, change));
+    /// Counts the node in a slot as it begins (1) or ceases (-1) to have some content.
+    pub(super) fn count_users(&mut self, content: &Content, slot: u32, change: i32) {
+        if let Some(used) = content.mark_texture() {
+            self.textures.count_users(used.texture.0, change);
+        }
         if let Content::Sdf(shape) = content {
-            self.materials.count_users(shape.material.0, change);
+            self.count_material_user(shape.material, slot, change);
         }
         for part in content.parts() {
-            self.meshes.count_users(part.mesh.0, change);
-            self.materials.count_users(part.material.0, change);
+            let shows = |slot: u32| self.slots.contents[slot as usize].parts().iter().any(|it| it.mesh == part.mesh);
+            self.meshes.count_node(part.mesh.0, slot, change, shows);
+            self.count_material_user(part.material, slot, change);
         }
+    }
+
+    pub(super) fn count_material_user(&mut self, material: MaterialId, slot: u32, change: i32) {
+        let uses = |slot: u32| {
+            let content = &self.slots.contents[slot as usize];
+            content.parts().iter().any(|part| part.material == material)
+                || matches!(content, Content::Sdf(shape) if shape.material == material)
+                || self.overrides.own.get(&slot).is_some_and(|own| own.material == Some(material))
+        };
+        self.materials.count_node(material.0, slot, change, uses);
     }
 }

@@ -1,19 +1,14 @@
 //! Questions about where things are in the world.
 
 use glam::{DAffine3, DVec3};
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use super::derived::worth_threads;
 use super::{Posed, Ruler, Scene, StepPose};
 use crate::bounds::Aabb;
 use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
-use crate::list::Item;
-use crate::list::MarkSource;
+use crate::list::{Item, MarkSource, Phase};
 use crate::node::Content;
-use crate::transform::collapses;
 use crate::transform::rotation_towards;
 
 /// Up to this depth, multiplying a node's ancestors is cheaper than bringing the whole hierarchy up to date.
@@ -52,7 +47,7 @@ impl Scene {
     /// counts from every side, an emitter at all times, and a signed-distance shape with what has been cut from it.
     pub fn bounds(&self) -> Aabb {
         let list = self.render_list();
-        *self.bounds.get(|_| self.bounds_of_items(&[&list.opaque, &list.blended]))
+        *self.bounds.get(|_| self.bounds_of_items(&[list.items(Phase::Opaque), list.items(Phase::Blended)]))
     }
 
     /// The same as [`bounds`](Self::bounds), for one node's subtree.
@@ -60,26 +55,9 @@ impl Scene {
         self.bounds_of([node])
     }
 
-    /// The same for several subtrees, in one pass over the scene.
+    /// The same for several subtrees.
     pub fn bounds_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Aabb> {
         Ok(self.bounds_of_items(&[&self.items_below(nodes)?]))
-    }
-
-    /// A box around the items' own boxes, for what runs in every frame: it visits no vertex.
-    pub(crate) fn rough_bounds(&self) -> Aabb {
-        *self.rough_bounds.get(|_| {
-            let (list, posed) = (self.render_list(), self.posed(StepPose::Interpolated));
-            let of_item = |item: &Item| {
-                let world = posed.world_from_local(item.slot);
-                if collapses(&world.matrix3) { Aabb::EMPTY } else { posed.item_bounds(list, item).transformed(&world) }
-            };
-            let of_items = |items: &[Item]| items.iter().map(of_item).fold(Aabb::EMPTY, Aabb::union);
-            let of_phase = |items: &[Item]| match worth_threads(items.len(), 16_384) {
-                true => items.par_chunks(4096).map(of_items).reduce(Aabb::default, Aabb::union),
-                false => of_items(items),
-            };
-            of_phase(&list.opaque).union(of_phase(&list.blended))
-        })
     }
 
     pub(crate) fn bounds_of_items(&self, items: &[&[Item]]) -> Aabb {
@@ -91,16 +69,9 @@ impl Scene {
 
     /// The items of some nodes and their subtrees.
     pub(crate) fn items_below(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Vec<Item>> {
-        let mut subtrees = FxHashSet::default();
-        for node in nodes {
-            let slot = self.slots.resolve(node)?;
-            if !subtrees.contains(&slot) {
-                subtrees.extend(self.slots.subtree(slot));
-            }
-        }
-        let list = self.render_list();
-        let is_below = |item: &&Item| subtrees.contains(&self.slots.owner(item.slot).unwrap_or(item.slot));
-        Ok(list.opaque.iter().chain(&list.blended).filter(is_below).copied().collect())
+        let slots = nodes.into_iter().map(|node| self.slots.resolve(node)).collect::<Result<_>>()?;
+        let listing = self.listing();
+        Ok(listing.outermost(slots).into_iter().flat_map(|slot| listing.items_below(slot)).copied().collect())
     }
 }
 

@@ -3,12 +3,15 @@
 //! An instance takes a slot like a leaf node, with its owner as the parent, so that motion and uploads treat both
 //! alike. What few nodes have sits in columns that grow only when written.
 
+use std::collections::BTreeSet;
+
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{Generations, Handle, NodeId};
 use crate::node::{Content, Payload, Properties};
 use crate::sdf::Effects;
 use crate::skin::Skin;
+use crate::stamps::Stamps;
 use crate::transform::Transform;
 use crate::vector::Grouping;
 
@@ -16,13 +19,12 @@ use crate::vector::Grouping;
 pub(crate) const NONE: u32 = u32::MAX;
 /// The slot of the hidden parent of all top-level nodes. It has no handle, and never moves.
 pub(crate) const ROOT: u32 = 0;
-/// The number of slots that share a summary stamp, which lets a search for changes skip them all.
-pub const CHUNK: usize = 256;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Links {
     pub(crate) parent: u32,
     pub(crate) first_child: u32,
+    /// For an instance, its index.
     pub(crate) next: u32,
     /// The first child's is the last child, so that appending needs no further link.
     pub(crate) previous: u32,
@@ -94,21 +96,31 @@ pub(crate) struct Slots {
     /// The clock at the last change to each slot's transform or parent.
     pub(super) moved: Vec<u64>,
     /// The latest of `moved` in each chunk.
-    pub(super) chunk_moved: Vec<u64>,
+    pub(super) chunk_moved: Stamps,
+    /// By chunk: when a slot last got a parent.
+    pub(super) linked: Stamps,
     pub(crate) names: Column<Option<Box<str>>>,
     pub(crate) properties: Column<Properties>,
     pub(crate) looks: Column<Look>,
     /// The clock at the last change to a look in each chunk.
-    pub(super) chunk_restyled: Vec<u64>,
+    pub(super) restyled: Stamps,
     pub(crate) deformers: Column<Option<Box<Deformer>>>,
+    /// The slots that have one.
+    pub(super) deformed: BTreeSet<u32>,
+    /// Whether a node has ever been a joint of a skin.
+    pub(super) jointed: Column<bool>,
     pub(crate) instances: Column<Option<Box<Instances>>>,
     pub(crate) groupings: Column<Option<Box<Grouping>>>,
     pub(crate) effects: Column<Option<Box<Effects>>>,
-    /// The clock at the last change to each slot's shape or effects. The root's is the latest of all.
-    pub(crate) reshaped: Column<u64>,
+    /// The slots of the nodes that have a selection outline.
+    pub(super) selected: BTreeSet<u32>,
+    /// The clock at the last change to each slot's content or effects that left its items as they were.
+    pub(super) edited: Stamps,
+    /// Whether it is out of the scene, but kept for an undo.
+    pub(super) shelved: Column<bool>,
     pub(super) node_count: usize,
-    generations: Vec<u32>,
-    source: Generations,
+    pub(super) generations: Vec<u32>,
+    pub(super) source: Generations,
     free: Vec<u32>,
 }
 
@@ -120,16 +132,21 @@ impl Slots {
             transforms: Vec::new(),
             previous: Vec::new(),
             moved: Vec::new(),
-            chunk_moved: Vec::new(),
+            chunk_moved: Stamps::default(),
+            linked: Stamps::default(),
             names: Column::default(),
             properties: Column::default(),
             looks: Column::default(),
-            chunk_restyled: Vec::new(),
+            restyled: Stamps::default(),
+            deformed: BTreeSet::new(),
+            jointed: Column::default(),
             deformers: Column::default(),
             instances: Column::default(),
             groupings: Column::default(),
             effects: Column::default(),
-            reshaped: Column::default(),
+            selected: BTreeSet::new(),
+            edited: Stamps::default(),
+            shelved: Column::default(),
             node_count: 0,
             generations: Vec::new(),
             source: Generations::new(),
@@ -169,14 +186,8 @@ impl Slots {
             if !self.previous.is_empty() {
                 self.previous.push(transform);
             }
-            self.chunk_moved.resize(slot / CHUNK + 1, 0);
-            self.chunk_restyled.resize(slot / CHUNK + 1, 0);
         }
         self.generations[slot] = self.source.fresh();
-        // An instance shows its owner's tint, so once any look is set, a slot's look can change with its use.
-        if self.looks.len() > 0 {
-            self.chunk_restyled[slot / CHUNK] = stamp;
-        }
         self.place(slot as u32, transform, stamp);
         slot as u32
     }
@@ -189,20 +200,26 @@ impl Slots {
             *previous = transform;
         }
         self.moved[slot] = stamp;
-        self.chunk_moved[slot / CHUNK] = stamp;
+        self.chunk_moved.touch_chunk_of(slot as u32, stamp);
     }
 
     /// Frees a slot and the instances that it holds, and returns its content.
-    pub(super) fn release(&mut self, slot: u32) -> Content {
+    pub(super) fn release(&mut self, slot: u32, stamp: u64) -> Content {
         for (_, instance) in self.instances.take(slot).iter().flat_map(|instances| instances.iter()).rev() {
-            self.release(instance);
+            self.release(instance, stamp);
         }
+        // What a slot shows may come from its owner or its ancestors, so it is not enough to look at its own look.
+        if self.restyled.get(slot as usize / crate::stamps::CHUNK) > 0 {
+            self.restyled.touch_chunk_of(slot, stamp);
+        }
+        self.shelved.take(slot);
+        self.jointed.take(slot);
         self.names.take(slot);
         self.properties.take(slot);
-        self.deformers.take(slot);
+        self.set_deformer(slot, None);
         self.groupings.take(slot);
         self.looks.take(slot);
-        self.effects.take(slot);
+        self.set_effects(slot, None);
         self.links[slot as usize] = Links::LOOSE;
         self.generations[slot as usize] = self.source.fresh();
         self.free.push(slot);
@@ -212,23 +229,69 @@ impl Slots {
     pub(super) fn set_look(&mut self, slot: u32, look: Look, stamp: u64) {
         if *self.looks.get(slot) != look {
             *self.looks.get_mut(slot) = look;
-            self.chunk_restyled[slot as usize / CHUNK] = stamp;
+            self.restyle(slot, stamp);
         }
     }
 
-    /// Makes a slot the last child of `parent`.
-    pub(super) fn attach(&mut self, slot: u32, parent: u32) {
+    /// Notes that a node or an instance, and any instances that it holds, may look different.
+    pub(super) fn restyle(&mut self, slot: u32, stamp: u64) {
+        for slot in with_instances(&self.instances, slot) {
+            self.restyled.touch_chunk_of(slot, stamp);
+        }
+    }
+
+    /// Notes a change to a node's content or effects.
+    pub(super) fn note_edit(&mut self, slot: u32, stamp: u64) {
+        for slot in with_instances(&self.instances, slot) {
+            self.edited.touch(slot as usize, stamp);
+        }
+    }
+
+    /// A slot, and those of the instances that it holds.
+    pub(crate) fn with_instances(&self, slot: u32) -> impl Iterator<Item = u32> {
+        with_instances(&self.instances, slot)
+    }
+
+    pub(super) fn set_deformer(&mut self, slot: u32, deformer: Option<Box<Deformer>>) {
+        for (joint, _) in deformer.iter().filter_map(|deformer| deformer.skin.as_ref()).flat_map(Skin::joints) {
+            self.jointed.set(joint.index(), true);
+        }
+        set_member(&mut self.deformed, slot, deformer.is_some());
+        self.deformers.set(slot, deformer);
+    }
+
+    pub(super) fn set_effects(&mut self, slot: u32, effects: Option<Box<Effects>>) {
+        set_member(&mut self.selected, slot, effects.as_ref().is_some_and(|effects| effects.selection.is_some()));
+        self.effects.set(slot, effects);
+    }
+
+    /// Whether a slot holds a node or an instance of the scene.
+    #[inline]
+    pub(crate) fn is_used(&self, slot: u32) -> bool {
+        self.links[slot as usize].parent != NONE && !self.shelved.get(slot)
+    }
+
+    /// Whether it holds a node.
+    #[inline]
+    pub(crate) fn is_node(&self, slot: u32) -> bool {
+        self.is_used(slot) && self.links[slot as usize].previous != NONE
+    }
+
+    /// Makes a slot a child of `parent`: the one before `next`, or the last if that is `NONE`.
+    pub(super) fn attach(&mut self, slot: u32, parent: u32, next: u32, stamp: u64) {
         let first = self.links[parent as usize].first_child;
-        let previous = if first == NONE {
-            self.links[parent as usize].first_child = slot;
-            slot
-        } else {
-            let last = std::mem::replace(&mut self.links[first as usize].previous, slot);
-            self.links[last as usize].next = slot;
-            last
+        let previous = match first {
+            NONE => slot,
+            _ => std::mem::replace(&mut self.links[if next == NONE { first } else { next } as usize].previous, slot),
         };
+        if first == next {
+            self.links[parent as usize].first_child = slot;
+        } else {
+            self.links[previous as usize].next = slot;
+        }
         let links = &mut self.links[slot as usize];
-        *links = Links { parent, next: NONE, previous, ..*links };
+        *links = Links { parent, next, previous, ..*links };
+        self.linked.touch_chunk_of(slot, stamp);
     }
 
     /// Takes a slot out of its parent's children.
@@ -278,6 +341,18 @@ impl Slots {
     /// `node "wheel"`, or `node 12` if it has no name.
     pub(crate) fn describe(&self, slot: u32) -> String {
         self.names.get(slot).as_ref().map_or_else(|| format!("node {slot}"), |name| format!("node {name:?}"))
+    }
+}
+
+fn with_instances(instances: &Column<Option<Box<Instances>>>, slot: u32) -> impl Iterator<Item = u32> {
+    std::iter::once(slot).chain(instances.get(slot).iter().flat_map(|all| all.iter()).map(|(_, slot)| slot))
+}
+
+fn set_member(set: &mut BTreeSet<u32>, slot: u32, is_member: bool) {
+    if is_member {
+        set.insert(slot);
+    } else {
+        set.remove(&slot);
     }
 }
 

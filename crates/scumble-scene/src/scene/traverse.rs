@@ -1,48 +1,62 @@
 //! The one walk over a scene that decides what is shown: depth first, children in insertion order, with hidden and
 //! disabled subtrees pruned.
 
-use super::{NONE, ROOT, Scene};
+use super::Scene;
 use crate::list::Traits;
+use crate::scene::ROOT;
 use crate::transform::Handedness;
 
-/// A node that is shown.
+/// A node that is neither hidden nor disabled, with what it inherits.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Visit {
     pub(crate) slot: u32,
-    /// 1 for a top-level node.
-    pub(crate) depth: u32,
     pub(crate) traits: Traits,
-    /// Of its world transform. Below a node that is not finite only skinned nodes are visited, at that node's depth.
+    pub(crate) pickable: bool,
+    pub(crate) instance_label: u32,
+    pub(crate) class_label: u32,
+    /// Of its world transform.
     pub(crate) handedness: Handedness,
+    /// Whether its parent's is finite. If not, it is shown only if it is skinned.
+    pub(crate) is_placed: bool,
     /// Whether its meshes follow joints, and so show whatever its transform.
     pub(crate) skinned: bool,
+    /// The sheet of the painter group that it is in, and its step there.
+    pub(crate) step: Option<(u32, u32)>,
 }
 
-#[inline]
-pub(crate) fn traverse(scene: &Scene, mut visit: impl FnMut(&Visit)) {
-    let slots = &scene.slots;
-    let mut ancestors =
-        vec![Visit { slot: ROOT, depth: 0, traits: Traits::OF_ROOT, handedness: Handedness::Right, skinned: false }];
-    let mut next = slots.following(ROOT, ROOT, true);
-    while let Some(slot) = next {
-        let links = &slots.links[slot as usize];
-        while ancestors.pop_if(|ancestor| ancestor.slot != links.parent).is_some() {}
-        let parent = &ancestors[ancestors.len() - 1];
-        let own = slots.properties.get(slot);
-        let mut descend = false;
-        if own.visible && own.enabled {
-            let handedness = parent.handedness.then(slots.transforms[slot as usize].handedness());
-            let (is_placed, skinned) = (parent.handedness != Handedness::NonFinite, scene.follows_joints(slot));
-            let depth = parent.depth + u32::from(is_placed);
-            let node = Visit { slot, depth, traits: parent.traits.of_child(own), handedness, skinned };
-            if is_placed || skinned {
-                visit(&node);
-            }
-            descend = links.first_child != NONE;
-            if descend {
-                ancestors.push(node);
-            }
-        }
-        next = slots.following(slot, ROOT, descend);
+impl Visit {
+    pub(crate) const ROOT: Self = Self {
+        slot: ROOT,
+        traits: Traits::OF_ROOT,
+        pickable: true,
+        instance_label: 0,
+        class_label: 0,
+        handedness: Handedness::Right,
+        is_placed: true,
+        skinned: false,
+        step: None,
+    };
+
+    /// `None` if the child is hidden or disabled. It still has its parent's clip and step.
+    #[inline]
+    pub(crate) fn child(&self, scene: &Scene, slot: u32) -> Option<Self> {
+        let own = scene.slots.properties.get(slot);
+        (own.visible && own.enabled).then(|| Self {
+            slot,
+            traits: self.traits.of_child(own),
+            pickable: self.pickable && own.pickable,
+            instance_label: own.instance_label.unwrap_or(self.instance_label),
+            class_label: own.class_label.unwrap_or(self.class_label),
+            handedness: self.handedness.then(scene.slots.transforms[slot as usize].handedness()),
+            is_placed: self.handedness != Handedness::NonFinite,
+            skinned: scene.follows_joints(slot),
+            step: self.step,
+        })
+    }
+
+    /// Whether it has a place in the world to be drawn at.
+    #[inline]
+    pub(crate) fn is_shown(&self) -> bool {
+        self.handedness != Handedness::NonFinite || self.skinned
     }
 }

@@ -22,6 +22,14 @@ pub struct PathShape {
     outline: Cached<Path>,
 }
 
+getters! {
+    PathShape, |shape|
+    get_fill for fill: Option<&Paint> = shape.fill.as_ref(),
+    get_fill_rule for fill_rule: FillRule = shape.fill_rule,
+    get_stroke for stroke: Option<&Stroke> = shape.stroke.as_ref(),
+    get_stroke_behind for stroke_behind: bool = shape.stroke_behind,
+}
+
 impl PathShape {
     /// A shape with neither fill nor stroke yet.
     pub fn new(path: Path) -> Self {

@@ -10,6 +10,7 @@ use glam::DVec3;
 use super::View;
 use crate::environment::Environment;
 use crate::light::LightKind;
+use crate::list::Phase;
 use crate::material::{Material, TextureSlot};
 use crate::node::Content;
 use crate::scene::{Scene, StepPose};
@@ -78,7 +79,11 @@ fn illuminance(scene: &Scene, layers: u32) -> f64 {
         });
         readings.sum()
     };
-    let items = list.opaque.iter().chain(&list.blended).filter(|item| !list.state(item).geometry.is_annotation());
+    let items = list
+        .items(Phase::Opaque)
+        .iter()
+        .chain(list.items(Phase::Blended))
+        .filter(|item| !list.state(item).geometry.is_annotation());
     let stride = items.clone().count().div_ceil(READINGS).max(1);
     let items = items.step_by(stride);
     let middles =

@@ -1,16 +1,19 @@
 //! One way of looking at a scene: a camera, a size, and how the items are ordered and shown.
 
 mod meter;
+mod visibility;
 
 use glam::DVec3;
 use meter::Metering;
 use scumble_draw::SortPoint;
+pub use visibility::{Ghost, NodeSet, Visibility};
 
 use crate::camera::{Camera, Frame};
 use crate::color::Color;
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::handle::NodeId;
 use crate::highlight::Highlight;
 use crate::scene::Scene;
 use crate::section::Section;
@@ -150,6 +153,8 @@ pub struct View {
     pub sections: Vec<Section>,
     /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::SelectionOutline), and earlier highlights.
     pub highlights: Vec<Highlight>,
+    /// What this view alone hides, isolates or ghosts.
+    pub visibility: Visibility,
     /// What pixels are coloured by in place of materials and light; `None`, the default, for the ordinary picture.
     pub diagnostic: Option<Diagnostic>,
     /// Whether `transparency` is `Exact` because that was asked for, and not by default.
@@ -194,6 +199,7 @@ impl View {
             ambient_occlusion: None,
             sections: Vec::new(),
             highlights: Vec::new(),
+            visibility: Visibility::default(),
             diagnostic: None,
             exact_by_choice: false,
             metering: Metering::default(),
@@ -313,6 +319,27 @@ impl View {
         self
     }
 
+    /// Leaves these nodes and their subtrees out of this view, besides any that it hides already.
+    #[must_use]
+    pub fn hide(mut self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        self.visibility.hidden = self.visibility.hidden.iter().copied().chain(nodes).collect();
+        self
+    }
+
+    /// Leaves all but these nodes and their subtrees out of this view.
+    #[must_use]
+    pub fn isolate(mut self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        self.visibility.isolated = Some(nodes.into_iter().collect());
+        self
+    }
+
+    /// Draws some nodes translucent in this view.
+    #[must_use]
+    pub fn ghost(mut self, ghost: Ghost) -> Self {
+        self.visibility.ghost = Some(ghost);
+        self
+    }
+
     /// Adds an outline around some nodes.
     #[must_use]
     pub fn highlight(mut self, highlight: Highlight) -> Self {
@@ -348,6 +375,9 @@ impl View {
             .iter()
             .try_for_each(Highlight::validate)
             .map_err(|cause| Error::invalid("view", None, cause))?;
+        if self.visibility.ghost.as_ref().is_some_and(|ghost| !ghost.tint.is_finite()) {
+            return Err(invalid("the tint of its ghosts is not finite"));
+        }
         self.camera.frame(self.size, || scene.rough_bounds())
     }
 }

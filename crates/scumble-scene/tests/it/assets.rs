@@ -1,5 +1,6 @@
 //! Shared meshes, materials and textures.
 
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Error, Material, Mesh, Node, Part, Texture, TextureSlot};
 
@@ -68,5 +69,5 @@ fn only_draw_state_rebuilds_the_render_list() {
     scene.update_mesh(mesh, |mesh| mesh.positions.iter_mut().for_each(|position| *position *= 4.0)).unwrap();
     assert_eq!((scene.render_list().structure, scene.bounds().max.x), (structure, 2.0));
     scene.update_material(material, |material| material.color.a = 0.5).unwrap();
-    assert_eq!(scene.render_list().blended.len(), 1);
+    assert_eq!(scene.render_list().items(Phase::Blended).len(), 1);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use scumble_scene::internal::SlotEntry;
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Instance, Light, Node, NodeId, Part, PickTable};
 
@@ -38,9 +38,10 @@ fn a_render_item_finds_its_id_and_instance_by_its_slot() {
     scene.add(Node::mesh(mesh, material)).unwrap();
     let many = scene.add(Node::mesh(mesh, material).instances([Instance::at([0.0; 3]); 3])).unwrap();
     scene.remove_instance(many, 1).unwrap();
-    let entries = scene.render_list().opaque.iter().map(|item| scene.pick_table().slots()[item.slot as usize]);
-    let found: Vec<_> = entries.map(|entry| (entry.id, entry.instance)).collect();
-    assert_eq!(found, [(1, SlotEntry::NO_INSTANCE), (2, 0), (2, 2)]);
+    let (items, ranking) = (scene.render_list().items(Phase::Opaque), scene.render_list().ranking());
+    let found =
+        items.iter().map(|item| (ranking.node_and_id(item.slot).unwrap().1, ranking.record(item.slot).instance()));
+    assert_eq!(Vec::from_iter(found), [(1, None), (2, Some(0)), (2, Some(2))]);
 }
 
 #[test]
@@ -78,6 +79,6 @@ fn rebuilding_reuses_memory_and_keeps_no_old_entry() {
     let memory = table.candidates().as_ptr();
     scene.set_visible(first, false).unwrap();
     table.rebuild(&scene);
-    assert_eq!((table.candidates().as_ptr(), table.slots()[first.index() as usize].id), (memory, 0));
+    assert_eq!((table.candidates().as_ptr(), table.id_at(first.index())), (memory, 0));
     assert_eq!(table, **scene.pick_table());
 }

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use scumble_scene::glam::{Mat4, Quat, Vec3};
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Camera, Mesh, MorphTarget, Node, NodeId, Scene, Skin, StepPose, Transform, View};
 
@@ -56,7 +57,7 @@ fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
     assert_near(scene.bounds().max, [1.0, 1.0, 1.0]);
 
     scene.set_transform(shoulder, Transform::IDENTITY.with_scale([-1.0, 1.0, 1.0])).unwrap();
-    assert!(scene.render_list().state(&scene.render_list().opaque[0]).mirrored);
+    assert!(scene.render_list().state(&scene.render_list().items(Phase::Opaque)[0]).mirrored);
 
     scene.remove(elbow).unwrap();
     assert_near(scene.bounds().max, [52.0, 0.0, 1.0]);

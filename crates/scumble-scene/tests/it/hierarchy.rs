@@ -1,6 +1,7 @@
 //! Links, handles and inheritance.
 
 use proptest::prelude::*;
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Error, Flags, Instance, Light, Node, NodeId, Scene, Transform};
 
@@ -136,7 +137,7 @@ fn properties_are_inherited_until_overridden() {
     scene.add(cube()).unwrap();
 
     let list = scene.render_list();
-    let traits = list.opaque.iter().map(|item| list.traits(item));
+    let traits = list.items(Phase::Opaque).iter().map(|item| list.traits(item));
     let found: Vec<_> = traits.map(|t| (t.layers, t.render_layer, t.order, t.sort_bias, t.flags)).collect();
     let (exempt, plain) = (Flags::NO_CULLING, Flags::empty());
     assert_eq!(found, [(8, 2, 0, 0.5, exempt), (8, 2, 0, 0.5, plain), (6, 2, -3, 0.5, exempt), (1, 0, 0, 0.0, plain)]);
@@ -151,7 +152,7 @@ fn mirroring_follows_the_whole_lineage() {
     }
     let mirrored = |scene: &Scene| {
         let list = scene.render_list();
-        list.opaque.iter().map(|item| list.state(item).mirrored).collect::<Vec<_>>()
+        list.items(Phase::Opaque).iter().map(|item| list.state(item).mirrored).collect::<Vec<_>>()
     };
     assert_eq!(mirrored(&scene), [false, true, false, true]);
     scene.set_transform(parent, Transform::IDENTITY.with_scale([1.0, -2.0, 1.0])).unwrap();

@@ -1,5 +1,6 @@
 //! Nodes with many copies.
 
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Error, Instance, Node, NodeId, Scene};
 
@@ -15,10 +16,13 @@ fn row_of(count: u32) -> (Scene, NodeId) {
 #[test]
 fn instances_are_drawn_relative_to_their_node_and_are_not_nodes() {
     let (scene, node) = row_of(3);
-    assert_eq!((scene.render_list().opaque.len(), scene.len(), scene.children(node).unwrap().count()), (3, 1, 0));
+    assert_eq!(
+        (scene.render_list().items(Phase::Opaque).len(), scene.len(), scene.children(node).unwrap().count()),
+        (3, 1, 0)
+    );
     assert_eq!((scene.bounds().min.x, scene.bounds().max.x), (99.5, 102.5));
     assert_eq!(scene.subtree_bounds(node), Ok(scene.bounds()));
-    assert!(row_of(0).0.render_list().opaque.is_empty());
+    assert!(row_of(0).0.render_list().items(Phase::Opaque).is_empty());
 }
 
 #[test]
@@ -39,8 +43,8 @@ fn each_instance_has_its_own_visibility_phase_and_winding() {
     scene.update_instance(node, 2, |copy| copy.transform.scale.x = -1.0).unwrap();
     scene.update_instance(node, 3, |copy| copy.transform.scale.x = f32::INFINITY).unwrap();
     let list = scene.render_list();
-    let mirrored: Vec<bool> = list.opaque.iter().map(|item| list.state(item).mirrored).collect();
-    assert_eq!((mirrored, list.blended.len()), (vec![true, false], 1));
+    let mirrored: Vec<bool> = list.items(Phase::Opaque).iter().map(|item| list.state(item).mirrored).collect();
+    assert_eq!((mirrored, list.items(Phase::Blended).len()), (vec![true, false], 1));
     assert_eq!(list.non_finite, [(node, Some(3))]);
 }
 

@@ -1,6 +1,7 @@
 //! Lines, points, sprites and particles as the scene holds them.
 
 use scumble_scene::glam::DVec3;
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::*;
 
@@ -52,7 +53,10 @@ fn new_data_in_the_same_draw_state_leaves_the_structure_alone() {
     assert_eq!(scene.bounds(), Aabb { min: DVec3::new(4.0, -1.0, -1.0), max: DVec3::new(6.0, 1.0, 1.0) });
 
     scene.set_content(node, Points::new(TWO).color(Color::RED.with_alpha(0.5))).unwrap();
-    assert_eq!((scene.render_list().opaque.len(), scene.render_list().blended.len()), (0, 1));
+    assert_eq!(
+        (scene.render_list().items(Phase::Opaque).len(), scene.render_list().items(Phase::Blended).len()),
+        (0, 1)
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Bulk updates, and poses between two steps.
 
 use scumble_scene::glam::{DVec3, Quat};
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Node, NodeId, Scene, StepPose, Transform};
 
@@ -41,7 +42,7 @@ fn a_large_update_changes_the_structure_only_if_it_mirrors() {
     assert_eq!((scene.render_list().structure, scene.bounds().max.x), (structure, 9999.5));
     scene.update_transforms(&nodes, |i, transform| transform.scale.x = if i == 9000 { -1.0 } else { 1.0 }).unwrap();
     let list = scene.render_list();
-    assert!(list.state(&list.opaque[9000]).mirrored);
+    assert!(list.state(&list.items(Phase::Opaque)[9000]).mirrored);
 }
 
 #[test]

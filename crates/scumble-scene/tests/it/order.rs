@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use scumble_scene::glam::DVec3;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Ordered, Orderer, Phase};
+use scumble_scene::internal::{Ordered, Orderer, Phase, Shown};
 use scumble_scene::{
     BlendedSort, Camera, Color, Flags, Material, Mesh, Node, OpaqueSort, Scene, SortPoint, StepPose, View,
 };
@@ -61,7 +61,10 @@ fn expected(things: &[Thing], by_state: bool, direction: i32) -> Vec<u32> {
 
 fn sorted(scene: &Scene, view: &View, phase: Phase) -> Vec<u32> {
     let (posed, frame) = (scene.posed(StepPose::Interpolated), view.frame(scene).unwrap());
-    Orderer::default().sorted(&posed, view, &frame, phase).indices.to_vec()
+    Orderer::default()
+        .sorted(&posed, (view, &frame, &Shown::default()), phase, scene.render_list().items(phase))
+        .indices
+        .to_vec()
 }
 
 /// The items in the order that the batches draw them.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 use scumble_scene::glam::{Quat, Vec3, vec3};
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Color, Effect, Error, Material, Node, Profile, Sdf, Size, WhenHidden};
 
@@ -205,7 +206,9 @@ fn edits_change_the_structure_only_when_they_change_the_items() {
     assert!(scene.set_sdf(node, Sdf::sphere(-1.0)).is_err());
     assert!(matches!(scene.remove_material(material), Err(Error::InUse { .. })));
 
-    let counts = |scene: &scumble_scene::Scene| (scene.render_list().opaque.len(), scene.render_list().blended.len());
+    let counts = |scene: &scumble_scene::Scene| {
+        (scene.render_list().items(Phase::Opaque).len(), scene.render_list().items(Phase::Blended).len())
+    };
     scene.update_effects(node, |effects| effects.outline = Some(Effect::new(Color::RED, Size::Pixels(2.0)))).unwrap();
     assert_eq!(counts(&scene), (1, 1));
     scene.set_sdf(node, Sdf::sphere(1.0).color(Color::RED.with_alpha(0.5))).unwrap();

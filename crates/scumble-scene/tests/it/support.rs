@@ -2,6 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use scumble_scene::glam::{DAffine3, DVec3};
+use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Transform};
 
@@ -27,7 +28,7 @@ pub fn world_x(scene: &Scene, node: NodeId) -> f64 {
 
 /// The slots of the opaque items, in traversal order.
 pub fn drawn_slots(scene: &Scene) -> Vec<u32> {
-    scene.render_list().opaque.iter().map(|item| item.slot).collect()
+    scene.render_list().items(Phase::Opaque).iter().map(|item| item.slot).collect()
 }
 
 pub fn seeded(cases: u32) -> Config {

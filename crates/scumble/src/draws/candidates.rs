@@ -4,8 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Batch, Blend, DrawState, Geometry, Phase};
+use scumble_scene::internal::{Blend, DrawState, Geometry, Phase, Tally};
 use scumble_scene::{OpaqueSort, View};
 
 use super::scene::UploadedScene;
@@ -19,7 +18,7 @@ const LEAST_TRIANGLES: u64 = 100_000;
 /// Ranks must fit 32 bits, with room to round up to whole workgroups.
 const MAX_TRIANGLES: u64 = 4_000_000_000;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Candidates {
     /// Ascending.
     states: Vec<u32>,
@@ -44,24 +43,12 @@ impl Candidates {
         if in_order || path == RasterPath::Hardware || !gpu.features.contains(NEEDED) {
             return Self::default();
         }
-        let meshes = scene.posed.scene.mesh_arena();
-        let most_indices = |mesh| meshes.at(mesh).and_then(|stored| stored.value.mesh.levels().map(<[u32]>::len).max());
-        let triangles: Vec<u64> =
-            (0..meshes.capacity()).map(|mesh| most_indices(mesh).unwrap_or(0) as u64 / 3).collect();
-
-        // For each render layer and state, its instances and their triangles.
-        let mut totals: BTreeMap<(i16, u32), (u64, u64)> = BTreeMap::new();
-        for run in list.opaque.chunk_by(|a, b| (a.state, a.traits) == (b.state, b.traits)) {
-            if !can_rasterise(list.state(&run[0])) {
-                continue;
-            }
-            let total = totals.entry((list.traits(&run[0]).render_layer, run[0].state)).or_default();
-            total.0 += run.len() as u64;
-            total.1 += run.iter().map(|item| triangles[item.mesh as usize]).sum::<u64>();
-        }
         let worthwhile = |instances, triangles| instances >= LEAST_INSTANCES && triangles >= LEAST_TRIANGLES;
         let mut layers: BTreeMap<i16, (u64, Vec<u32>)> = BTreeMap::new();
-        for ((render_layer, state), (instances, triangles)) in totals {
+        for (&(render_layer, state), &Tally { items: instances, triangles }) in &list.batches.tallies {
+            if !can_rasterise(scene.state(state)) {
+                continue;
+            }
             let (sum, states) = layers.entry(render_layer).or_default();
             if (path == RasterPath::Compute || worthwhile(instances, triangles)) && *sum + triangles <= MAX_TRIANGLES {
                 *sum += triangles;
@@ -75,7 +62,11 @@ impl Candidates {
         Self { states, render_layer, texture_sets }
     }
 
-    pub(crate) fn include(&self, batch: &Batch) -> bool {
-        batch.render_layer == self.render_layer && self.states.binary_search(&batch.state).is_ok()
+    pub(crate) fn include(&self, render_layer: i16, state: u32) -> bool {
+        render_layer == self.render_layer && self.states.binary_search(&state).is_ok()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.states.is_empty()
     }
 }

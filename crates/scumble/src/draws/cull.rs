@@ -28,7 +28,8 @@ crate::shader::shared_struct! {
         small_size: f32,
         culls: u32,
         offsets_instances: u32,
-        padding: [u32; 2],
+        draw_count: u32,
+        layers: u32,
     }
 }
 
@@ -44,7 +45,7 @@ pub(crate) struct Culled<'a> {
     pub(crate) candidates: Option<&'a Candidates>,
 }
 
-/// Where a group's draw is in [`Culled::arguments`].
+/// Where a draw is in [`Culled::arguments`].
 pub(super) fn draw_offset(group: u32) -> u64 {
     ROW + u64::from(group) * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64
 }
@@ -68,8 +69,8 @@ pub(crate) fn run<'a>(
     region: Region,
     small_size: Option<f32>,
 ) -> Result<Option<Culled<'a>>> {
-    let Some(groups) = queue.groups.as_ref().filter(|groups| groups.entry_count > 0) else { return Ok(None) };
-    let small_size = small_size.filter(|_| groups.rasterised_count > 0);
+    let Some(groups) = &queue.groups else { return Ok(None) };
+    let small_size = small_size.filter(|_| !groups.candidates.is_empty());
     // One block more than the entries fill, so that a prefix sum exists just past the last of them.
     let block_count = groups.entry_count / BLOCK + 1;
     let culling = Culling {
@@ -77,11 +78,12 @@ pub(crate) fn run<'a>(
         region,
         entry_count: groups.entry_count,
         block_count,
-        span_count: if small_size.is_some() { groups.rasterised_count } else { 0 },
+        span_count: if small_size.is_some() { groups.draw_count } else { 0 },
         small_size: small_size.unwrap_or(-1.0),
         culls: view.settings.culling.into(),
         offsets_instances: recorder.gpu.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE).into(),
-        padding: [0; 2],
+        draw_count: groups.draw_count,
+        layers: groups.layers,
     };
 
     // Both phases are culled before either is drawn.
@@ -89,16 +91,16 @@ pub(crate) fn run<'a>(
     let storage = BufferUsages::STORAGE;
     let uniform = buffer("culling", size_of::<Culling>() as u64, BufferUsages::UNIFORM)?;
     let visible = buffer("visible items", u64::from(groups.entry_count) * ROW, storage | BufferUsages::VERTEX)?;
-    let arguments = buffer("indirect draws", draw_offset(groups.len()), storage | BufferUsages::INDIRECT)?;
+    let arguments = buffer("indirect draws", draw_offset(groups.draw_count), storage | BufferUsages::INDIRECT)?;
     let blocks = buffer("culled blocks", u64::from(block_count) * BLOCK_BYTES, storage)?;
     let spans = buffer("small triangles", ROW + u64::from(culling.span_count) * SPAN_BYTES, storage)?;
     recorder.write(&uniform, 0, &[culling])?;
 
     let inputs = Inputs::new().bind("culling", &uniform).bind("spans", &spans).bind("visible", &visible);
     let own = Inputs::new()
-        .bind("entries", queue.entries.get())
-        .bind("groups", groups.descriptions.get())
-        .bind("rasterised", groups.rasterised.get())
+        .bind("entries", &groups.entries)
+        .bind("groups", &groups.descriptions)
+        .bind("sequence", &groups.sequence)
         .bind("blocks", &blocks)
         .bind("arguments", &arguments);
     let all = [&scene.tables.inputs, &view.inputs, &inputs, &own];

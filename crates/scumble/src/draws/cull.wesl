@@ -8,6 +8,7 @@ import package::gpu::dispatch::{Workgroups, workgroup_number, workgroups_in_rows
 import package::gpu::math::max_component;
 import package::gpu::prefix_sum::{SUM_THREADS, share_of, sum_before};
 import package::gpu_scene::deformations::deformation_of;
+import package::gpu_scene::looks::solid_layers_of;
 import package::view::sections::is_beyond;
 import package::view::transform::{transform_of, transform_point};
 import package::view::uniform::view;
@@ -62,8 +63,8 @@ struct Arguments {
 
 @group(3) @binding(1) var<storage> entries: array<vec4u>;
 @group(3) @binding(2) var<storage> groups: array<Group>;
-// The numbers of the groups that the software rasteriser may draw.
-@group(3) @binding(3) var<storage> rasterised: array<u32>;
+// The group of each draw is first in its row.
+@group(3) @binding(3) var<storage> sequence: array<vec4u>;
 @group(3) @binding(4) var<storage, read_write> blocks: array<Block>;
 @group(3) @binding(5) var<storage, read_write> spans: Spans;
 @group(3) @binding(6) var<storage, read_write> visible: array<vec4u>;
@@ -112,8 +113,16 @@ const DROPPED = 0u;
 const HARDWARE = 1u;
 const SMALL = 2u;
 
-fn destination(entry: Entry) -> u32 {
+fn destination(index: u32) -> u32 {
+    let entry = unpack_entry(entries[index]);
     let group = groups[entry.mesh];
+    // What lies between the runs of groups is left over from others.
+    if index - group.first_entry >= group.entry_count {
+        return DROPPED;
+    }
+    if culling.layers != 0u && (solid_layers_of(entry.slot) & culling.layers) == 0u {
+        return DROPPED;
+    }
     let transform = transform_of(entry.slot);
     var center = group.center;
     var half = group.half_extent;
@@ -156,7 +165,7 @@ fn classify(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_i
     let block = workgroup_number(workgroup);
     let index = block * BLOCK + thread;
     if index < culling.entry_count {
-        let to = destination(unpack_entry(entries[index]));
+        let to = destination(index);
         if to != DROPPED {
             atomicOr(&bits[8u * (to - 1u) + thread / 32u], 1u << (thread % 32u));
         }
@@ -209,11 +218,11 @@ fn sum(@builtin(local_invocation_index) thread: u32) {
     let own_spans = share_of(thread, culling.span_count);
     var triangles = 0u;
     for (var number = own_spans.x; number < own_spans.y; number++) {
-        triangles += small_triangles_in(groups[rasterised[number]]);
+        triangles += small_triangles_in(groups[sequence[number].x]);
     }
     triangles = sum_before(thread, vec2u(triangles, 0u)).x;
     for (var number = own_spans.x; number < own_spans.y; number++) {
-        let group = groups[rasterised[number]];
+        let group = groups[sequence[number].x];
         let last_entry = group.first_entry + group.entry_count - 1u;
         let each = group.index_count / 3u;
         spans.of_groups[number] = Span(triangles, last_entry, group.first_index, each, group.flags, group.texture_set);
@@ -231,20 +240,21 @@ fn sum(@builtin(local_invocation_index) thread: u32) {
 @compute @workgroup_size(BLOCK)
 fn compact(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
     let index = workgroup_number(workgroup) * BLOCK + thread;
+    if index < culling.draw_count {
+        let group = groups[sequence[index].x];
+        let instances = count_before(group.first_entry + group.entry_count).x - count_before(group.first_entry).x;
+        let first_instance = group.first_entry * culling.offsets_instances;
+        arguments.draws[index] = IndexedDraw(group.index_count, instances, group.first_index, 0u, first_instance);
+    }
     if index >= culling.entry_count {
         return;
     }
-    let packed = entries[index];
-    let number = unpack_entry(packed).mesh;
-    let group = groups[number];
-    let last_entry = group.first_entry + group.entry_count - 1u;
     let own = (word_of(index).bits >> vec2u(index % 32u)) & vec2u(1u);
-    let before = count_before(index) - count_before(group.first_entry);
     if any(own != vec2u(0u)) {
+        let packed = entries[index];
+        let group = groups[unpack_entry(packed).mesh];
+        let last_entry = group.first_entry + group.entry_count - 1u;
+        let before = count_before(index) - count_before(group.first_entry);
         visible[select(last_entry - before.y, group.first_entry + before.x, own.x != 0u)] = with_mesh(packed, group.mesh);
-    }
-    if index == last_entry {
-        let first_instance = group.first_entry * culling.offsets_instances;
-        arguments.draws[number] = IndexedDraw(group.index_count, before.x + own.x, group.first_index, 0u, first_instance);
     }
 }

@@ -7,13 +7,16 @@ struct Culling {
     region: vec4u,
     entry_count: u32,
     block_count: u32,
-    // The groups that the software rasteriser may draw.
+    // One for each draw, if the software rasteriser is on.
     span_count: u32,
     // In pixels; negative if the software rasteriser is off.
     small_size: f32,
     culls: u32,
     // Whether an indirect draw may have a first instance.
     offsets_instances: u32,
+    draw_count: u32,
+    // The view's mask; 0 if the CPU has left out what the view does not show.
+    layers: u32,
 }
 
 @group(3) @binding(0) var<uniform> culling: Culling;

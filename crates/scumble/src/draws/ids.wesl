@@ -19,8 +19,8 @@ struct Found {
 }
 
 struct Texel {
-    // The id, and the instance.
-    @location(0) identity: vec2u,
+    // One more than the slot.
+    @location(0) identity: u32,
     // The bits of the distance along the view axis, and the normal. The depth buffer's value would include any bias.
     @location(1) geometry: vec2u,
     // The kind, and the primitive.
@@ -29,7 +29,7 @@ struct Texel {
 
 // For a stage that sets its own depth.
 struct TexelAtDepth {
-    @location(0) identity: vec2u,
+    @location(0) identity: u32,
     @location(1) geometry: vec2u,
     @location(2) primitive: u32,
     @builtin(frag_depth) depth: f32,

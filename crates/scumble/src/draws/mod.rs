@@ -16,6 +16,8 @@ mod groups;
 mod list;
 mod order;
 mod pass;
+mod patched;
+mod pieces;
 mod queue;
 mod scene;
 pub(crate) mod visibility;

@@ -1,6 +1,6 @@
 //! What a pass makes of the surfaces that it draws. Passes differ only in this, so they agree on where surfaces are.
 
-use scumble_scene::internal::{Blend, DrawState, Overlay};
+use scumble_scene::internal::{Blend, DrawState, Geometry, Overlay};
 
 use crate::gpu::{Inputs, Region, RenderState};
 use crate::shader::ItemPath;
@@ -104,10 +104,13 @@ impl SurfacePass {
 
     /// What the shaders of every drawable may know of a draw state.
     pub(crate) fn state_inputs(&self, state: &DrawState) -> Inputs {
+        let is_blended = matches!(state.blend, Blend::Over | Blend::Add);
         let inputs = Inputs::new()
             .define("MASKED", state.blend == Blend::Masked)
             .define("BLENDED", !state.blend.is_opaque())
             .define("ADDITIVE", state.blend == Blend::Add)
+            // Marks and sheets fade themselves.
+            .define("FADES", is_blended && matches!(state.geometry, Geometry::Mesh { .. } | Geometry::Sdf(_)))
             .define("GLASS", Role::of(state) == Role::Glass)
             .define("CLIPPED", state.clipped)
             .define("SOFT_EDGES", false);

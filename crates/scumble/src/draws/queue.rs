@@ -10,7 +10,7 @@ use scumble_scene::View;
 use scumble_scene::internal::{DrawState, Item, Ordered, Phase};
 
 use super::call::{Call, CallKind};
-use super::groups::Groups;
+use super::groups::{GroupBuffers, Groups};
 use super::scene::UploadedScene;
 use super::{direct, entry};
 use crate::error::Result;
@@ -25,10 +25,11 @@ pub(crate) struct Queue {
     pub(crate) phase: Phase,
     /// In ascending render layers.
     pub(crate) calls: Vec<Call>,
-    /// Of the meshes.
+    /// Of the meshes, if those are drawn as they stand.
     pub(crate) entries: GrowingBuffer,
-    /// `None` if those are drawn as they stand.
+    /// Of the meshes, if the GPU culls them.
     pub(super) groups: Option<Groups>,
+    group_buffers: GroupBuffers,
     /// The items that are no meshes. They are culled already, unless the order is fixed.
     pub(crate) others: Vec<Item>,
     /// A row for each of those, to bind as storage or as an instance-rate vertex buffer.
@@ -48,7 +49,8 @@ pub(super) fn culls_on_gpu(settings: &Settings, phase: Phase, items: usize) -> b
 impl Queue {
     pub(super) fn new(phase: Phase) -> Self {
         let buffer = || GrowingBuffer::new("drawn items", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE);
-        Self { phase, calls: Vec::new(), entries: buffer(), groups: None, others: Vec::new(), other_entries: buffer() }
+        let (calls, groups, group_buffers, others) = Default::default();
+        Self { phase, calls, entries: buffer(), groups, group_buffers, others, other_entries: buffer() }
     }
 
     pub(crate) fn draw_count(&self) -> u32 {
@@ -77,37 +79,70 @@ impl Queue {
         self.groups = None;
     }
 
-    /// Uploads an order into a queue that is clear. `is_fixed` if it holds for every camera.
+    /// Uploads an order of some items into a queue that is clear. `is_fixed` if it holds for every camera.
     pub(super) fn fill(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
         view: &View,
-        ordered: Ordered<'_>,
+        (items, ordered): (&[Item], Ordered<'_>),
         is_fixed: bool,
     ) -> Result<()> {
         let _span = tracing::debug_span!("upload_order").entered();
-        let items = scene.list.items(self.phase);
         entry::check_capacity(scene)?;
-        if !culls_on_gpu(&recorder.gpu.settings, self.phase, items.len()) {
+        if culls_on_gpu(&recorder.gpu.settings, self.phase, items.len()) {
+            let settings = (view, self.phase, is_fixed);
+            self.groups = self.group_buffers.upload(recorder, scene, settings, (items, ordered), &mut self.calls)?;
+        } else {
             direct::upload(recorder, scene, view, items, ordered, &mut self.entries, &mut self.calls)?;
-        } else if !ordered.batches.is_empty() {
-            let groups = Groups::upload(recorder, scene, view, self.phase, ordered, is_fixed, &mut self.entries)?;
-            self.calls = groups.calls(recorder.gpu, scene);
-            self.groups = Some(groups);
         }
+        self.gather_others(recorder, scene, |places| {
+            ordered.indices[places.start as usize..places.end as usize].iter().map(|&index| items[index as usize])
+        })
+    }
 
+    /// Becomes a fixed queue without those of its other items that the view hides or ghosts. The cull pass sees to its meshes.
+    pub(super) fn filter(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        fixed: &Self,
+    ) -> Result<()> {
+        self.clear();
+        self.calls.clone_from(&fixed.calls);
+        self.groups.clone_from(&fixed.groups);
+        self.gather_others(recorder, scene, |places| {
+            fixed.items(places).iter().copied().filter(|item| !scene.shown.leaves_out(scene.list, item))
+        })
+    }
+
+    /// Replaces the places in each call of other items by those of the items that `items_at` gives for them.
+    fn gather_others<I: Iterator<Item = Item>>(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        items_at: impl Fn(Range<u32>) -> I,
+    ) -> Result<()> {
+        self.calls.retain_mut(|call| {
+            let CallKind::Others(places) = &mut call.kind else { return true };
+            let first = self.others.len() as u32;
+            self.others.extend(items_at(places.clone()));
+            *places = first..self.others.len() as u32;
+            first < places.end
+        });
+        self.number_calls();
+        self.upload_others(recorder, scene)
+    }
+
+    pub(super) fn number_calls(&mut self) {
         let mut number = 0;
         for call in &mut self.calls {
             call.number = number;
             number += call.draw_count();
-            if let CallKind::Others(places) = &mut call.kind {
-                let first = self.others.len() as u32;
-                let indices = &ordered.indices[places.start as usize..places.end as usize];
-                self.others.extend(indices.iter().map(|&index| items[index as usize]));
-                *places = first..self.others.len() as u32;
-            }
         }
+    }
+
+    pub(super) fn upload_others(&mut self, recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>) -> Result<()> {
         if self.others.is_empty() {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use scumble_scene::internal::{DrawState, Posed, RenderList};
+use scumble_scene::internal::{DrawState, Posed, RenderList, Shown};
 
 use crate::gpu::Gpu;
 use crate::gpu_scene::{GpuScene, Tables};
@@ -12,6 +12,8 @@ use crate::shading::TextureSets;
 pub(crate) struct UploadedScene<'a> {
     pub(crate) posed: Posed<'a>,
     pub(crate) list: &'a RenderList,
+    /// What the view hides and ghosts. That holds for its shadow maps too.
+    pub(crate) shown: &'a Shown,
     pub(crate) gpu: &'a GpuScene,
     pub(crate) tables: &'a Tables,
     pub(crate) texture_sets: &'a TextureSets,

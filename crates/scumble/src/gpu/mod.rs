@@ -12,6 +12,8 @@ mod pipeline;
 mod profiler;
 mod readback;
 mod region;
+mod scatter;
+mod shift;
 pub(crate) mod sort;
 mod staging;
 mod textures;
@@ -26,6 +28,8 @@ pub(crate) use pipeline::{Pipelines, RenderState};
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};
 pub(crate) use region::Region;
+pub(crate) use scatter::{LONG_RUN, extend_runs};
+pub(crate) use shift::Shifts;
 pub(crate) use textures::{ScratchTexture, describe as describe_texture, mipmap};
 
 use crate::error::Result;

@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::Recorder;
 use super::cache::{Clock, LastUse};
+use super::{Recorder, Region};
 use crate::error::{Error, Result};
 
 const SMALLEST_CHUNK: u64 = 64 << 10;
@@ -180,12 +180,13 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// Uploads the first mipmap of a texture from tightly packed rows.
-    pub(crate) fn write_texture(&mut self, texture: &wgpu::Texture, texels: &[u8]) -> Result<()> {
-        let row = texels.len() / texture.height() as usize;
+    /// Uploads a rectangle of a texture's first mipmap from tightly packed rows.
+    pub(crate) fn write_texture(&mut self, texture: &wgpu::Texture, region: Region, texels: &[u8]) -> Result<()> {
+        let [width, height] = region.size();
+        let row = texels.len() / height as usize;
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let rows_per_chunk = LARGEST_CHUNK as usize / stride;
-        for (top, band) in (0..).step_by(rows_per_chunk).zip(texels.chunks(rows_per_chunk * row)) {
+        for (top, band) in (region.min[1]..).step_by(rows_per_chunk).zip(texels.chunks(rows_per_chunk * row)) {
             let height = band.len() / row;
             let staged = self.stage((height * stride) as u64, |mut memory| {
                 for (y, texels) in band.chunks(row).enumerate() {
@@ -197,8 +198,11 @@ impl Recorder<'_> {
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(stride as u32), rows_per_image: None };
             self.encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: &chunk, layout },
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
-                wgpu::Extent3d { height: height as u32, ..texture.size() },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x: region.min[0], y: top, z: 0 },
+                    ..texture.as_image_copy()
+                },
+                wgpu::Extent3d { width, height: height as u32, depth_or_array_layers: 1 },
             );
         }
         Ok(())

@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
 use range_alloc::RangeAllocator;
-use scumble_scene::internal::MeshRecord;
 use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{MeshRecord, merged};
 use scumble_scene::{Mesh, Scene, Topology};
 
-use super::rows::{ROW, Row, floats, halves, vector_and};
+use super::rows::{ROW, Row};
+use super::vertices::{VERTEX_ROWS, header, pack, stream_rows};
 use crate::error::{Error, Result};
 use crate::gpu::{GrowingBuffer, Recorder};
 
@@ -24,6 +24,39 @@ pub(crate) struct Level {
     pub(crate) indices: Range<u32>,
     /// Infinite for lines and points, and for a mesh with a vertex that is not finite.
     pub(crate) longest_edge: f32,
+    /// The same for each block of triangles, with the vertices that those reach, so that a write measures no others.
+    blocks: Vec<(f32, Range<u32>)>,
+}
+
+/// The triangles in one of those blocks.
+const BLOCK: usize = 1024;
+
+impl Level {
+    fn new(mesh: &Mesh, indices: &[u32], first_word: u32) -> Self {
+        let reach = |block: &[u32]| {
+            let (least, most) = block.iter().fold((u32::MAX, 0), |(least, most), &i| (least.min(i), most.max(i)));
+            (0.0, least..most + 1)
+        };
+        let blocks = indices.chunks(3 * BLOCK).map(reach).collect();
+        let mut level = Self { indices: first_word..first_word + indices.len() as u32, longest_edge: 0.0, blocks };
+        level.measure(mesh, indices, &(0..u32::MAX));
+        level
+    }
+
+    /// Measures the triangles near some vertices.
+    fn measure(&mut self, mesh: &Mesh, indices: &[u32], vertices: &Range<u32>) {
+        let longest = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|i| mesh.positions[i as usize]);
+            let squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+            if (a + b + c).is_finite() && mesh.topology == Topology::Triangles { squared } else { f32::INFINITY }
+        };
+        for ((edge, reach), block) in self.blocks.iter_mut().zip(indices.chunks(3 * BLOCK)) {
+            if reach.start < vertices.end && vertices.start < reach.end {
+                *edge = block.as_chunks().0.iter().map(longest).fold(0.0, f32::max).sqrt();
+            }
+        }
+        self.longest_edge = self.blocks.iter().map(|(edge, _)| *edge).fold(0.0, f32::max);
+    }
 }
 
 struct Resident {
@@ -37,8 +70,8 @@ pub(crate) struct Geometry {
     pub(super) pool: GrowingBuffer,
     allocator: RangeAllocator<u64>,
     resident: Vec<Option<Resident>>,
-    /// The stamps of the scene's meshes and of its structure.
-    seen: Option<(u64, u64)>,
+    /// The scene's version.
+    seen: u64,
 }
 
 impl Default for Geometry {
@@ -49,7 +82,7 @@ impl Default for Geometry {
             // Row 0 stands for a stream that a mesh lacks.
             allocator: RangeAllocator::new(1..MAX_ROWS),
             resident: Vec::new(),
-            seen: None,
+            seen: 0,
         }
     }
 }
@@ -91,17 +124,25 @@ impl Geometry {
 
     pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
         let (arena, list) = (scene.mesh_arena(), scene.render_list());
-        if self.seen == Some((arena.stamp(), list.structure)) {
-            return Ok(());
-        }
+        let changed = merged([arena.changed_since(self.seen), list.stamps.meshes.since(self.seen)]);
         self.resident.resize_with(arena.capacity() as usize, || None);
-        for (index, resident) in (0..).zip(&mut self.resident) {
-            if let Some(old) = resident.take_if(|old| arena.at(index).is_none_or(|mesh| mesh.stamp != old.stamp)) {
+        let mut missing = Vec::new();
+        for index in changed {
+            let (stored, resident) = (arena.at(index), &mut self.resident[index as usize]);
+            if let (Some(stored), Some(resident)) = (stored, resident.as_mut())
+                && let Some(written) = stored.written_since(resident.stamp)
+            {
+                for [vertices, _] in written {
+                    resident.rewrite(recorder, self.pool.get(), &stored.value, vertices)?;
+                }
+                resident.stamp = stored.stamp;
+                continue;
+            }
+            if let Some(old) = resident.take() {
                 self.allocator.free_range(old.rows);
             }
+            missing.extend(stored.filter(|_| list.shows_mesh(index)).map(|stored| (index, stored)));
         }
-        let missing = list.meshes.iter().filter(|&&index| self.resident[index as usize].is_none());
-        let missing: Vec<_> = missing.filter_map(|&index| Some((index, arena.at(index)?))).collect();
 
         let mut placed = Vec::new();
         let uploaded =
@@ -115,8 +156,7 @@ impl Geometry {
                 Err(_) => self.allocator.free_range(rows),
             }
         }
-        self.seen = uploaded.is_ok().then_some((arena.stamp(), list.structure));
-        uploaded
+        uploaded.map(|()| self.seen = scene.version())
     }
 
     /// Finds room for the meshes, adding their rows to `placed`, and writes them there.
@@ -169,87 +209,33 @@ impl Run {
     }
 }
 
-fn morph_rows(mesh: &Mesh) -> usize {
-    1 + usize::from(mesh.morph_targets.iter().any(|target| !target.normals.is_empty() || !target.tangents.is_empty()))
-}
-
-/// The rows of the indices, of the faces beside edges, and then of each stream in the order of `Mesh` in `geometry.wesl`.
-fn stream_rows(MeshRecord { mesh, edge_faces, .. }: &MeshRecord) -> [u64; 7] {
-    let vertices = mesh.positions.len();
-    [
-        mesh.levels().map(<[u32]>::len).sum::<usize>().div_ceil(4),
-        edge_faces.len(),
-        vertices,
-        mesh.uvs[0].len().max(mesh.uvs[1].len()),
-        mesh.tangents.len().max(mesh.colors.len()),
-        mesh.joints.len(),
-        vertices * mesh.morph_targets.len() * morph_rows(mesh),
-    ]
-    .map(|rows| rows as u64)
-}
-
-fn header(record: &MeshRecord, mut row: u64) -> [Row; 2] {
-    let mesh = &record.mesh;
-    let [_, _, positions, uvs, extras, joints, morphs] = stream_rows(record).map(|rows| {
-        row += rows;
-        if rows == 0 { 0 } else { (row - rows) as u32 }
-    });
-    let counts = [mesh.joints.len() / mesh.positions.len(), mesh.morph_targets.len(), morph_rows(mesh)];
-    [[positions, uvs, extras, joints], [morphs, counts[0] as u32, counts[1] as u32, counts[2] as u32]]
-}
-
 fn levels(mesh: &Mesh, row: u32) -> Vec<Level> {
-    let measurable = mesh.topology == Topology::Triangles && mesh.positions.iter().all(|position| position.is_finite());
-    let longest = |[a, b, c]: [Vec3; 3]| a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     let mut end = 4 * row;
     let level = |indices: &[u32]| {
         end += indices.len() as u32;
-        let triangles = indices.as_chunks().0.iter().map(|corners| corners.map(|i| mesh.positions[i as usize]));
-        let longest_edge = if measurable { triangles.map(longest).fold(0.0, f32::max).sqrt() } else { f32::INFINITY };
-        Level { indices: end - indices.len() as u32..end, longest_edge }
+        Level::new(mesh, indices, end - indices.len() as u32)
     };
     mesh.levels().map(level).collect()
 }
 
-fn pack(record: &MeshRecord, rows: &mut Vec<Row>) {
-    let mesh = &record.mesh;
-    let [index_rows, _, _, uv_rows, extra_rows, ..] = stream_rows(record).map(|rows| rows as usize);
-    let mut indices = mesh.levels().flatten().copied();
-    rows.extend((0..index_rows).map(|_| std::array::from_fn(|_| indices.next().unwrap_or(0))));
-    rows.extend_from_slice(bytemuck::cast_slice(&record.edge_faces));
-
-    let at = |values: &[Vec3], i: usize| values.get(i).copied().unwrap_or_default();
-    let vertices = 0..mesh.positions.len();
-    rows.extend(vertices.clone().map(|i| vector_and(mesh.positions[i], pack_direction(at(&mesh.normals, i)))));
-    rows.extend((0..uv_rows).map(|i| {
-        let [first, second] = mesh.uvs.each_ref().map(|set| set.get(i).copied().unwrap_or_default());
-        floats([first.x, first.y, second.x, second.y])
-    }));
-    rows.extend((0..extra_rows).map(|i| {
-        let [x, y, z, sign] = mesh.tangents.get(i).copied().unwrap_or_default();
-        let [red_green, blue_alpha] = halves(mesh.colors.get(i).copied().unwrap_or([1.0; 4]));
-        [pack_direction(Vec3::new(x, y, z)), 1f32.copysign(sign).to_bits(), red_green, blue_alpha]
-    }));
-    rows.extend(mesh.joints.iter().zip(&mesh.weights).map(|(&joints, weights)| {
-        bytemuck::cast::<_, Row>([joints, weights.map(|weight| (weight * 65535.0).round() as u16)])
-    }));
-    let with_directions = morph_rows(mesh) == 2;
-    for (i, target) in vertices.flat_map(|i| mesh.morph_targets.iter().map(move |target| (i, target))) {
-        rows.push(vector_and(at(&target.positions, i), 0));
-        if with_directions {
-            let offsets = [&target.normals, &target.tangents].map(|values| halves(at(values, i).extend(0.0).into()));
-            rows.push(bytemuck::cast(offsets));
+impl Resident {
+    /// Uploads some vertices again.
+    fn rewrite(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        pool: &wgpu::Buffer,
+        record: &MeshRecord,
+        vertices: &Range<u32>,
+    ) -> Result<()> {
+        let [starts, _] = header(record, self.rows.start);
+        for (start, row) in starts.into_iter().zip(VERTEX_ROWS).filter(|&(start, _)| start != 0) {
+            let first = vertices.start as usize;
+            let offset = u64::from(start + vertices.start) * ROW;
+            recorder.write_with(pool, offset, vertices.len(), |part| part.map(|i| row(&record.mesh, first + i)))?;
         }
+        for (level, indices) in self.levels.iter_mut().zip(record.mesh.levels()) {
+            level.measure(&record.mesh, indices, vertices);
+        }
+        Ok(())
     }
-}
-
-/// The octahedral code that `unpack_direction` in `gpu/math.wesl` reads.
-fn pack_direction(direction: Vec3) -> u32 {
-    let on_octahedron = direction / direction.abs().element_sum();
-    if !on_octahedron.is_finite() {
-        return 0x8000_8000;
-    }
-    let Vec3 { x, y, z } = on_octahedron;
-    let folded = if z < 0.0 { (1.0 - Vec2::new(y, x).abs()).copysign(Vec2::new(x, y)) } else { Vec2::new(x, y) };
-    bytemuck::cast(folded.to_array().map(|value| (value * 32767.0).round() as i16))
 }

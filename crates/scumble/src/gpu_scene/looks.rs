@@ -1,41 +1,87 @@
-//! The tint and payload of each slot, up to the last that has either. A scene with none uploads nothing.
+//! How each slot looks and who sees it, up to the last that is not plain. A plain one is all zeros, as a new buffer is, so
+//! only the others are ever uploaded.
+//!
+//! A scene has one such table, and so has each view that hides or ghosts something.
 
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{CHUNK, Posed};
+use scumble_scene::internal::{CHUNK, Showing, Shown, merged, slots_in};
+use scumble_scene::{Color, Scene};
 
-use super::rows::{ROW, floats};
+use super::rows::{ROW, Row};
 use crate::error::Result;
-use crate::gpu::{GrowingBuffer, Recorder};
+use crate::gpu::{GrowingBuffer, Recorder, extend_runs};
 
-pub(super) struct Looks {
+/// As `looks.wesl` reads it.
+type Record = [Row; 3];
+
+pub(crate) struct Looks {
     pub(super) buffer: GrowingBuffer,
-    chunks: usize,
-    seen: u64,
+    /// The chunks that the table has.
+    chunks: u32,
+    /// The scene's version and the epoch of its list.
+    seen: [u64; 2],
+    /// The version of what the view shows, and whether that left the slots in none of its lists plain.
+    seen_shown: ([u64; 2], bool),
 }
 
 impl Default for Looks {
     fn default() -> Self {
-        Self { buffer: GrowingBuffer::windowed_for_fragments("tints"), chunks: 0, seen: 0 }
+        let buffer = GrowingBuffer::windowed_for_fragments("tints");
+        Self { buffer, chunks: 0, seen: [0; 2], seen_shown: ([0; 2], true) }
     }
 }
 
+#[inline]
+fn record(scene: &Scene, shown: &Shown, slot: u32) -> Record {
+    let (look, listed) = (scene.look(slot), scene.render_list().record(slot));
+    let (from_view, is_solid, is_pickable) = match shown.showing(slot) {
+        Showing::Plain => (Color::WHITE, true, true),
+        Showing::Ghost { tint, pickable } => (tint, false, pickable),
+        Showing::Hidden => (Color::WHITE.with_alpha(0.0), false, false),
+    };
+    let outer = scene.overrides_at(slot).tint * from_view;
+    let number = |value: f32| value.to_bits() ^ 1f32.to_bits();
+    let mask = |holds: bool| if holds { listed.layers ^ 1 } else { 1 };
+    let rest = [mask(is_solid), mask(is_pickable && listed.pickable), number(outer.a.clamp(0.0, 1.0)), 0];
+    [(look.tint * outer.with_alpha(1.0)).to_array().map(number), look.payload.0, rest]
+}
+
 impl Looks {
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
-        let scene = posed.scene;
-        let offset = |chunk: usize| (1 + 2 * (chunk * CHUNK) as u64) * ROW;
-        let stamps = scene.look_stamps();
-        let buffer = self.buffer.reserve(recorder, offset(stamps.len()))?;
-        if stamps.len() != self.chunks {
-            recorder.write(buffer, 0, &[(stamps.len() * CHUNK) as u32])?;
+    pub(crate) fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        shown: &Shown,
+        slots: usize,
+    ) -> Result<()> {
+        let list = scene.render_list();
+        if self.seen[1] != list.epoch {
+            *self = Self::default();
         }
-        let stale: Vec<usize> = (0..stamps.len()).filter(|&i| i >= self.chunks || stamps[i] > self.seen).collect();
-        for run in stale.chunk_by(|a, b| a + 1 == *b) {
-            recorder.write_with(buffer, offset(run[0]), run.len() * CHUNK, |part| {
-                let looks = part.map(|i| scene.look((run[0] * CHUNK + i) as u32));
-                looks.map(|look| [floats(look.tint.to_array()), look.payload.0])
-            })?;
+        let (([old_rules, old_version], left_the_rest), [rules, _]) = (self.seen_shown, shown.version());
+        let (seen, all) = (self.seen[0], slots.div_ceil(CHUNK) as u32);
+        let of_the_rest = match (left_the_rest, shown.leaves_the_rest()) {
+            (true, true) => 0..0,
+            (false, _) if rules == old_rules => self.chunks..all,
+            _ => 0..all,
+        };
+        let listed = shown.chunks_changed_since(if rules == old_rules { old_version } else { 0 });
+        let stale =
+            merged([scene.look_stamps().since(seen), list.stamps.masks.since(seen), listed, of_the_rest.collect()]);
+
+        let chunks = stale.last().map_or(0, |last| last + 1).max(self.chunks);
+        let count = chunks * CHUNK as u32;
+        let buffer = self.buffer.reserve(recorder, ROW + u64::from(count) * size_of::<Record>() as u64)?;
+        if chunks != self.chunks {
+            recorder.write(buffer, 0, &[count])?;
         }
-        (self.chunks, self.seen) = (stamps.len(), scene.version());
+        let mut runs = Vec::new();
+        for chunk in stale {
+            extend_runs(&mut runs, slots_in(chunk, count as usize));
+        }
+        recorder.write_runs(buffer, ROW, &runs, |slot| record(scene, shown, slot))?;
+        (self.chunks, self.seen) = (chunks, [scene.version(), list.epoch]);
+        self.seen_shown = (shown.version(), shown.leaves_the_rest());
         Ok(())
     }
 }

@@ -1,18 +1,36 @@
-// Reads the table that `looks.rs` writes.
+// Reads the table that `looks.rs` writes. Its first row holds the number of slots that it has. Each of those has three rows:
+// its tint, its payload, and the rest. Numbers are stored as the bits in which they differ from 1.
 
 import tables::looks;
 
-// The first row holds the number of slots that have a look. Each of those has two rows: its tint, and its payload.
-fn tint_of(slot: u32) -> vec4f {
-    if slot >= looks(0u).x {
-        return vec4f(1.0);
-    }
-    return bitcast<vec4f>(looks(1u + 2u * slot));
-}
+const ONE = 0x3f800000u;
 
-fn payload_of(slot: u32) -> vec4u {
+fn look_row(slot: u32, row: u32) -> vec4u {
     if slot >= looks(0u).x {
         return vec4u(0u);
     }
-    return looks(2u + 2u * slot);
+    return looks(1u + 3u * slot + row);
+}
+
+fn tint_of(slot: u32) -> vec4f {
+    return bitcast<vec4f>(look_row(slot, 0u) ^ vec4u(ONE));
+}
+
+fn payload_of(slot: u32) -> vec4u {
+    return look_row(slot, 1u);
+}
+
+// Its layer mask; 0 if the view hides or ghosts it.
+fn solid_layers_of(slot: u32) -> u32 {
+    return look_row(slot, 2u).x ^ 1u;
+}
+
+// Its layer mask; 0 if picks pass through it.
+fn pickable_layers_of(slot: u32) -> u32 {
+    return look_row(slot, 2u).y ^ 1u;
+}
+
+// What overrides and the view multiply its alpha by, whatever its material's alpha mode.
+fn fade_of(slot: u32) -> f32 {
+    return bitcast<f32>(look_row(slot, 2u).z ^ ONE);
 }

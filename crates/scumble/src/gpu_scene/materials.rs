@@ -68,10 +68,8 @@ impl Materials {
                 (self.extensions, self.seen) = Default::default();
             }
         }
-        let changed = if arena.stamp() == self.seen { 0..0 } else { 0..arena.capacity() };
-        let stored = changed.filter_map(|index| Some((index, arena.at(index)?)));
-        let stale: Vec<_> =
-            stored.filter(|(_, it)| it.stamp > self.seen).map(|(index, it)| (index, &it.value)).collect();
+        let changed = arena.changed_since(self.seen).into_iter();
+        let stale: Vec<_> = changed.filter_map(|index| Some((index, &arena.at(index)?.value))).collect();
         let extended =
             || stale.iter().filter(|(_, material)| !material.lobes().is_empty() || material.shader.is_some());
         for &(index, _) in extended() {
@@ -81,11 +79,9 @@ impl Materials {
 
         let rows = if self.extensions.is_empty() { capacity * RECORD_ROWS } else { self.end_of_extensions() };
         let buffer = self.buffer.reserve(recorder, rows as u64 * ROW)?;
-        for run in stale.chunk_by(|a, b| a.0 + 1 == b.0) {
-            recorder.write_with(buffer, u64::from(run[0].0) * RECORD_ROWS as u64 * ROW, run.len(), |part| {
-                run[part].iter().map(|(index, material)| record(material, self.extensions.get(index).copied()))
-            })?;
-        }
+        let records =
+            stale.iter().map(|&(index, material)| (index, record(material, self.extensions.get(&index).copied())));
+        recorder.write_each(buffer, records.collect())?;
         let extended: Vec<_> = extended().map(|(index, material)| (self.extensions[index], *material)).collect();
         for run in extended.chunk_by(|a, b| a.0 + EXTENSION_ROWS as u32 == b.0) {
             let rows: Vec<Row> = run.iter().flat_map(|(_, material)| extension(material)).collect();
@@ -103,8 +99,8 @@ impl Materials {
 fn record(material: &Material, extension: Option<u32>) -> [Row; RECORD_ROWS] {
     let Material { color, emissive, metallic, roughness, normal_scale, occlusion_strength, .. } = *material;
     let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
-    // Glass has one draw state whatever its alpha mode, so the shader applies that.
-    let ignores_alpha = material.is_glass() && matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_));
+    // Glass, and what is faded, has one draw state whatever its alpha mode, so the shader applies that.
+    let ignores_alpha = matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_));
     let flags = u32::from(material.unlit) | u32::from(ignores_alpha) << 1 | extension.unwrap_or(0) << 2;
     let transmission = if material.is_glass() { material.transmission } else { 0.0 };
     let absorption = |left: f32| (-left.clamp(1e-12, 1.0).ln() / material.attenuation_distance).min(1e30);

@@ -12,13 +12,15 @@ mod materials;
 mod rows;
 mod textures;
 mod transforms;
+mod vertices;
 
 use std::fmt::Write;
 
 pub(crate) use geometry::Geometry;
+pub(crate) use looks::Looks;
 pub(crate) use materials::SLOTS;
 pub(crate) use rows::{ROW, Row, floats, halves, vector_and};
-use scumble_scene::internal::Posed;
+use scumble_scene::internal::{Posed, Shown};
 pub(crate) use textures::{HostTextures, Textures};
 
 use crate::error::Result;
@@ -31,7 +33,7 @@ const TABLES: [&str; 7] = ["transforms", "looks", "meshes", "geometry", "materia
 #[derive(Default)]
 pub(crate) struct GpuScene {
     transforms: transforms::Transforms,
-    looks: looks::Looks,
+    looks: Looks,
     pub(crate) geometry: Geometry,
     materials: materials::Materials,
     deformations: deformations::Deformations,
@@ -51,18 +53,18 @@ pub(crate) struct Tables {
 impl GpuScene {
     pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
         self.transforms.update(recorder, posed)?;
-        self.looks.update(recorder, posed)?;
+        self.looks.update(recorder, posed.scene, &Shown::default(), posed.slot_count())?;
         self.geometry.update(recorder, posed.scene)?;
         self.materials.update(recorder, posed.scene)?;
         self.deformations.update(recorder, posed)?;
         self.art.update(recorder, posed)
     }
 
-    /// Call this once nothing more is uploaded, as a table that grows is replaced.
-    pub(crate) fn tables(&mut self, gpu: &Gpu) -> Tables {
+    /// Call this once nothing more is uploaded, as a table that grows is replaced. A view may have looks of its own.
+    pub(crate) fn tables(&mut self, gpu: &Gpu, looks: Option<&Looks>) -> Tables {
         let buffers = [
             &self.transforms.buffer,
-            &self.looks.buffer,
+            &looks.unwrap_or(&self.looks).buffer,
             &self.geometry.headers,
             &self.geometry.pool,
             &self.materials.buffer,

@@ -8,7 +8,7 @@ use wgpu::TextureFormat;
 
 use super::rows::halves;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu, Inputs, Recorder, RenderState};
+use crate::gpu::{self, Gpu, Inputs, Recorder, Region, RenderState};
 
 /// The host's textures that stand behind a scene's external ones.
 #[derive(Clone, Default)]
@@ -73,13 +73,18 @@ impl Textures {
         scene: &Scene,
         used: &TextureBinding,
     ) -> Result<wgpu::TextureView> {
-        let stamp = scene.texture_arena().at(used.texture.index()).map_or(0, |stored| stored.stamp);
-        let key = (used.texture, used.slot.is_srgb());
-        let old = match self.resident.get(&key) {
-            Some((held, view)) if *held == stamp => return Ok(view.clone()),
-            old => old.map(|(_, view)| view),
+        let texture = scene.texture(used.texture)?;
+        let stored = scene.texture_arena().at(used.texture.index()).expect("the handle was just checked");
+        let (stamp, key) = (stored.stamp, (used.texture, used.slot.is_srgb()));
+        let old = self.resident.get(&key);
+        let view = match old.and_then(|(held, view)| Some((view, stored.written_since(*held)?))) {
+            Some((view, written)) => {
+                let regions = written.map(|[x, y]| Region { min: [x.start, y.start], max: [x.end, y.end] });
+                rewrite(recorder, texture, view.texture(), regions)?;
+                view.clone()
+            }
+            None => upload(recorder, texture, used.slot.is_srgb(), old.map(|(_, view)| view))?,
         };
-        let view = upload(recorder, scene.texture(used.texture)?, used.slot.is_srgb(), old)?;
         self.resident.insert(key, (stamp, view.clone()));
         Ok(view)
     }
@@ -121,15 +126,10 @@ fn upload(
     let side = texture.size[0].max(texture.size[1]);
     let what = texture.name.as_ref().map_or("a texture".into(), |name| format!("texture {name:?}"));
     Error::check_limit(&what, side.into(), recorder.gpu.limits.max_texture_dimension_2d.into(), "pixels to a side")?;
-    let converted: Vec<[u32; 2]>;
-    let (format, texels) = match &texture.texels {
-        Texels::Rgba8(bytes) if srgb => (TextureFormat::Rgba8UnormSrgb, &bytes[..]),
-        Texels::Rgba8(bytes) => (TextureFormat::Rgba8Unorm, &bytes[..]),
-        Texels::Rgba32Float(values) => {
-            converted = values.as_chunks().0.iter().copied().map(halves).collect();
-            (TextureFormat::Rgba16Float, bytemuck::cast_slice(&converted))
-        }
-        _ => unreachable!("an external texture has nothing to upload"),
+    let format = match texture.texels {
+        Texels::Rgba8(_) if srgb => TextureFormat::Rgba8UnormSrgb,
+        Texels::Rgba8(_) => TextureFormat::Rgba8Unorm,
+        _ => TextureFormat::Rgba16Float,
     };
     let usage =
         wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT;
@@ -139,23 +139,58 @@ fn upload(
         Some(old) => old.clone(),
         None => recorder.gpu.device.create_texture(&descriptor).create_view(&Default::default()),
     };
-    recorder.write_texture(view.texture(), texels)?;
-    make_mipmaps(recorder, view.texture())?;
+    write(recorder, view.texture(), Region::of_size(texture.size), &texture.texels)?;
+    make_mipmaps(recorder, view.texture(), Region::of_size(texture.size))?;
     Ok(view)
 }
 
-fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture) -> Result<()> {
+/// Uploads some rectangles of a texture again.
+fn rewrite(
+    recorder: &mut Recorder<'_>,
+    texture: &Texture,
+    held: &wgpu::Texture,
+    regions: impl Iterator<Item = Region>,
+) -> Result<()> {
+    let mut around: Option<Region> = None;
+    for region in regions {
+        write(recorder, held, region, &texture.crop(region.min, region.size())?.texels)?;
+        let Region { min, max } = around.unwrap_or(region);
+        around = Some(Region {
+            min: [0, 1].map(|i| min[i].min(region.min[i])),
+            max: [0, 1].map(|i| max[i].max(region.max[i])),
+        });
+    }
+    around.map_or(Ok(()), |around| make_mipmaps(recorder, held, around))
+}
+
+fn write(recorder: &mut Recorder<'_>, texture: &wgpu::Texture, region: Region, texels: &Texels) -> Result<()> {
+    match texels {
+        Texels::Rgba8(bytes) => recorder.write_texture(texture, region, bytes),
+        Texels::Rgba32Float(values) => {
+            let converted: Vec<[u32; 2]> = values.as_chunks().0.iter().copied().map(halves).collect();
+            recorder.write_texture(texture, region, bytemuck::cast_slice(&converted))
+        }
+        _ => unreachable!("an external texture has nothing to upload"),
+    }
+}
+
+/// Makes the texels of the smaller mipmaps that depend on a region of the first.
+fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture, mut region: Region) -> Result<()> {
     let level = |level| gpu::mipmap(texture, level);
     for smaller in 1..texture.mip_level_count() {
         let inputs = Inputs::transient().bind("larger", &level(smaller - 1));
         let state = RenderState::fullscreen("gpu_scene::mipmaps::halve", Some(texture.format().into()));
         let pipeline = recorder.render_pipeline(state, &[&inputs])?;
-        let target = level(smaller);
+        let (target, size) = (level(smaller), [texture.width(), texture.height()].map(|side| (side >> smaller).max(1)));
+        // Where a side is odd, a texel takes a share of three.
+        region.min = region.min.map(|at| (at / 2).saturating_sub(1));
+        region.max = [0, 1].map(|axis| (region.max[axis] / 2 + 2).min(size[axis]));
         let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("mipmap"),
-            color_attachments: &[Some(gpu::attachment(&target, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)))],
+            color_attachments: &[Some(gpu::attachment(&target, wgpu::LoadOp::Load))],
             ..Default::default()
         });
+        region.restrict(&mut pass, size);
         pipeline.draw_fullscreen(&mut pass);
     }
     Ok(())

@@ -72,12 +72,25 @@ pub(super) fn stage(path: &Path, legend: &[u8]) -> Result<Staged> {
 
 /// One line for each id but 0, in ascending order. A label is named after the first node that sets it.
 pub(super) fn text(scene: &Scene, table: &PickTable, kind: IdKind, max_bytes: u64) -> Result<Vec<u8>, Failure> {
-    let mut firsts: BTreeMap<u32, &PickCandidate> = BTreeMap::new();
+    let mut firsts: BTreeMap<u32, (PickCandidate, bool)> = BTreeMap::new();
     for (id, candidate) in (1..).zip(table.candidates()) {
-        firsts.entry(kind.of(id, candidate)).or_insert(candidate);
+        firsts.entry(kind.of(id, candidate)).or_insert((*candidate, false));
+        let instances = scene.instances(candidate.node).ok().filter(|_| kind != IdKind::Node);
+        for (_, instance) in instances.into_iter().flatten() {
+            let mut own = *candidate;
+            own.instance_label = instance.instance_label.unwrap_or(own.instance_label);
+            own.class_label = instance.class_label.unwrap_or(own.class_label);
+            firsts.entry(kind.of(id, &own)).or_insert((own, true));
+        }
     }
     firsts.remove(&0);
-    let entries = || firsts.iter().map(|(id, candidate)| (id, entry(scene, candidate, kind)));
+    // A label that an instance sets is named after its node.
+    let entries = || {
+        firsts.iter().map(|(id, (candidate, is_own))| {
+            let node = if *is_own { candidate.node } else { source_of(scene, candidate.node, kind) };
+            (id, entry(scene, node, candidate, kind))
+        })
+    };
 
     // The names are measured first, so that a legend far too large is refused before any of it is made.
     let name_bytes = entries().flat_map(|(_, entry)| entry.path).map(|name| name.len() as u64).sum();
@@ -104,8 +117,12 @@ fn check_size(bytes: u64, max_bytes: u64) -> Result<(), Failure> {
         .into())
 }
 
-fn entry<'a>(scene: &'a Scene, candidate: &PickCandidate, kind: IdKind) -> Entry<Option<&'a str>, &'a str> {
-    let node = source_of(scene, candidate.node, kind);
+fn entry<'a>(
+    scene: &'a Scene,
+    node: NodeId,
+    candidate: &PickCandidate,
+    kind: IdKind,
+) -> Entry<Option<&'a str>, &'a str> {
     Entry {
         name: scene.name(node).ok().flatten(),
         path: scene.name_path(node).unwrap_or_default(),

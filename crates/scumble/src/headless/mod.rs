@@ -9,6 +9,7 @@ mod queries;
 mod temporary;
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 pub use frames::{FrameFiles, FrameWriter};
@@ -27,6 +28,10 @@ const FIRST_LAYERS: f32 = 2.0;
 /// How long one picture or query may take, unless the settings say otherwise.
 const GPU_TIMEOUT: Duration = Duration::from_secs(60);
 const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// One for the process, as NVIDIA's driver fails to load once it has been unloaded a few dozen times.
+static INSTANCE: LazyLock<wgpu::Instance> =
+    LazyLock::new(|| wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()));
 
 /// A renderer with a device of its own, whose calls wait for their pictures.
 ///
@@ -54,9 +59,8 @@ impl Headless {
 
     /// The same as [`new`](Self::new), with these settings.
     pub fn with_settings(settings: Settings) -> Result<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let adapter = instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
+        let adapter = INSTANCE.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
         let adapter = pollster::block_on(adapter).map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
         crate::gpu::check_minimum(&adapter.limits())?;
         let device = adapter.request_device(&settings.device_descriptor(&adapter));

@@ -35,7 +35,7 @@ impl IdKind {
 /// The nearest pickable surface at the centre of each pixel, blended or not. No value is ever a mix of two surfaces.
 ///
 /// Images run row by row from the top, and each call makes its image anew.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Labels {
     texels: Texels,
     decoder: Decoder,
@@ -56,15 +56,24 @@ impl Labels {
         &self.decoder.camera
     }
 
-    /// The table that gives this frame's ids their meaning.
+    /// The table that gives this frame's ids their meaning. The first call visits every node that was shown.
     pub fn table(&self) -> &Arc<PickTable> {
-        &self.decoder.table
+        self.decoder.ranking.table()
     }
 
     /// The id or label at each pixel; 0 for nothing.
     pub fn ids(&self, kind: IdKind) -> Vec<u32> {
-        let number = |&[id, _]: &[u32; 2]| self.table().resolve(id).map_or(0, |candidate| kind.of(id, candidate));
-        self.texels.identities.iter().map(number).collect()
+        let (decoder, pixels) = (&self.decoder, &self.texels.identities);
+        let number = |slot: u32| match kind {
+            IdKind::Node => decoder.node_and_id(slot, pixels.len() / 4).map_or(0, |(_, id)| id),
+            IdKind::InstanceLabel => decoder.ranking.record(slot).instance_label,
+            IdKind::ClassLabel => decoder.ranking.record(slot).class_label,
+        };
+        let mut ids = Vec::with_capacity(pixels.len());
+        for run in pixels.chunk_by(|a, b| a == b) {
+            ids.resize(ids.len() + run.len(), run[0].checked_sub(1).map_or(0, number));
+        }
+        ids
     }
 
     /// The distance along the view axis at each pixel; infinity for nothing.
@@ -86,6 +95,21 @@ impl Labels {
 
     fn image<T: Copy>(&self, nothing: T, of: impl Fn(Texel) -> T) -> Vec<T> {
         (0..self.texels.identities.len()).map(|index| self.texels.get(index).map_or(nothing, &of)).collect()
+    }
+}
+
+impl PartialEq for Labels {
+    fn eq(&self, other: &Self) -> bool {
+        let record =
+            |labels: &Self, identity: u32| identity.checked_sub(1).map(|slot| *labels.decoder.ranking.record(slot));
+        let means_the_same = |&identity: &u32| {
+            let [a, b] = [self, other]
+                .map(|it| record(it, identity).map(|it| (it.instance(), it.instance_label, it.class_label)));
+            a == b
+        };
+        (self.camera(), self.size(), &self.texels, self.table())
+            == (other.camera(), other.size(), &other.texels, other.table())
+            && self.texels.identities.iter().all(means_the_same)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Picks, selections and labels: what lies under the pixels of a view.
 //!
 //! Every query runs the id pass, narrowed to the query's pixels. Queries that look behind the nearest surface add a
-//! gather. The results are copied to the CPU and decoded there, with the pick table and camera of the frame that was
+//! gather. The results are copied to the CPU and decoded there, with the ranking and camera of the frame that was
 //! asked about.
 
 mod footprint;
@@ -121,9 +121,8 @@ impl Renderer {
         }
         let request = Request { scene, view, pose: Scope::SHOWN.pose, recording: Recording::Labels };
         let (planes, _) = self.record(encoder, request, |recorder, uploaded, _| {
-            uploaded.with_surfaces(recorder, |recorder, surfaces, table| {
-                Question::new(recorder, scene, table, Region::of_size(view.size), Wanted::Labelled)?
-                    .draw(recorder, surfaces)
+            uploaded.with_surfaces(recorder, |recorder, surfaces| {
+                Question::new(recorder, Region::of_size(view.size), Wanted::Labelled)?.draw(recorder, surfaces)
             })
         })?;
         let copies = self.copies();
@@ -146,8 +145,8 @@ impl Renderer {
         let Some(footprint) = footprint() else { return Ok(view.frame(scene).map(|_| None)?) };
         let (copies, request) = (self.copies(), Request { scene, view, pose, recording: Recording::Pick });
         let ((planes, gathered), _) = self.record(encoder, request, |recorder, uploaded, _| {
-            uploaded.with_surfaces(recorder, |recorder, surfaces, table| {
-                let question = Question::new(recorder, scene, table, footprint.region, Wanted::Pickable(layers))?;
+            uploaded.with_surfaces(recorder, |recorder, surfaces| {
+                let question = Question::new(recorder, footprint.region, Wanted::Pickable(layers))?;
                 let planes = question.draw(recorder, surfaces)?;
                 let Some(gather) = gather else { return Ok((planes, None)) };
                 let (results, size) = gather::run(recorder, surfaces, &question, &planes, &footprint.weights, gather)?;

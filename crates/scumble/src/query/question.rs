@@ -32,6 +32,16 @@ macro_rules! scope_builders {
             self.scope.pose = pose;
             self
         }
+
+        /// What [`layers`](Self::layers) has set.
+        pub fn get_layers(&self) -> u32 {
+            self.scope.layers
+        }
+
+        /// What [`pose`](Self::pose) has set.
+        pub fn get_pose(&self) -> StepPose {
+            self.scope.pose
+        }
     };
 }
 
@@ -68,6 +78,11 @@ impl PickQuery {
     #[must_use]
     pub fn radius(self, radius: f32) -> Self {
         Self { radius, ..self }
+    }
+
+    /// What [`radius`](Self::radius) has set.
+    pub fn get_radius(&self) -> f32 {
+        self.radius
     }
 
     scope_builders!();
@@ -119,6 +134,11 @@ impl SelectQuery {
     #[must_use]
     pub fn hidden_too(self, hidden_too: bool) -> Self {
         Self { hidden_too, ..self }
+    }
+
+    /// What [`hidden_too`](Self::hidden_too) has set.
+    pub fn get_hidden_too(&self) -> bool {
+        self.hidden_too
     }
 
     scope_builders!();

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3};
-use scumble_scene::internal::SlotEntry;
+use scumble_scene::internal::Ranking;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Camera, PickTable, Scene, View};
+use scumble_scene::{Camera, NodeId, Scene, View};
 
 use super::footprint::Footprint;
 use super::hit::{Hit, HitKind, Selected};
@@ -19,8 +19,8 @@ const KIND_SHIFT: u32 = 30;
 /// `NO_PRIMITIVE` in `draws/ids.wesl`.
 const NO_PRIMITIVE: u32 = (1 << KIND_SHIFT) - 1;
 
-/// An id, and an instance.
-pub(super) type Identity = [u32; 2];
+/// One more than a slot; 0 for nothing.
+pub(super) type Identity = u32;
 
 /// One surface at one pixel.
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +61,7 @@ impl Texels {
     pub(super) fn get(&self, index: usize) -> Option<Texel> {
         let (identity, [depth, normal]) = (self.identities[index], self.geometries[index]);
         let texel = Texel { identity, depth: f32::from_bits(depth), normal, primitive: self.primitives[index] };
-        (identity[0] != 0).then_some(texel)
+        (identity != 0).then_some(texel)
     }
 
     /// The hit of the highest kind in a footprint, and among those the closest to the cursor.
@@ -90,33 +90,38 @@ impl Texel {
     }
 }
 
-/// What gives texels their meaning: the table and camera of their own frame.
-#[derive(Clone, PartialEq)]
+/// What gives texels their meaning: the ranking and camera of their own frame.
+#[derive(Clone)]
 pub(super) struct Decoder {
-    pub(super) table: Arc<PickTable>,
+    pub(super) ranking: Arc<Ranking>,
     pub(super) camera: Camera,
     pub(super) size: [u32; 2],
 }
 
 impl Decoder {
     pub(super) fn new(scene: &Scene, view: &View) -> Self {
-        Self { table: Arc::clone(scene.pick_table()), camera: view.camera, size: view.size }
+        Self { ranking: Arc::clone(scene.render_list().ranking()), camera: view.camera, size: view.size }
     }
 
-    fn identity_of(&self, slot: usize) -> Identity {
-        let SlotEntry { id, instance } = self.table.slots()[slot];
-        [id, instance]
+    /// The node of a slot and its id, for one of so many lookups.
+    #[inline]
+    pub(super) fn node_and_id(&self, slot: u32, lookups: usize) -> Option<(NodeId, u32)> {
+        if !self.ranking.favours_table(lookups) {
+            return self.ranking.node_and_id(slot);
+        }
+        let id = self.ranking.table().id_at(slot);
+        Some((self.ranking.table().resolve(id)?.node, id))
     }
 
     pub(super) fn hit(&self, texel: Texel, pixel: UVec2) -> Option<Hit> {
-        let Texel { identity: [id, instance], depth, .. } = texel;
-        let candidate = self.table.resolve(id)?;
+        let (slot, depth) = (texel.identity - 1, texel.depth);
+        let ((node, id), record) = (self.node_and_id(slot, 1)?, self.ranking.record(slot));
         Some(Hit {
-            node: candidate.node,
-            instance: instance_of(instance),
+            node,
+            instance: record.instance(),
             id,
-            instance_label: candidate.instance_label,
-            class_label: candidate.class_label,
+            instance_label: record.instance_label,
+            class_label: record.class_label,
             // The depth is relative to the eye, so this keeps its precision far from the origin.
             position: self.camera.unproject(pixel.as_dvec2() + 0.5, depth.into(), self.size),
             normal: texel.normal(),
@@ -132,7 +137,7 @@ impl Decoder {
         let words = words.iter().enumerate().filter(|&(_, &word)| word != 0);
         let slots =
             words.flat_map(|(i, &word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| 32 * i + bit));
-        slots.map(|slot| self.identity_of(slot))
+        slots.map(|slot| slot as u32 + 1)
     }
 
     /// The hits that a gather has found, one for each slot at most.
@@ -144,7 +149,7 @@ impl Decoder {
         let mut hits = Vec::new();
         for (slot, record) in records.iter().enumerate().filter(|(_, record)| record.weight != 0) {
             let Nearest { normal, primitive, .. } = *record;
-            let texel = Texel { identity: self.identity_of(slot), depth: record.depth(), normal, primitive };
+            let texel = Texel { identity: slot as u32 + 1, depth: record.depth(), normal, primitive };
             hits.extend(self.hit(texel, footprint.region.pixel(index_of_weight[record.weight as usize])));
         }
         hits
@@ -157,13 +162,13 @@ impl Decoder {
         let mut distinct: Vec<Identity> = identities.filter(|&new| previous.replace(new) != Some(new)).collect();
         distinct.sort_unstable();
         distinct.dedup();
-        let selected = |[id, instance]: Identity| {
-            Some(Selected { node: self.table.resolve(id)?.node, instance: instance_of(instance) })
+        let selected = |&identity: &Identity| {
+            let slot = identity.checked_sub(1)?;
+            let (node, id) = self.node_and_id(slot, distinct.len())?;
+            Some((id, Selected { node, instance: self.ranking.record(slot).instance() }))
         };
-        distinct.into_iter().filter_map(selected).collect()
+        let mut all: Vec<(u32, Selected)> = distinct.iter().filter_map(selected).collect();
+        all.sort_unstable_by_key(|(id, selected)| (*id, selected.instance));
+        all.into_iter().map(|(_, selected)| selected).collect()
     }
-}
-
-fn instance_of(word: u32) -> Option<u32> {
-    (word != SlotEntry::NO_INSTANCE).then_some(word)
 }

@@ -11,6 +11,7 @@ use half::f16;
 use rayon::prelude::*;
 
 use crate::error::Result;
+use crate::gpu::Region;
 use crate::gpu::{self, Recorder};
 
 const SIDE: usize = 32;
@@ -25,7 +26,11 @@ pub(crate) fn upload(recorder: &mut Recorder<'_>) -> Result<wgpu::TextureView> {
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let descriptor = gpu::describe_texture("albedos", [SIDE as u32; 2], wgpu::TextureFormat::Rgba16Float, usage);
     let texture = recorder.gpu.device.create_texture(&descriptor);
-    recorder.write_texture(&texture, bytemuck::cast_slice(&TABLE))?;
+    recorder.write_texture(
+        &texture,
+        Region::of_size([texture.width(), texture.height()]),
+        bytemuck::cast_slice(&TABLE),
+    )?;
     Ok(texture.create_view(&Default::default()))
 }
 

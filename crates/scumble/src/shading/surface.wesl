@@ -7,6 +7,7 @@ import material::{
     sample_occlusion, sample_transmission,
 };
 import package::gpu::math::direction_or;
+import package::gpu_scene::looks::fade_of;
 import package::gpu_scene::materials::material_of;
 import package::shading::custom::helpers::customised;
 import super::lobes::{with_lobes, with_valid_lobes};
@@ -19,7 +20,10 @@ fn stock_color(fragment: Fragment) -> vec4f {
 
 fn valid_color(fragment: Fragment, color: vec4f) -> vec4f {
     let material = material_of(fragment.material);
-    let alpha = select(saturate(color.a), step(material.alpha_cutoff, saturate(color.a)), material.rounds_alpha);
+    @if(FADES) let rounds = material.rounds_alpha;
+    @else let rounds = material.rounds_alpha && material.transmission > 0.0;
+    var alpha = select(saturate(color.a), step(material.alpha_cutoff, saturate(color.a)), rounds);
+    @if(FADES) alpha *= fade_of(fragment.slot);
     return vec4f(max(color.rgb, vec3f(0.0)), alpha);
 }
 

@@ -24,24 +24,27 @@ pub(crate) struct TextureSet {
     /// Defines `material` and `CUSTOM_SURFACE`, and binds the textures.
     pub(crate) inputs: Inputs,
     pub(crate) has_textures: bool,
+    /// The most textures that it could bind, if it has more.
+    exceeded: Option<usize>,
 }
 
 #[derive(Default)]
 pub(crate) struct TextureSets {
-    sets: Vec<TextureSet>,
+    /// For each of the render list's; `None` for those that are not in use.
+    sets: Vec<Option<TextureSet>>,
     /// Each with the lease on its pipelines.
     modules: FxHashMap<Specialisation, (Generated, Arc<()>)>,
     /// What was left out of any set.
     pub(crate) warning: Option<Warning>,
-    /// The stamps of the scene's textures, its structure, and the host's textures.
-    seen: Option<[u64; 3]>,
+    /// The stamps of the scene's textures, of its draw states and its list's epoch, and the host's textures.
+    seen: Option<[u64; 4]>,
     seen_materials: u64,
 }
 
 impl TextureSets {
     /// The first has no textures.
     pub(crate) fn get(&self, index: u32) -> &TextureSet {
-        &self.sets[index as usize]
+        self.sets[index as usize].as_ref().expect("the sets in use were prepared")
     }
 
     /// Has the next update bind the textures anew.
@@ -58,14 +61,34 @@ impl TextureSets {
     ) -> Result<()> {
         self.release_unused_shaders(scene);
         let list = scene.render_list();
-        let now = Some([scene.texture_arena().stamp(), list.structure, host.version]);
-        if self.seen != now {
-            textures.sweep(scene);
-            self.warning = None;
-            let sets = list.texture_sets.iter().map(|set| self.prepare(recorder, scene, textures, host, set));
-            self.sets = sets.collect::<Result<_>>()?;
-            self.seen = now;
+        let now = [scene.texture_arena().stamp(), list.stamps.states, list.epoch, host.version];
+        if self.seen == Some(now) {
+            return Ok(());
         }
+        let [seen_textures, _, epoch, host_version] = self.seen.unwrap_or_default();
+        if [epoch, host_version] != now[2..] {
+            self.sets.clear();
+        }
+        if seen_textures != now[0] {
+            textures.sweep(scene);
+        }
+        let mut in_use = vec![false; list.texture_sets.len()];
+        for index in list.states_in_use().map(|state| state.textures).chain([0]) {
+            in_use[index as usize] = true;
+        }
+        self.sets.resize_with(in_use.len(), || None);
+        let is_stale = |used: &internal::TextureBinding| {
+            scene.texture_arena().at(used.texture.index()).is_none_or(|stored| stored.stamp > seen_textures)
+        };
+        for (index, (set, is_used)) in list.texture_sets.iter().zip(in_use).enumerate() {
+            if !is_used {
+                self.sets[index] = None;
+            } else if self.sets[index].is_none() || set.bindings.iter().any(is_stale) {
+                self.sets[index] = Some(self.prepare(recorder, scene, textures, host, set)?);
+            }
+        }
+        let exceeded = self.sets.iter().flatten().find_map(|set| set.exceeded);
+        (self.warning, self.seen) = (exceeded.map(|limit| Warning::TooManyTextures { limit }), Some(now));
         Ok(())
     }
 
@@ -91,14 +114,14 @@ impl TextureSets {
         let most = limits.max_sampled_textures_per_shader_stage.min(limits.max_samplers_per_shader_stage);
         let limit = most.saturating_sub(RESERVED) as usize;
         let mut code = Specialisation { slots: [None; SLOTS.len()], lobes: set.lobes, shader: set.shader.clone() };
-        let mut pairs = Vec::new();
+        let (mut pairs, mut exceeded) = (Vec::new(), None);
         for (number, (slot, _)) in code.slots.iter_mut().zip(SLOTS) {
             let Some(used) = set.bindings.iter().find(|used| used.slot == slot) else { continue };
             let Some(pair) = textures.get(recorder, scene, host, used)? else { continue };
             // Sharing without need would make more kinds of shader.
             match pairs.iter().position(|known| set.bindings.len() > limit && *known == pair) {
                 Some(shared) => *number = Some(shared as u8),
-                None if pairs.len() == limit => self.warning = Some(Warning::TooManyTextures { limit }),
+                None if pairs.len() == limit => exceeded = Some(limit),
                 None => {
                     *number = Some(pairs.len() as u8);
                     pairs.push(pair);
@@ -110,7 +133,7 @@ impl TextureSets {
             .define("CUSTOM_SURFACE", set.shader.is_some())
             .bind_list("material_texture", pairs.iter().map(|(view, _)| view))
             .bind_list("material_sampler", pairs.iter().map(|(_, sampler)| sampler));
-        Ok(TextureSet { inputs, has_textures: !pairs.is_empty() })
+        Ok(TextureSet { inputs, has_textures: !pairs.is_empty(), exceeded })
     }
 
     fn module(&mut self, scene: &Scene, code: Specialisation) -> Result<Generated> {

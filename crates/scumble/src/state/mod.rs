@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | the device | [`Gpu`](crate::gpu::Gpu), `Environments` | pipelines, samplers, scratch memory, filtered panoramas |
 //! | a scene | [`SceneState`] | tables, textures, what drawables keep, fixed orders, maps of point and spot lights |
-//! | a view | [`ViewState`] | sorted orders, cascades, caps, highlights |
+//! | a view | [`ViewState`] | sorted orders, cascades, caps, highlights, what it hides |
 //! | one recording | [`Recorder`], `DrawList` | statistics, draws |
 
 mod views;
@@ -12,8 +12,8 @@ mod warnings;
 
 use std::sync::Weak;
 
-use scumble_scene::internal::Frame;
 use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Frame, Shown};
 use scumble_scene::{Scene, StepPose, View};
 use views::Views;
 use warnings::Reported;
@@ -21,8 +21,7 @@ use warnings::Reported;
 use crate::draws::{Drawable, Kept, Orders, SortedQueues, Surfaces, UploadedScene};
 use crate::error::{Result, Warning};
 use crate::gpu::{Recorder, Recording};
-use crate::gpu_scene::{GpuScene, HostTextures};
-use crate::passes::ids::IdTable;
+use crate::gpu_scene::{GpuScene, HostTextures, Looks};
 use crate::passes::outline::Selections;
 use crate::passes::shadows::{SceneShadows, ViewShadows};
 use crate::passes::transparency::Ranks;
@@ -37,7 +36,7 @@ pub(crate) struct SceneState {
     texture_sets: TextureSets,
     drawables: Vec<Box<dyn Drawable>>,
     caches: SceneCaches,
-    views: Views<ViewState>,
+    views: Views<(Veil, ViewState)>,
     reported: Reported,
 }
 
@@ -46,8 +45,6 @@ pub(crate) struct SceneState {
 pub(crate) struct SceneCaches {
     pub(crate) orders: Orders,
     pub(crate) shadows: SceneShadows,
-    pub(crate) ids: IdTable,
-    pub(crate) ranks: Ranks,
 }
 
 /// What a renderer keeps of one view of a scene.
@@ -56,7 +53,15 @@ pub(crate) struct ViewState {
     pub(crate) queues: SortedQueues,
     pub(crate) shadows: ViewShadows,
     pub(crate) selections: Selections,
+    pub(crate) ranks: Ranks,
     pub(crate) kept: Kept,
+}
+
+/// What a view hides and ghosts, and the table of looks that says so to shaders.
+#[derive(Default)]
+struct Veil {
+    shown: Shown,
+    looks: Looks,
 }
 
 /// A scene and a view that are up to date on the GPU, with what is kept of each.
@@ -69,15 +74,15 @@ pub(crate) struct Uploaded<'a> {
 }
 
 impl Uploaded<'_> {
-    /// Orders the view's items, for a query that needs only them and the table of ids.
+    /// Orders the view's items, for a query that needs only them.
     pub(crate) fn with_surfaces<T>(
         self,
         recorder: &mut Recorder<'_>,
-        query: impl FnOnce(&mut Recorder<'_>, &Surfaces<'_>, &mut IdTable) -> Result<T>,
+        query: impl FnOnce(&mut Recorder<'_>, &Surfaces<'_>) -> Result<T>,
     ) -> Result<T> {
         let Self { scene, view, drawables, of_scene, of_view } = self;
         let queues = &of_view.queues.both(recorder, scene, view, &mut of_scene.orders)?;
-        query(recorder, &Surfaces { scene, view, drawables, kept: &of_view.kept, queues }, &mut of_scene.ids)
+        query(recorder, &Surfaces { scene, view, drawables, kept: &of_view.kept, queues })
     }
 }
 
@@ -130,10 +135,16 @@ impl SceneState {
             drawable.upload(recorder, &posed, &mut self.tables)?;
         }
         self.texture_sets.update(recorder, request.scene, &mut self.tables.textures, host_textures)?;
-        let tables = &self.tables.tables(recorder.gpu);
-        let scene = &UploadedScene { posed, list, gpu: &self.tables, tables, texture_sets: &self.texture_sets };
 
-        let of_view = self.views.find(&mut recorder.gpu.clock, request.view, request.recording == Recording::Picture);
+        let is_drawn = request.recording == Recording::Picture;
+        let (Veil { shown, looks }, of_view) = self.views.find(&mut recorder.gpu.clock, request.view, is_drawn);
+        shown.update(request.scene, &request.view.visibility);
+        let has_own_looks = !request.view.visibility.shows_all();
+        if has_own_looks {
+            looks.update(recorder, request.scene, shown, posed.slot_count())?;
+        }
+        let tables = &self.tables.tables(recorder.gpu, has_own_looks.then_some(looks));
+        let scene = &UploadedScene { posed, list, shown, gpu: &self.tables, tables, texture_sets: &self.texture_sets };
         self.caches.shadows.sweep(&recorder.gpu.clock);
         let view = &GpuView::upload(recorder, "view", request.view, frame)?;
         for drawable in &self.drawables {

@@ -5,7 +5,7 @@
 //! costs time and never a pixel, as everything in a state is kept under what it was made from. A frame ends when a view is
 //! drawn that has been drawn in it already.
 
-use scumble_scene::{Camera, Highlight, Section, View};
+use scumble_scene::{Camera, Highlight, Section, View, Visibility};
 
 use crate::gpu::{Clock, LIFETIME, LastUse};
 
@@ -25,12 +25,15 @@ struct Outline {
     layers: u32,
     sections: Vec<Section>,
     highlights: Vec<Highlight>,
+    visibility: Visibility,
 }
 
 impl Outline {
     fn of(view: &View) -> Self {
         let View { camera, origin, size, layers, .. } = *view;
-        Self { camera, origin, size, layers, sections: view.sections.clone(), highlights: view.highlights.clone() }
+        let (sections, highlights, visibility) =
+            (view.sections.clone(), view.highlights.clone(), view.visibility.clone());
+        Self { camera, origin, size, layers, sections, highlights, visibility }
     }
 
     /// Whether they differ only in what moves from frame to frame.

@@ -46,7 +46,7 @@ const SCENE: Rows<'_> = &[
     &["diagnostic", "section", "shadow", "skin", "texture"],
     &["handle", "transform"],
     &["color"],
-    &["bounds", "error", "farthest", "setters", "style"],
+    &["bounds", "error", "farthest", "setters", "stamps", "style"],
 ];
 
 const STACKS: &[(&str, Rows<'_>)] = &[("scumble", RENDERER), ("scumble-scene", SCENE)];

@@ -4,6 +4,7 @@
 mod core;
 mod lighting;
 mod marks;
+mod overrides;
 mod shapes;
 mod vector;
 mod views;
@@ -21,8 +22,18 @@ macro_rules! fixtures {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!($name, ".json")))),*] };
 }
 
-pub const FIXTURES: &[(&str, &str)] =
-    fixtures!("core", "lighting", "marks", "roles", "shapes", "vector", "view-aces", "view-neutral", "view-none");
+pub const FIXTURES: &[(&str, &str)] = fixtures!(
+    "core",
+    "lighting",
+    "marks",
+    "overrides",
+    "roles",
+    "shapes",
+    "vector",
+    "view-aces",
+    "view-neutral",
+    "view-none"
+);
 
 /// Loads a fixture, beside the files that it refers to.
 fn fixture(name: &str) -> Loaded {

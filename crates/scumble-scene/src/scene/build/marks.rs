@@ -1,6 +1,6 @@
 //! The items of lines, points, sprites, particles and grids.
 
-use super::Builder;
+use super::items::Builder;
 use crate::list::{Blend, DrawState, Geometry, MarkRole, MarkSource, Marks, TextureBinding};
 use crate::marks::PointShape;
 use crate::material::{AlphaMode, TextureSlot};
@@ -36,17 +36,17 @@ impl Builder<'_> {
     /// Adds the items of a node's marks, or of its instance in `slot`.
     pub(super) fn add_marks(&mut self, node: &Visit, slot: u32, content: &Content) {
         let Some((trail, own)) = content.mark_layers() else { return };
-        if self.list.marks.last() != Some(&node.slot) {
-            self.list.marks.push(node.slot);
-        }
+        let number = self.list.marks.put(node.slot.into(), node.slot, self.list.structure);
+        let mut traits = node.traits;
         if own.geometry == Geometry::Grid {
-            self.list.traits.push(crate::list::Traits { sort_bias: FARTHEST, ..node.traits });
+            traits.sort_bias = FARTHEST;
         }
         for Layer { geometry, blend, texture } in trail.into_iter().chain([own]) {
             let blend = blend[usize::from(self.has_translucent_tint(node, slot))];
-            let textures = texture.map_or(0, |texture| self.number_textures(texture.into()));
+            let blend = if self.scene.overrides_at(node.slot).fades() { blend.faded() } else { blend };
+            let textures = texture.map_or(0, |texture| self.list.texture_sets.index_of(texture.into()));
             let state = self.number_state(DrawState { textures, ..DrawState::plain(geometry, blend) });
-            self.push_in_state(slot, self.list.marks.len() as u32 - 1, 0, state);
+            self.push(traits, slot, number, 0, state);
         }
     }
 }

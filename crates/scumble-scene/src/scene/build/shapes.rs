@@ -1,6 +1,6 @@
 //! The items of a shape. Its surface writes depth and its effects never do, so they are separate items.
 
-use super::{Builder, Variant};
+use super::items::{Builder, Variant};
 use crate::list::{Blend, DrawState, Geometry, Overlay, ShapeDraw, ShapePart};
 use crate::scene::traverse::Visit;
 use crate::sdf::{Effects, SdfShape, WhenHidden};
@@ -45,18 +45,18 @@ impl SdfShape {
 }
 
 impl Builder<'_> {
-    /// Adds the items of a shape's node, or of its instance in `slot`. Their number is the node's place among the shapes.
+    /// Adds the items of a shape's node, or of its instance in `slot`.
     pub(super) fn add_shape(&mut self, node: &Visit, slot: u32, shape: &SdfShape) {
-        if self.list.shapes.last() != Some(&node.slot) {
-            self.list.shapes.push(node.slot);
-        }
-        let (number, material, tree) = (self.list.shapes.len() as u32 - 1, shape.material.index(), shape.sdf.is_tree());
+        let number = self.list.shapes.put(node.slot.into(), node.slot, self.list.structure);
+        let overrides = self.scene.overrides_at(node.slot);
+        let (material, tree) = (overrides.material.unwrap_or(shape.material).index(), shape.sdf.is_tree());
         let geometry = |part, overlay, own_blend| Geometry::Sdf(ShapeDraw { tree, part, overlay, own_blend });
         let plain = self.state_of(Variant {
             material,
             geometry: geometry(ShapePart::Surface, None, None),
             mirrored: false,
             translucent_tint: self.has_translucent_tint(node, slot) || shape.is_translucent(),
+            faded: overrides.fades(),
         });
         let (state, effects) = (self.list.states[plain as usize], self.scene.effects_at(node.slot));
         let shows_exit = state.double_sided && matches!(state.blend, Blend::Over | Blend::Add);
@@ -66,13 +66,13 @@ impl Builder<'_> {
             for &part in &[ShapePart::Exit, ShapePart::Surface][usize::from(!shows_exit)..] {
                 let own = DrawState { geometry: geometry(part, overlay, own_blend), blend, ..state };
                 let own = if own == state { plain } else { self.number_state(own) };
-                self.push_in_state(slot, number, material, own);
+                self.push(node.traits, slot, number, material, own);
             }
         }
         for (part, overlay) in effects.parts() {
             let blend = if effects.glow.is_some() { Blend::Add } else { Blend::Over };
             let own = self.number_state(DrawState::plain(geometry(part, overlay, None), blend));
-            self.push_in_state(slot, number, material, own);
+            self.push(node.traits, slot, number, material, own);
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::bounds::Aabb;
 use crate::error::{Error, Result};
 use crate::handle::NodeId;
 use crate::mesh::{Mesh, MeshRecord};
-use crate::scene::Scene;
 use crate::scene::slots::Deformer;
+use crate::scene::{Change, Scene};
 use crate::skin::Skin;
 use crate::transform::Handedness;
 use crate::transform::collapses;
@@ -64,7 +64,7 @@ impl Deformation {
 
         let joint_slots = joints.iter().filter_map(|&(joint, _)| slots.resolve(joint).ok());
         let moves = joint_slots.chain([self.slot]).map(|slot| posed.node_moved(slot));
-        self.stamp = moves.chain(meshes().map(|mesh| mesh.stamp)).fold(deformer.stamp.max(scene.structure), u64::max);
+        self.stamp = moves.chain(meshes().map(|mesh| mesh.stamp)).fold(deformer.stamp.max(scene.rig), u64::max);
         if self.stamp <= settled {
             return;
         }
@@ -194,6 +194,13 @@ impl Scene {
         self.slots.deformers.get(slot).as_ref()?.skin.as_ref()
     }
 
+    /// The skins of the nodes that are drawn.
+    pub(crate) fn shown_skins(&self) -> impl Iterator<Item = &Skin> {
+        let ranking = self.render_list().ranking();
+        let is_shown = |&&slot: &&u32| ranking.node_and_id(slot).is_some_and(|(node, _)| node == self.slots.id(slot));
+        self.slots.deformed.iter().filter(is_shown).filter_map(|&slot| self.skin_at(slot))
+    }
+
     /// Whether a node has a skin, and a mesh that it moves.
     #[inline]
     pub(crate) fn follows_joints(&self, slot: u32) -> bool {
@@ -206,11 +213,39 @@ impl Scene {
 
     /// Gives a node a skin, or takes it away.
     pub fn set_skin(&mut self, node: NodeId, skin: Option<Skin>) -> Result<()> {
-        let weights = self.morph_weights(node)?.to_vec();
         self.check_skin(skin.as_ref())?;
-        let stamp = self.relink();
-        self.slots.deformers.set(node.index(), Deformer::new(skin, weights, stamp));
+        self.reskin(node, skin)
+    }
+
+    /// The same for a skin whose joints may have been removed since it was checked.
+    pub(crate) fn reskin(&mut self, node: NodeId, skin: Option<Skin>) -> Result<()> {
+        let weights = self.morph_weights(node)?.to_vec();
+        self.set_deformer(node.index(), skin, weights);
         Ok(())
+    }
+
+    fn set_deformer(&mut self, slot: u32, skin: Option<Skin>, weights: Vec<f32>) {
+        self.rig = self.relink(Change::Own(slot));
+        self.slots.set_deformer(slot, Deformer::new(skin, weights, self.rig));
+        // Its meshes may have left the frame of its joints.
+        for slot in self.slots.with_instances(slot).collect::<Vec<_>>() {
+            self.move_slot(slot, |_| ());
+        }
+    }
+
+    /// Follows a change to the place or the handedness of a subtree, which may hold joints or deformed nodes.
+    pub(in crate::scene) fn rerig(&mut self, top: u32) {
+        let slots = &self.slots;
+        let is_rigged = |slot| *slots.jointed.get(slot) || slots.deformers.get(slot).is_some();
+        if slots.deformed.is_empty() || !slots.subtree(top).any(is_rigged) {
+            return;
+        }
+        let skinned =
+            slots.deformed.iter().copied().filter(|&slot| slots.is_node(slot) && self.skin_at(slot).is_some());
+        for slot in skinned.collect::<Vec<_>>() {
+            self.restructure(Change::Own(slot));
+        }
+        self.rig = self.tick();
     }
 
     /// The weights of a node's morph targets, at the current step.
@@ -222,7 +257,11 @@ impl Scene {
     pub fn set_morph_weights(&mut self, node: NodeId, weights: &[f32]) -> Result<()> {
         let slot = self.slots.resolve(node)?;
         check_weights(weights, self.name(node)?)?;
-        let stamp = if self.slots.deformers.get(slot).is_some() { self.tick() } else { self.relink() };
+        if self.slots.deformers.get(slot).is_none() {
+            self.rig = self.relink(Change::Own(slot));
+            self.slots.set_deformer(slot, Some(Box::default()));
+        }
+        let stamp = self.tick();
         let deformer = self.slots.deformers.get_mut(slot).get_or_insert_default();
         if self.step.must_save(deformer.stamp) {
             deformer.previous_weights.clone_from(&deformer.weights);

@@ -55,6 +55,19 @@ pub struct Text {
     lettering: Cached<Arc<Lettering>>,
 }
 
+getters! {
+    Text, |text|
+    get_fonts for font: &[Font] = &text.fonts,
+    get_size for size: Size = if text.stance.in_pixels { Size::Pixels(text.size as f32) } else { Size::World(text.size as f32) },
+    get_wrap for wrap: Option<f64> = text.wrap,
+    get_align for align: TextAlign = text.align,
+    get_line_height for line_height: Option<f64> = text.line_height,
+    get_fill for fill: &Paint = &text.paint,
+    get_anchor for anchor: DVec2 = text.anchor,
+    get_offset for offset: DVec2 = text.offset,
+    get_facing_camera for facing_camera: bool = text.stance.facing_camera,
+}
+
 impl Text {
     /// White text of size 1 in the default font, centred on the origin.
     pub fn new(string: impl AsRef<str>) -> Self {
@@ -146,11 +159,6 @@ impl Text {
     pub(crate) fn local_from_lettering(&self) -> DAffine2 {
         let corner = self.offset - self.anchor * self.lettering().size * self.size;
         DAffine2::from_scale_angle_translation(DVec2::splat(self.size), 0.0, corner)
-    }
-
-    /// What it is painted with.
-    pub(crate) fn paint(&self) -> &Paint {
-        &self.paint
     }
 
     pub(crate) fn stance(&self) -> Stance {

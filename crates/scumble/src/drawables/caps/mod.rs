@@ -2,16 +2,17 @@
 //!
 //! Caps are triangles: each solid is [sliced](slice) on the CPU, and the result is drawn after the opaque items of every
 //! pass. Counting faces in a target instead could not tell whose cap a pixel shows where solids overlap. A view keeps its
-//! caps until the scene or its sections change.
+//! caps until its sections change, and slices again only the solids that an edit has touched.
 
 mod loops;
 mod outline;
 mod slice;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use scumble_scene::Section;
-use scumble_scene::internal::{Blend, DrawState, Geometry, Revision};
+use scumble_scene::internal::{Blend, CHUNK, DrawState, Geometry, Moment, Showing};
 
 use crate::draws::{Command, DrawList, Drawable, Kept, Place, Purpose, Setup, SurfacePass, Surfaces, UploadedScene};
 use crate::error::Result;
@@ -36,14 +37,40 @@ struct Run {
 
 /// The caps of one view.
 struct Sliced {
-    of: Option<(Revision, Vec<Section>)>,
+    /// The sections, the moment and the version of what the view shows.
+    of: Option<(Vec<Section>, Moment, [u64; 2])>,
+    /// By slot and section.
+    caps: BTreeMap<(u32, u32), slice::Cap>,
     buffer: GrowingBuffer,
     runs: Vec<Run>,
 }
 
 impl Default for Sliced {
     fn default() -> Self {
-        Self { of: None, buffer: GrowingBuffer::new("caps", wgpu::BufferUsages::VERTEX), runs: Vec::new() }
+        Self {
+            of: None,
+            caps: BTreeMap::new(),
+            buffer: GrowingBuffer::new("caps", wgpu::BufferUsages::VERTEX),
+            runs: Vec::new(),
+        }
+    }
+}
+
+impl Sliced {
+    fn upload(&mut self, recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>) -> Result<()> {
+        let shown = self.caps.iter().filter(|((slot, _), _)| scene.shown.showing(*slot) == Showing::Plain);
+        let mut caps: Vec<&slice::Cap> = shown.map(|(_, cap)| cap).collect();
+        caps.sort_unstable_by(|a, b| a.drawing_order(b));
+        let mut vertices = Vec::new();
+        self.runs.clear();
+        for run in caps.chunk_by(|a, b| (a.render_layer, a.layers) == (b.render_layer, b.layers)) {
+            let (first, &slice::Cap { render_layer, layers, .. }) = (vertices.len() as u32, run[0]);
+            for cap in run {
+                vertices.extend_from_slice(&cap.vertices);
+            }
+            self.runs.push(Run { render_layer, layers, vertices: first..vertices.len() as u32 });
+        }
+        recorder.write(self.buffer.reset(recorder.gpu, size_of_val(&vertices[..]) as u64)?, 0, &vertices)
     }
 }
 
@@ -55,24 +82,25 @@ impl Drawable for Caps {
         view: &GpuView<'_>,
         kept: &mut Kept,
     ) -> Result<()> {
-        let (revision, sections) = (scene.posed.revision(), &view.settings.sections);
-        let sliced = kept.get_or_default::<Sliced>();
-        if sections.is_empty() || sliced.of.as_ref().is_some_and(|(seen, cut)| *seen == revision && cut == sections) {
+        let (posed, sections) = (&scene.posed, &view.settings.sections);
+        let (sliced, moment, version) = (kept.get_or_default::<Sliced>(), posed.moment(), scene.shown.version());
+        if sections.is_empty() {
             return Ok(());
         }
-        (sliced.of, sliced.runs) = (None, Vec::new());
-        let (caps, mut vertices) = (slice::caps(&scene.posed, sections), Vec::new());
-        for run in caps.chunk_by(|a, b| (a.render_layer, a.layers) == (b.render_layer, b.layers)) {
-            let (first, slice::Cap { render_layer, layers, .. }) = (vertices.len() as u32, &run[0]);
-            vertices.extend(run.iter().flat_map(|cap| &cap.vertices).copied());
-            sliced.runs.push(Run {
-                render_layer: *render_layer,
-                layers: *layers,
-                vertices: first..vertices.len() as u32,
-            });
+        let known = sliced.of.take().filter(|(cut, ..)| cut == sections);
+        let mut has_changed = known.as_ref().is_none_or(|(.., seen)| *seen != version);
+        if known.as_ref().is_none_or(|(_, seen, _)| *seen != moment) {
+            let chunks = posed.chunks_changed_since(&known.map(|(_, seen, _)| seen).unwrap_or_default());
+            let before = sliced.caps.len();
+            sliced.caps.retain(|(slot, _), _| chunks.binary_search(&(slot / CHUNK as u32)).is_err());
+            let new = slice::caps(posed, sections, &chunks);
+            has_changed |= sliced.caps.len() != before || !new.is_empty();
+            sliced.caps.extend(new);
         }
-        recorder.write(sliced.buffer.reset(recorder.gpu, size_of_val(&vertices[..]) as u64)?, 0, &vertices)?;
-        sliced.of = Some((revision, sections.clone()));
+        if has_changed {
+            sliced.upload(recorder, scene)?;
+        }
+        sliced.of = Some((sections.clone(), moment, version));
         Ok(())
     }
 

@@ -1,9 +1,12 @@
 //! Cuts a scene's solids by section planes.
 
+use std::cmp::Ordering;
+
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use scumble_scene::Section;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{DrawState, Geometry, Item, Posed};
+use scumble_scene::internal::{DrawState, Geometry, Item, Posed, slots_in};
 
 use super::outline::Outline;
 
@@ -22,25 +25,56 @@ pub(super) struct Cap {
     pub(super) render_layer: i16,
     pub(super) layers: u32,
     area: f64,
+    /// Its section, and its solid's place in the traversal.
+    place: (u32, (u64, u32)),
     pub(super) vertices: Vec<Vertex>,
 }
 
-/// In drawing order.
-pub(super) fn caps(posed: &Posed<'_>, sections: &[Section]) -> Vec<Cap> {
-    let _span = tracing::debug_span!("cap_solids").entered();
-    let mut caps = Vec::new();
-    for (number, section) in (0..).zip(sections).filter(|(_, section)| section.capped) {
-        let solids = posed.scene.render_list().opaque.chunk_by(|a, b| a.slot == b.slot);
-        caps.extend(solids.filter_map(|items| cap_of(posed, items, number, section)));
+impl Cap {
+    /// The later wins at equal depth, so a solid within another shows.
+    pub(super) fn drawing_order(&self, other: &Self) -> Ordering {
+        self.render_layer
+            .cmp(&other.render_layer)
+            .then(other.area.total_cmp(&self.area))
+            .then(self.place.cmp(&other.place))
     }
-    // The later wins at equal depth, so a solid within another shows.
-    caps.sort_by(|a, b| a.render_layer.cmp(&b.render_layer).then(b.area.total_cmp(&a.area)));
-    caps
+}
+
+/// The caps of the slots in some chunks, each with its slot and its section.
+pub(super) fn caps(posed: &Posed<'_>, sections: &[Section], chunks: &[u32]) -> Vec<((u32, u32), Cap)> {
+    /// Fewer chunks than this are searched on the calling thread.
+    const PARALLEL_FROM: usize = 512;
+    let _span = tracing::debug_span!("cap_solids").entered();
+    let crossings = |&chunk: &u32| {
+        slots_in(chunk, posed.slot_count()).flat_map(|slot| {
+            let bounds = posed.slot_bounds(slot);
+            let crosses = move |(_, section): &(u32, &Section)| {
+                let (height, reach) =
+                    (section.normal.dot(bounds.center() - section.point), section.normal.abs().dot(bounds.size()));
+                section.capped && !bounds.is_empty() && height.abs() <= 0.501 * reach
+            };
+            (0..).zip(sections).filter(crosses).map(move |(number, _)| (slot, number))
+        })
+    };
+    let crossings: Vec<(u32, u32)> = match chunks.len() {
+        PARALLEL_FROM.. => chunks.par_iter().with_min_len(64).flat_map_iter(crossings).collect(),
+        _ => chunks.iter().flat_map(crossings).collect(),
+    };
+    let cap = |&(slot, number): &(u32, u32)| {
+        let is_opaque = |item: &&Item| posed.scene.render_list().state(item).blend.is_opaque();
+        let items: Vec<Item> = posed.items_at(slot).filter(is_opaque).copied().collect();
+        Some(((slot, number), cap_of(posed, &items, number, &sections[number as usize])?))
+    };
+    if crossings.len() > 1 {
+        crossings.par_iter().filter_map(cap).collect()
+    } else {
+        crossings.iter().filter_map(cap).collect()
+    }
 }
 
 /// The cap of the items of one slot, which together make one solid: files split a solid where its material changes.
 fn cap_of(posed: &Posed<'_>, items: &[Item], number: u32, section: &Section) -> Option<Cap> {
-    let (list, slot) = (posed.scene.render_list(), items[0].slot);
+    let (list, slot) = (posed.scene.render_list(), items.first()?.slot);
     let world = posed.world_from_local(slot);
     let plane =
         (world.matrix3.transpose() * section.normal).extend(section.normal.dot(world.translation - section.point));
@@ -67,6 +101,7 @@ fn cap_of(posed: &Posed<'_>, items: &[Item], number: u32, section: &Section) -> 
     Some(Cap {
         render_layer: traits.render_layer,
         layers: traits.layers,
+        place: (number, item.key()),
         area: area * world.matrix3.determinant().abs() * section.normal.length() / plane.truncate().length(),
         vertices: corners.iter().map(|at| Vertex { position: at.as_vec3(), slot, material, section: number }).collect(),
     })

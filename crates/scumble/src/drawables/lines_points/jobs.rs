@@ -33,12 +33,9 @@ impl Source<'_> {
         if let MarkSource::Mesh { deformed } = marks.source {
             let indices = self.scene.indices(item.mesh, self.level_of_detail(item));
             let material = scene.material_arena().at(item.material).map(|stored| &stored.value);
-            let (corners, size) = match marks.role {
-                MarkRole::Point => (1, material.map(|material| material.point_size)),
-                // A mark for each side.
-                MarkRole::Edge => (1, material.map(|material| material.line_width)),
-                _ => (2, material.map(|material| material.line_width)),
-            };
+            let size = material.map(|material| scene.size_of_marks(item.slot, marks.role, material));
+            // An edge has a mark for each side.
+            let corners = if matches!(marks.role, MarkRole::Point | MarkRole::Edge) { 1 } else { 2 };
             let deformation = if deformed { posed.deformation_index(item.slot).unwrap_or(0) } else { 0 };
             let size = style::signed(size.unwrap_or(Size::Pixels(1.0))).to_bits();
             let own = [item.mesh, item.material, deformation as u32, indices.start];

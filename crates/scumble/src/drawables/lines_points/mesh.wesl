@@ -3,6 +3,7 @@
 import package::draws::entry::{Entry, unpack_entry};
 import package::draws::vertex::mesh_vertex;
 import package::gpu_scene::geometry::vertex_index_at;
+import package::gpu_scene::looks::fade_of;
 import package::gpu_scene::materials::material_of;
 import package::shading::lighting::shade;
 import package::shading::surface::surface_at;
@@ -51,7 +52,7 @@ fn spot_of(job: Job, style: Style, index: u32) -> Spot {
     }
     @if(LIT) let color = shade(surface, v.position);
     @else let color = vec3f(0.0);
-    return Spot(v.position, vec4f(color, surface.color.a), 1.0, is_finite(v.position));
+    return Spot(v.position, vec4f(color, surface.color.a * fade_of(job.slot)), 1.0, is_finite(v.position));
 }
 
 // A segment is joined to the next if that starts at the vertex where it ends.

@@ -13,6 +13,7 @@ mod jobs;
 mod pages;
 mod resident;
 mod software;
+mod streams;
 mod style;
 
 use std::collections::BTreeMap;

@@ -6,7 +6,7 @@ import constants::TRAILS;
 import tables::geometry;
 import package::gpu::math::{pack_half4, unpack_half4};
 import package::gpu_scene::geometry::vertex_index_at;
-import package::gpu_scene::looks::tint_of;
+import package::gpu_scene::looks::{fade_of, tint_of};
 import package::view::transform::{transform_of, transform_point};
 import package::view::uniform::view;
 
@@ -126,7 +126,7 @@ fn is_finite(v: vec3f) -> bool {
 fn styled_spot(job: Job, style: Style, local: vec3f, color: vec4f, size: f32, shown: bool) -> Spot {
     let position = transform_point(transform_of(job.slot), local);
     let finite = is_finite(local) && is_finite(position);
-    return Spot(position, color * style.color * tint_of(job.slot), size, shown && finite);
+    return Spot(position, color * style.color * tint_of(job.slot) * vec4f(1.0, 1.0, 1.0, fade_of(job.slot)), size, shown && finite);
 }
 
 // A segment, by the indices of spots.

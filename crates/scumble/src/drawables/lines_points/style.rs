@@ -54,12 +54,14 @@ pub(super) fn trail_segments(particles: &Particles) -> u32 {
 }
 
 /// The style of some content whose streams start at these words.
-pub(super) fn pack(scene: &Scene, content: &Content, streams: Row, earlier: impl Iterator<Item = u32>) -> Style {
+pub(super) fn pack(scene: &Scene, slot: u32, streams: Row, earlier: impl Iterator<Item = u32>) -> Style {
+    let (content, overrides) = (scene.content_at(slot), scene.overrides_at(slot));
     let mut style = match content {
-        Content::Lines(lines) => of_lines(lines),
-        Content::Points(points) => {
-            Style { lift: points.lift, ..Style::new(points.color, points.size, points.shape, points.alpha_mode) }
-        }
+        Content::Lines(lines) => of_lines(lines, overrides.line_width.unwrap_or(lines.width)),
+        Content::Points(points) => Style {
+            lift: points.lift,
+            ..Style::new(points.color, overrides.point_size.unwrap_or(points.size), points.shape, points.alpha_mode)
+        },
         Content::Sprite(sprite) => Style {
             aspect: scene.aspect_of(sprite),
             rotation: sprite.rotation.rem_euclid(std::f32::consts::TAU),
@@ -95,9 +97,8 @@ impl Style {
     }
 }
 
-fn of_lines(lines: &Lines) -> Style {
-    let mut style =
-        Style::new(lines.color, lines.width, PointShape::Disc, lines.alpha_mode).stroked(lines.cap, lines.join);
+fn of_lines(lines: &Lines, width: Size) -> Style {
+    let mut style = Style::new(lines.color, width, PointShape::Disc, lines.alpha_mode).stroked(lines.cap, lines.join);
     style.lift = lines.lift;
     style.miter_limit = if lines.join == StrokeJoin::Miter { lines.miter_limit.min(1000.0) } else { 1.0 };
     style.flags |= if lines.is_closed() { CLOSED } else { 0 };

@@ -42,7 +42,9 @@ impl Drawable for Meshes {
                 if let Entry::Vacant(new) = setups.entry(call.state) {
                     let setup = Setup {
                         pipeline: pipeline(recorder, surfaces, pass, state)?,
-                        vertices: Some(culled.as_ref().map_or(queue.entries.get(), |culled| &culled.visible).clone()),
+                        vertices: Some(
+                            culled.as_ref().map_or_else(|| queue.entries.get(), |culled| &culled.visible).clone(),
+                        ),
                         indices: Some((scene.gpu.geometry.indices().clone(), 0)),
                         arguments: culled.as_ref().map(|culled| culled.arguments.clone()),
                     };

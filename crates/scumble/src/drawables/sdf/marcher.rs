@@ -36,11 +36,11 @@ pub(super) fn choose_layer(gpu: &Gpu, list: &RenderList) -> Option<i16> {
         RasterPath::Hardware => return None,
     };
     let mut weights: BTreeMap<i16, usize> = BTreeMap::new();
-    for run in list.opaque.chunk_by(|a, b| (a.state, a.traits) == (b.state, b.traits)) {
-        let state = list.state(&run[0]);
+    for (&(render_layer, state), tally) in &list.batches.tallies {
+        let state = &list.states[state as usize];
         if can_march(state) {
             let each = if matches!(state.geometry, Geometry::Sdf(draw) if draw.tree) { LEAST_PRIMITIVES } else { 1 };
-            *weights.entry(list.traits(&run[0]).render_layer).or_default() += each * run.len();
+            *weights.entry(render_layer).or_default() += each * tally.items as usize;
         }
     }
     let (render_layer, weight) = weights.into_iter().max_by_key(|&(_, weight)| weight)?;

@@ -2,7 +2,7 @@
 
 import package::gpu::dispatch::workgroup_number;
 import super::packed::packed_color;
-import super::sheet::{CACHE_BLOCK, sheet_frame, sheets};
+import super::sheet::{CACHE_BLOCK, NOT_CACHED, sheet_frame, sheets};
 
 @group(1) @binding(1) var<storage, read_write> cache: array<vec2u>;
 
@@ -17,7 +17,7 @@ fn paint_sheets(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     var limit = sheets.count;
     while sheet + 1u < limit {
         let middle = (sheet + limit) / 2u;
-        if sheet_frame(middle).block <= block {
+        if (sheet_frame(middle).block & ~NOT_CACHED) <= block {
             sheet = middle;
         } else {
             limit = middle;

@@ -13,7 +13,7 @@ import super::sheet::{CACHE_BLOCK, NOT_CACHED, place_in_frame};
 fn color_sheet(in: SheetVaryings, @builtin(sample_mask) coverage: u32) -> @location(0) vec4f {
     let pixel = vec2u(in.clip.xy) - in.corner;
     var packed: vec2u;
-    if in.block == NOT_CACHED {
+    if in.block >= NOT_CACHED {
         @if(CACHE_OVERFLOWS) packed = packed_color(in.sheet, pixel);
     } else {
         packed = cache[in.block * CACHE_BLOCK + place_in_frame(in.width, pixel)];

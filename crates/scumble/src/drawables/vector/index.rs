@@ -6,6 +6,8 @@
 //!
 //! A cell is one row: the first word of its list, its length or `UNLISTED`, and the address of its four children or 0.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
@@ -23,70 +25,147 @@ const DEEPEST: usize = 16;
 /// No level is added that would list each command more often than this, on average.
 const MAX_REPEATS: usize = 24;
 
+/// A cell that is not split may come to hold this many commands, or four times its first, before the index is built again.
+const CROWDED: usize = 64;
+
+#[derive(Default)]
 struct Cell {
     center: Vec2,
+    half_side: f32,
+    /// Ascending.
     commands: Vec<u32>,
+    /// The number of the first of its four children, or 0.
+    children: u32,
+    /// The rows that its list may take, and the length that it may reach.
+    room: Range<u32>,
+    most: usize,
 }
 
 impl Cell {
-    /// `None` if its children would be little better: large boxes are in all of them.
-    fn split(&self, boxes: &[Vec4], half_side: f32) -> Option<[Self; 4]> {
+    /// If not, its children would be little better: large boxes are in all of them.
+    fn is_worth_splitting(&self, boxes: &[Vec4]) -> bool {
         let is_small = |&&command: &&u32| {
             let bounds = boxes[command as usize];
-            (bounds.zw() - bounds.xy()).min_element() < 2.0 * half_side
+            (bounds.zw() - bounds.xy()).min_element() < 2.0 * self.half_side
         };
-        self.commands.iter().filter(is_small).nth(FEW)?;
+        self.commands.iter().filter(is_small).nth(FEW).is_some()
+    }
+
+    fn is_near(&self, bounds: Vec4) -> bool {
         // A little more than a shader relies on, for its rounding.
-        let reach = 0.5 * half_side * (1.0 + 1.05 * MARGIN);
-        Some([[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(|corner| {
-            let center = self.center + 0.5 * half_side * Vec2::from(corner);
-            let is_near = |&command: &u32| {
-                let bounds = boxes[command as usize];
-                (bounds.xy().cmple(center + reach) & bounds.zw().cmpge(center - reach)).all()
-            };
-            Self { center, commands: self.commands.iter().copied().filter(is_near).collect() }
-        }))
+        let reach = self.half_side * (1.0 + 1.05 * MARGIN);
+        (bounds.xy().cmple(self.center + reach) & bounds.zw().cmpge(self.center - reach)).all()
+    }
+
+    fn split(&self, boxes: &[Vec4]) -> Option<[Self; 4]> {
+        self.is_worth_splitting(boxes).then(|| {
+            [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(|corner| {
+                let half_side = 0.5 * self.half_side;
+                let child = Self { center: self.center + half_side * Vec2::from(corner), half_side, ..Self::default() };
+                let commands = self.commands.iter().copied().filter(|&it| child.is_near(boxes[it as usize])).collect();
+                Self { commands, ..child }
+            })
+        })
+    }
+
+    fn is_listed(&self) -> bool {
+        self.children == 0 || self.commands.len() <= LONGEST
+    }
+
+    /// Writes its list, in a new place if it has outgrown the old, and returns its row in an index at an address.
+    fn write(&mut self, heap: &mut Heap, index: u32) -> Row {
+        let children = if self.children == 0 { 0 } else { index + self.children };
+        if !self.is_listed() {
+            return [0, UNLISTED, children, 0];
+        }
+        let rows = self.commands.len().div_ceil(4);
+        if rows > self.room.len() {
+            let rows = if self.room.is_empty() { rows } else { 2 * rows };
+            let first = heap.add(&vec![Row::default(); rows]);
+            self.room = first..first + rows as u32;
+        }
+        let words = self.commands.chunks(4).map(|words| std::array::from_fn(|i| words.get(i).copied().unwrap_or(0)));
+        heap.set(self.room.start, words);
+        [self.room.start.wrapping_mul(4), self.commands.len() as u32, children, 0]
     }
 }
 
-/// Adds the index of these boxes, and returns its address; 0 if they are too few to need one.
-pub(super) fn add(heap: &mut Heap, boxes: &[Vec4], mut half_side: f32) -> u32 {
-    if boxes.len() <= FEW {
-        return 0;
-    }
-    let (mut cells, mut lists) = (Vec::<Row>::new(), Vec::new());
-    let mut level = vec![Cell { center: Vec2::ZERO, commands: (0..boxes.len() as u32).collect() }];
-    for depth in 0..=DEEPEST {
-        let split = |cell: &Cell| cell.split(boxes, half_side).filter(|_| depth < DEEPEST);
-        let mut children: Vec<_> = match boxes.len() > 4096 {
-            true => level.par_iter().map(split).collect(),
-            false => level.iter().map(split).collect(),
-        };
-        let listed: usize = children.iter().flatten().flatten().map(|child| child.commands.len()).sum();
-        if listed > MAX_REPEATS * boxes.len() {
-            children.fill_with(|| None);
+/// The index of some commands, as the heap holds it.
+#[derive(Default)]
+pub(super) struct Index {
+    /// 0 if they are too few to need one.
+    pub(super) address: u32,
+    boxes: Vec<Vec4>,
+    cells: Vec<Cell>,
+}
+
+impl Index {
+    pub(super) fn add(heap: &mut Heap, boxes: Vec<Vec4>, half_side: f32) -> Self {
+        if boxes.len() <= FEW {
+            return Self { boxes, ..Self::default() };
         }
-        let mut next_child = (cells.len() + level.len()) as u32;
-        for (cell, children) in level.iter().zip(&children) {
-            let mut row = [lists.len() as u32, UNLISTED, 0, 0];
-            if children.is_none() || cell.commands.len() <= LONGEST {
-                row[1] = cell.commands.len() as u32;
-                lists.extend_from_slice(&cell.commands);
+        let mut cells = vec![Cell { half_side, commands: (0..boxes.len() as u32).collect(), ..Cell::default() }];
+        let mut done = 0;
+        for _ in 0..DEEPEST {
+            let children: Vec<_> = match boxes.len() > 4096 {
+                true => cells[done..].par_iter().map(|cell| cell.split(&boxes)).collect(),
+                false => cells[done..].iter().map(|cell| cell.split(&boxes)).collect(),
+            };
+            let listed: usize = children.iter().flatten().flatten().map(|child| child.commands.len()).sum();
+            if listed > MAX_REPEATS * boxes.len() {
+                break;
             }
-            if children.is_some() {
-                (row[2], next_child) = (next_child, next_child + 4);
+            let first = std::mem::replace(&mut done, cells.len());
+            for (parent, children) in (first..).zip(children) {
+                cells[parent].children = if children.is_some() { cells.len() as u32 } else { 0 };
+                cells.extend(children.into_iter().flatten());
             }
-            cells.push(row);
         }
-        level = children.into_iter().flatten().flatten().collect();
-        half_side /= 2.0;
+        let address = heap.add(&vec![Row::default(); cells.len()]);
+        for (own, cell) in (address..).zip(&mut cells) {
+            // Which pixels shrink depends on which long lists there are, and must be as in an index that is built afresh.
+            let length = cell.commands.len();
+            cell.most = if length > LONGEST { length } else { (4 * length).clamp(CROWDED, LONGEST) };
+            let row = cell.write(heap, address);
+            heap.set(own, [row]);
+        }
+        Self { address, boxes, cells }
     }
 
-    let first_word = heap.add_words(&lists).wrapping_mul(4);
-    let address = heap.len() as u32;
-    for [list, _, children, _] in &mut cells {
-        *list = list.wrapping_add(first_word);
-        *children += if *children == 0 { 0 } else { address };
+    /// Gives some commands other boxes. If they have gone too far from where the cells are, a new index takes its place.
+    pub(super) fn update(&mut self, heap: &mut Heap, moved: &[(u32, Vec4)]) {
+        let (mut touched, mut pending) = (Vec::new(), Vec::new());
+        for &(command, new) in moved {
+            let old = std::mem::replace(&mut self.boxes[command as usize], new);
+            pending.extend(self.cells.first().map(|root| root.children));
+            while let Some(first) = pending.pop() {
+                for number in (first..first + 4).filter(|_| first != 0) {
+                    let cell = &mut self.cells[number as usize];
+                    let (was_near, is_near) = (cell.is_near(old), cell.is_near(new));
+                    pending.extend((was_near || is_near).then_some(cell.children));
+                    if was_near != is_near {
+                        match cell.commands.binary_search(&command) {
+                            Ok(place) => _ = cell.commands.remove(place),
+                            Err(place) => cell.commands.insert(place, command),
+                        }
+                        touched.push(number);
+                    }
+                }
+            }
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        let is_unfit = |&number: &u32| match &self.cells[number as usize] {
+            cell if cell.children == 0 => cell.commands.len() > cell.most,
+            cell => !cell.is_listed() && !cell.is_worth_splitting(&self.boxes),
+        };
+        if touched.iter().any(is_unfit) {
+            *self = Self::add(heap, std::mem::take(&mut self.boxes), self.cells[0].half_side);
+            return;
+        }
+        for number in touched {
+            let row = self.cells[number as usize].write(heap, self.address);
+            heap.set(self.address + number, [row]);
+        }
     }
-    heap.add(&cells)
 }

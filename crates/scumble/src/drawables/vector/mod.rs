@@ -87,7 +87,7 @@ impl Sheets {
         let is_color = pass.purpose == Purpose::Color;
         let capacity = if is_color { LARGEST_CACHE.min(recorder.gpu.largest_binding()) / BLOCK_BYTES } else { 0 };
         let Surfaces { scene, view, .. } = *surfaces;
-        let projected = projection::upload(recorder, scene, view, &self.0.addresses, pass.region, capacity as u32)?;
+        let projected = projection::upload(recorder, scene, view, &self.0, pass.region, capacity as u32)?;
         let size = u64::from(projected.blocks) * BLOCK_BYTES;
         let features = self.0.features;
         let own = Inputs::new()
@@ -96,7 +96,7 @@ impl Sheets {
             .define("HAS_MASKS", features.masks)
             .define("HAS_TILES", features.tiles)
             .define("HAS_MESHES", features.meshes)
-            .define("HAS_CLIPS", !scene.list.flat.clips.is_empty())
+            .define("HAS_CLIPS", scene.list.flat.has_clips())
             .define("CACHE_OVERFLOWS", is_color && projected.overflows)
             .bind("sheets", &projected.sheets)
             .bind("cache", &recorder.scratch("painted pixels", size, wgpu::BufferUsages::STORAGE)?);

@@ -12,7 +12,7 @@ import tables::art;
 import package::gpu::math::{from_srgb, to_srgb};
 import package::gpu_scene::art::heap::art_word;
 import package::gpu_scene::art::outline::{outline_coverage, outline_probe, snapped_coverage};
-import package::gpu_scene::looks::tint_of;
+import package::gpu_scene::looks::{fade_of, tint_of};
 import package::view::clips::{clip_coverage, mask_coverage};
 import super::brush::{gradient_color, in_other_space};
 import super::members::meet;
@@ -263,7 +263,9 @@ fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
         if coverage > 0.0 {
             let slot = select(owner.x, sheets.all[sheet].slot, owner.x == SHEET_SLOT);
             let straight = fill_color(spot, command, flags, slot, local);
-            let alpha = straight.a * coverage * bitcast<f32>(owner.w);
+            // What is in a mask would fade its target a second time.
+            let fade = select(fade_of(slot), 1.0, HAS_MASKS && (flags & (NEVER_PICKED | PICKED_THROUGH_PATTERN)) != 0u);
+            let alpha = straight.a * coverage * bitcast<f32>(owner.w) * fade;
             let adds = HAS_MESHES && (flags & MESH) != 0u && mesh_adds(art(command + 4u));
             let showing = select(1.0 - color.a, 1.0, (flags & SUMS) != 0u);
             if HAS_TILES && (flags & PICKED_THROUGH_PATTERN) != 0u && color.a == 0.0 {

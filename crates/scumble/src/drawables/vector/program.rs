@@ -1,7 +1,7 @@
 //! A sheet's *program*: its commands from the front to the back, which each pixel runs until it is opaque.
 //!
 //! Its first row holds the number of commands, the address of their [`index`], and half the side of the index's square.
-//! Positions are relative to the middle of the sheet's bounds. A command has five rows:
+//! Positions are relative to the middle of the layout's frame. A command has five rows:
 //!
 //! ```text
 //!                          fill                    layer
@@ -21,8 +21,9 @@ use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{FlatMesh, Layout, Mark, MarkKind, MaskKind, Rect};
 use scumble_scene::{BlendSpace, Paint, PainterRole, Scene};
 
+use super::brush;
+use super::index::Index;
 use super::meshes::{self, FlatMeshes};
-use super::{brush, index};
 use crate::gpu_scene::art::{Heap, add_mask, outline};
 use crate::gpu_scene::{Row, floats};
 
@@ -124,32 +125,97 @@ struct Compiler<'a> {
     commands: Vec<[Row; 5]>,
 }
 
-/// Adds the program of a layout, and returns its address.
-pub(super) fn add(
-    heap: &mut Heap,
-    meshes: &mut FlatMeshes,
-    features: &mut Features,
-    scene: &Scene,
-    layout: &Layout,
-) -> u32 {
-    let mut compiler = Compiler { heap, meshes, features, origin: layout.bounds.center(), commands: Vec::new() };
+/// Where a mark's commands begin, and what it needs of the layer around it.
+#[derive(Clone, Copy, Default)]
+struct Start {
+    command: u32,
+    is_srgb: bool,
+    depth: u8,
+    fade: f32,
+}
+
+/// A program in the heap, with what it takes to patch it.
+pub(super) struct Program {
+    pub(super) address: u32,
+    frame: Rect,
+    /// For each mark.
+    starts: Vec<Start>,
+    command_count: u32,
+    index: Index,
+}
+
+impl Program {
+    fn header(&self) -> Row {
+        [self.command_count, self.index.address, half_side(self.frame).to_bits(), 0]
+    }
+
+    /// The number of the first command after those of a mark and all later ones.
+    fn end_of(&self, mark: usize) -> u32 {
+        mark.checked_sub(1).map_or(self.command_count, |earlier| self.starts[earlier].command)
+    }
+
+    /// Rewrites the commands of some marks, in a layout with no masks or patterns. Returns false if that is not enough.
+    pub(super) fn patch(&mut self, mut context: Context<'_>, layout: &Layout, marks: &[u32]) -> bool {
+        if layout.frame() != self.frame {
+            return false;
+        }
+        let mut moved = Vec::new();
+        for &number in marks {
+            let (number, Context { heap, meshes, features, scene }) = (number as usize, &mut context);
+            let (mark, Start { command: first, is_srgb, depth, fade }) = (&layout.marks[number], self.starts[number]);
+            let around = Open { space: if is_srgb { SRGB } else { 0 }, depth: depth.into(), fade, ..Open::default() };
+            let mut compiler = Compiler { heap, meshes, features, origin: self.frame.center(), commands: Vec::new() };
+            let end = match mark.kind {
+                MarkKind::Layer { marks, .. } => compiler.open_layer(mark, around).map(|_| self.end_of(number - marks)),
+                _ => {
+                    compiler.paint(scene, mark, around);
+                    None
+                }
+            };
+            let Compiler { heap, mut commands, .. } = compiler;
+            if commands.len() as u32 != self.end_of(number) - first {
+                return false;
+            }
+            for command in commands.iter_mut().filter(|command| command[2][3] & LAYER != 0) {
+                command[3][2] = end.unwrap_or(first + command[3][2]);
+            }
+            heap.set(self.address + 1 + 5 * first, commands.as_flattened().iter().copied());
+            moved.extend(
+                (first..).zip(&commands).map(|(number, command)| (number, Vec4::from(command[0].map(f32::from_bits)))),
+            );
+        }
+        self.index.update(context.heap, &moved);
+        context.heap.set(self.address, [self.header()]);
+        true
+    }
+}
+
+/// What a program is compiled into, and from.
+pub(super) struct Context<'a> {
+    pub(super) heap: &'a mut Heap,
+    pub(super) meshes: &'a mut FlatMeshes,
+    pub(super) features: &'a mut Features,
+    pub(super) scene: &'a Scene,
+}
+
+fn half_side(frame: Rect) -> f32 {
+    ((frame.max - frame.min).max_element() / 2.0) as f32
+}
+
+/// Adds the program of a layout.
+pub(super) fn add(Context { heap, meshes, features, scene }: Context<'_>, layout: &Layout) -> Program {
+    let frame = layout.frame();
+    let mut compiler = Compiler { heap, meshes, features, origin: frame.center(), commands: Vec::new() };
     let mut open: Vec<Open> = Vec::new();
-    let mut boxes = Vec::new();
+    let (mut boxes, mut starts) = (Vec::new(), vec![Start::default(); layout.marks.len()]);
     let mut number = layout.marks.len();
     while number > 0 {
         number -= 1;
         let (mark, around) = (&layout.marks[number], open.last().copied().unwrap_or_default());
+        let command = compiler.commands.len() as u32;
+        starts[number] = Start { command, is_srgb: around.space == SRGB, depth: around.depth as u8, fade: around.fade };
         match &mark.kind {
-            MarkKind::Path(shape) => shape.outlines().rev().for_each(|(path, rule, paint)| {
-                let outline = compiler.heap.outline(path, rule);
-                compiler.fill(mark, around, outline, DAffine2::from_translation(outline::origin_of(path)), paint);
-            }),
-            MarkKind::Text(text) => {
-                let (outline, ink) = (compiler.heap.lettering(text.lettering()), text.lettering().ink);
-                let local_from_outline = text.local_from_lettering() * DAffine2::from_translation(ink.center());
-                compiler.fill(mark, around, outline, local_from_outline, text.paint());
-            }
-            MarkKind::Mesh(mesh) => compiler.mesh(scene, mark, around, mesh),
+            MarkKind::Path(_) | MarkKind::Text(_) | MarkKind::Mesh(_) => compiler.paint(scene, mark, around),
             MarkKind::Layer { marks, .. } => open.extend(compiler.open_layer(mark, around.inner(number - marks, None))),
             &MarkKind::Masked { content, mask, kind } => {
                 let too_many_tiles = kind == MaskKind::Stencil && around.tiles == PainterRole::MAX_PATTERN_DEPTH;
@@ -173,14 +239,33 @@ pub(super) fn add(
     }
 
     let Compiler { heap, commands, .. } = compiler;
-    let half_side = ((layout.bounds.max - layout.bounds.min).max_element() / 2.0) as f32;
-    let index = index::add(heap, &boxes, half_side);
-    let address = heap.add(&[[commands.len() as u32, index, half_side.to_bits(), 0]]);
+    let index = Index::add(heap, boxes, half_side(frame));
+    let program = Program { address: heap.len() as u32, frame, starts, command_count: commands.len() as u32, index };
+    heap.add(&[program.header()]);
     heap.add(commands.as_flattened());
-    address
+    program
 }
 
 impl Compiler<'_> {
+    /// Adds the commands of a path, a text or a mesh.
+    fn paint(&mut self, scene: &Scene, mark: &Mark, around: Open) {
+        match &mark.kind {
+            MarkKind::Path(shape) => {
+                for (path, rule, paint) in shape.outlines().rev() {
+                    let outline = self.heap.outline(path, rule);
+                    self.fill(mark, around, outline, DAffine2::from_translation(outline::origin_of(path)), paint);
+                }
+            }
+            MarkKind::Text(text) => {
+                let (outline, ink) = (self.heap.lettering(text.lettering()), text.lettering().ink);
+                let local_from_outline = text.local_from_lettering() * DAffine2::from_translation(ink.center());
+                self.fill(mark, around, outline, local_from_outline, text.get_fill());
+            }
+            MarkKind::Mesh(mesh) => self.mesh(scene, mark, around, mesh),
+            MarkKind::Layer { .. } | MarkKind::Masked { .. } | MarkKind::Tile { .. } => {}
+        }
+    }
+
     /// Adds a command and returns its number. `fade` goes into a spare word, for the brushes that have no colour.
     fn push(&mut self, place: Place, [shape, flags, detail]: [u32; 3], fade: f32, last: Row) -> usize {
         let (min, max) = ((place.bounds.min - self.origin).as_vec2(), (place.bounds.max - self.origin).as_vec2());

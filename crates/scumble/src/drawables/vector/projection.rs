@@ -9,6 +9,7 @@ use scumble_scene::Content;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Rect, Sheet};
 
+use super::programs::Programs;
 use crate::draws::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{Recorder, Region};
@@ -17,7 +18,7 @@ use crate::view::GpuView;
 
 /// `CACHE_BLOCK` in `sheet.wesl`.
 pub(super) const BLOCK: u32 = 64;
-const NOT_CACHED: u32 = u32::MAX;
+const NOT_CACHED: u32 = 1 << 31;
 /// A sheet is drawn nearer by this fraction of its depth, and by this fraction of its change over a pixel. That is more
 /// than the rounding of a mesh in the same plane, so a drawing on a wall shows.
 const BIAS: (f64, f64) = (2e-6, 1.0 / 64.0);
@@ -59,8 +60,7 @@ pub(super) struct Projected {
 struct Projector<'a> {
     scene: &'a UploadedScene<'a>,
     view: &'a GpuView<'a>,
-    /// The address of each sheet's program.
-    programs: &'a [u32],
+    programs: &'a Programs,
     clip_from_relative: DMat4,
     /// Right, up and back.
     camera: DMat3,
@@ -79,7 +79,7 @@ pub(super) fn upload(
     recorder: &mut Recorder<'_>,
     scene: &UploadedScene<'_>,
     view: &GpuView<'_>,
-    programs: &[u32],
+    programs: &Programs,
     region: Region,
     capacity: u32,
 ) -> Result<Projected> {
@@ -94,20 +94,22 @@ pub(super) fn upload(
         region,
     };
     let (sheets, bounds) = (&scene.list.flat.sheets, scene.posed.sheet_bounds());
-    let see =
-        |number: usize| projector.see(number, &sheets[number], bounds[number]).unwrap_or(Seen::hidden(DVec3::NAN));
-    let mut seen: Vec<Seen> = match sheets.len() > 1024 {
-        true => (0..sheets.len()).into_par_iter().with_min_len(256).map(see).collect(),
-        false => (0..sheets.len()).map(see).collect(),
+    let see = |number: usize| {
+        let seen = sheets.get(number as u32).and_then(|sheet| projector.see(number, sheet, bounds[number]));
+        seen.unwrap_or(Seen::hidden(DVec3::NAN))
+    };
+    let mut seen: Vec<Seen> = match sheets.end() > 1024 {
+        true => (0..sheets.end()).into_par_iter().with_min_len(256).map(see).collect(),
+        false => (0..sheets.end()).map(see).collect(),
     };
 
     let (mut blocks, mut overflows, mut stacked, mut last_depth) = (0, false, 0, DVec3::NAN);
-    for Seen { record, depth } in &mut seen {
-        let [corner, size] = [record.corner, record.size].map(|pair| UVec2::from(pair.map(u32::from)));
-        let needed = (size.x * size.y.next_multiple_of(4)).div_ceil(BLOCK);
-        overflows |= needed > capacity - blocks;
-        record.block = if overflows { NOT_CACHED } else { blocks };
-        blocks += if overflows { 0 } else { needed };
+    for &number in &programs.order {
+        let Seen { record, depth } = &mut seen[number as usize];
+        let corner = UVec2::from(record.corner.map(u32::from));
+        overflows |= record.blocks() > capacity - blocks;
+        record.block = if overflows { NOT_CACHED } else { 0 };
+        blocks += if overflows { 0 } else { record.blocks() };
 
         let extent = projector.size.extend(1.0);
         let coplanar = (*depth - last_depth).abs().dot(extent) <= 1e-6 * depth.abs().dot(extent);
@@ -116,11 +118,26 @@ pub(super) fn upload(
         record.depth = (local + DVec3::Z * BIAS.1 * (depth.x.abs() + depth.y.abs())).as_vec3();
     }
 
+    // The cache is in the order of their numbers. One that is not cached has the block of the next that is, and a flag.
+    let mut next = 0;
+    for Seen { record, .. } in &mut seen {
+        let own = if record.block == NOT_CACHED { 0 } else { record.blocks() };
+        record.block |= next;
+        next += own;
+    }
+
     let size = ROW + (seen.len() * size_of::<Record>()) as u64;
     let buffer = recorder.scratch("paths and labels in view", size, wgpu::BufferUsages::STORAGE)?;
     recorder.write(&buffer, 0, &[[seen.len() as u32, view.settings.layers, blocks, 0]])?;
     recorder.write_with(&buffer, ROW, seen.len(), |part| seen[part].iter().map(|seen| seen.record))?;
     Ok(Projected { sheets: buffer, blocks, overflows })
+}
+
+impl Record {
+    fn blocks(&self) -> u32 {
+        let [width, height] = self.size.map(u32::from);
+        (width * height.next_multiple_of(4)).div_ceil(BLOCK)
+    }
 }
 
 impl Seen {
@@ -141,7 +158,8 @@ impl Projector<'_> {
         if is_label && self.view.is_cut(origin) {
             return None;
         }
-        let origin = origin + x * bounds.center().x + y * bounds.center().y;
+        let middle = self.programs.origins[number];
+        let origin = origin + x * middle.x + y * middle.y;
         // Each of these takes a point of the plane to its pixel times w, its depth times w, and w.
         let columns = [x.extend(0.0), y.extend(0.0), origin.extend(1.0)].map(|column| {
             let clip = self.clip_from_relative * column;
@@ -150,7 +168,8 @@ impl Projector<'_> {
         let [a, b, c] = columns.map(|column| DVec3::new(column.x, column.y, column.w));
         let plane_from_pixel = DMat3::from_cols(a, b, c).try_inverse()?;
         let depth = plane_from_pixel.transpose() * DVec3::from(columns.map(|column| column.z));
-        let Some((corner, size)) = self.frame_of(columns, (bounds.max - bounds.min) / 2.0) else {
+        let Some((corner, size)) = self.frame_of(columns, Rect { min: bounds.min - middle, max: bounds.max - middle })
+        else {
             return Some(Seen::hidden(depth));
         };
 
@@ -160,7 +179,7 @@ impl Projector<'_> {
         let record = Record {
             corner: corner.as_u16vec2().into(),
             size: size.as_u16vec2().into(),
-            program: self.programs[number],
+            program: self.programs.addresses[number],
             map_x,
             slot: sheet.slot,
             map_y,
@@ -194,10 +213,10 @@ impl Projector<'_> {
         Some(([x, y, origin], normal))
     }
 
-    /// The corner and size of the pixels around a centred rectangle; `None` if none is in the region. They do not depend
+    /// The corner and size of the pixels around a rectangle; `None` if none is in the region. They do not depend
     /// on the region otherwise, so that every pass rounds alike.
-    fn frame_of(&self, [x, y, origin]: [DVec4; 3], half: DVec2) -> Option<(UVec2, UVec2)> {
-        let corners = Rect { min: -half, max: half }.corners().map(|corner| origin + x * corner.x + y * corner.y);
+    fn frame_of(&self, [x, y, origin]: [DVec4; 3], bounds: Rect) -> Option<(UVec2, UVec2)> {
+        let corners = bounds.corners().map(|corner| origin + x * corner.x + y * corner.y);
         let mut around = Rect::EMPTY;
         let mut include = |point: DVec4| around = around.union(Rect::around([point.truncate().truncate() / point.w]));
         for (from, to) in corners.into_iter().zip(corners.into_iter().cycle().skip(1)) {

@@ -2,7 +2,7 @@
 
 // A command's slot if that is the sheet's.
 const SHEET_SLOT = 0xffffffffu;
-const NOT_CACHED = 0xffffffffu;
+const NOT_CACHED = 1u << 31u;
 // The pixels that one workgroup paints.
 const CACHE_BLOCK = 64u;
 
@@ -42,7 +42,7 @@ struct Sheets {
 struct SheetFrame {
     corner: vec2u,
     size: vec2u,
-    // Its first block in the cache, or `NOT_CACHED`.
+    // Its first block in the cache. It may have the flag `NOT_CACHED`, and then takes none.
     block: u32,
     program: u32,
 }

@@ -6,9 +6,10 @@
 //! from a slot to its innermost clip starts.
 
 use glam::{DMat3, DVec2, DVec3};
+use rustc_hash::FxHashMap;
 use scumble_scene::Clip;
+use scumble_scene::internal::Posed;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{ClipLink, Posed};
 
 use super::heap::Heap;
 use super::outline;
@@ -34,32 +35,48 @@ pub(crate) struct Clips {
     pub(super) first: u32,
     /// The address of the map from slots.
     pub(super) map: u32,
-    masks: Vec<(u32, DVec2)>,
+    links: Vec<Link>,
+    /// Their positions, by slot.
+    numbers: FxHashMap<u32, u32>,
+}
+
+/// A node that clips.
+struct Link {
+    slot: u32,
+    /// The slot of the clip around it.
+    outer: Option<u32>,
+    /// Its address, and the point that it is relative to.
+    mask: (u32, DVec2),
 }
 
 impl Clips {
     /// Adds the masks and the map, and makes room for [`rows`](Self::rows).
     pub(super) fn add(heap: &mut Heap, posed: &Posed<'_>) -> Self {
         let list = &posed.scene.render_list().flat;
-        let masks =
-            list.clips.iter().filter_map(|link| Some(add_mask(heap, posed.scene.clip_at(link.slot)?))).collect();
-        let first = heap.add(&vec![Row::default(); CLIP_ROWS as usize * list.clips.len()]);
-        let clips = Self { first, map: 0, masks };
-        let mut map = vec![0; list.clipped.iter().map(|&(slot, _)| slot as usize + 1).max().unwrap_or(0)];
-        for &(slot, clip) in &list.clipped {
+        let link = |(slot, outer)| Some(Link { slot, outer, mask: add_mask(heap, posed.scene.clip_at(slot)?) });
+        let links: Vec<Link> = list.clips().into_iter().filter_map(link).collect();
+        let first = heap.add(&vec![Row::default(); CLIP_ROWS as usize * links.len()]);
+        let clips = Self { first, map: 0, numbers: links.iter().map(|link| link.slot).zip(0..).collect(), links };
+        let mut map = vec![0; list.clipped().map(|(slot, _)| slot as usize + 1).max().unwrap_or(0)];
+        for (slot, clip) in list.clipped() {
             map[slot as usize] = clips.address(Some(clip));
         }
         Self { map: heap.add_words(&map), ..clips }
     }
 
-    /// 0 for no clip.
+    /// Of the clip of the node in a slot; 0 for no clip.
     pub(crate) fn address(&self, clip: Option<u32>) -> u32 {
-        clip.map_or(0, |clip| self.first + CLIP_ROWS * clip)
+        clip.map_or(0, |slot| self.first + CLIP_ROWS * self.numbers[&slot])
+    }
+
+    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
+        self.links.iter().map(|link| link.slot)
     }
 
     /// The rows of every clip, where it is now.
     pub(super) fn rows(&self, posed: &Posed<'_>) -> Vec<[Row; CLIP_ROWS as usize]> {
-        let rows = |(link, &(mask, origin)): (&ClipLink, &(u32, DVec2))| {
+        let rows = |link: &Link| {
+            let (mask, origin) = link.mask;
             let world = posed.world_from_node(link.slot);
             let DMat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
             // A node that is scaled flat still has a plane, and cuts straight through it.
@@ -72,6 +89,6 @@ impl Clips {
             [(inverse.row(0), mask), (inverse.row(1), self.address(link.outer)), (origin, 0), (low, 0)]
                 .map(|(vector, word)| vector_and(vector.as_vec3(), word))
         };
-        posed.scene.render_list().flat.clips.iter().zip(&self.masks).map(rows).collect()
+        self.links.iter().map(rows).collect()
     }
 }

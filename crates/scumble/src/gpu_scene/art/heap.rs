@@ -1,4 +1,4 @@
-//! The art table's rows, as blocks that are only ever added. What several users share is added once.
+//! The art table's rows, as blocks that are added and seldom overwritten. What several users share is added once.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -26,6 +26,8 @@ pub(crate) struct Heap {
     uploaded: usize,
     /// The rows after those.
     pending: Vec<Row>,
+    /// Rows among the uploaded ones that have changed, by address.
+    pub(super) overwritten: Vec<(u32, Row)>,
     /// Blocks by the address of what they were made from. That is kept alive, so that nothing else gets its address.
     shared: FxHashMap<usize, (u32, Arc<dyn Any + Send + Sync>)>,
     /// The same for paths, with the root of each one's tree.
@@ -54,6 +56,16 @@ impl Heap {
         let address = self.len() as u32;
         self.pending.extend_from_slice(rows);
         address
+    }
+
+    /// Overwrites rows of a block.
+    pub(crate) fn set(&mut self, address: u32, rows: impl IntoIterator<Item = Row>) {
+        for (address, row) in (address..).zip(rows) {
+            match (address as usize).checked_sub(self.uploaded) {
+                Some(index) => self.pending[index] = row,
+                None => self.overwritten.push((address, row)),
+            }
+        }
     }
 
     /// Adds a block of single words, and returns the address of its first row.

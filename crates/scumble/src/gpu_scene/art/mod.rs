@@ -25,8 +25,8 @@ pub(crate) struct Art {
     /// The rows that the first frame of this heap needed; `None` until the next.
     needed: Option<usize>,
     pub(crate) clips: Clips,
-    /// The scene's structure and its revision.
-    seen: Option<(u64, Revision)>,
+    /// The epoch of the scene's list and its last change to clips, and the scene's revision.
+    seen: Option<([u64; 2], Revision)>,
 }
 
 impl Default for Art {
@@ -44,7 +44,7 @@ impl Art {
     /// Brings the clips up to date. A scene with no vector art and no clips has no table.
     pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
         let list = &posed.scene.render_list().flat;
-        let is_unused = list.sheets.is_empty() && list.clips.is_empty();
+        let is_unused = list.sheets.is_empty() && !list.has_clips();
         if self.seen.is_some() {
             let needed = *self.needed.get_or_insert(self.heap.len());
             if is_unused || self.heap.len() > 2 * needed + SLACK {
@@ -74,10 +74,11 @@ impl Art {
 
     fn upload(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
         let (list, revision) = (posed.scene.render_list(), posed.revision());
-        let clips_changed = match self.seen.replace((list.structure, revision)) {
-            Some((structure, seen)) if structure == list.structure => {
+        let now = [list.epoch, list.flat.reclipped];
+        let clips_changed = match self.seen.replace((now, revision)) {
+            Some((before, seen)) if before == now => {
                 let settled = revision.settled_since(&seen);
-                seen != revision && list.flat.clips.iter().any(|clip| posed.moved(clip.slot) > settled)
+                seen != revision && self.clips.slots().any(|slot| posed.node_moved(slot) > settled)
             }
             _ => {
                 self.clips = Clips::add(&mut self.heap, posed);
@@ -87,6 +88,7 @@ impl Art {
         let buffer = self.buffer.reserve(recorder, self.heap.len() as u64 * ROW)?;
         let (first, rows) = self.heap.take_pending();
         recorder.write(buffer, first as u64 * ROW, &rows)?;
+        recorder.write_each(buffer, std::mem::take(&mut self.heap.overwritten))?;
         if clips_changed {
             recorder.write(buffer, 0, &[self.clips.map])?;
             recorder.write(buffer, u64::from(self.clips.first) * ROW, &self.clips.rows(posed))?;

@@ -45,8 +45,8 @@ fn color_of_number(number: u32) -> vec3f {
 @fragment
 fn color_diagnostic(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = vec2u(position.xy);
-    let identity = textureLoad(identities, pixel, 0).xy;
-    if identity.x == 0u {
+    let identity = textureLoad(identities, pixel, 0).x;
+    if identity == 0u {
         discard;
     }
     let geometry = textureLoad(geometries, pixel, 0).xy;
@@ -75,7 +75,7 @@ fn color_diagnostic(@builtin(position) position: vec4f) -> @location(0) vec4f {
             color = from_srgb(saturate(0.5 * normal + 0.5));
         }
         default: {
-            color = color_of_number(identity.x + 7u * (identity.y + 1u)) * shade;
+            color = color_of_number(identity) * shade;
         }
     }
     return vec4f(color, 1.0);

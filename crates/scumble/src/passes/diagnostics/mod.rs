@@ -8,7 +8,7 @@ use scumble_scene::Diagnostic;
 use scumble_scene::internal::Phase;
 use wgpu::{BufferUsages, LoadOp, StoreOp};
 
-use super::ids::{IdTable, Question, Wanted};
+use super::ids::{Question, Wanted};
 use crate::draws::Surfaces;
 use crate::error::Result;
 use crate::gpu::{BoundPipeline, Inputs, Recorder, RenderState, Workgroups};
@@ -40,12 +40,11 @@ shared_struct! {
 pub(crate) fn prepare(
     recorder: &mut Recorder<'_>,
     surfaces: &Surfaces<'_>,
-    table: &mut IdTable,
     depth: &wgpu::TextureView,
     diagnostic: Diagnostic,
 ) -> Result<BoundPipeline> {
     let view = surfaces.view;
-    let question = Question::new(recorder, surfaces.scene.posed.scene, table, view.whole(), Wanted::Everything)?;
+    let question = Question::new(recorder, view.whole(), Wanted::Everything)?;
     let planes = question.draw(recorder, surfaces)?;
 
     // For depth, its first two words hold the range of the whole view.

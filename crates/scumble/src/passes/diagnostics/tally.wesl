@@ -29,7 +29,7 @@ fn write_id(pixel: vec2f, found: Found) -> Texel {
     let index = u32(pixel.y) * tallying.width + u32(pixel.x);
     if tallying.counts != 0u {
         atomicAdd(&tally[index], 1u);
-    } else if all(texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).xy) {
+    } else if texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).x {
         // The parts of a node are in different draws, so the nearest one wins.
         atomicMax(&tally[index], (nearness_of(texel.geometry.x) & ~DRAW_MASK) | tallying.color);
     }

@@ -8,6 +8,7 @@ use scumble_scene::internal::PanoramaImage;
 use wgpu::{TextureUsages, TextureViewDimension};
 
 use crate::error::Result;
+use crate::gpu::Region;
 use crate::gpu::{self, Inputs, Recorder, Workgroups};
 
 crate::shader::shared_struct! {
@@ -113,7 +114,11 @@ fn upload(recorder: &mut Recorder<'_>, image: &PanoramaImage, scale: f32) -> Res
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
     let descriptor = gpu::describe_texture("panorama", [width as u32, height as u32], FORMAT, usage);
     let texture = recorder.gpu.device.create_texture(&descriptor);
-    recorder.write_texture(&texture, bytemuck::cast_slice(&texels))?;
+    recorder.write_texture(
+        &texture,
+        Region::of_size([texture.width(), texture.height()]),
+        bytemuck::cast_slice(&texels),
+    )?;
     Ok(texture.create_view(&Default::default()))
 }
 

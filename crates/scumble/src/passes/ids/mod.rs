@@ -7,11 +7,8 @@
 //! model. That one entry point serves every query.
 
 pub(crate) mod gather;
-mod table;
 
-use scumble_scene::Scene;
 use scumble_scene::internal::{Overlay, Phase};
-pub(crate) use table::IdTable;
 use wgpu::{LoadOp, StoreOp, TextureFormat};
 
 use crate::draws::{Purpose, Role, SurfacePass, Surfaces};
@@ -20,7 +17,7 @@ use crate::gpu::{self, Inputs, Recorder, Region, RenderState};
 use crate::view::{self, GpuView};
 
 /// `Texel` in `draws/ids.wesl`.
-const FORMATS: &[TextureFormat] = &[TextureFormat::Rg32Uint, TextureFormat::Rg32Uint, TextureFormat::R32Uint];
+const FORMATS: &[TextureFormat] = &[TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::R32Uint];
 
 crate::shader::shared_struct! {
     struct WantedUniform = "passes::ids::wanted::Wanted" {
@@ -48,20 +45,14 @@ pub(crate) struct Question {
 }
 
 impl Question {
-    pub(crate) fn new(
-        recorder: &mut Recorder<'_>,
-        scene: &Scene,
-        table: &mut IdTable,
-        region: Region,
-        wanted: Wanted,
-    ) -> Result<Self> {
+    pub(crate) fn new(recorder: &mut Recorder<'_>, region: Region, wanted: Wanted) -> Result<Self> {
         let uniform = match wanted {
             Wanted::Everything => WantedUniform { layers: 0, everything: 1 },
             Wanted::Pickable(layers) => WantedUniform { layers, everything: 0 },
             Wanted::Labelled => WantedUniform { layers: u32::MAX, everything: 0 },
         };
         let uniform = recorder.uniform("picked layers", &uniform)?;
-        let inputs = Inputs::new().bind("wanted", &uniform).bind("candidates", table.get(recorder, scene)?);
+        let inputs = Inputs::new().bind("wanted", &uniform);
         Ok(Self { inputs, region, annotations: wanted != Wanted::Labelled })
     }
 

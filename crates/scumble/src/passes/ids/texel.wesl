@@ -3,12 +3,11 @@
 import package::draws::ids::{Found, KIND_SHIFT, NO_PRIMITIVE, Texel};
 import package::gpu::math::pack_direction;
 import package::view::uniform::{to_camera, view};
-import super::wanted::identity_of;
 
 fn texel_of(found: Found) -> Texel {
     // Near a silhouette an interpolated normal can tip away from the camera. Reflecting it keeps it continuous.
     let towards = to_camera(found.position);
     let normal = found.normal - 2.0 * min(dot(found.normal, towards), 0.0) * towards;
     let geometry = vec2u(bitcast<u32>(dot(view.forward, found.position)), pack_direction(normal));
-    return Texel(identity_of(found.slot), geometry, (found.kind << KIND_SHIFT) | min(found.primitive, NO_PRIMITIVE));
+    return Texel(found.slot + 1u, geometry, (found.kind << KIND_SHIFT) | min(found.primitive, NO_PRIMITIVE));
 }

@@ -1,4 +1,6 @@
-// Which slots a query is about, and what it calls them.
+// Which slots a query is about.
+
+import package::gpu_scene::looks::pickable_layers_of;
 
 struct Wanted {
     // The mask of the layers that count.
@@ -7,21 +9,8 @@ struct Wanted {
     everything: u32,
 }
 
-struct Candidate {
-    id: u32,
-    instance: u32,
-    // 0 if it cannot be picked.
-    layers: u32,
-}
-
 @group(2) @binding(8) var<uniform> wanted: Wanted;
-// For each slot.
-@group(2) @binding(9) var<storage> candidates: array<Candidate>;
-
-fn identity_of(slot: u32) -> vec2u {
-    return vec2u(candidates[slot].id, candidates[slot].instance);
-}
 
 fn is_wanted(slot: u32) -> bool {
-    return ((candidates[slot].layers & wanted.layers) | wanted.everything) != 0u;
+    return ((pickable_layers_of(slot) & wanted.layers) | wanted.everything) != 0u;
 }

@@ -1,26 +1,27 @@
-// Draws a line around the pixels whose ids are selected. `mod.rs` describes the steps.
+// Draws a line around the pixels whose slots are selected. `mod.rs` describes the steps.
 
 struct Job {
     size: vec2u,
-    range_count: u32,
+    first_highlight: u32,
     // The widest line, in whole physical pixels.
     reach: i32,
     scale_factor: f32,
 }
 
-// Consecutive ids that have the same line.
-struct Range {
-    first: u32,
-    last: u32,
+struct Line {
+    color: vec4f,
     // In logical pixels.
     width: f32,
-    color: vec4f,
 }
 
+const HIGHLIGHT = 1u << 31u;
+
 @group(0) @binding(0) var<uniform> job: Job;
-@group(0) @binding(1) var<storage> ranges: array<Range>;
+@group(0) @binding(1) var<storage> lines: array<Line>;
+// For each slot, up to the last that has ever had a line. `selections.rs` says what they mean.
+@group(0) @binding(5) var<storage> slot_marks: array<u32>;
 @group(0) @binding(2) var ids: texture_2d<u32>;
-// For each pixel, one more than the number of its range, or 0.
+// For each pixel, one more than the number of its line, or 0.
 @group(0) @binding(3) var<storage, read_write> marks: array<u32>;
 // For each pixel, the mark in its row whose line reaches farthest past it, and in the low byte how far off that is.
 @group(0) @binding(4) var<storage, read_write> closest: array<u32>;
@@ -31,7 +32,7 @@ fn index_of(pixel: vec2i) -> u32 {
 
 // How far a mark's line extends past a pixel's near side, when the centres of the two are some way apart.
 fn overhang(mark: u32, apart: f32) -> f32 {
-    return ranges[mark - 1u].width * job.scale_factor + 1.0 - apart;
+    return lines[mark - 1u].width * job.scale_factor + 1.0 - apart;
 }
 
 @compute @workgroup_size(8, 8)
@@ -39,14 +40,12 @@ fn mark_selected(@builtin(global_invocation_id) pixel: vec3u) {
     if any(pixel.xy >= job.size) {
         return;
     }
-    let id = textureLoad(ids, pixel.xy, 0).x;
-    var span = vec2u(0u, job.range_count);
-    while span.y - span.x > 1u {
-        let middle = (span.x + span.y) / 2u;
-        span = select(vec2u(span.x, middle), vec2u(middle, span.y), ranges[middle].first <= id);
+    let slot = textureLoad(ids, pixel.xy, 0).x - 1u;
+    var mark = 0u;
+    if slot < arrayLength(&slot_marks) {
+        mark = slot_marks[slot];
     }
-    let range = ranges[span.x];
-    marks[index_of(vec2i(pixel.xy))] = select(0u, span.x + 1u, range.first <= id && id <= range.last);
+    marks[index_of(vec2i(pixel.xy))] = select(mark, job.first_highlight + (mark ^ HIGHLIGHT) + 1u, mark >= HIGHLIGHT);
 }
 
 @compute @workgroup_size(8, 8)
@@ -87,6 +86,6 @@ fn draw_outlines(@builtin(position) position: vec4f) -> @location(0) vec4f {
     if mark == 0u {
         discard;
     }
-    let color = ranges[mark - 1u].color;
+    let color = lines[mark - 1u].color;
     return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(65504.0)), 1.0) * saturate(color.a) * saturate(most);
 }

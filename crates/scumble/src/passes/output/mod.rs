@@ -36,7 +36,7 @@ pub(crate) fn write_color(
         .define("CLIPS", view.tone_mapping != ToneMapping::None || !is_float(target.format))
         .define("ENCODES_SRGB", !(target.format.is_srgb() || is_float(target.format)))
         .define("STRAIGHT", target.compositing == Compositing::Straight)
-        .define("ADDS_LIGHT", list.states.iter().any(|state| state.blend == Blend::Add))
+        .define("ADDS_LIGHT", list.states_in_use().any(|state| state.blend == Blend::Add))
         .bind("frame_color", color);
     let blend = (target.compositing == Compositing::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let state = wgpu::ColorTargetState { blend, ..target.format.into() };

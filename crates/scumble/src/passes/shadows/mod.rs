@@ -4,14 +4,14 @@
 //! (`maps.rs`). A map is kept until the scene or its own view changes. `shading/shadows.wesl` reads them.
 //!
 //! The cascades of directional lights follow the camera, so they belong to a view. The maps of point and spot lights, which
-//! are more and smaller, belong to the scene, and serve all views that have the same layers and sections.
+//! are more and smaller, belong to the scene, and serve all views that have the same layers, sections and visibility.
 
 mod fit;
 mod maps;
 
 use maps::{MapArray, MapView};
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Light, LightKind, Msaa, Scene, Section, Texels, View};
+use scumble_scene::{Light, LightKind, Msaa, Scene, Section, Texels, View, Visibility};
 
 use super::depth;
 use crate::draws::{Drawable, Kept, Orders, SortedQueues, Surfaces, UploadedScene};
@@ -45,8 +45,8 @@ impl Budget {
     }
 }
 
-/// What of a view decides the maps of point and spot lights: its layer mask and its sections.
-type Cut = (u32, Vec<Section>);
+/// What of a view decides the maps of point and spot lights: its layer mask, its sections, and what it hides.
+type Cut = (u32, Vec<Section>, Visibility);
 
 struct LocalMaps {
     cut: Cut,
@@ -76,7 +76,7 @@ impl SceneShadows {
 
 /// The maps for a view's cut. One that is being dragged takes those of its last frame along.
 fn local_maps<'a>(all: &'a mut Vec<LocalMaps>, clock: &Clock, view: &View, last: &mut Option<Cut>) -> &'a mut MapArray {
-    let cut = (view.layers, view.sections.clone());
+    let cut = (view.layers, view.sections.clone(), view.visibility.clone());
     let last = last.replace(cut.clone());
     let find = |cut: &Cut| all.iter().position(|local| local.cut == *cut);
     let local = match find(&cut).or_else(|| find(last.as_ref()?)) {
@@ -118,7 +118,7 @@ impl Plan {
                 let mut own = View::new(camera, [resolution; 2]).msaa(Msaa::Off).layers(view.layers & shadow.casters);
                 // A level chosen for the light would not be the one that the camera sees.
                 (own.lod, own.batching, own.culling) = (false, view.batching, view.culling);
-                own.sections.clone_from(&view.sections);
+                (own.sections, own.visibility) = (view.sections.clone(), view.visibility.clone());
                 let own_frame = own.frame(scene.posed.scene)?;
                 plan.maps.push(ShadowMap {
                     clip_from_relative: own_frame.clip_from_view * own_frame.view_from_world,
@@ -177,5 +177,6 @@ pub(crate) fn draw(
 fn has_host_textures(scene: &UploadedScene<'_>) -> bool {
     let is_external =
         |id| scene.posed.scene.texture(id).is_ok_and(|texture| matches!(texture.texels, Texels::External));
-    scene.list.texture_sets.iter().flat_map(|set| &set.bindings).any(|used| is_external(used.texture))
+    let sets = scene.list.states_in_use().map(|state| &scene.list.texture_sets[state.textures as usize]);
+    sets.flat_map(|set| &set.bindings).any(|used| is_external(used.texture))
 }

@@ -30,7 +30,7 @@ fn scene_layers(list: &RenderList, view: &GpuView<'_>) -> RangeInclusive<i16> {
     if view.settings.depth_clearing_layers.is_empty() {
         return i16::MIN..=i16::MAX;
     }
-    let used: BTreeSet<i16> = list.opaque.iter().map(|item| list.traits(item).render_layer).collect();
+    let used: BTreeSet<i16> = list.batches.tallies.keys().map(|&(render_layer, _)| render_layer).collect();
     let runs = view.depth_runs(used.iter().copied()).into_iter();
     let shown = runs.filter(|run| run.iter().any(|layer| used.contains(layer)));
     shown.min_by_key(|run| !run.contains(&0)).map_or(0..=0, |run| run[0]..=run[run.len() - 1])

@@ -52,8 +52,7 @@ impl Lists {
         let bands = height.div_ceil((most / per_row).clamp(1, height.into()) as u32);
         let rows_per_band = height.div_ceil(bands);
         uniform.capacity = most.min(per_row.saturating_mul(rows_per_band.into())) as u32;
-        let is_ordered = list.traits.iter().any(|traits| traits.order != 0);
-        uniform.explicit_order = u32::from(is_ordered) << u32::from(view.settings.order_below_depth);
+        uniform.explicit_order = u32::from(list.has_explicit_order()) << u32::from(view.settings.order_below_depth);
 
         let mut buffer = |label, size| recorder.scratch(label, size, BufferUsages::STORAGE);
         let heads = buffer("fragment lists", 4 * (1 + u64::from(width) * u64::from(rows_per_band)))?;

@@ -17,7 +17,10 @@ import super::store::store_samples;
 
 struct Rank {
     explicit_order: i32,
-    traversal: i32,
+    // Its place in the traversal, the most significant part first.
+    label_high: u32,
+    label_low: u32,
+    position: u32,
 }
 
 struct Demand {
@@ -47,8 +50,14 @@ fn is_in_front(a: u32, b: u32) -> bool {
     if depths.x != depths.y {
         return depths.x > depths.y;
     }
-    if rank.traversal != other_rank.traversal {
-        return rank.traversal > other_rank.traversal;
+    if rank.label_high != other_rank.label_high {
+        return rank.label_high > other_rank.label_high;
+    }
+    if rank.label_low != other_rank.label_low {
+        return rank.label_low > other_rank.label_low;
+    }
+    if rank.position != other_rank.position {
+        return rank.position > other_rank.position;
     }
     if listed[a].detail != listed[b].detail {
         return listed[a].detail > listed[b].detail;

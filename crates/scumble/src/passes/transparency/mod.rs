@@ -14,6 +14,7 @@ pub(crate) use exact::Demand;
 pub(crate) use layer::Layer;
 pub(crate) use ranks::Ranks;
 use scumble_scene::Transparency;
+use scumble_scene::internal::Phase;
 pub(crate) use uniform::BlendingUniform;
 
 use crate::draws::{Output, Role, SurfacePass, Surfaces};
@@ -37,8 +38,9 @@ pub(crate) struct Blending {
 fn mode_in_effect(surfaces: &Surfaces<'_>) -> Transparency {
     let list = surfaces.scene.list;
     let is_one_layer = |item| surfaces.drawables.iter().any(|it| it.is_one_layer(list.state(item).geometry));
-    let blends = list.states.iter().any(|state| Role::of(state) == Role::Blended);
-    match &list.blended[..] {
+    let blends = list.states_in_use().any(|state| Role::of(state) == Role::Blended);
+    match list.items(Phase::Blended) {
+        _ if surfaces.view.settings.visibility.ghost.is_some() => surfaces.view.settings.transparency_in_effect(),
         [only] if is_one_layer(only) => Transparency::Sorted,
         _ if !blends => Transparency::Sorted,
         _ => surfaces.view.settings.transparency_in_effect(),
@@ -58,7 +60,7 @@ impl Blending {
         let (Surfaces { scene, view, .. }, mut uniform) = (*surfaces, BlendingUniform::default());
         let mode = match mode_in_effect(surfaces) {
             Transparency::Exact => {
-                let ranks = ranks.get(recorder, &scene.posed)?;
+                let ranks = ranks.get(recorder, scene)?;
                 let lists = exact::Lists::new(recorder, scene.list, view, ranks, layers, &mut uniform)?;
                 pass.inputs.add(lists.inputs.clone());
                 pass.blended.module = "passes::transparency::exact_append";

@@ -4,7 +4,7 @@
 //! That takes eight sums: weighted colour, weight, added light and optical depth. Drawing twice into one target each,
 //! and not once into two, lets every kind keep a single output.
 
-use scumble_scene::internal::Item;
+use scumble_scene::internal::{Item, Phase};
 
 use super::layer::Layer;
 use super::uniform::BlendingUniform;
@@ -24,14 +24,15 @@ pub(super) struct Sums {
 impl Sums {
     pub(super) fn new(
         recorder: &mut Recorder<'_>,
-        &UploadedScene { posed, list, .. }: &UploadedScene<'_>,
+        &UploadedScene { posed, list, shown, .. }: &UploadedScene<'_>,
         view: &GpuView<'_>,
         uniform: &mut BlendingUniform,
     ) -> Self {
         let projection = view.frame.clip_from_view;
         uniform.distance_terms = [-projection.z_axis.z, projection.w_axis.z];
         // Weights go by distance relative to this, so a scene looks the same at any scale.
-        let sample = list.blended.iter().step_by(list.blended.len() / 16 + 1);
+        let items = shown.items(posed.scene, Phase::Blended);
+        let sample = items.iter().step_by(items.len() / 16 + 1);
         let center =
             |item: &Item| posed.world_from_local(item.slot).transform_point3(posed.item_bounds(list, item).center());
         let distances: Vec<f64> = sample.map(|item| center(item).distance(view.frame.eye)).collect();

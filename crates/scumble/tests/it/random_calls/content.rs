@@ -15,6 +15,7 @@ impl Dice {
         node.skin = self.maybe(0.08, |dice| dice.skin(handles));
         node.morph_weights = self.maybe(0.08, |dice| dice.list(1, Self::share)).unwrap_or_default();
         node.tint = self.maybe(0.2, Self::color).unwrap_or(Color::WHITE);
+        node.overrides = self.maybe(0.05, |dice| dice.overrides(&handles.materials)).unwrap_or_default();
         self.change_properties(&mut node.properties);
         if matches!(node.content, Content::Sdf(_)) || self.chance(0.05) {
             node = node.effects(self.effects());
@@ -63,7 +64,9 @@ impl Dice {
     }
 
     pub fn instance(&mut self) -> Instance {
-        Instance::new(self.transform()).tint(self.color()).visible(self.chance(0.9))
+        let mut instance = Instance::new(self.transform()).tint(self.color()).visible(self.chance(0.9));
+        instance.class_label = self.maybe(0.3, |dice| dice.index(4));
+        instance
     }
 
     pub fn skin(&mut self, handles: &Handles) -> Skin {

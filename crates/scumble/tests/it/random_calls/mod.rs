@@ -6,6 +6,7 @@
 mod assets;
 mod content;
 mod dice;
+mod editor;
 mod several_views;
 mod views;
 
@@ -29,6 +30,7 @@ struct Sequence {
     dice: Dice,
     scene: Scene,
     handles: Handles,
+    history: History,
     accepted: u32,
     refused: u32,
 }
@@ -46,12 +48,16 @@ impl Sequence {
                 handles.textures.push(scene.add_texture(Texture::rgba8([1, 1], [200; 4])).unwrap());
             }
         }
-        Self { dice, scene, handles, accepted: 0, refused: 0 }
+        Self { dice, scene, handles, history: History::new(), accepted: 0, refused: 0 }
     }
 
     fn edit(&mut self, calls: u32) {
         for _ in 0..calls {
-            let outcome = if self.dice.chance(0.25) { self.edit_asset() } else { self.edit_node() };
+            let outcome = match self.dice.rng.u8(..10) {
+                0 | 1 => self.edit_asset(),
+                2..5 => self.edit_as_an_editor(),
+                _ => self.edit_node(),
+            };
             *(if outcome.is_ok() { &mut self.accepted } else { &mut self.refused }) += 1;
         }
     }

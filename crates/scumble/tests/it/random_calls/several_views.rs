@@ -21,11 +21,14 @@ impl Sequence {
         match how {
             0 => {
                 let line = SelectionOutline::new(dice.color(), 1.0);
-                view.highlights = vec![Highlight::new(dice.up_to(6, |dice| dice.choose(&handles.nodes)), line)];
+                let highlight = Highlight::new(dice.up_to(6, |dice| dice.choose(&handles.nodes)), line);
+                view.highlights =
+                    vec![highlight.with_instances(dice.up_to(9, |dice| (dice.choose(&handles.nodes), dice.index(2))))];
             }
             1 => view.camera.position += 0.2 * dice.dvec3(),
             2 => view.sections.iter_mut().for_each(|section| section.point += 0.2 * dice.dvec3()),
             3 => view.layers = dice.choose(&[1, 2, u32::MAX, u32::MAX]),
+            4 => view.visibility = dice.visibility(&handles.nodes),
             _ => {}
         }
     }

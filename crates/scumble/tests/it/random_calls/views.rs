@@ -27,7 +27,7 @@ impl Dice {
         let mut view = View::new(if self.chance(0.3) { camera.framing_scene(scene, size) } else { camera }, size);
         view.msaa = self.choose(&[Msaa::Off, Msaa::X4]);
         for _ in 0..self.rng.u8(..4) {
-            match self.rng.u8(..17) {
+            match self.rng.u8(..18) {
                 0 => view.background = self.color(),
                 1 | 13 => view.transparency = self.choose(&[Transparency::Weighted, Transparency::Exact]),
                 2 => view.opaque_sort = self.choose(&[OpaqueSort::Submission, OpaqueSort::FrontToBack]),
@@ -56,6 +56,7 @@ impl Dice {
                     view.diagnostic =
                         Some(self.choose(&[Diagnostic::DrawCalls, Diagnostic::Overdraw, Diagnostic::Depth]))
                 }
+                16 if !scene.is_empty() => view.visibility = self.visibility(&Vec::from_iter(scene.nodes())),
                 _ => view.order_below_depth = true,
             }
         }

@@ -12,23 +12,24 @@ use crate::support::{assert_same_matrix, seeded, stage};
 
 /// A reader that follows the stamps as a renderer does.
 #[derive(Default)]
-struct Mirror {
+struct Reader {
     seen: Revision,
     worlds: HashMap<u32, DAffine3>,
     looks: HashMap<u32, Look>,
     deformations: HashMap<u32, Deformation>,
 }
 
-impl Mirror {
+impl Reader {
     fn update(&mut self, scene: &Scene, pose: StepPose) {
         let posed = scene.posed(pose);
         let settled = posed.revision().settled_since(&self.seen);
+        let chunks = posed.chunks_moved_since(settled);
         for slot in 0..posed.slot_count() as u32 {
             let chunk = slot as usize / CHUNK;
-            if posed.chunk_moved(chunk) > settled && posed.moved(slot) > settled {
+            if chunks.contains(&(chunk as u32)) && posed.moved(slot) > settled {
                 self.worlds.insert(slot, posed.world_from_local(slot));
             }
-            if scene.look_stamps().get(chunk).is_some_and(|&stamp| stamp > self.seen.clock) {
+            if scene.look_stamps().get(chunk) > self.seen.clock {
                 self.looks.insert(slot, scene.look(slot));
             }
         }
@@ -112,7 +113,7 @@ impl Model {
             }
             (11, Some(node), Some(index)) => scene.remove_instance(node, index).unwrap(),
             (12, Some(node), Some(index)) => {
-                scene.update_instance(node, index, |copy| *copy = Instance::new(transform).tint(tint)).unwrap();
+                scene.update_instance(node, index, |own| *own = Instance::new(transform).tint(tint)).unwrap();
             }
             (13, ..) => scene.update_transforms(&nodes, |i, moved| moved.translation.z += (i % 2) as f64).unwrap(),
             _ => {
@@ -132,29 +133,27 @@ impl Model {
         parent.map_or(local, |parent| self.world((parent, None), fraction) * local)
     }
 
-    fn check(&self, mirror: &Mirror, pose: StepPose) {
+    fn check(&self, copy: &Reader, pose: StepPose) {
         let scene = &self.scene;
         let fraction = if self.stepping && pose == StepPose::Interpolated { scene.step_fraction() } else { 1.0 };
         let table = scene.pick_table();
-        for (slot, entry) in (0..).zip(table.slots()) {
-            let Some(node) = table.resolve(entry.id).map(|candidate| candidate.node) else { continue };
-            let instance = (slot != node.index()).then_some(entry.instance);
-            assert_same_matrix(mirror.worlds[&slot], self.world((node, instance), fraction));
+        for slot in 0..scene.posed(pose).slot_count() as u32 {
+            let Some(node) = table.resolve(table.id_at(slot)).map(|candidate| candidate.node) else { continue };
+            let instance = scene.render_list().record(slot).instance();
+            assert_same_matrix(copy.worlds[&slot], self.world((node, instance), fraction));
             let own = instance.map_or(Color::WHITE, |index| scene.instance(node, index).unwrap().tint);
-            assert_eq!(mirror.looks.get(&slot).copied().unwrap_or_default().tint, own * scene.tint(node).unwrap());
+            assert_eq!(copy.looks.get(&slot).copied().unwrap_or_default().tint, own * scene.tint(node).unwrap());
         }
         for node in scene.nodes() {
             let world = self.world((node, None), fraction);
             assert_same_matrix(scene.world_transform_in(node, pose).unwrap(), world);
             if let Some(&(joint, _)) = scene.skin(node).unwrap().and_then(|skin| skin.joints().first()) {
                 let expected = if scene.contains(joint) { self.world((joint, None), fraction) } else { world };
-                assert_same_matrix(world * mirror.deformations[&node.index()].joints[0], expected);
+                assert_same_matrix(world * copy.deformations[&node.index()].joints[0], expected);
             }
             if let [now] = scene.morph_weights(node).unwrap() {
                 let then = self.start_weights.get(&node).copied().unwrap_or(0.0);
-                assert!(
-                    (mirror.deformations[&node.index()].weights[0] - (then + (now - then) * fraction)).abs() < 1e-6
-                );
+                assert!((copy.deformations[&node.index()].weights[0] - (then + (now - then) * fraction)).abs() < 1e-6);
             }
         }
     }
@@ -164,20 +163,20 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn a_mirror_that_follows_the_stamps_equals_the_scene(
+    fn a_reader_that_follows_the_stamps_equals_the_scene(
         edits in prop::collection::vec((0..18u8, any::<[usize; 2]>(), 0.0..1.3f32, 0..8usize), 1..100),
     ) {
         let (scene, mesh, material) = stage();
         let (start, start_weights) = Default::default();
         let mut model = Model { scene, cube: (mesh, material), stepping: false, start, start_weights };
-        let mut mirrors: [Mirror; 2] = Default::default();
+        let mut copies: [Reader; 2] = Default::default();
         for (kind, choices, value, reader) in edits {
             model.edit(kind, choices, value);
-            // Each mirror reads now and then, in either pose.
-            if let Some(mirror) = mirrors.get_mut(reader / 2) {
+            // Each copy reads now and then, in either pose.
+            if let Some(copy) = copies.get_mut(reader / 2) {
                 let pose = [StepPose::Interpolated, StepPose::Current][reader % 2];
-                mirror.update(&model.scene, pose);
-                model.check(mirror, pose);
+                copy.update(&model.scene, pose);
+                model.check(copy, pose);
             }
         }
     }

@@ -1,6 +1,9 @@
 //! Indexed geometry, its validation, and the bounds that are worked out once for it.
 
+mod vertices;
+
 use glam::{Vec2, Vec3};
+pub use vertices::MeshVertices;
 
 use crate::bounds::Aabb;
 use crate::error::{Error, Result};
@@ -271,6 +274,8 @@ pub struct MeshRecord {
     /// The joint with the most weight over all vertices, which decides the winding.
     pub(crate) main_joint: Option<usize>,
     pub(crate) farthest: Farthest,
+    /// Around each block of vertices, once any have been overwritten.
+    block_bounds: Vec<Aabb>,
     /// If the mesh is the edges of another, the two faces beside each segment.
     pub edge_faces: Vec<[EdgeFace; 2]>,
 }
@@ -326,6 +331,7 @@ impl MeshRecord {
             morph_bounds,
             main_joint,
             farthest,
+            block_bounds: Vec::new(),
             edge_faces: Vec::new(),
         })
     }

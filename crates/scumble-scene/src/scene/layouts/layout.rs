@@ -1,20 +1,17 @@
 //! Where the members of each painter group lie in its plane.
 //!
-//! A layout multiplies local transforms from the group's node down, so moving that node or its ancestors changes
-//! nothing in it. One that comes out as before keeps its `Arc`, which tells a renderer that its copy still holds.
+//! A layout multiplies local transforms from the group's node down, so moving that node or its ancestors changes nothing in it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use glam::{DAffine2, DAffine3, DMat2, DVec2};
 
-use super::derived::worth_threads;
-use super::{NONE, Posed, Revision, Scene};
 use crate::bounds::Aabb;
-use crate::list::{Blend, MaterialState, Sheet, Step, TextureBinding};
+use crate::list::{Blend, MaterialState, Step, TextureBinding};
 use crate::material::TextureSlot;
 use crate::node::{Content, Part};
+use crate::scene::{NONE, Revision, Scene};
 use crate::vector::{BlendSpace, Clip, Painter, PainterRole, PathShape, Rect, Text};
 
 /// A mesh as a member of a painter group.
@@ -97,7 +94,7 @@ pub struct Mark {
 }
 
 /// What a sheet paints.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
     /// From the back to the front.
     pub marks: Vec<Mark>,
@@ -115,7 +112,31 @@ struct Open {
     bounds: Rect,
 }
 
+fn set_end(spans: &mut [Range<u32>], index: u32, end: usize) {
+    spans[index as usize].end = end as u32;
+}
+
 impl Open {
+    fn new(
+        scene: &Scene,
+        revision: Revision,
+        steps: &[Step],
+        step: u32,
+        parent: Option<&Self>,
+        first_mark: usize,
+    ) -> Self {
+        let slot = steps[step as usize].slot;
+        let (group_from_local, window) = parent.map_or((DAffine3::IDENTITY, Rect::EVERYTHING), |parent| {
+            (parent.group_from_local * scene.local(slot, revision.step), parent.window)
+        });
+        let mut node = Self { step, group_from_local, window, first_mark, bounds: Rect::EMPTY };
+        node.take_role(painter_at(scene, slot).role, parent.map_or(Rect::EMPTY, |parent| parent.bounds));
+        if let Some(clip) = scene.clip_at(slot) {
+            node.window = node.window.intersection(clip.bounds().transformed(&flattened(&node.group_from_local)));
+        }
+        node
+    }
+
     /// Narrows a mask to its target, which lies within `target`, and a pattern to one tile.
     fn take_role(&mut self, role: PainterRole, target: Rect) {
         match role {
@@ -133,7 +154,7 @@ impl Open {
     }
 }
 
-fn painter_at(scene: &Scene, slot: u32) -> Painter {
+pub(super) fn painter_at(scene: &Scene, slot: u32) -> Painter {
     scene.slots.groupings.get(slot).as_ref().and_then(|grouping| grouping.painter).unwrap_or_default()
 }
 
@@ -151,7 +172,7 @@ fn mark_of(content: &Content) -> Option<MarkKind> {
     }
 }
 
-fn bounds_of(content: &Content) -> Rect {
+pub(super) fn bounds_of(content: &Content) -> Rect {
     match content {
         Content::Path(shape) => shape.bounds(),
         Content::Text(text) => text.bounds(),
@@ -167,33 +188,51 @@ impl Layout {
         Self { marks: mark_of(content).filter(|_| !bounds.is_empty()).map(mark).into_iter().collect(), bounds }
     }
 
-    fn of_group(scene: &Scene, revision: Revision, steps: &[Step]) -> Self {
-        let mut layout = Self { marks: Vec::with_capacity(steps.len()), bounds: Rect::EMPTY };
-        let mut open: Vec<Open> = Vec::new();
-        for (number, step) in (0..).zip(steps) {
-            layout.close(scene, steps, &mut open, step.parent);
-            let (group_from_local, window) = open.last().map_or((DAffine3::IDENTITY, Rect::EVERYTHING), |parent| {
-                (parent.group_from_local * scene.local(step.slot, revision.step), parent.window)
-            });
-            let target = open.last().map_or(Rect::EMPTY, |parent| parent.bounds);
-            let first_mark = layout.marks.len();
-            let node = open.push_mut(Open { step: number, group_from_local, window, first_mark, bounds: Rect::EMPTY });
-            node.take_role(painter_at(scene, step.slot).role, target);
-            if let Some(clip) = scene.clip_at(step.slot) {
-                node.window = node.window.intersection(clip.bounds().transformed(&flattened(&node.group_from_local)));
-            }
+    /// A box around it that seldom changes as members move. Renderers measure from its middle.
+    pub fn frame(&self) -> Rect {
+        /// With fewer marks than this, starting afresh costs nothing.
+        const MANY: usize = 64;
+        let Rect { min, max } = self.bounds;
+        let unit = (max - min).max_element().log2().ceil().exp2() / 16.0;
+        if self.marks.len() < MANY || !unit.is_normal() {
+            return self.bounds;
+        }
+        // Drawings often end at round numbers, so the lines that it snaps to lie between those.
+        let snap = |at: DVec2, round: fn(DVec2) -> DVec2| (round(at / unit - 0.5) + 0.5) * unit;
+        Rect { min: snap(min, DVec2::floor), max: snap(max, DVec2::ceil) }
+    }
+
+    /// Lays out the subtree of one of a group's steps. Also gives the marks of each step in it with those below that, unless
+    /// there are masks or patterns.
+    pub(super) fn of_steps(scene: &Scene, revision: Revision, steps: &[Step], top: u32) -> (Self, Vec<Range<u32>>) {
+        let above = std::iter::successors(Some(top), |&step| Some(steps.get(step as usize)?.parent));
+        let above: Vec<u32> = above.skip(1).take_while(|&step| step != NONE).collect();
+        let enter =
+            |parent: Option<&Open>, step, first_mark| Open::new(scene, revision, steps, step, parent, first_mark);
+        let parent = above.into_iter().rev().fold(None, |parent, step| Some(enter(parent.as_ref(), step, 0)));
+
+        let (mut layout, mut spans) = (Self { marks: Vec::new(), bounds: Rect::EMPTY }, Vec::new());
+        let mut open = Vec::from_iter(parent);
+        let is_below = |(number, step): &(u32, &Step)| *number == top || step.parent >= top;
+        for (number, step) in (top..).zip(&steps[top as usize..]).take_while(is_below) {
+            layout.close(scene, steps, &mut open, step.parent, &mut |step, end| set_end(&mut spans, step - top, end));
+            spans.push(layout.marks.len() as u32..0);
+            let node = enter(open.last(), number, layout.marks.len());
+            let node = open.push_mut(node);
             if step.layers != 0 {
                 layout.add_member(scene, step, node);
             }
         }
-        layout.close(scene, steps, &mut open, NONE);
-        layout
+        let parent = steps[top as usize].parent;
+        layout.close(scene, steps, &mut open, parent, &mut |step, end| set_end(&mut spans, step - top, end));
+        layout.bounds = open.last().map_or(layout.bounds, |parent| parent.bounds);
+        (layout, spans)
     }
 
     fn add_member(&mut self, scene: &Scene, &Step { slot, layers, .. }: &Step, node: &mut Open) {
         let (content, plane_from_local) = (scene.content_at(slot), flattened(&node.group_from_local));
         let flat = mark_of(content).map(|kind| (kind, bounds_of(content).transformed(&plane_from_local)));
-        let meshes = content.parts().iter().filter_map(|part| mesh_mark(scene, slot, *part, node.group_from_local));
+        let meshes = scene.parts_at(slot).filter_map(|part| mesh_mark(scene, slot, part, node.group_from_local));
         for (kind, bounds) in flat.into_iter().chain(meshes) {
             let bounds = bounds.intersection(node.window);
             if !bounds.is_empty() {
@@ -203,8 +242,15 @@ impl Layout {
         }
     }
 
-    /// Ends the open steps below `parent`.
-    fn close(&mut self, scene: &Scene, steps: &[Step], open: &mut Vec<Open>, parent: u32) {
+    /// Ends the open steps below `parent`, and tells `ended` of each with the number of marks so far.
+    fn close(
+        &mut self,
+        scene: &Scene,
+        steps: &[Step],
+        open: &mut Vec<Open>,
+        parent: u32,
+        ended: &mut impl FnMut(u32, usize),
+    ) {
         while let Some(node) = open.pop_if(|node| node.step != parent) {
             let slot = steps[node.step as usize].slot;
             let Painter { opacity, blend_space, role, .. } = painter_at(scene, slot);
@@ -219,6 +265,7 @@ impl Layout {
                 (_, Some(target)) => self.apply(role, &node, target),
                 (_, None) => self.marks.clear(),
             }
+            ended(node.step, self.marks.len());
         }
     }
 
@@ -259,84 +306,4 @@ fn mesh_mark(scene: &Scene, slot: u32, part: Part, group_from_mesh: DAffine3) ->
     let flat = FlatMesh { part, group_from_mesh, blend, double_sided: state.double_sided, texture, stamps };
     let Aabb { min, max } = mesh.value.bounds.transformed(&group_from_mesh);
     Some((MarkKind::Mesh(Box::new(flat)), Rect { min: min.truncate(), max: max.truncate() }))
-}
-
-/// The layouts of all painter groups, in one pose.
-#[derive(Default)]
-pub(super) struct Layouts {
-    revision: Revision,
-    /// The stamps of the scene's flat content, meshes and textures.
-    stamps: [u64; 3],
-    /// Each with the slot of its node.
-    groups: Vec<(u32, Arc<Layout>)>,
-    /// Around each sheet, in its plane.
-    bounds: Vec<Rect>,
-}
-
-impl Layouts {
-    fn update(scene: &Scene, revision: Revision, stale: Option<Self>) -> Self {
-        let _span = tracing::debug_span!("lay_out_flat_content").entered();
-        let (list, old) = (&scene.render_list().flat, stale.unwrap_or_default());
-        let stamps = [scene.art_stamp(), scene.meshes.stamp(), scene.textures.stamp()];
-        let (same, settled) = (stamps == old.stamps, revision.settled_since(&old.revision));
-        let members = list.groups.iter().flatten().filter(|step| step.layers != 0).map(|step| step.slot);
-        if !same && worth_threads(list.sheets.len() + list.groups.iter().map(Vec::len).sum::<usize>(), 256) {
-            // Asking for bounds expands strokes and shapes text, which is most of the work.
-            let slots: Vec<u32> = members.chain(list.sheets.iter().map(|sheet| sheet.slot)).collect();
-            slots.par_iter().with_min_len(64).for_each(|&slot| _ = bounds_of(scene.content_at(slot)));
-        }
-
-        let mut before: FxHashMap<u32, Arc<Layout>> = old.groups.into_iter().collect();
-        let lay_out = |steps: &Vec<Step>| {
-            let still = same && steps[1..].iter().all(|step| scene.slots.moved[step.slot as usize] <= settled);
-            let layout = match before.remove(&steps[0].slot) {
-                Some(before) if still => before,
-                before => {
-                    let layout = Layout::of_group(scene, revision, steps);
-                    before.filter(|before| **before == layout).unwrap_or_else(|| Arc::new(layout))
-                }
-            };
-            (steps[0].slot, layout)
-        };
-        let groups: Vec<_> = list.groups.iter().map(lay_out).collect();
-        let of_sheet = |(number, sheet): (usize, &Sheet)| match sheet.group {
-            Some(group) => groups[group as usize].1.bounds,
-            None if same => old.bounds[number],
-            None => bounds_of(scene.content_at(sheet.slot)),
-        };
-        let bounds = list.sheets.iter().enumerate().map(of_sheet).collect();
-        Self { revision, stamps, groups, bounds }
-    }
-}
-
-impl<'a> Posed<'a> {
-    /// The layout of a sheet that is a painter group.
-    pub fn group_layout(&self, sheet: &Sheet) -> Option<&'a Arc<Layout>> {
-        Some(&self.layouts().groups[sheet.group? as usize].1)
-    }
-
-    /// The rectangle around each of the render list's sheets, in its plane.
-    pub fn sheet_bounds(&self) -> &'a [Rect] {
-        &self.layouts().bounds
-    }
-
-    /// The box around a sheet in its slot's coordinates, from whichever side it is seen.
-    pub(crate) fn sheet_box(&self, number: u32) -> Aabb {
-        let stance = self.scene.render_list().flat.sheets[number as usize].stance;
-        let bounds = self.sheet_bounds()[number as usize];
-        if bounds.is_empty() {
-            Aabb::EMPTY
-        } else if stance.follows_view() {
-            let reach = if stance.in_pixels { DVec2::ZERO } else { bounds.min.abs().max(bounds.max.abs()) };
-            let reach = DVec3::new(reach.x, reach.y, reach.x);
-            Aabb { min: -reach, max: reach }
-        } else {
-            Aabb { min: bounds.min.extend(0.0), max: bounds.max.extend(0.0) }
-        }
-    }
-
-    fn layouts(&self) -> &'a Layouts {
-        let (scene, revision) = (self.scene, self.revision());
-        scene.layouts[usize::from(revision.step != scene.step)].get(|stale| Layouts::update(scene, revision, stale))
-    }
 }
