@@ -36,6 +36,9 @@ pub struct Inputs {
     /// Where normals are made, edges that bend by more than this stay sharp [default: 30]
     #[arg(long, value_name = "DEG", value_parser = values::bend)]
     crease_angle: Option<f32>,
+    /// Keep KTX2 textures compressed on the GPU, in a quarter of the memory
+    #[arg(long)]
+    compressed_textures: bool,
     /// A font for the text in SVG files, which choose it by its family's name; may be repeated
     #[arg(long, value_name = "FILE")]
     pub font: Vec<PathBuf>,
@@ -72,6 +75,7 @@ impl Inputs {
             Axis::Y => UpAxis::Y,
             Axis::Z => UpAxis::Z,
         });
+        let options = options.compressed_textures(self.compressed_textures);
         let options = self.scene.iter().fold(options, Options::scene_named);
         let options = self.variant.iter().fold(options, Options::variant);
         let options = self.crease_angle.into_iter().fold(options, Options::crease_angle);

@@ -77,6 +77,11 @@ pub fn bend(text: &str) -> Result<f32, String> {
     Ok(degrees.ok_or("expected an angle from 0 to 180 degrees")?.to_radians() as f32)
 }
 
+/// A number from 0 on.
+pub fn not_negative(text: &str) -> Result<f32, String> {
+    Some(number(text)? as f32).filter(|&it| it >= 0.0 && it.is_finite()).ok_or_else(|| "expected 0 or more".into())
+}
+
 /// From 0 to 1.
 pub fn fraction(text: &str) -> Result<f32, String> {
     let fraction = number(text)? as f32;

@@ -40,9 +40,12 @@ pub struct ViewFlags {
     /// Give every item a draw of its own
     #[arg(long)]
     no_batching: bool,
-    /// Draw what is outside the view too
+    /// Draw what is hidden or outside the view too
     #[arg(long)]
     no_culling: bool,
+    /// Simplify meshes for as long as no surface moves by more than this [default: 0; in the viewer, 1 for a heavy scene]
+    #[arg(long, value_name = "PIXELS", value_parser = values::not_negative)]
+    pub lod_error: Option<f32>,
     /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::color)]
     background: Option<Color>,
@@ -125,6 +128,7 @@ impl ViewFlags {
         }
         view.batching &= !self.no_batching;
         view.culling &= !self.no_culling;
+        view.lod_error = self.lod_error.unwrap_or(view.lod_error);
         view.background = self.background.unwrap_or(view.background);
         if let Some(environment) = &mut view.environment {
             environment.skybox &= self.background.is_none();

@@ -22,12 +22,21 @@ pub(crate) struct Limits {
     pub nodes: u64,
     pub nesting: usize,
     pub sdf_nodes: usize,
+    /// Whether the GPU's memory is to be spared.
+    pub compressed_textures: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         let sdf_nodes = scumble_scene::Sdf::MAX_NODES;
-        Self { bytes: None, image_pixels: 1 << 28, nodes: 1 << 24, nesting: 1024, sdf_nodes }
+        Self {
+            bytes: None,
+            image_pixels: 1 << 28,
+            nodes: 1 << 24,
+            nesting: 1024,
+            sdf_nodes,
+            compressed_textures: false,
+        }
     }
 }
 

@@ -113,6 +113,13 @@ impl Options {
         Self { crease_angle: radians.max(0.0), ..self }
     }
 
+    /// Keeps a KTX2 image [compressed](scumble_scene::Texture::compressed) on the GPU, with its own mipmaps, if its sides are
+    /// multiples of four. That takes a quarter of the memory, and may change its colours a little.
+    pub fn compressed_textures(mut self, compressed: bool) -> Self {
+        self.limits.compressed_textures = compressed;
+        self
+    }
+
     /// Adds a font for the text in SVG files, which choose it by its family name or for characters that others lack.
     pub fn font(mut self, font: Font) -> Self {
         self.fonts.push(font);

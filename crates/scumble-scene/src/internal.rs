@@ -8,12 +8,12 @@ pub use crate::handle::{Arena, Region, Stored};
 pub use crate::list::{
     BatchKey, Batches, Blend, DrawState, FlatList, Geometry, Item, ListedBatch, MarkRole, MarkSource, Marks, Numbered,
     Overlay, Phase, Ranking, Record, RenderList, Rope, ShapeDraw, ShapePart, Sheet, Splice, Tally, TextureBinding,
-    TextureSet, Traits,
+    TextureSet, TextureSource, Traits,
 };
 pub use crate::marks::{Brood, Segment, Series};
 pub use crate::material::Lobes;
-pub use crate::mesh::MeshRecord;
-pub use crate::order::{Batch, Ordered, Orderer, Showing, Shown};
+pub use crate::mesh::{CLUSTER, Cluster, Clusters, Deviation, Hierarchy, LodCluster, MeshRecord};
+pub use crate::order::{Batch, Merging, Ordered, Orderer, Showing, Shown};
 pub use crate::scene::{
     Deformation, FlatMesh, Group, Layout, Look, Mark, MarkKind, Marked, Marking, MaskKind, Moment, Posed, Revision,
 };
@@ -77,6 +77,7 @@ pub mod methods {
         }
         MaterialMethods for Material {
             fn lobes(self: &Self) -> Lobes;
+            fn bindings(self: &Self) -> impl Iterator<Item = TextureBinding>;
         }
         MeshMethods for Mesh {
             fn levels(self: &Self) -> impl Iterator<Item = &[u32]>;
@@ -110,6 +111,8 @@ pub mod methods {
             fn mesh_arena(self: &Self) -> &Arena<MeshRecord>;
             fn material_arena(self: &Self) -> &Arena<Material>;
             fn texture_arena(self: &Self) -> &Arena<Texture>;
+            fn source_of(self: &Self, texture: TextureId) -> TextureSource;
+            fn can_cut_into_pieces(self: &Self, state: u32, mesh: u32) -> bool;
             fn effects_at(self: &Self, slot: u32) -> &Effects;
             fn overrides_at(self: &Self, slot: u32) -> &Overrides;
             fn size_of_marks(self: &Self, slot: u32, role: MarkRole, material: &Material) -> Size;

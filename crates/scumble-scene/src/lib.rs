@@ -85,7 +85,7 @@ pub use section::Section;
 pub use shadow::{AmbientOcclusion, Shadow};
 pub use skin::Skin;
 pub use style::{Size, StrokeCap, StrokeJoin};
-pub use texture::{Filter, Sampler, Texels, Texture, TextureRef, Wrap};
+pub use texture::{BlockFormat, Compressed, Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
 pub use vector::{
     BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, PainterRole, Path,

@@ -19,6 +19,41 @@ pub enum Texels {
     External,
 }
 
+/// How 16 bytes stand for 4 × 4 texels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlockFormat {
+    /// What desktop GPUs read.
+    Bc7,
+    /// What mobile GPUs read.
+    Astc4x4,
+}
+
+/// An image in blocks that a GPU reads as they are.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Compressed {
+    /// Of every level.
+    pub format: BlockFormat,
+    /// The blocks of the full size and of any number of its mipmaps, each row by row from the top.
+    pub levels: Vec<Vec<u8>>,
+}
+
+impl Compressed {
+    /// From the blocks of each level.
+    pub fn new(format: BlockFormat, levels: Vec<Vec<u8>>) -> Self {
+        Self { format, levels }
+    }
+
+    fn fits(&self, size: [u32; 2]) -> bool {
+        let bytes =
+            |level: usize| size.map(|side| (side >> level).max(1).div_ceil(4) as usize).iter().product::<usize>() * 16;
+        size.iter().all(|side| side % 4 == 0)
+            && (1..=size[0].max(size[1]).ilog2() as usize + 1).contains(&self.levels.len())
+            && self.levels.iter().enumerate().all(|(level, blocks)| blocks.len() == bytes(level))
+    }
+}
+
 /// An image. Renderers make its mipmaps.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -29,22 +64,30 @@ pub struct Texture {
     pub size: [u32; 2],
     /// The pixels.
     pub texels: Texels,
+    /// The same pixels in a quarter of the memory, if they are [`Texels::Rgba8`] and its sides are multiples of four. A mesh's
+    /// material reads the first of these that the device can, and else the pixels. Clear it if you change those;
+    /// [`Scene::write_texture`](crate::Scene::write_texture) does.
+    pub compressed: Vec<Compressed>,
 }
 
 impl Texture {
+    fn new(size: [u32; 2], texels: Texels) -> Self {
+        Self { name: None, size, texels, compressed: Vec::new() }
+    }
+
     /// A texture of four bytes to a pixel. See [`Texels::Rgba8`].
     pub fn rgba8(size: [u32; 2], bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: None, size, texels: Texels::Rgba8(bytes.into()) }
+        Self::new(size, Texels::Rgba8(bytes.into()))
     }
 
     /// A texture of four linear numbers to a pixel.
     pub fn rgba32_float(size: [u32; 2], values: impl Into<Vec<f32>>) -> Self {
-        Self { name: None, size, texels: Texels::Rgba32Float(values.into()) }
+        Self::new(size, Texels::Rgba32Float(values.into()))
     }
 
     /// A stand-in for a GPU texture of the host's. See [`Texels::External`].
     pub fn external() -> Self {
-        Self { name: None, size: [1, 1], texels: Texels::External }
+        Self::new([1, 1], Texels::External)
     }
 
     /// Sets the name.
@@ -63,7 +106,7 @@ impl Texture {
             Texels::Rgba32Float(values) => Texels::Rgba32Float(rows.flat_map(|row| &values[row]).copied().collect()),
             Texels::External => Texels::External,
         };
-        Ok(Self { name: None, size, texels })
+        Ok(Self::new(size, texels))
     }
 
     /// The columns and rows of a rectangle, if it lies within the texels.
@@ -112,6 +155,9 @@ impl Texture {
         let cause = match needed {
             0 => format!("it is {width} × {height} pixels"),
             _ if needed != found as u128 => format!("{width} × {height} pixels need {needed} values, not {found}"),
+            _ if self.compressed.iter().any(|it| !it.fits(self.size) || !matches!(self.texels, Texels::Rgba8(_))) => {
+                "its compressed levels do not fit its pixels".into()
+            }
             _ => return Ok(()),
         };
         Err(Error::invalid("texture", self.name.as_deref(), cause))

@@ -18,7 +18,7 @@ use crate::state::Uploaded;
 use crate::target::{Target, UserPass};
 use crate::view::{self, FrameTargets, GpuView, Lighting};
 
-/// One of each kind of drawable, for a new scene.
+/// One of each kind of drawable, for a new scene. Meshes are first.
 pub(crate) fn drawables() -> Vec<Box<dyn Drawable>> {
     vec![
         Box::new(mesh::Meshes),
@@ -50,55 +50,64 @@ pub(crate) fn draw(
     let mut lighting = shadows::draw(recorder, casters, view, &mut of_scene.shadows, &mut of_view.shadows)?;
 
     // The order of this view's items.
-    let queues = &of_view.queues.both(recorder, scene, view, orders)?;
+    let queues = &of_view.queues.all(recorder, scene, view, orders)?;
     let surfaces = &Surfaces { scene, view, drawables, kept, queues };
     surfaces.count(recorder);
 
     // The environment, the lights, ambient occlusion, and the lights of each cluster.
     lighting.add(light(recorder, surfaces, environments)?);
-    let mut sky = skybox::prepare(recorder, environments, view, &lighting)?;
+    let sky = skybox::prepare(recorder, environments, view, &lighting)?;
 
     // What is selected, from an id pass.
     let outlines = outline::prepare(recorder, surfaces, &mut of_view.selections)?;
 
     // Where blended surfaces and glass go. Each drawable then culls, runs its compute passes, and lists its draws.
     let mut pass = SurfacePass::color(view, lighting);
-    let blending = Blending::new(recorder, surfaces, &mut of_view.ranks, layers, &mut pass)?;
+    let blending = Blending::new(recorder, surfaces, layers, &mut pass)?;
     let has_glass = scene.list.states_in_use().any(|state| Role::of(state) == Role::Glass);
     let glass = has_glass.then(|| Glass::new(recorder, view, &blending, &mut pass)).transpose()?;
-    let draws = &surfaces.prepare(recorder, &pass)?;
+    let (draws, pass) = (&surfaces.prepare(recorder, &pass)?, &pass);
 
-    // The sky, then for each render layer: opaque surfaces, the host's draws, then glass and blended surfaces.
+    // The sky, then for each render layer: opaque meshes, other opaque surfaces, the host's draws, then glass and blended surfaces.
     let user = UserPass::of(scene.posed.scene, view.settings)?;
-    let user_layers = target.user_passes.iter().map(|(render_layer, _)| *render_layer);
-    let runs = view.depth_runs(draws.render_layers().chain(user_layers));
-    let keeps_depth = runs.len() > 1 || has_glass || blending.interrupts() || target.depth.is_some();
+    let user_layers = Vec::from_iter(target.user_passes.iter().map(|(render_layer, _)| *render_layer));
+    let runs = view.depth_runs(draws.render_layers().chain(user_layers.iter().copied()));
+    let is_interrupted = has_glass || blending.interrupts() || !draws.rasterised.is_empty();
+    let keeps_depth = runs.len() > 1 || is_interrupted || target.depth.is_some();
     let targets = &mut FrameTargets::new(recorder, view.size(), view.samples(), keeps_depth);
+    sky.into_iter().for_each(|sky| targets.add_draw(sky));
     let mut host_depth_test = CompareFunction::Always;
     for render_layers in &runs {
-        targets.clear_depth();
-        if let Some(sky) = sky.take() {
-            sky.draw_fullscreen(targets.pass(recorder));
-        }
-        for &render_layer in render_layers {
-            let pass = targets.pass(recorder);
-            draws.record_phase(pass, render_layer, Phase::Opaque);
-            for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
-                draw(pass, &user);
-                view.whole().restrict(pass, view.size());
+        targets.clear_depth(recorder)?;
+        for stretch in draws.stretches(render_layers, |render_layer| user_layers.contains(&render_layer)) {
+            if !draws.rasterised.is_empty() {
+                targets.pause(recorder)?;
+                surfaces
+                    .rasterise(recorder, pass, (Phase::Opaque, stretch))?
+                    .into_iter()
+                    .for_each(|samples| targets.add_samples(samples));
             }
-            let layer = &mut Layer { recorder, view, targets, draws, render_layer };
-            match &glass {
-                Some(glass) => glass.draw(layer, &blending)?,
-                None => blending.draw(layer, blending.uniform)?,
+            for &render_layer in stretch {
+                let layer = &mut Layer { recorder, surfaces, pass, targets, draws, render_layer };
+                layer.draw(Role::Opaque)?;
+                for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
+                    let pass = layer.targets.pass(layer.recorder)?;
+                    draw(pass, &user);
+                    view.whole().restrict(pass, view.size());
+                }
+                match &glass {
+                    Some(glass) => glass.draw(layer, &blending)?,
+                    None => blending.draw(layer, blending.uniform)?,
+                }
             }
         }
         // What shows where it is hidden, while the depth that hides it lasts.
         for &render_layer in render_layers {
-            Layer { recorder, view, targets, draws, render_layer }.draw(Role::Overlay(Overlay::WhereHidden));
+            Layer { recorder, surfaces, pass, targets, draws, render_layer }
+                .draw(Role::Overlay(Overlay::WhereHidden))?;
         }
         if let Some(host) = target.depth {
-            targets.close();
+            targets.close(recorder)?;
             output::write_depth(recorder, view.settings, &targets.depth, host, host_depth_test)?;
             host_depth_test = view::DEPTH_COMPARE;
         }
@@ -106,15 +115,22 @@ pub(crate) fn draw(
 
     // What ignores depth.
     for render_layer in draws.render_layers() {
-        Layer { recorder, view, targets, draws, render_layer }.draw(Role::Overlay(Overlay::OnTop));
+        Layer { recorder, surfaces, pass, targets, draws, render_layer }.draw(Role::Overlay(Overlay::OnTop))?;
     }
-    if let Some(outlines) = outlines {
-        outlines.draw_fullscreen(targets.pass(recorder));
-    }
-    targets.close();
+    outlines.into_iter().for_each(|outlines| targets.add_draw(outlines));
 
     // Resolve and encode.
-    output::write_color(recorder, scene.list, view.settings, &targets.color, &target)?;
+    let picture = targets.finish(recorder)?;
+    output::write_color(recorder, scene.list, view.settings, picture, &target)?;
+    if let Some(host) = target.depth.filter(|_| queues[0].has_meshes()) {
+        // The frame's depth has meshes pushed back by the margin of a tie, so the host gets their true depths on top.
+        let meshes = &Surfaces { drawables: &drawables[..1], ..*surfaces };
+        let depths = recorder.gpu.targets("true depth", view.size(), &[(view::DEPTH_FORMAT, 1)]).remove(0);
+        let counted = recorder.stats.clone();
+        depth::draw(recorder, "depth", meshes, &depths, |_| true)?;
+        (recorder.stats.draws, recorder.stats.state_changes) = (counted.draws, counted.state_changes);
+        output::write_depth(recorder, &view.settings.clone().msaa(Msaa::Off), &depths, host, view::DEPTH_COMPARE)?;
+    }
     Ok(blending.demand(recorder))
 }
 
@@ -152,22 +168,20 @@ fn draw_diagnostic(
     target: &Target<'_>,
     diagnostic: Diagnostic,
 ) -> Result<()> {
-    let queues = &of_view.queues.both(recorder, scene, view, &mut of_scene.orders)?;
+    let queues = &of_view.queues.all(recorder, scene, view, &mut of_scene.orders)?;
     let plain: View = view.settings.clone().msaa(Msaa::Off).tone_mapping(ToneMapping::None);
-    let view = &GpuView::upload(recorder, "view", &plain, view.frame)?;
+    let view = &GpuView::upload(recorder, ("view", view.identity), &plain, view.frame)?;
     let surfaces = &Surfaces { scene, view, drawables, kept: &of_view.kept, queues };
     surfaces.count(recorder);
     let outlines = outline::prepare(recorder, surfaces, &mut of_view.selections)?;
 
     let mut targets = FrameTargets::new(recorder, view.size(), 1, false);
     let colors = diagnostics::prepare(recorder, surfaces, &targets.depth, diagnostic)?;
-    for draw in [Some(colors), outlines].into_iter().flatten() {
-        draw.draw_fullscreen(targets.pass(recorder));
-    }
-    targets.close();
+    [Some(colors), outlines].into_iter().flatten().for_each(|draw| targets.add_draw(draw));
+    let picture = targets.finish(recorder)?;
     if let Some(host) = target.depth {
         depth::draw(recorder, "depth", surfaces, &targets.depth, |_| true)?;
         output::write_depth(recorder, &plain, &targets.depth, host, CompareFunction::Always)?;
     }
-    output::write_color(recorder, scene.list, &plain, &targets.color, target)
+    output::write_color(recorder, scene.list, &plain, picture, target)
 }

@@ -6,21 +6,21 @@ use std::time::Duration;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DrawPath {
-    /// On the GPU, but for scenes so small that the CPU is quicker. Blended items are culled as they are sorted.
+    /// On the GPU, but for scenes so small that the CPU is quicker, and for the hardware rasteriser's meshes.
     #[default]
     Auto,
-    /// On the CPU, into direct draws. The compute rasteriser is then unused.
+    /// On the CPU, in every frame.
     Direct,
-    /// On the GPU, into indirect draws, whatever the number of items and for blended ones too.
+    /// On the GPU whatever the number of items, but for the hardware rasteriser's meshes.
     Indirect,
 }
 
-/// What turns small opaque triangles, and opaque signed-distance shapes, into pixels. The two rasterisers may
+/// What turns meshes, and opaque signed-distance shapes, into pixels. The two rasterisers may
 /// differ on a few pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RasterPath {
-    /// The compute rasteriser where a draw state has enough instances and triangles to repay its passes.
+    /// The compute rasteriser, but for scenes so small that the adapter's hardware is quicker.
     #[default]
     Auto,
     /// The hardware alone.
@@ -37,14 +37,17 @@ pub struct Settings {
     pub core_only: bool,
     /// Where opaque items are culled.
     pub draw_path: DrawPath,
-    /// What rasterises small opaque instances. Without 64-bit atomics it is always the hardware.
+    /// What rasterises meshes.
     pub raster_path: RasterPath,
-    /// An instance is small while its longest triangle edge cannot exceed this many pixels. At most 96.
+    /// The compute rasteriser gives a triangle one thread while its box is at most this many pixels to a side, and else
+    /// many. At most 96.
     pub small_size: f32,
+    /// Whether the compute rasteriser skips what is hidden behind other meshes. It never changes the picture.
+    pub occlusion_culling: bool,
     /// The fragments to a pixel, on average, that exact transparency makes room for. A frame with more draws the rest as
     /// sorted transparency would, and [says so](crate::FrameStats::fragments_overflowed).
     pub fragment_layers: f32,
-    /// The most bytes that those fragments take, at 24 each. A view that needs more is drawn in bands.
+    /// The most bytes that those fragments take, at 28 each. A view that needs more is drawn in bands.
     pub fragment_memory: u64,
     /// Whether each cell of space evaluates only the part of a signed-distance tree that matters there. Turning it off is
     /// for comparison: surfaces stay within a hundredth of a pixel, and cost follows the size of the tree.
@@ -62,7 +65,8 @@ impl Default for Settings {
             core_only: false,
             draw_path: DrawPath::Auto,
             raster_path: RasterPath::Auto,
-            small_size: 32.0,
+            small_size: 8.0,
+            occlusion_culling: true,
             fragment_layers: 12.0,
             fragment_memory: 256 << 20,
             prune_shapes: true,
@@ -73,10 +77,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The optional features that have a faster path, or that profiling and the pipeline cache need.
-    pub(crate) const USEFUL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
-        .union(wgpu::Features::TIMESTAMP_QUERY)
+    /// The optional features that have a faster path, or that profiling, the pipeline cache and compressed textures need.
+    pub(crate) const USEFUL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
         .union(wgpu::Features::PIPELINE_CACHE)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ASTC)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_BC)
         .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)
         .union(wgpu::Features::SHADER_INT64)
         .union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
@@ -115,6 +120,12 @@ impl Settings {
     #[must_use]
     pub fn small_size(self, small_size: f32) -> Self {
         Self { small_size, ..self }
+    }
+
+    /// Sets [`occlusion_culling`](Self::occlusion_culling).
+    #[must_use]
+    pub fn occlusion_culling(self, occlusion_culling: bool) -> Self {
+        Self { occlusion_culling, ..self }
     }
 
     /// Sets [`fragment_layers`](Self::fragment_layers) and [`fragment_memory`](Self::fragment_memory).

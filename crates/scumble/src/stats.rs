@@ -12,7 +12,7 @@ pub struct FrameStats {
     pub items: usize,
     /// The items that the CPU had to visit to sort or cull them, or to put them into an order that it keeps.
     pub items_sorted: usize,
-    /// The draws of the scene's items, direct and indirect. An indirect one counts even if culling empties it, and so
+    /// The draws of the scene's items, on either rasteriser. One counts even if culling on the GPU empties it, and so
     /// do those into shadow maps.
     pub draws: usize,
     /// How many of those needed another pipeline or other textures than the one before.
@@ -39,10 +39,12 @@ pub struct FrameStats {
 pub struct GpuStats {
     /// In the order that they ran. Empty on a device without timestamp queries.
     pub passes: Vec<PassTime>,
-    /// The instances that the cull pass sent to the hardware rasteriser.
+    /// The instances of opaque meshes that culling left for the hardware rasteriser.
     pub hardware_instances: u32,
-    /// The instances that it sent to the compute rasteriser.
+    /// Those that it left for the compute rasteriser. Of a view that is drawn in parts, this counts the last.
     pub compute_instances: u32,
+    /// The clusters that it left of those, each of up to 64 triangles.
+    pub clusters: u32,
 }
 
 /// The GPU's time for one pass.

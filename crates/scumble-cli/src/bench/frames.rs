@@ -10,7 +10,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use scumble::{Headless, Msaa, RasterPath, Renderer, Scene, Settings, Target, Transparency, View, wgpu};
+use scumble::{
+    Color, Headless, Msaa, RasterPath, Renderer, Scene, Settings, Target, ToneMapping, Transparency, View, wgpu,
+};
 use serde::Serialize;
 
 use crate::Result;
@@ -26,21 +28,27 @@ pub struct Options {
     /// How many frames to draw before the timed ones
     #[arg(long, global = true, value_name = "N", default_value_t = 20)]
     warmup: u32,
-    /// Samples to a pixel [default: 1; for edit, 4]
+    /// Samples to a pixel [default: 4]
     #[arg(long, global = true)]
     msaa: Option<Samples>,
-    /// How blended surfaces are put in order [default: sorted; for edit, exact]
+    /// How blended surfaces are put in order [default: exact]
     #[arg(long, global = true)]
     transparency: Option<TransparencyMode>,
     /// Keep to WebGPU's core features and default limits
     #[arg(long, global = true)]
     core_only: bool,
-    /// The longest edge, in pixels, that the compute rasteriser takes; 0 leaves everything to the hardware
+    /// The side, in pixels, up to which the compute rasteriser gives a triangle one thread; 0 leaves everything to the hardware
     #[arg(long, global = true, value_name = "PIXELS")]
     small_size: Option<f32>,
+    /// Draw what is hidden behind other meshes too
+    #[arg(long, global = true)]
+    no_occlusion_culling: bool,
     /// Also report the GPU's time for each pass
     #[arg(long, global = true)]
     profile: bool,
+    /// Draw plain colours on black, which another renderer can match pixel for pixel
+    #[arg(long, global = true)]
+    unlit: bool,
     /// Save the last frame
     #[arg(long, global = true, value_name = "FILE")]
     picture: Option<PathBuf>,
@@ -62,7 +70,10 @@ impl From<Samples> for Msaa {
 
 impl Options {
     pub fn settings(&self) -> Settings {
-        let settings = Settings::default().core_only(self.core_only).profile(self.profile);
+        let settings = Settings::default()
+            .core_only(self.core_only)
+            .profile(self.profile)
+            .occlusion_culling(!self.no_occlusion_culling);
         match self.small_size {
             Some(0.0) => settings.raster_path(RasterPath::Hardware),
             Some(size) => settings.small_size(size),
@@ -83,6 +94,8 @@ pub struct Report {
     pub record_ms: f64,
     /// From the start of the benchmark, before the scene or the device exists, until the GPU has finished a frame.
     first_frame_ms: f64,
+    /// The part of that spent making the scene.
+    scene_ms: f64,
     peak_rss_mib: Option<f64>,
     draws: usize,
     pub uploaded_bytes: u64,
@@ -97,6 +110,7 @@ struct Gpu {
     pass_ms: serde_json::Map<String, serde_json::Value>,
     hardware_instances: u32,
     compute_instances: u32,
+    clusters: u32,
 }
 
 impl From<scumble::GpuStats> for Gpu {
@@ -106,7 +120,12 @@ impl From<scumble::GpuStats> for Gpu {
             let earlier = pass_ms.get(pass.name).and_then(serde_json::Value::as_f64).unwrap_or(0.0);
             pass_ms.insert(pass.name.to_owned(), (earlier + pass.time.as_secs_f64() * 1e3).into());
         }
-        Self { pass_ms, hardware_instances: stats.hardware_instances, compute_instances: stats.compute_instances }
+        Self {
+            pass_ms,
+            hardware_instances: stats.hardware_instances,
+            compute_instances: stats.compute_instances,
+            clusters: stats.clusters,
+        }
     }
 }
 
@@ -131,20 +150,14 @@ impl<'a> Run<'a> {
             settings: options.settings(),
             device: Rc::default(),
             frames,
-            transparency: options.transparency.map_or(Transparency::Sorted, Into::into),
-            msaa: options.msaa.map_or(Msaa::Off, Into::into),
+            transparency: options.transparency.map(Into::into).unwrap_or_default(),
+            msaa: options.msaa.map(Into::into).unwrap_or_default(),
         }
     }
 
     /// Changes the renderer's settings from those that the shared flags give.
     pub fn with_settings(self, change: impl FnOnce(Settings) -> Settings) -> Self {
         Self { settings: change(self.settings), ..self }
-    }
-
-    /// The same run with the library's defaults, wherever no flag says otherwise.
-    pub fn at_defaults(&self) -> Self {
-        let transparency = self.options.transparency.map(Into::into).unwrap_or_default();
-        Self { transparency, msaa: self.options.msaa.map(Into::into).unwrap_or_default(), ..self.clone() }
     }
 
     /// The frames after the first, timed or not.
@@ -179,7 +192,14 @@ impl<'a> Run<'a> {
         mut animate: impl FnMut(&mut Scene, &mut View, u32) -> Result,
         mut more: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, &Scene, &View) -> Result,
     ) -> Result<Report> {
+        let scene_ms = milliseconds(self.start);
         let mut view = view.transparency(self.transparency).msaa(self.msaa);
+        if self.options.unlit {
+            view = view.background(Color::BLACK).tone_mapping(ToneMapping::None);
+            for id in Vec::from_iter(scene.materials().map(|(id, _)| id)) {
+                scene.update_material(id, |it| (it.unlit, it.emissive) = (true, Color::BLACK))?;
+            }
+        }
         let mut headless = match self.device.get() {
             Some((device, queue)) => Headless::on_device(device, queue, self.settings.clone()),
             None => Headless::with_settings(self.settings.clone())?,
@@ -224,6 +244,7 @@ impl<'a> Run<'a> {
             update_ms,
             record_ms,
             first_frame_ms,
+            scene_ms,
             peak_rss_mib,
             draws: stats.draws,
             uploaded_bytes: stats.uploaded_bytes,

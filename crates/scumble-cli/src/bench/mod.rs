@@ -5,6 +5,7 @@ mod cubes;
 mod edit;
 mod flat;
 mod frames;
+mod geometry;
 mod marks;
 mod pick;
 mod random;
@@ -13,6 +14,8 @@ mod transparency;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
+
+use geometry::Workload;
 
 use crate::{Result, terminal, values};
 
@@ -48,7 +51,19 @@ enum Benchmark {
     Assemble,
     /// Whole frames of small cuboids, each a node of its own; by default a million, still and opaque
     Cubes(cubes::Options),
-    /// What edits add to a frame with a pick, at default settings; by default among a million of the cubes
+    /// Small cubes of one mesh, under the default light; by default a million
+    Still(geometry::Options),
+    /// Larger cubes from inside, nearly all hidden; by default a million
+    Inside(geometry::Options),
+    /// Parts of 2,048 triangles, each with a mesh of its own; by default 50,000
+    Plant(geometry::Options),
+    /// One mesh; by default of 50 million triangles
+    Scan(geometry::Options),
+    /// Copies of a mesh of 20,000 triangles, with automatic levels of detail; by default 100,000
+    Forest(geometry::Options),
+    /// Spheres with a texture each; by default 2,000
+    Textures(geometry::Options),
+    /// What edits add to a frame with a pick; by default among a million of the cubes
     Edit(edit::Options),
     /// Labels of 12 pixels that face the camera, each with its own string; by default 10,000
     Labels,
@@ -87,7 +102,16 @@ pub fn run(arguments: &Arguments) -> Result {
     }
     let count_or = |default: usize| count.unwrap_or(default);
     let fractions = flat::Fractions { moving: moving.unwrap_or(0.0), transparent: transparent.unwrap_or(0.0) };
+    let geometry = |workload, options| {
+        terminal::report(&geometry::run(&run, workload, options, count, fractions.transparent)?, json)
+    };
     match &arguments.benchmark {
+        Benchmark::Still(options) => geometry(Workload::Still, options),
+        Benchmark::Inside(options) => geometry(Workload::Inside, options),
+        Benchmark::Plant(options) => geometry(Workload::Plant, options),
+        Benchmark::Scan(options) => geometry(Workload::Scan, options),
+        Benchmark::Forest(options) => geometry(Workload::Forest, options),
+        Benchmark::Textures(options) => geometry(Workload::Textures, options),
         Benchmark::Assemble => {
             if moving.is_some() {
                 terminal::warn("--moving has no effect here: every instance is submitted again in each frame");
@@ -120,7 +144,7 @@ pub fn run(arguments: &Arguments) -> Result {
                     "--moving and --transparent have no effect here: the tree is opaque, and all of it moves",
                 );
             }
-            let run = run.with_settings(|settings| settings.prune_shapes(!options.unpruned));
+            let run = run.clone().with_settings(|settings| settings.prune_shapes(!options.unpruned));
             terminal::report(&shapes::tree(&run, count_or(1000))?, json)
         }
         Benchmark::Cubes(options) => {

@@ -226,6 +226,7 @@ impl App {
             outline.open.extend(old_tree.outline.open.iter().filter_map(heir));
             (outline.search, self.tree.top) = (old_tree.outline.search.clone(), old_tree.top);
             new.timeline.resume(&old.timeline);
+            new.levels.choice = old.levels.choice;
             new.scene.set_enabled(new.grid, old.shows_grid())?;
             if old.shadows.is_switched() {
                 new.shadows.switch(&mut new.scene, view, old.shadows.are_on())?;
@@ -240,11 +241,13 @@ impl App {
         Ok(())
     }
 
-    /// The grid is the viewer's, so it is left out, as the gizmo and the outlines are.
+    /// The grid is the viewer's, so it is left out, as the gizmo, the outlines and its own levels of detail are.
     pub(super) fn save_screenshot(&mut self, path: PathBuf) {
         let mut scene = self.document.scene.clone();
         _ = scene.remove(self.document.grid);
-        self.files.save_screenshot(scene, self.viewport.view.clone(), path);
+        let mut view = self.viewport.view.clone();
+        view.lod_error = view.lod_error.min(self.document.authored.lod_error);
+        self.files.save_screenshot(scene, view, path);
     }
 }
 

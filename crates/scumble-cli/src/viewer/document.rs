@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use scumble::import::{Imported, Progress, Viewpoint, Warning};
 use scumble::{Camera, Content, FrameStats, Grid, Node, NodeId, Scene, View, check_shader};
 
+use super::levels::Levels;
 use super::shadows::Shadows;
 use super::timeline::Timeline;
 use crate::Result;
@@ -20,6 +21,7 @@ pub struct Document {
     /// The viewer's own node, which the tree leaves out.
     pub grid: NodeId,
     pub shadows: Shadows,
+    pub levels: Levels,
     pub timeline: Timeline,
     pub warnings: Vec<String>,
     /// The folders in which files lie that were left out, until the user has dismissed them.
@@ -53,10 +55,22 @@ impl Document {
         let is_bare = |file: &Imported| file.cameras.is_empty() && view.background.a == 0.0;
         let grid = grid_under(&scene).enabled(files.first().is_some_and(is_bare));
         let (shadows, timeline) = (Shadows::of(&scene, &view), Timeline::new(&scene, &files, &inputs));
+        let levels = Levels::of(&scene, &view, inputs.view.lod_error.is_some());
         let warnings = files.iter().flat_map(|file| &file.warnings);
         let outside = warnings.clone().filter_map(Warning::outside_folder).map(PathBuf::from).collect();
         let warnings = warnings.map(ToString::to_string).collect();
-        Ok(Self { grid: scene.add(grid)?, inputs, scene, files, authored: view, shadows, timeline, warnings, outside })
+        Ok(Self {
+            grid: scene.add(grid)?,
+            inputs,
+            scene,
+            files,
+            authored: view,
+            shadows,
+            levels,
+            timeline,
+            warnings,
+            outside,
+        })
     }
 
     /// Whether the camera is the file's or the flags', rather than one that frames the scene.
@@ -71,6 +85,7 @@ impl Document {
         let in_use = viewpoints.find(|viewpoint| camera_of(viewpoint, &self.scene) == Some(view.camera));
         self.timeline.advance(context, &mut self.scene, &self.files)?;
         view.camera = in_use.and_then(|viewpoint| camera_of(viewpoint, &self.scene)).unwrap_or(view.camera);
+        self.levels.follow(context, &self.scene, view)?;
         self.shadows.follow(&mut self.scene, view)
     }
 

@@ -6,6 +6,7 @@ mod files;
 mod help;
 mod inspector;
 mod kinship;
+mod levels;
 mod outline;
 mod pipelines;
 mod settings;

@@ -41,7 +41,13 @@ pub fn show(ui: &mut Ui, document: &mut Document, view: &mut View, files: &mut F
         });
     });
     section(ui, "Section plane", |ui| sections(ui, &document.scene, view));
-    section(ui, "Drawing", |ui| drawing(ui, view));
+    section(ui, "Drawing", |ui| {
+        drawing(ui, view);
+        let mut simplifies = document.levels.are_wanted();
+        if ui.checkbox(&mut simplifies, "Levels of detail").on_hover_text("Screenshots keep every triangle").changed() {
+            document.levels.choice = Some(simplifies);
+        }
+    });
     if shadows != document.shadows.are_on() {
         document.shadows.switch(&mut document.scene, view, shadows)?;
     }

@@ -55,6 +55,8 @@ impl App {
             text
         } else if let Some(label) = self.files.tasks.iter().find_map(|(label, _)| *label) {
             format!("{label}…")
+        } else if self.document.levels.are_being_built() {
+            "Building levels of detail…".into()
         } else if let Some(hit) = self.viewport.hovered() {
             let instance = hit.instance.map(|index| format!(", instance {index}")).unwrap_or_default();
             let position = hit.position.to_array().map(significant).join(", ");

@@ -374,3 +374,26 @@ fn keys_duplicate_delete_isolate_and_ghost_the_selection() {
     assert_eq!(press(Modifiers::NONE, Key::Delete), (0, 2, true));
     assert_eq!(press(Modifiers::COMMAND, Key::Z), (1, 3, true));
 }
+
+#[test]
+fn a_heavy_scene_gets_levels_of_detail_and_its_screenshot_has_none() {
+    let copies = 2_000_000_usize.div_ceil(scumble::Mesh::torus().triangle_count());
+    let ring = |i: usize| json!({ "mesh": "torus", "translation": [i % 40, i / 40, 0] });
+    let mut session =
+        Session::new(&[("a.json", json!({ "version": 1, "nodes": Vec::from_iter((0..copies).map(ring)) }))]);
+    session.until(|app| app.viewport.view.lod_error == 1.0);
+
+    let picture = session.folder.path().join("shot.png");
+    session.app().save_screenshot(picture.clone());
+    session.until(|app| app.files.notice.as_ref().is_some_and(|notice| notice.ends_with("shot.png")));
+    let App { document, viewport, .. } = session.app();
+    let (mut scene, mut renderer) = (document.scene.clone(), scumble::Headless::new().unwrap());
+    scene.remove(document.grid).unwrap();
+    let [full, coarse] =
+        [0.0, 1.0].map(|error| renderer.render(&scene, &viewport.view.clone().lod_error(error)).unwrap());
+    let shot = image::open(picture).unwrap().into_rgba8();
+    assert!(shot.as_raw() == full.pixels().as_flattened() && full.pixels() != coarse.pixels());
+
+    session.app().document.levels.choice = Some(false);
+    session.until(|app| app.viewport.view.lod_error == 0.0);
+}

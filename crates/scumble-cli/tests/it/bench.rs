@@ -18,9 +18,9 @@ fn pick_gets_its_answers_and_reports_what_they_cost() {
 }
 
 #[test]
-fn cubes_draw_one_batch_for_each_mesh_and_one_for_all_that_blend() {
+fn cubes_take_one_draw_and_one_more_for_all_that_blend() {
     let report = Sandbox::new().json("bench cubes --count 2000 --moving 0.5 --transparent 0.1 --warmup 0 --frames 1");
-    assert_eq!(report["draws"], 65);
+    assert_eq!(report["draws"], 2);
     assert!(report["adapter"].is_string() && report["covered_pixels"].as_u64() > Some(5000), "{report}");
     assert!(["frame_ms", "first_frame_ms"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
 }
@@ -51,4 +51,14 @@ fn edit_times_the_cases_that_are_asked_for() {
     }
     assert!(report["reparent"].is_null());
     sandbox.run("bench edit --only nothing").assert_failed(2, "no case has such a name");
+}
+
+#[test]
+fn the_scenes_of_geometry_are_each_one_draw_that_covers_pixels() {
+    let scenes =
+        ["inside --count 3000", "plant --count 40", "scan --count 5000", "forest --count 60", "textures --count 40"];
+    for scene in scenes {
+        let report = Sandbox::new().json(&format!("bench {scene} --frames 1 --warmup 0 --msaa 1 --unlit"));
+        assert!(report["draws"] == 1 && report["covered_pixels"].as_u64() > Some(3000), "{scene}: {report}");
+    }
 }

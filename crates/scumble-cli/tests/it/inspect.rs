@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 use crate::labels::sliding_triangle;
 use crate::sandbox::Sandbox;
 
-/// Cubes and quads in turn, one cube behind the camera, and one hidden.
+/// Cubes and two-sided quads in turn, one cube behind the camera, and one hidden.
 fn shapes() -> Sandbox {
     Sandbox::with_scene(json!({
         "camera": { "name": "front" },
         "nodes": [
             { "mesh": "cube" },
-            { "mesh": "quad" },
+            { "mesh": "quad", "material": { "double_sided": true } },
             { "mesh": "cube", "translation": [0, 0, 20.25], "material": { "color": "#f00" } },
-            { "mesh": "quad", "children": [{ "mesh": "cube", "visible": false }] },
+            { "mesh": "quad", "material": { "double_sided": true }, "children": [{ "mesh": "cube", "visible": false }] },
         ],
     }))
 }
@@ -49,18 +49,19 @@ fn the_plain_report_has_a_line_for_each_field() {
 tree
     0  a.json
     1    (unnamed): mesh, 12 triangles, material 0
-    2    (unnamed): mesh, 2 triangles, material 0
-    3    (unnamed): mesh, 12 triangles, material 1
-    4    (unnamed): mesh, 2 triangles, material 0
+    2    (unnamed): mesh, 2 triangles, material 1
+    3    (unnamed): mesh, 12 triangles, material 2
+    4    (unnamed): mesh, 2 triangles, material 1
     5      (unnamed): mesh, 12 triangles, material 0, hidden
 
 materials
     0  (unnamed): color 1 1 1 1, metallic 0, roughness 0.5, opaque
-    1  (unnamed): color 1 0 0 1, metallic 0, roughness 0.5, opaque
+    1  (unnamed): color 1 1 1 1, metallic 0, roughness 0.5, opaque, double-sided
+    2  (unnamed): color 1 0 0 1, metallic 0, roughness 0.5, opaque
 
 draws
     0  2 items from node 1, 24 triangles
-    1  2 items from node 2, 4 triangles; differs in mesh
+    1  2 items from node 2, 4 triangles; differs in sidedness
 ";
     assert!(text.ends_with(lists), "{text}");
 }
@@ -68,9 +69,9 @@ draws
 #[test]
 fn json_has_the_lists_too() {
     let report = shapes().json("inspect a.json");
-    assert_eq!([&report["tree"][5]["parent"], &report["tree"][3]["materials"][0]], [4, 1]);
-    assert_eq!(report["material_list"][1]["color"], json!([1.0, 0.0, 0.0, 1.0]));
-    assert_eq!(report["draw_list"][1]["breaks"], json!(["mesh"]));
+    assert_eq!([&report["tree"][5]["parent"], &report["tree"][3]["materials"][0]], [4, 2]);
+    assert_eq!(report["material_list"][2]["color"], json!([1.0, 0.0, 0.0, 1.0]));
+    assert_eq!(report["draw_list"][1]["breaks"], json!(["sidedness"]));
 }
 
 #[test]

@@ -35,3 +35,12 @@ fn every_container_gives_the_same_picture() {
     let [binary, separate, embedded] = forms.map(|form| render(&format!("BoxTextured/{form}"), ""));
     assert!(extent(&binary).is_some() && binary == separate && binary == embedded);
 }
+
+#[test]
+#[ignore = "needs SCUMBLE_SAMPLES"]
+fn a_compressed_texture_looks_nearly_as_the_decoded_one() {
+    let [plain, blocks] = ["", "--compressed-textures"].map(|it| render("CesiumBalloonKTX2/CesiumBalloonKTX2.glb", it));
+    let difference: u32 = plain.iter().zip(blocks.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    let covered = plain.pixels().filter(|pixel| pixel[3] > 0).count() as u32;
+    assert!(0 < difference && difference < 3 * 6 * covered, "{difference} over {covered} pixels");
+}

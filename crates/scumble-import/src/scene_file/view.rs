@@ -28,6 +28,7 @@ pub(super) struct ViewKeys {
     batching: Option<bool>,
     culling: Option<bool>,
     lod: Option<bool>,
+    lod_error: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
     sections: Vec<SectionKeys>,
 }
@@ -61,6 +62,7 @@ impl ViewKeys {
         set(&mut view.batching, self.batching);
         set(&mut view.culling, self.culling);
         set(&mut view.lod, self.lod);
+        set(&mut view.lod_error, self.lod_error);
         view.ambient_occlusion = switched(self.ambient_occlusion);
         view.sections = self.sections.into_iter().map(Into::into).collect();
         view

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::fixture::*;
 
 #[test]
-fn identical_meshes_share_a_draw_across_files_and_formats() {
+fn identical_meshes_are_stored_once_across_files_and_formats() {
     let (folder, mut scene) = (Folder::new(), Scene::new());
     let copy = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\n";
     folder.write("a.obj", format!("o one\n{copy}o two\n{copy}o other\n{}", copy.replace("v 1", "v 2")));
@@ -15,7 +15,7 @@ fn identical_meshes_share_a_draw_across_files_and_formats() {
     folder.write("b.stl", format!("solid\n{facet}\nendsolid"));
     Options::new().load_all(&mut scene, &["a.obj", "b.stl", "a.obj"].map(|name| folder.path(name))).unwrap();
     let plan = scene.plan(&View::framing(&scene, [64, 64])).unwrap();
-    assert_eq!((scene.meshes().count(), plan.drawn, plan.draws), (2, 7, 2));
+    assert_eq!((scene.meshes().count(), plan.drawn, plan.draws), (2, 7, 1));
 }
 
 #[test]

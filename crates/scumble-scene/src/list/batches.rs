@@ -19,6 +19,7 @@ pub struct BatchKey {
     /// 0 for what is no mesh.
     pub mesh: u32,
     pub render_layer: i16,
+    /// 0 for a mesh, whose ties go by its rank.
     pub order: i32,
 }
 
@@ -64,16 +65,13 @@ pub struct Batches {
     all: Vec<ListedBatch>,
     numbers: FxHashMap<BatchKey, u32>,
     free: Vec<u32>,
+    /// Of those that are not of meshes. The order of meshes decides nothing.
     sequence: BTreeMap<Place, u32>,
     /// Those that this update has changed.
     touched: Vec<u32>,
     log: Vec<Splice>,
     /// The splices that were dropped from the log's front.
     forgotten: u64,
-    /// The clock at the last change to the sequence, or to a batch's layers.
-    pub resequenced: u64,
-    /// How many have an explicit order.
-    pub ordered: usize,
     /// By render layer and state.
     pub tallies: BTreeMap<(i16, u32), Tally>,
 }
@@ -90,9 +88,9 @@ impl Batches {
         self.all.len()
     }
 
-    /// The numbers of the batches, in drawing order.
-    pub fn in_order(&self) -> impl Iterator<Item = u32> {
-        self.sequence.values().copied()
+    /// The batches that are not of meshes, in drawing order.
+    pub fn of_others(&self) -> impl Iterator<Item = &ListedBatch> {
+        self.sequence.values().map(|&number| self.get(number))
     }
 
     /// The place in the log that a reader is at once it is up to date.
@@ -116,7 +114,6 @@ impl Batches {
     pub(super) fn number_of(&mut self, key: BatchKey) -> u32 {
         *self.numbers.entry(key).or_insert_with(|| {
             let batch = ListedBatch { key, items: Rope::default(), layers: 0, triangles: 0, place: None };
-            self.ordered += usize::from(key.order != 0);
             let number = self.free.pop().unwrap_or(self.all.len() as u32);
             match self.all.get_mut(number as usize) {
                 Some(freed) => *freed = batch,
@@ -137,16 +134,14 @@ impl Batches {
     }
 
     /// Adds items in these layers, with so many triangles each.
-    pub(super) fn insert(&mut self, number: u32, items: &[Item], layers: u32, triangles: u64, stamp: u64) {
+    pub(super) fn insert(&mut self, number: u32, items: &[Item], layers: u32, triangles: u64) {
         let (batch, log) = (&mut self.all[number as usize], &mut self.log);
         let before = batch.items.len();
         // A mesh or a state changes only with all of its items, so only an empty batch can be of another kind now.
         if before == 0 {
-            (batch.layers, batch.triangles, self.resequenced) = (0, triangles, stamp);
+            (batch.layers, batch.triangles) = (0, triangles);
         }
-        if layers & !batch.layers != 0 {
-            (batch.layers, self.resequenced) = (batch.layers | layers, stamp);
-        }
+        batch.layers |= layers;
         batch.items.insert(items, &mut |at, count| {
             log.push(Splice { batch: number, at: at as u32, removed: 0, inserted: count as u32 });
         });
@@ -166,27 +161,26 @@ impl Batches {
     }
 
     /// Puts each batch that changed in its place, and frees those that are empty.
-    pub(super) fn end_update(&mut self, stamp: u64) {
+    pub(super) fn end_update(&mut self, is_mesh: impl Fn(u32) -> bool) {
         self.touched.sort_unstable();
         self.touched.dedup();
         // All leave before any returns, as one may take the place of another.
         self.touched.retain(|&number| {
             let ListedBatch { key, items, place, .. } = &mut self.all[number as usize];
-            let new = items.first().map(|first| (key.render_layer, key.order, first.key()));
+            let first = items.first().filter(|_| !is_mesh(key.state));
+            let new = first.map(|first| (key.render_layer, key.order, first.key()));
             let old = std::mem::replace(place, new);
             if let Some(old) = old.filter(|_| old != new) {
                 self.sequence.remove(&old);
             }
-            if new.is_none() {
+            if items.is_empty() {
                 self.numbers.remove(key);
                 self.free.push(number);
-                self.ordered -= usize::from(key.order != 0);
             }
             old != new
         });
         for number in self.touched.drain(..) {
             self.sequence.extend(self.all[number as usize].place.map(|place| (place, number)));
-            self.resequenced = stamp;
         }
     }
 }

@@ -116,7 +116,7 @@ impl RenderList {
             match home {
                 Home::Batch(number) => {
                     let each = if self.state(&items[0]).geometry.is_mesh() { triangles(items[0].mesh) } else { 0 };
-                    self.batches.insert(number, &items, layers, each, self.structure);
+                    self.batches.insert(number, &items, layers, each);
                 }
                 Home::Blended => self.blended.insert(&items, &mut |_, _| ()),
                 Home::Notes => self.notes.insert(&items, &mut |_, _| ()),
@@ -127,7 +127,7 @@ impl RenderList {
 
     /// Frees what no item uses any more. Returns the items for lights and for what is not finite, if those have changed.
     pub(crate) fn end_update(&mut self) -> Option<Vec<Item>> {
-        self.batches.end_update(self.structure);
+        self.batches.end_update(|state| self.states[state as usize].geometry.is_mesh());
         self.marks.sweep(self.structure);
         self.shapes.sweep(self.structure);
         self.flat.sheets.sweep(self.structure);
@@ -142,8 +142,8 @@ impl RenderList {
         if !state.blend.is_opaque() {
             return Home::Blended;
         }
-        let mesh = if state.geometry.is_mesh() { item.mesh } else { 0 };
-        let key = BatchKey { state: item.state, mesh, render_layer: traits.render_layer, order: traits.order };
+        let (mesh, order) = if state.geometry.is_mesh() { (item.mesh, 0) } else { (0, traits.order) };
+        let key = BatchKey { state: item.state, mesh, render_layer: traits.render_layer, order };
         Home::Batch(self.batches.number_of(key))
     }
 
@@ -182,6 +182,10 @@ impl RenderList {
                 self.flat.reclipped = stamp;
             }
 
+            let has_material = match state.geometry {
+                Geometry::Marks(marks) => matches!(marks.source, MarkSource::Mesh { .. }),
+                _ => true,
+            };
             for item in run {
                 match state.geometry {
                     Geometry::Mesh { .. } | Geometry::Marks(Marks { source: MarkSource::Mesh { .. }, .. }) => {
@@ -194,6 +198,13 @@ impl RenderList {
                     Geometry::Marks(_) | Geometry::Grid => self.marks.count(item.mesh, change),
                     Geometry::Sdf(_) => self.shapes.count(item.mesh, change),
                     Geometry::Flat => self.flat.sheets.count(item.mesh, change),
+                }
+                if state.textures != 0 && has_material {
+                    let uses = grown(&mut counts.of_materials, item.material, 0);
+                    if *uses == 0 {
+                        self.stamps.materials.touch(item.material as usize, stamp);
+                    }
+                    *uses = uses.wrapping_add_signed(change);
                 }
                 if let Some(clip) = traits.clip.filter(|_| state.clipped) {
                     let (known, uses) = self.flat.clipped.entry(item.slot).or_default();

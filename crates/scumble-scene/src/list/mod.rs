@@ -33,7 +33,7 @@ pub use numbered::Numbered;
 pub use ranking::{Ranking, Record};
 pub use rope::Rope;
 pub(crate) use state::MaterialState;
-pub use state::{DrawState, TextureBinding, TextureSet};
+pub use state::{DrawState, TextureBinding, TextureSet, TextureSource};
 pub use traits::Traits;
 
 use crate::handle::NodeId;
@@ -98,8 +98,12 @@ pub struct ListStamps {
     pub items: Stamps,
     /// By chunk: the layer mask in a slot's record, or whether it can be picked.
     pub masks: Stamps,
+    /// By chunk: the rank in a slot's record.
+    pub ranks: Stamps,
     /// By index: when a mesh came into use.
     pub meshes: Stamps,
+    /// The same for a material with textures.
+    pub materials: Stamps,
     /// The blended items.
     pub blended: u64,
     /// The opaque items that are no meshes.
@@ -115,6 +119,8 @@ pub struct ListStamps {
 struct Counts {
     of_states: Vec<u32>,
     of_meshes: Vec<u32>,
+    /// Of items with textures alone.
+    of_materials: Vec<u32>,
     opaque: u32,
     /// With an explicit order.
     ordered: u32,
@@ -160,8 +166,8 @@ impl RenderList {
 
     /// The numbers of the sheets, in traversal order.
     pub fn sheets_in_order(&self) -> Vec<u32> {
-        let batches = self.batches.in_order().map(|number| self.batches.get(number));
-        let of_sheets = batches.filter(|batch| self.states[batch.key.state as usize].geometry == Geometry::Flat);
+        let of_sheets =
+            self.batches.of_others().filter(|batch| self.states[batch.key.state as usize].geometry == Geometry::Flat);
         let mut items: Vec<&Item> = of_sheets.flat_map(|batch| batch.items.iter()).collect();
         items.sort_by_key(|item| item.key());
         items.into_iter().map(|item| item.mesh).collect()
@@ -170,6 +176,11 @@ impl RenderList {
     /// Whether any item shows the mesh with this index.
     pub fn shows_mesh(&self, mesh: u32) -> bool {
         self.counts.of_meshes.get(mesh as usize).is_some_and(|&count| count > 0)
+    }
+
+    /// Whether any item reads the textures of the material with this index.
+    pub fn reads_textures_of(&self, material: u32) -> bool {
+        self.counts.of_materials.get(material as usize).is_some_and(|&count| count > 0)
     }
 
     /// Whether any item has an explicit order.

@@ -21,6 +21,7 @@ pub struct Record {
     pub instance_label: u32,
     /// The class label.
     pub class_label: u32,
+    pub(crate) order: i32,
     /// The layer mask.
     pub layers: u32,
     /// Whether picks stop at it.
@@ -29,8 +30,21 @@ pub struct Record {
 
 impl Record {
     /// Of a slot that has never been listed.
-    pub(crate) const BLANK: Self =
-        Self { label: 0, generation: 0, instance: 0, instance_label: 0, class_label: 0, layers: 1, pickable: true };
+    pub(crate) const BLANK: Self = Self {
+        label: 0,
+        generation: 0,
+        instance: 0,
+        instance_label: 0,
+        class_label: 0,
+        order: 0,
+        layers: 1,
+        pickable: true,
+    };
+
+    /// Of two coplanar faces in one render layer, that with the greater rank wins. The most significant word is first.
+    pub fn rank(&self) -> [u32; 4] {
+        [self.order.cast_unsigned() ^ 1 << 31, (self.label >> 32) as u32, self.label as u32, self.instance]
+    }
 
     /// Which of its node's instances it is.
     pub fn instance(&self) -> Option<u32> {

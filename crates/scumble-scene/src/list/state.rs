@@ -16,11 +16,20 @@ pub struct TextureBinding {
     pub sampler: Sampler,
 }
 
+/// What a draw binds for a texture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TextureSource {
+    /// The page with this number, as an array. The material's data says which layer it reads.
+    Page(u32),
+    /// The texture alone.
+    Own(TextureId),
+}
+
 /// A material's textures, with all else that decides the code of its surface function.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct TextureSet {
     /// In the order of their slots.
-    pub bindings: Vec<TextureBinding>,
+    pub bindings: Vec<(TextureSlot, TextureSource, Sampler)>,
     /// The optional layers in use.
     pub lobes: Lobes,
     /// The material's own code.
@@ -28,8 +37,8 @@ pub struct TextureSet {
 }
 
 impl From<TextureBinding> for TextureSet {
-    fn from(binding: TextureBinding) -> Self {
-        Self { bindings: vec![binding], ..Self::default() }
+    fn from(TextureBinding { slot, texture, sampler }: TextureBinding) -> Self {
+        Self { bindings: vec![(slot, TextureSource::Own(texture), sampler)], ..Self::default() }
     }
 }
 
@@ -66,11 +75,6 @@ impl DrawState {
         };
         Self { geometry, blend: self.blend.faded(), ..self }
     }
-
-    /// Whether neighbouring items in this state share a draw even when their meshes differ.
-    pub fn merges_meshes(&self) -> bool {
-        !self.blend.is_opaque() && self.geometry == Geometry::Mesh { deformed: false }
-    }
 }
 
 /// A material's share of the draw state.
@@ -80,7 +84,18 @@ pub(crate) struct MaterialState {
     pub(crate) blend: [Blend; 2],
     pub(crate) double_sided: bool,
     pub(crate) depth_bias: (i32, u32),
-    pub(crate) textures: TextureSet,
+    pub(crate) bindings: Vec<TextureBinding>,
+    pub(crate) lobes: Lobes,
+    pub(crate) shader: Option<MaterialShader>,
+}
+
+impl Material {
+    /// The textures that its surface function reads.
+    pub(crate) fn bindings(&self) -> impl Iterator<Item = TextureBinding> {
+        let lobes = self.lobes();
+        let read = self.textures.iter().filter(move |(slot, _)| self.shader.is_some() || lobes.contains(slot.lobe()));
+        read.map(|(&slot, used)| TextureBinding { slot, texture: used.texture, sampler: used.sampler })
+    }
 }
 
 impl MaterialState {
@@ -89,16 +104,15 @@ impl MaterialState {
             true => [Blend::Glass; 2],
             false => Blend::under_tints(material.alpha_mode, material.color.a < 1.0),
         };
-        let (lobes, shader) = (material.lobes(), material.shader.clone());
-        let read = material.textures.iter().filter(|(slot, _)| shader.is_some() || lobes.contains(slot.lobe()));
-        let textures = read.map(|(&slot, used)| TextureBinding { slot, texture: used.texture, sampler: used.sampler });
         Self {
             blend,
             // As in glTF, a volume has no inner face to show.
             double_sided: material.double_sided && !(material.is_glass() && material.thickness > 0.0),
             // Adding zero turns -0 into 0.
             depth_bias: (material.depth_bias.constant, (material.depth_bias.slope + 0.0).to_bits()),
-            textures: TextureSet { bindings: textures.collect(), lobes, shader },
+            bindings: material.bindings().collect(),
+            lobes: material.lobes(),
+            shader: material.shader.clone(),
         }
     }
 }

@@ -31,12 +31,13 @@ pub enum AlphaMode {
     Add,
 }
 
-/// Moves a surface towards the camera for the depth test alone, as a decal needs. Negative values move it away.
+/// Moves a surface towards the camera for the depth test alone. Negative values move it away. Of coplanar faces, the later
+/// wins without one.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct DepthBias {
-    /// In steps that rounding cannot undo. The first 16 are each a few millionths of the distance, and any more each
-    /// about one ten-millionth.
+    /// In steps that rounding cannot undo. The first eight are each a few hundred-thousandths of the distance, and any more
+    /// each about one ten-millionth.
     pub constant: i32,
     /// In multiples of the surface's change in depth over one pixel.
     pub slope: f32,

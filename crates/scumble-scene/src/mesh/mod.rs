@@ -1,8 +1,16 @@
 //! Indexed geometry, its validation, and the bounds that are worked out once for it.
 
+mod clusters;
+mod deviation;
+mod hierarchy;
+mod simplify;
 mod vertices;
 
+use std::sync::{Arc, OnceLock};
+
+pub use clusters::{CLUSTER, Cluster, Clusters};
 use glam::{Vec2, Vec3};
+pub use hierarchy::{Deviation, Hierarchy, LodCluster};
 pub use vertices::MeshVertices;
 
 use crate::bounds::Aabb;
@@ -276,6 +284,8 @@ pub struct MeshRecord {
     pub(crate) farthest: Farthest,
     /// Around each block of vertices, once any have been overwritten.
     block_bounds: Vec<Aabb>,
+    /// Clones share it.
+    hierarchy: Option<Arc<OnceLock<Hierarchy>>>,
     /// If the mesh is the edges of another, the two faces beside each segment.
     pub edge_faces: Vec<[EdgeFace; 2]>,
 }
@@ -332,6 +342,7 @@ impl MeshRecord {
             main_joint,
             farthest,
             block_bounds: Vec::new(),
+            hierarchy: Some(Arc::default()),
             edge_faces: Vec::new(),
         })
     }

@@ -114,6 +114,7 @@ impl MeshRecord {
         let MeshVertices { positions, normals, tangents, uvs, colors } = vertices.clone();
         let mut new = Mesh { positions, normals, tangents, uvs, colors, ..Mesh::default() };
         new.zero_what_is_not_finite();
+        self.hierarchy = None;
         let mesh = &mut self.mesh;
         write(&mut mesh.positions, range.start, &new.positions);
         write(&mut mesh.normals, range.start, &new.normals);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use scumble_draw::Flags;
 
-use super::{Batch, Geometry, Item, Orderer, Phase, RenderList, Shown};
+use super::{Batch, Geometry, Item, Orderer, Phase, Shown};
 use crate::error::Result;
 use crate::handle::NodeId;
 use crate::list::DrawState;
@@ -45,15 +45,15 @@ pub enum BatchBreak {
     Winding,
     /// Their depth biases differ.
     DepthBias,
-    /// Their textures or samplers differ.
+    /// Their samplers differ, or their textures are not in one array.
     Textures,
     /// Only one is clipped.
     Clip,
     /// They need different shaders for another reason.
     Shader,
-    /// Their meshes differ.
+    /// Their meshes differ, and one is blended and either deformed or large.
     Mesh,
-    /// They are at different levels of detail.
+    /// They are at different levels of detail of such a mesh.
     LevelOfDetail,
     /// The view, or a flag on one of them, turns batching off.
     BatchingOff,
@@ -85,12 +85,12 @@ impl Display for BatchBreak {
 impl Scene {
     /// The draws that [`plan`](Self::plan) counts, in drawing order.
     pub fn draws(&self, view: &View) -> Result<Vec<DrawCall>> {
-        let (frame, posed, list) = (view.frame(self)?, self.posed(StepPose::Interpolated), self.render_list());
+        let (frame, posed) = (view.frame(self)?, self.posed(StepPose::Interpolated));
         let (mut orderer, mut batches) = (Orderer::default(), Vec::new());
         let shown = Shown::new(self, &view.visibility);
         for phase in [Phase::Opaque, Phase::Blended] {
             let items = shown.items(self, phase);
-            let ordered = orderer.sorted(&posed, (view, &frame, &shown), phase, &items);
+            let ordered = orderer.sorted(&posed, (view, &frame, &shown), (phase, phase.merging()), &items);
             let first = |batch: &Batch| items[ordered.indices[batch.range.start as usize] as usize];
             batches.extend(ordered.batches.iter().map(|batch| (batch.clone(), first(batch), phase)));
         }
@@ -106,7 +106,7 @@ impl Scene {
                     items,
                     triangles,
                     blended: *phase == Phase::Blended,
-                    breaks: before.map(|before| breaks(list, view, [before, this])).unwrap_or_default(),
+                    breaks: before.map(|before| breaks(self, view, [before, this])).unwrap_or_default(),
                 }),
             }
             before = Some(this);
@@ -115,7 +115,8 @@ impl Scene {
     }
 }
 
-fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<BatchBreak> {
+fn breaks(scene: &Scene, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<BatchBreak> {
+    let list = scene.render_list();
     let ([first, second], [a, b]) = (pair.map(|(batch, _)| batch), pair.map(|(_, item)| *list.state(item)));
     let deformed = |state: DrawState| matches!(state.geometry, Geometry::Mesh { deformed: true, .. });
     let meshes = a.geometry.is_mesh() && b.geometry.is_mesh();
@@ -124,6 +125,8 @@ fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<Bat
     #[allow(clippy::needless_update, reason = "state that has no break of its own counts as the shader")]
     let shader = b != DrawState { geometry, blend, double_sided, mirrored, depth_bias, textures, clipped, ..a };
     let alone = pair.iter().any(|(_, item)| list.traits(item).flags.contains(Flags::NO_BATCHING));
+    let merges = |it: &Batch, state: DrawState| state.blend.is_opaque() || scene.can_cut_into_pieces(it.state, it.mesh);
+    let apart = meshes && !(merges(first, a) && merges(second, b));
     let causes = [
         (BatchBreak::RenderLayer, first.render_layer != second.render_layer),
         (BatchBreak::Kind, a.geometry != geometry && !deformation),
@@ -135,8 +138,8 @@ fn breaks(list: &RenderList, view: &View, pair: [(&Batch, &Item); 2]) -> Vec<Bat
         (BatchBreak::Textures, a.textures != textures),
         (BatchBreak::Clip, a.clipped != clipped),
         (BatchBreak::Shader, shader),
-        (BatchBreak::Mesh, meshes && first.mesh != second.mesh),
-        (BatchBreak::LevelOfDetail, first.mesh == second.mesh && first.lod != second.lod),
+        (BatchBreak::Mesh, apart && first.mesh != second.mesh),
+        (BatchBreak::LevelOfDetail, apart && first.mesh == second.mesh && first.lod != second.lod),
         (BatchBreak::BatchingOff, alone || !view.batching),
     ];
     let breaks: Vec<_> = causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause)).collect();

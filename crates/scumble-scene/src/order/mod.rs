@@ -16,6 +16,7 @@ pub use shown::{Showing, Shown};
 
 use glam::{DAffine3, DMat3, DVec3, Mat4, Vec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use scumble_draw::{self as draw, Assembler, DrawList, Flags, Pass, SortMode, SortPoint};
 
 use crate::camera::Frame;
@@ -29,6 +30,15 @@ const DEFORMED: u32 = 1 << 31;
 const NO_MESH: u32 = u32::MAX;
 /// Meshes with more triangles than this keep a draw of their own, which then costs less than merging would.
 const MERGE_UP_TO: usize = 4096;
+
+/// How the items of different meshes come to share a draw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Merging {
+    /// Neighbours are cut into equal pieces, if they are rigid and small. They keep their order.
+    Pieces,
+    /// They are drawn as clusters, in no order. That takes any opaque mesh.
+    Clusters,
+}
 
 /// Neighbouring items with one draw state, mesh and level of detail.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -98,6 +108,10 @@ impl View {
 }
 
 impl Phase {
+    fn merging(self) -> Merging {
+        if self == Self::Opaque { Merging::Clusters } else { Merging::Pieces }
+    }
+
     fn pass(self) -> Pass {
         match self {
             Self::Opaque => Pass::Opaque,
@@ -107,13 +121,12 @@ impl Phase {
 }
 
 impl Orderer {
-    /// The order of a phase for which [`View::has_fixed_order`] holds, before culling.
+    /// The order of some items, as opaque ones, if [`View::has_fixed_order`] holds for those. Nothing is culled.
     ///
     /// A mesh with levels of detail gives a batch for each, of which every item belongs in the one that fits its size.
-    pub fn fixed(&mut self, scene: &Scene, view: &View, phase: Phase) -> Ordered<'_> {
+    pub fn fixed(&mut self, scene: &Scene, view: &View, items: &[Item]) -> Ordered<'_> {
         let _span = tracing::debug_span!("fix_order").entered();
-        let list = scene.render_list();
-        let items = list.items(phase);
+        let (list, phase) = (scene.render_list(), Phase::Opaque);
         self.assembler.clear();
         for item in items {
             // Flags are applied below, so that they cannot change which items a level of detail spans.
@@ -138,6 +151,7 @@ impl Orderer {
                 }
             }
         }
+        self.merge(scene, view, phase, items, Merging::Clusters);
         Ordered { indices: self.list.indices(), batches: &self.batches }
     }
 
@@ -146,7 +160,7 @@ impl Orderer {
         &mut self,
         posed: &Posed<'_>,
         (view, frame, shown): (&View, &Frame, &Shown),
-        phase: Phase,
+        (phase, merging): (Phase, Merging),
         items: &[Item],
     ) -> Ordered<'_> {
         let _span = tracing::debug_span!("sort_view").entered();
@@ -177,9 +191,7 @@ impl Orderer {
 
         self.batches.clear();
         self.batches.extend(self.list.commands().iter().map(batch));
-        if view.batching && phase == Phase::Blended {
-            self.merge_neighbours(posed.scene, list, items);
-        }
+        self.merge(posed.scene, view, phase, items, merging);
         Ordered { indices: self.list.indices(), batches: &self.batches }
     }
 
@@ -203,18 +215,40 @@ impl Orderer {
         }
     }
 
-    fn merge_neighbours(&mut self, scene: &Scene, list: &RenderList, items: &[Item]) {
+    /// Joins batches that differ only in their meshes.
+    fn merge(&mut self, scene: &Scene, view: &View, phase: Phase, items: &[Item], merging: Merging) {
+        let list = scene.render_list();
+        if !view.batching {
+            return;
+        }
         let any_alone = list.traits.iter().any(|traits| traits.flags.contains(Flags::NO_BATCHING));
+        let is_mesh = |batch: &Batch| list.states[batch.state as usize].geometry.is_mesh();
+        if merging == Merging::Clusters && view.sort_mode(phase) != SortMode::Submission && !list.has_unbatched() {
+            // Their order decides nothing, so all of one state join the first.
+            let (mut firsts, mut places) = (FxHashMap::default(), 0..);
+            self.batches.sort_by_cached_key(|batch| {
+                let place = places.next();
+                if is_mesh(batch) { *firsts.entry((batch.render_layer, batch.state)).or_insert(place) } else { place }
+            });
+        }
         let mut open = None;
         for batch in &mut self.batches {
             let first = || &items[self.list.indices()[batch.range.start as usize] as usize];
-            let can_merge = list.states[batch.state as usize].merges_meshes()
-                && scene.meshes.at(batch.mesh).is_some_and(|mesh| mesh.value.mesh.triangle_count() <= MERGE_UP_TO)
+            let can_merge = is_mesh(batch)
+                && (merging == Merging::Clusters || scene.can_cut_into_pieces(batch.state, batch.mesh))
                 && !(any_alone && list.traits(first()).flags.contains(Flags::NO_BATCHING));
             let key = can_merge.then_some((batch.state, batch.render_layer, batch.order));
             batch.merged = can_merge && key == open;
             open = key;
         }
+    }
+}
+
+impl Scene {
+    /// Whether the hardware draws items of this mesh, in this state, together with their neighbours.
+    pub(crate) fn can_cut_into_pieces(&self, state: u32, mesh: u32) -> bool {
+        self.render_list().states[state as usize].geometry == Geometry::Mesh { deformed: false }
+            && self.meshes.at(mesh).is_some_and(|mesh| mesh.value.mesh.triangle_count() <= MERGE_UP_TO)
     }
 }
 

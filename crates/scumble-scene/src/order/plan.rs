@@ -29,7 +29,8 @@ impl Scene {
         let (mut plan, mut orderer, mut state) = (DrawPlan::default(), Orderer::default(), None);
         let shown = Shown::new(self, &view.visibility);
         for phase in [Phase::Opaque, Phase::Blended] {
-            let ordered = orderer.sorted(&posed, (view, &frame, &shown), phase, &shown.items(self, phase));
+            let ordered =
+                orderer.sorted(&posed, (view, &frame, &shown), (phase, phase.merging()), &shown.items(self, phase));
             plan.items += self.render_list().count(phase);
             plan.drawn += ordered.indices.len();
             for batch in ordered.batches {

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::{Change, Scene};
 use crate::error::{Error, Result};
 use crate::handle::{Arena, MaterialId, MeshId, TextureId};
-use crate::list::MaterialState;
+use crate::list::{MaterialState, TextureSource};
 use crate::material::Material;
 use crate::mesh::{Mesh, MeshRecord, MeshVertices};
 use crate::node::Part;
-use crate::texture::{Texels, Texture};
+use crate::texture::Texture;
 
 /// What the render list and its order depend on in a mesh.
 fn structure_of(record: &MeshRecord) -> impl PartialEq + use<> {
@@ -69,6 +71,15 @@ impl Scene {
             self.meshes.write(id.0, region, stamp)?.write_vertices(range, vertices);
         }
         Ok(())
+    }
+
+    /// Builds the levels of detail that a view with a [`lod_error`](field@crate::View::lod_error) takes, on all cores. Without
+    /// this call, the first such frame does.
+    ///
+    /// Clones of a scene share the result, so a clone can do the work on another thread.
+    pub fn build_lods(&self) {
+        let meshes = Vec::from_iter(self.meshes.iter().map(|(_, stored)| &stored.value));
+        meshes.into_par_iter().for_each(|record| _ = record.hierarchy());
     }
 
     /// Has the nodes that use, or have used, a mesh or a material listed again.
@@ -146,7 +157,14 @@ impl Scene {
     pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
         texture.validate()?;
         let stamp = self.tick();
-        Ok(TextureId(self.textures.insert(texture, stamp)))
+        let id = TextureId(self.textures.insert(texture, stamp));
+        self.pages.place(id, Some(&self.textures.get(id.0)?.value));
+        Ok(id)
+    }
+
+    /// What a material's draw state has in place of a texture.
+    pub(crate) fn source_of(&self, texture: TextureId) -> TextureSource {
+        self.pages.source_of(texture)
     }
 
     /// A texture.
@@ -161,11 +179,9 @@ impl Scene {
 
     /// Changes a texture in place for all materials that use it, and returns the old one.
     pub fn replace_texture(&mut self, id: TextureId, texture: Texture) -> Result<Texture> {
-        let is_external = |texture: &Texture| matches!(texture.texels, Texels::External);
-        let was_external = is_external(self.texture(id)?);
+        self.texture(id)?;
         texture.validate()?;
-        // That decides whether a mesh can be a member of a painter group.
-        if was_external != is_external(&texture) {
+        if self.pages.place(id, Some(&texture)) {
             let reads = |material: &Material| material.textures.values().any(|used| used.texture == id);
             let readers = self.materials.iter().filter(|(_, stored)| reads(&stored.value));
             self.relist(readers.flat_map(|(_, stored)| stored.user_slots.clone()).collect());
@@ -183,6 +199,9 @@ impl Scene {
         if std::mem::discriminant(&texture.texels) != std::mem::discriminant(&texels.texels) {
             return Err(Error::invalid("texture", texture.name.as_deref(), "the texels to write are of another kind"));
         }
+        if !texture.compressed.is_empty() {
+            self.replace_texture(id, Texture { compressed: Vec::new(), ..texture.clone() })?;
+        }
         let stamp = self.tick();
         self.textures.write(id.0, region, stamp)?.paste(corner, texels);
         Ok(())
@@ -191,6 +210,7 @@ impl Scene {
     /// Removes a texture that no material uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<Texture> {
         let texture = self.textures.remove(id.0, self.clock + 1, |texture| texture.name.as_deref())?;
+        self.pages.place(id, None);
         self.tick();
         Ok(texture)
     }

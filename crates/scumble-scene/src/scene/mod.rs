@@ -18,6 +18,7 @@ mod marking;
 mod motion;
 mod nodes;
 mod overrides;
+mod pages;
 mod queries;
 mod reach;
 mod rough_bounds;
@@ -100,6 +101,7 @@ pub struct Scene {
     pub(crate) meshes: Arena<MeshRecord>,
     pub(crate) materials: Arena<Material>,
     pub(crate) textures: Arena<Texture>,
+    pages: pages::Pages,
     overrides: overrides::Inherited,
     shelves: Vec<shelf::Shelf>,
     listing: Derived<Listing>,
@@ -127,6 +129,7 @@ impl Scene {
             meshes: Arena::new("mesh"),
             materials: Arena::new("material"),
             textures: Arena::new("texture"),
+            pages: Default::default(),
             overrides: Default::default(),
             shelves: Vec::new(),
             listing: Derived::default(),

@@ -19,13 +19,13 @@ use crate::scene::Scene;
 use crate::section::Section;
 use crate::shadow::AmbientOcclusion;
 
-/// The order of opaque items that share a render layer and an explicit order.
+/// The order of opaque items that share a render layer and an explicit order. It never decides between coplanar faces.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum OpaqueSort {
     /// As the hierarchy is traversed. Only neighbours batch.
     Submission,
-    /// Grouped by draw state and mesh, each group where its first member is. The order never depends on the camera.
+    /// Grouped by draw state, each group where its first member is. The order never depends on the camera.
     #[default]
     State,
     /// As `State`, and near to far within a group. Sorted on the CPU for each view.
@@ -143,10 +143,13 @@ pub struct View {
     pub depth_clearing_layers: Vec<i16>,
     /// Whether neighbouring items share draws. It never changes the picture.
     pub batching: bool,
-    /// Whether items outside the view are skipped. It never changes the picture.
+    /// Whether items that are outside the view, or hidden behind others, are skipped. It never changes the picture.
     pub culling: bool,
     /// Whether small items use their meshes' coarser levels.
     pub lod: bool,
+    /// How many physical pixels automatic levels of detail may move a surface by. The default, 0, draws every triangle. See
+    /// [`Scene::build_lods`].
+    pub lod_error: f32,
     /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
     pub ambient_occlusion: Option<AmbientOcclusion>,
     /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
@@ -164,7 +167,7 @@ pub struct View {
 
 setters! {
     View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
-    depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool,
+    depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool, lod_error: f32,
 }
 
 impl View {
@@ -196,6 +199,7 @@ impl View {
             batching: true,
             culling: true,
             lod: true,
+            lod_error: 0.0,
             ambient_occlusion: None,
             sections: Vec::new(),
             highlights: Vec::new(),
@@ -366,6 +370,13 @@ impl View {
         }
         if !(self.light_scale.is_finite() && self.light_scale >= 0.0) {
             return Err(Error::invalid("view", None, "the light scale must be finite and not negative"));
+        }
+        if !(self.lod_error.is_finite() && self.lod_error >= 0.0) {
+            return Err(Error::invalid(
+                "view",
+                None,
+                "the error of its levels of detail must be finite and not negative",
+            ));
         }
         self.environment.iter().try_for_each(Environment::validate)?;
         let invalid = |cause| Error::invalid("view", None, cause);

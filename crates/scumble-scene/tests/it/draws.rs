@@ -18,13 +18,12 @@ fn each_draw_says_what_sets_it_apart_from_the_one_before() {
     let mut view = View::framing(&scene, [64, 64]);
     let draws = scene.draws(&view).unwrap();
     let found: Vec<_> = draws.iter().map(|draw| (draw.items, draw.triangles, draw.blended, &draw.breaks[..])).collect();
-    let expected: [(_, _, _, &[BatchBreak]); 4] = [
-        (2, 24, false, &[]),
-        (1, 2, false, &[BatchBreak::Mesh]),
+    let expected: [(_, _, _, &[BatchBreak]); 3] = [
+        (3, 26, false, &[]),
         (1, 2, false, &[BatchBreak::Sidedness, BatchBreak::Textures]),
         (2, 14, true, &[BatchBreak::AlphaMode, BatchBreak::Sidedness, BatchBreak::Textures]),
     ];
-    assert_eq!((found, draws[1].node), (expected.into(), nodes[2]));
+    assert_eq!((found, draws[1].node), (expected.into(), nodes[3]));
 
     view.batching = false;
     let draws = scene.draws(&view).unwrap();

@@ -1,10 +1,10 @@
 //! A render list that follows edits equals one that is built afresh, and costs what the edits touch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Item, Phase};
+use scumble_scene::internal::{Item, ListedBatch, Phase};
 use scumble_scene::*;
 
 use crate::support::{seeded, stage};
@@ -18,11 +18,14 @@ fn described(scene: &Scene) -> impl PartialEq + std::fmt::Debug + use<> {
         (item.slot, item.mesh, item.material, state, *list.traits(item), identity, posed.world_from_local(item.slot))
     };
     let phases = [Phase::Opaque, Phase::Blended].map(|phase| Vec::from_iter(list.items(phase).iter().map(of_item)));
-    let batches =
-        list.batches.in_order().map(|number| Vec::from_iter(list.batches.get(number).items.iter().map(|it| it.slot)));
+    let slots = |batch: &ListedBatch| Vec::from_iter(batch.items.iter().map(|it| it.slot));
+    // Meshes have no order among their batches.
+    let all = (0..list.batches.end() as u32).map(|number| slots(list.batches.get(number)));
+    let all = BTreeSet::from_iter(all.filter(|slots| !slots.is_empty()));
+    let batches = (all, Vec::from_iter(list.batches.of_others().map(slots)));
     let counts = (list.count(Phase::Opaque), list.has_explicit_order(), list.states_in_use().count());
     let notes = (list.lights.clone(), list.non_finite.clone());
-    (phases, Vec::from_iter(batches), counts, notes, scene.rough_bounds(), scene.pick_table().candidates().to_vec())
+    (phases, batches, counts, notes, scene.rough_bounds(), scene.pick_table().candidates().to_vec())
 }
 
 struct Editor {

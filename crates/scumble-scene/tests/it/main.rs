@@ -11,6 +11,7 @@ mod framing;
 mod hierarchy;
 mod history;
 mod instances;
+mod levels;
 mod marks;
 mod motion;
 mod orbit;

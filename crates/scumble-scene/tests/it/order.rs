@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use scumble_scene::glam::DVec3;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Ordered, Orderer, Phase, Shown};
+use scumble_scene::internal::{Merging, Ordered, Orderer, Phase, Shown};
 use scumble_scene::{
     BlendedSort, Camera, Color, Flags, Material, Mesh, Node, OpaqueSort, Scene, SortPoint, StepPose, View,
 };
@@ -62,9 +62,13 @@ fn expected(things: &[Thing], by_state: bool, direction: i32) -> Vec<u32> {
 fn sorted(scene: &Scene, view: &View, phase: Phase) -> Vec<u32> {
     let (posed, frame) = (scene.posed(StepPose::Interpolated), view.frame(scene).unwrap());
     Orderer::default()
-        .sorted(&posed, (view, &frame, &Shown::default()), phase, scene.render_list().items(phase))
+        .sorted(&posed, (view, &frame, &Shown::default()), (phase, Merging::Pieces), scene.render_list().items(phase))
         .indices
         .to_vec()
+}
+
+fn fixed<'a>(orderer: &'a mut Orderer, scene: &Scene, view: &View) -> Ordered<'a> {
+    orderer.fixed(scene, view, scene.render_list().items(Phase::Opaque))
 }
 
 /// The items in the order that the batches draw them.
@@ -98,8 +102,15 @@ proptest! {
             let expected = expected(&things, by_state, direction);
             prop_assert_eq!(&sorted(&scene, &view, phase), &expected);
             prop_assert_eq!(view.has_fixed_order(phase), direction == 0);
-            if direction == 0 {
-                prop_assert_eq!(drawn(Orderer::default().fixed(&scene, &view, phase)), expected);
+            if direction == 0 && phase == Phase::Opaque {
+                let mut expected = expected;
+                // Clusters settle ties by rank, so all of one state are drawn where the first of them is.
+                if by_state && batching {
+                    let state = |i: u32| (things[i as usize].render_layer, things[i as usize].kind / 2);
+                    let before = expected.clone();
+                    expected.sort_by_key(|&i| before.iter().position(|&other| state(other) == state(i)));
+                }
+                prop_assert_eq!(drawn(fixed(&mut Orderer::default(), &scene, &view)), expected);
             }
         }
     }
@@ -140,7 +151,7 @@ fn only_an_exemption_from_batching_splits_a_draw() {
             let node = Node::mesh(mesh, material).at([0.0, 0.0, -5.0]);
             scene.add(if i == 2 { node.flags(flags) } else { node }).unwrap();
         }
-        assert_eq!(Orderer::default().fixed(&scene, &view(), Phase::Opaque).batches.len(), draws);
+        assert_eq!(fixed(&mut Orderer::default(), &scene, &view()).batches.len(), draws);
         assert_eq!(scene.plan(&view()).unwrap().draws, draws);
     }
 }
@@ -155,7 +166,7 @@ fn small_items_use_coarser_levels() {
     let mut view = view();
     assert_eq!(scene.plan(&view).unwrap().triangles, 13);
     let mut orderer = Orderer::default();
-    let batches = orderer.fixed(&scene, &view, Phase::Opaque).batches;
+    let batches = fixed(&mut orderer, &scene, &view).batches;
     assert_eq!(
         batches.iter().map(|batch| (batch.range.clone(), batch.lod)).collect::<Vec<_>>(),
         [(0..2, 0), (0..2, 1)]

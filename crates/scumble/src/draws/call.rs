@@ -6,7 +6,7 @@ use scumble_scene::internal::Batch;
 
 use super::scene::UploadedScene;
 
-/// Neighbours in a queue that share a draw state, and are one draw or one run of indirect ones.
+/// Neighbours in a queue that share a draw state, and are one draw of the hardware's.
 #[derive(Debug, Clone)]
 pub(crate) struct Call {
     /// An index into the render list's states.
@@ -23,10 +23,10 @@ pub(crate) struct Call {
 pub(crate) enum CallKind {
     /// Instances of one mesh.
     Indexed { indices: Range<u32>, entries: Range<u32> },
+    /// The same for a mesh that is not in the index buffer, and fetches its own indices.
+    Pulled { indices: Range<u32>, entries: Range<u32> },
     /// Pieces of any meshes, which fetch their own indices.
     Pieces { triangles: u32, entries: Range<u32> },
-    /// Groups whose instance counts the cull pass writes. Their instances count from `first_entry`.
-    Indirect { groups: Range<u32>, first_entry: u32 },
     /// Items that are no meshes, by their places among the queue's [`others`](super::Queue::others). Until the queue
     /// has gathered those, by their places in the order.
     Others(Range<u32>),
@@ -42,9 +42,5 @@ impl Call {
     pub(super) fn of_others(scene: &UploadedScene<'_>, batch: &Batch) -> Option<Self> {
         let is_mesh = scene.state(batch.state).geometry.is_mesh();
         (!is_mesh).then(|| Self::new(batch, CallKind::Others(batch.range.clone())))
-    }
-
-    pub(super) fn draw_count(&self) -> u32 {
-        if let CallKind::Indirect { groups, .. } = &self.kind { groups.len() as u32 } else { 1 }
     }
 }

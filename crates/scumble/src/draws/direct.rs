@@ -11,7 +11,7 @@ use super::entry;
 use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
-use crate::gpu_scene::{ROW, Row};
+use crate::gpu_scene::{Pool, ROW, Row};
 
 /// The entries of one batch.
 struct Span {
@@ -33,6 +33,7 @@ pub(super) fn upload(
 ) -> Result<()> {
     let indices_of = |batch: &Batch| scene.indices(batch.mesh, batch.lod);
     let triangles_of = |batch: &Batch| indices_of(batch).len() as u32 / 3;
+    let is_indexed = |batch: &Batch| Pool::is_in_buffer(indices_of(batch).start);
     let mut spans = Vec::with_capacity(ordered.batches.len());
     let mut count = 0u64;
     for run in ordered.batches.chunk_by(|_, next| next.merged) {
@@ -41,7 +42,8 @@ pub(super) fn upload(
             calls.push(call);
             continue;
         }
-        let piece = if run.len() == 1 { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
+        let is_one_mesh = run.iter().all(|batch| (batch.mesh, batch.lod) == (run[0].mesh, run[0].lod));
+        let piece = if is_one_mesh { 0 } else { piece_size(run.iter().map(|b| (triangles_of(b), b.range.len()))) };
         let first = count as u32;
         for batch in run {
             let sides = entry::sides(scene, view, batch);
@@ -50,7 +52,10 @@ pub(super) fn upload(
             count += u64::from(entries_per_side * sides) * batch.range.len() as u64;
         }
         let kind = match piece {
-            0 => CallKind::Indexed { indices: indices_of(&run[0]), entries: first..count as u32 },
+            0 if is_indexed(&run[0]) => {
+                CallKind::Indexed { indices: indices_of(&run[0]), entries: first..count as u32 }
+            }
+            0 => CallKind::Pulled { indices: indices_of(&run[0]), entries: first..count as u32 },
             triangles => CallKind::Pieces { triangles, entries: first..count as u32 },
         };
         calls.push(Call::new(&run[0], kind));
@@ -59,9 +64,13 @@ pub(super) fn upload(
     let entry = |span: &Span, batch: &Batch, number: u32| -> Row {
         let (side, first) = (number / span.entries_per_side, number % span.entries_per_side * span.piece);
         let item = &items[ordered.indices[(batch.range.start + side / span.sides) as usize] as usize];
+        let mesh = scene.gpu.geometry.mesh(item.mesh).header();
         let row = match span.piece {
-            0 => entry::whole(scene, item, item.mesh),
-            piece => entry::piece(item, indices_of(batch).start + 3 * first, piece.min(triangles_of(batch) - first)),
+            0 if is_indexed(batch) => entry::whole(scene, item, mesh),
+            0 => entry::pulled(entry::whole(scene, item, mesh)),
+            piece => {
+                entry::piece(item, mesh, indices_of(batch).start + 3 * first, piece.min(triangles_of(batch) - first))
+            }
         };
         entry::on_side(row, side % span.sides, span.sides)
     };

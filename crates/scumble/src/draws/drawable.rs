@@ -1,8 +1,9 @@
 //! The trait that every kind of drawable implements, and what it is given.
 
 use std::any::Any;
+use std::ops::RangeInclusive;
 
-use scumble_scene::internal::{DrawState, Geometry, Posed};
+use scumble_scene::internal::{DrawState, Geometry, Phase, Posed};
 
 use super::list::DrawList;
 use super::pass::SurfacePass;
@@ -11,7 +12,7 @@ use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{BoundPipeline, Inputs, Recorder, RenderState};
 use crate::gpu_scene::GpuScene;
-use crate::view::GpuView;
+use crate::view::{GpuView, StoredSamples};
 
 /// A kind of drawable. There is one value for each scene, which holds what the kind keeps of that scene.
 pub(crate) trait Drawable: Send + Sync {
@@ -40,6 +41,19 @@ pub(crate) trait Drawable: Send + Sync {
         pass: &SurfacePass,
         draws: &mut DrawList,
     ) -> Result<()>;
+
+    /// Draws what it has of a phase of some render layers in compute, just before their other draws are recorded. It is
+    /// called for all layers in turn if it has listed any as [rasterised](DrawList::rasterised). In a colour pass, blended
+    /// fragments go to the `list_color` of the pass's module.
+    fn rasterise(
+        &self,
+        _recorder: &mut Recorder<'_>,
+        _surfaces: &Surfaces<'_>,
+        _pass: &SurfacePass,
+        _phase_and_layers: (Phase, RangeInclusive<i16>),
+    ) -> Result<Option<StoredSamples>> {
+        Ok(None)
+    }
 
     /// Whether this geometry is its own, and one item of it never covers a pixel twice. That needs no sorting.
     fn is_one_layer(&self, _geometry: Geometry) -> bool {
@@ -71,7 +85,7 @@ pub(crate) struct Surfaces<'a> {
     pub(crate) view: &'a GpuView<'a>,
     pub(crate) drawables: &'a [Box<dyn Drawable>],
     pub(crate) kept: &'a Kept,
-    /// The opaque queue, and then the blended one if it is drawn.
+    /// The opaque queue, and then the blended ones if they are drawn.
     pub(crate) queues: &'a [&'a Queue],
 }
 
@@ -86,11 +100,46 @@ impl<'a> Surfaces<'a> {
         Ok(draws)
     }
 
+    /// Rasterises both phases of all render layers, for a pass that takes every fragment.
+    pub(crate) fn rasterise_all(&self, recorder: &mut Recorder<'_>, pass: &SurfacePass) -> Result<()> {
+        let all = |phase| self.rasterise(recorder, pass, (phase, &[i16::MIN, i16::MAX])).map(drop);
+        [Phase::Opaque, Phase::Blended].into_iter().try_for_each(all)
+    }
+
+    /// Has every drawable rasterise what it has of some ascending render layers.
+    pub(crate) fn rasterise(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pass: &SurfacePass,
+        (phase, render_layers): (Phase, &[i16]),
+    ) -> Result<Vec<StoredSamples>> {
+        let (Some(&first), Some(&last)) = (render_layers.first(), render_layers.last()) else { return Ok(Vec::new()) };
+        self.drawables
+            .iter()
+            .filter_map(|it| it.rasterise(recorder, self, pass, (phase, first..=last)).transpose())
+            .collect()
+    }
+
+    /// The same, for a pass that is not for colour, with the fullscreen draws that put the result into its targets.
+    pub(crate) fn composites(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pass: &SurfacePass,
+        (phase, render_layers): (Phase, &[i16]),
+        is_first: bool,
+    ) -> Result<Vec<BoundPipeline>> {
+        let mut draws = Vec::new();
+        for samples in self.rasterise(recorder, pass, (phase, render_layers))? {
+            draws.extend(pass.composite(recorder, (self.scene, self.view), &samples, is_first && draws.is_empty())?);
+        }
+        Ok(draws)
+    }
+
     /// Adds the draws of the queues to the frame's statistics.
     pub(crate) fn count(&self, recorder: &mut Recorder<'_>) {
         for queue in self.queues {
             recorder.stats.draws += queue.draw_count() as usize;
-            recorder.stats.state_changes += queue.calls.chunk_by(|a, b| a.state == b.state).count();
+            recorder.stats.state_changes += queue.state_changes();
         }
     }
 

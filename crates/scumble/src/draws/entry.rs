@@ -17,27 +17,30 @@ pub(crate) const ENTRY_BUFFER: wgpu::VertexBufferLayout<'static> = wgpu::VertexB
 
 const MATERIAL_BITS: u32 = 21;
 const NO_CULLING: u32 = 1 << MATERIAL_BITS;
-const HARDWARE_ONLY: u32 = NO_CULLING << 1;
-const FACES_SHIFT: u32 = MATERIAL_BITS + 2;
+const FACES_SHIFT: u32 = MATERIAL_BITS + 1;
 const PIECE_SHIFT: u32 = FACES_SHIFT + 2;
 /// The most triangles in one piece of a merged draw.
 pub(super) const LARGEST_PIECE: u32 = 64;
+/// In place of those, for a whole mesh that fetches its own indices.
+const PULLED: u32 = 255;
+const DEFORMATION_BITS: u32 = 20;
 
-const _: () = assert!(LARGEST_PIECE < 1 << (32 - PIECE_SHIFT));
+const _: () = assert!(LARGEST_PIECE < PULLED && PULLED < 1 << (32 - PIECE_SHIFT));
 
 /// Fails if an index would not fit its field.
 pub(super) fn check_capacity(scene: &UploadedScene<'_>) -> Result<()> {
     let materials = scene.posed.scene.material_arena().capacity();
+    let deformations = scene.posed.deformations().len() as u64;
+    Error::check_limit("the scene", deformations, 1 << DEFORMATION_BITS, "nodes with a skin or morph weights")?;
     Error::check_limit("the scene", materials.into(), 1 << MATERIAL_BITS, "materials")
 }
 
-/// The entry of an item. `shape` is its mesh, or its group in a queue that the GPU culls.
+/// The entry of an item. `shape` is the row of its mesh, or its kind's own number for it.
 #[inline]
 pub(super) fn whole(scene: &UploadedScene<'_>, item: &Item, shape: u32) -> Row {
     let traits = scene.list.traits(item);
     let mut word = item.material;
     word |= if traits.flags.contains(Flags::NO_CULLING) { NO_CULLING } else { 0 };
-    word |= if traits.order != 0 { HARDWARE_ONLY } else { 0 };
     let deformation = match scene.list.state(item).geometry {
         Geometry::Mesh { deformed: true, .. } => scene.posed.deformation_index(item.slot).unwrap_or(0),
         _ => 0,
@@ -45,10 +48,23 @@ pub(super) fn whole(scene: &UploadedScene<'_>, item: &Item, shape: u32) -> Row {
     [item.slot, word, shape, deformation as u32]
 }
 
+/// The entry of an item for the compute rasteriser.
+#[inline]
+pub(super) fn grouped(scene: &UploadedScene<'_>, item: &Item, group: u32) -> Row {
+    let [slot, word, shape, deformation] = whole(scene, item, group);
+    [slot, word, shape, deformation | item.key().1 << DEFORMATION_BITS]
+}
+
+/// Has the entry of a whole mesh fetch its own indices.
+#[inline]
+pub(super) fn pulled([slot, word, shape, detail]: Row) -> Row {
+    [slot, word | PULLED << PIECE_SHIFT, shape, detail]
+}
+
 /// The entry of some of an item's triangles, whose indices start at `first_index` in the pool.
 #[inline]
-pub(super) fn piece(item: &Item, first_index: u32, triangles: u32) -> Row {
-    [item.slot, item.material | triangles << PIECE_SHIFT, item.mesh, first_index]
+pub(super) fn piece(item: &Item, mesh: u32, first_index: u32, triangles: u32) -> Row {
+    [item.slot, item.material | triangles << PIECE_SHIFT, mesh, first_index]
 }
 
 /// How many times each item of a batch of meshes is drawn: twice if its back faces are to blend before its front ones.

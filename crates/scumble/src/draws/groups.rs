@@ -1,177 +1,198 @@
-//! An order laid out for the cull pass. Each level of detail of a batch is a *group*: a run of entries, and one indirect draw.
+//! An order laid out for the compute rasteriser. Each level of detail of a batch is a *group*, with a run of entries.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use glam::Vec3;
 use scumble_scene::View;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Batch, Geometry, Item, Ordered, Phase};
+use scumble_scene::internal::{Batch, Blend, Geometry, Item, Ordered};
 use wgpu::BufferUsages;
 
-use super::call::{Call, CallKind};
-use super::candidates::Candidates;
+use super::call::Call;
+use super::census::{Census, Class, Load, Member, RUN, Round};
 use super::direct::spanned;
 use super::entry;
 use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{Gpu, GrowingBuffer, Recorder};
-use crate::gpu_scene::{ROW, Row};
+use crate::gpu_scene::{ROW, halves};
 
-// The `GROUP_` flags of `culled.wesl`.
+// The `GROUP_` flags of `groups.wesl`.
 const DEFORMED: u32 = 1;
-const RASTERISED: u32 = 2;
-const MIRRORED: u32 = 4;
-const DOUBLE_SIDED: u32 = 8;
+const MIRRORED: u32 = 2;
+const DOUBLE_SIDED: u32 = 4;
+/// The most triangles in a mesh of a narrow class.
+const NARROW: u32 = 16;
 
 crate::shader::shared_struct! {
-    pub(super) struct Group = "draws::cull::Group" {
+    pub(super) struct Group = "draws::groups::Group" {
         first_entry: u32,
         entry_count: u32,
-        first_index: u32,
-        index_count: u32,
+        first_cluster: u32,
+        cluster_count: u32,
         center: Vec3,
         from_size: f32,
         half_extent: Vec3,
         below_size: f32,
-        longest_edge: f32,
+        first_index: u32,
+        triangles: u32,
         mesh: u32,
+        hierarchy: u32,
         flags: u32,
-        texture_set: u32,
+        draw: u32,
+        raster_class: u32,
+        bias: u32,
     }
 }
 
-/// What the cull pass reads.
+/// What the compute rasteriser reads.
 #[derive(Clone)]
-pub(super) struct Groups {
+pub(crate) struct Groups {
     /// There may be gaps between the runs of groups.
-    pub(super) entries: wgpu::Buffer,
-    pub(super) entry_count: u32,
+    pub(crate) entries: wgpu::Buffer,
     /// A `Group` for each.
-    pub(super) descriptions: wgpu::Buffer,
-    /// A row for each draw, which starts with its group.
-    pub(super) sequence: wgpu::Buffer,
-    pub(super) draw_count: u32,
-    pub(super) candidates: Candidates,
-    /// The view's layer mask if the cull pass is to test it, and what the view hides or ghosts; otherwise 0.
-    pub(super) layers: u32,
+    pub(crate) descriptions: wgpu::Buffer,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) rounds: Vec<Round>,
+    /// The view's layer mask if the rasteriser is to test it, and what the view hides or ghosts; otherwise 0.
+    pub(crate) layers: u32,
+    /// The state of each, by render layer and number.
+    pub(super) draws: BTreeMap<(i16, u32), u32>,
 }
 
-/// The buffers behind [`Groups`].
+impl Groups {
+    /// Ascending, each once for every draw that it has.
+    pub(crate) fn render_layers(&self) -> impl Iterator<Item = i16> {
+        self.draws.keys().map(|&(render_layer, _)| render_layer)
+    }
+
+    /// The number and the state of each draw in some render layers.
+    pub(crate) fn draws_in(&self, render_layers: RangeInclusive<i16>) -> impl Iterator<Item = (u32, u32)> {
+        let draws = self.draws.range((*render_layers.start(), 0)..=(*render_layers.end(), u32::MAX));
+        draws.map(|(&(_, number), &state)| (number, state))
+    }
+}
+
+/// What is behind [`Groups`].
 pub(super) struct GroupBuffers {
     pub(super) entries: GrowingBuffer,
     pub(super) descriptions: GrowingBuffer,
-    pub(super) sequence: GrowingBuffer,
+    pub(super) census: Census,
 }
 
 impl Default for GroupBuffers {
     fn default() -> Self {
-        let [entries, descriptions, sequence] = ["drawn items", "drawn batches", "drawn batches"]
-            .map(|label| GrowingBuffer::new(label, BufferUsages::STORAGE));
-        Self { entries, descriptions, sequence }
+        let [entries, descriptions] =
+            ["drawn items", "drawn batches"].map(|label| GrowingBuffer::new(label, BufferUsages::STORAGE));
+        Self { entries, descriptions, census: Census::default() }
     }
 }
 
 impl GroupBuffers {
     /// `None` if there is nothing to draw.
-    pub(super) fn groups(
-        &self,
-        entry_count: u32,
-        draw_count: u32,
-        candidates: Candidates,
-        layers: u32,
-    ) -> Option<Groups> {
-        (draw_count > 0).then(|| {
-            let [entries, descriptions, sequence] =
-                [&self.entries, &self.descriptions, &self.sequence].map(|it| it.get().clone());
-            Groups { entries, entry_count, descriptions, sequence, draw_count, candidates, layers }
-        })
+    pub(super) fn groups(&self, gpu: &Gpu, entry_count: u32, layers: u32) -> Result<Option<Groups>> {
+        if self.census.draws.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Groups {
+            entries: self.entries.get().clone(),
+            descriptions: self.descriptions.get().clone(),
+            classes: self.census.classes.clone(),
+            rounds: self.census.rounds(gpu, entry_count)?,
+            layers,
+            draws: self.census.draws.iter().map(|(&key, &(state, _))| (key, state)).collect(),
+        }))
     }
 
-    /// Uploads an order of the assembler's, and lists its calls. `is_fixed` if it holds for every camera.
+    /// Uploads an order of the assembler's, and lists the calls of what is no mesh. `is_fixed` if it holds for every camera.
     pub(super) fn upload(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
-        (view, phase, is_fixed): (&View, Phase, bool),
+        (view, is_fixed): (&View, bool),
         (items, ordered): (&[Item], Ordered<'_>),
         calls: &mut Vec<Call>,
     ) -> Result<Option<Groups>> {
-        /// A batch of meshes, where its entries are, and how many each of its items has.
-        struct Placed<'a>(&'a Batch, u32, u32);
-        let (mut placed, mut count) = (Vec::new(), 0u64);
+        // Each batch of meshes with its first entry.
+        let (mut placed, mut described, mut count, mut draws) = (Vec::new(), Vec::new(), 0u64, 0);
+        self.census = Census::default();
         for batch in ordered.batches {
             if let Some(call) = Call::of_others(scene, batch) {
                 calls.push(call);
                 continue;
             }
-            let sides = entry::sides(scene, view, batch);
-            add_draw(recorder.gpu, calls, Call::new(batch, CallKind::Others(0..0)), placed.len() as u32, count as u32);
-            placed.push(Placed(batch, count as u32, sides));
-            count += batch.range.len() as u64 * u64::from(sides);
+            let entries = count as u32..count as u32 + batch.range.len() as u32;
+            draws += u32::from(!batch.merged);
+            let numbers = [placed.len() as u32, draws - 1];
+            described.push(self.describe(scene, &Batch { range: entries, ..*batch }, numbers, view, is_fixed));
+            placed.push((batch, count as u32));
+            count += batch.range.len() as u64;
         }
         recorder.write_with(self.entries.reset(recorder.gpu, count * ROW)?, 0, count as usize, |part| {
             spanned(&placed, |placed| placed.1, part).map(|(group, number)| {
-                let Placed(batch, _, sides) = placed[group];
-                let item = &items[ordered.indices[(batch.range.start + number / sides) as usize] as usize];
-                entry::on_side(entry::whole(scene, item, group as u32), number % sides, sides)
+                let item = &items[ordered.indices[(placed[group].0.range.start + number) as usize] as usize];
+                entry::grouped(scene, item, group as u32)
             })
         })?;
-
-        let candidates = Candidates::find(recorder.gpu, scene, view, phase);
-        let descriptions = self.descriptions.reset(recorder.gpu, (placed.len() * size_of::<Group>()) as u64)?;
-        recorder.write_with(descriptions, 0, placed.len(), |part| {
-            placed[part].iter().map(|&Placed(batch, first, sides)| {
-                let entries = first..first + batch.range.len() as u32 * sides;
-                describe(scene, &Batch { range: entries, ..*batch }, is_fixed && view.lod, &candidates)
-            })
-        })?;
-        let sequence = self.sequence.reset(recorder.gpu, placed.len() as u64 * ROW)?;
-        recorder.write_with(sequence, 0, placed.len(), |part| part.map(|group| sequence_row(group as u32)))?;
-        Ok(self.groups(count as u32, placed.len() as u32, candidates, if is_fixed { view.layers } else { 0 }))
+        recorder.write(self.descriptions.reset(recorder.gpu, size_of_val(&described[..]) as u64)?, 0, &described)?;
+        self.groups(recorder.gpu, count as u32, if is_fixed { view.layers } else { 0 })
     }
-}
 
-pub(super) fn sequence_row(group: u32) -> Row {
-    [group, 0, 0, 0]
-}
+    /// Counts a batch whose range is that of its entries as the group with a number, in the draw with another.
+    pub(super) fn describe(
+        &mut self,
+        scene: &UploadedScene<'_>,
+        batch: &Batch,
+        [group, draw]: [u32; 2],
+        view: &View,
+        is_fixed: bool,
+    ) -> Group {
+        let (state, resident) = (scene.state(batch.state), scene.gpu.geometry.mesh(batch.mesh));
+        let record = &scene.posed.scene.mesh_arena().at(batch.mesh).expect("a mesh in use cannot be removed").value;
+        let (level, deformed) =
+            (&resident.levels[usize::from(batch.lod)], state.geometry != Geometry::Mesh { deformed: false });
+        let automatic = resident.auto_levels.as_ref().filter(|_| view.lod_error > 0.0 && batch.lod == 0 && !deformed);
+        let (triangles, clusters) = (level.indices.len() as u32 / 3, u64::from(level.cluster_count));
+        let own_state = (state.blend != Blend::Opaque).then_some(batch.state);
+        let class = self.census.number_of(Class {
+            narrow: triangles <= NARROW,
+            deformed,
+            clipped: state.clipped,
+            state: own_state,
+        });
+        let plain = Load { entries: 1, runs: 0, clusters, spare: 0, triangles: triangles.into() };
+        let each = match automatic {
+            Some(levels) => Load { runs: 1, clusters: 1, spare: levels.cluster_count.into(), ..plain },
+            None => Load { runs: if clusters > 1 { clusters.div_ceil(RUN) } else { 0 }, ..plain },
+        };
+        let Batch { range, render_layer, .. } = batch.clone();
+        self.census.set(group, Some(Member { entries: range, each, render_layer, class, draw, state: batch.state }));
 
-/// Adds the indirect draw with a number to some calls, in the state and place of `call`. Without `INDIRECT_FIRST_INSTANCE`,
-/// each needs the vertex buffer bound at its own entries.
-#[inline]
-pub(super) fn add_draw(gpu: &Gpu, calls: &mut Vec<Call>, call: Call, draw: u32, first_entry: u32) {
-    let offsets_instances = gpu.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE);
-    let key = |call: &Call| (call.state, call.render_layer, call.order);
-    match calls.last_mut().filter(|last| offsets_instances && key(last) == key(&call)).map(|last| &mut last.kind) {
-        Some(CallKind::Indirect { groups, .. }) => groups.end += 1,
-        _ => {
-            let first_entry = if offsets_instances { 0 } else { first_entry };
-            calls.push(Call { kind: CallKind::Indirect { groups: draw..draw + 1, first_entry }, ..call });
+        // A level takes the sizes from where the next one starts, up to where it starts itself. 0 is no limit.
+        let lods = if is_fixed && view.lod { &record.mesh.lods[..] } else { &[] };
+        let start_of = |lod: usize| lod.checked_sub(1).and_then(|i| lods.get(i)).map_or(0.0, |lod| lod.below);
+        let flag = |flag: u32, holds: bool| if holds { flag } else { 0 };
+        Group {
+            first_entry: batch.range.start,
+            entry_count: batch.range.len() as u32,
+            first_cluster: level.first_cluster,
+            cluster_count: level.cluster_count,
+            center: record.bounds.center().as_vec3(),
+            from_size: start_of(usize::from(batch.lod) + 1),
+            half_extent: record.bounds.size().as_vec3() / 2.0,
+            below_size: start_of(batch.lod.into()),
+            first_index: level.indices.start,
+            triangles,
+            mesh: resident.header(),
+            hierarchy: automatic.map_or(0, |levels| levels.rows.start as u32),
+            flags: flag(DEFORMED, deformed)
+                | flag(MIRRORED, state.mirrored)
+                | flag(DOUBLE_SIDED, state.double_sided)
+                | u32::from(render_layer.cast_unsigned()) << 16,
+            draw,
+            raster_class: class,
+            bias: halves([state.depth_bias.0 as f32, f32::from_bits(state.depth_bias.1), 0.0, 0.0])[0],
         }
-    }
-}
-
-/// The group of a batch whose range is that of its entries.
-pub(super) fn describe(scene: &UploadedScene<'_>, batch: &Batch, chooses_lod: bool, candidates: &Candidates) -> Group {
-    let state = scene.state(batch.state);
-    let record = &scene.posed.scene.mesh_arena().at(batch.mesh).expect("a mesh in use cannot be removed").value;
-    let level = scene.gpu.geometry.level(batch.mesh, batch.lod);
-    // A level takes the sizes from where the next one starts, up to where it starts itself. 0 is no limit.
-    let lods = if chooses_lod { &record.mesh.lods[..] } else { &[] };
-    let start_of = |lod: usize| lod.checked_sub(1).and_then(|i| lods.get(i)).map_or(0.0, |lod| lod.below);
-    let flag = |flag: u32, holds: bool| if holds { flag } else { 0 };
-    Group {
-        first_entry: batch.range.start,
-        entry_count: batch.range.len() as u32,
-        first_index: level.indices.start,
-        index_count: level.indices.len() as u32,
-        center: record.bounds.center().as_vec3(),
-        from_size: start_of(usize::from(batch.lod) + 1),
-        half_extent: record.bounds.size().as_vec3() / 2.0,
-        below_size: start_of(batch.lod.into()),
-        longest_edge: level.longest_edge,
-        mesh: batch.mesh,
-        flags: flag(DEFORMED, state.geometry == Geometry::Mesh { deformed: true })
-            | flag(RASTERISED, candidates.include(batch.render_layer, batch.state) && level.longest_edge.is_finite())
-            | flag(MIRRORED, state.mirrored)
-            | flag(DOUBLE_SIDED, state.double_sided),
-        texture_set: state.textures,
     }
 }

@@ -1,14 +1,13 @@
 //! The draws of one pass, as plain data.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use scumble_scene::internal::{DrawState, Phase};
 
 use super::call::Call;
-use super::cull;
 use super::pass::Role;
 use crate::gpu::BoundPipeline;
-use crate::gpu_scene::ROW;
 
 /// The state that some draws share.
 pub(crate) struct Setup {
@@ -16,13 +15,11 @@ pub(crate) struct Setup {
     pub(crate) vertices: Option<wgpu::Buffer>,
     /// With the byte at which they start.
     pub(crate) indices: Option<(wgpu::Buffer, u64)>,
-    /// What the cull pass wrote, for [`Command::Indirect`].
-    pub(crate) arguments: Option<wgpu::Buffer>,
 }
 
 impl From<BoundPipeline> for Setup {
     fn from(pipeline: BoundPipeline) -> Self {
-        Self { pipeline, vertices: None, indices: None, arguments: None }
+        Self { pipeline, vertices: None, indices: None }
     }
 }
 
@@ -31,19 +28,8 @@ pub(crate) struct SetupId(u32);
 
 #[derive(Debug, Clone)]
 pub(crate) enum Command {
-    Vertices {
-        vertices: Range<u32>,
-        instances: Range<u32>,
-    },
-    Indexed {
-        indices: Range<u32>,
-        instances: Range<u32>,
-    },
-    /// Groups of a culled queue, whose instances count from `first_entry`.
-    Indirect {
-        groups: Range<u32>,
-        first_entry: u32,
-    },
+    Vertices { vertices: Range<u32>, instances: Range<u32> },
+    Indexed { indices: Range<u32>, instances: Range<u32> },
 }
 
 impl Command {
@@ -53,6 +39,10 @@ impl Command {
 /// When a draw comes, within its render layer and phase.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Place {
+    /// The depths of meshes, in the order of their calls.
+    Depths(u32),
+    /// Meshes come before all else, which so wins ties with them.
+    Meshes(u32),
     First,
     /// That of the call with this number.
     At(u32),
@@ -79,6 +69,8 @@ impl Draw {
 pub(crate) struct DrawList {
     setups: Vec<Setup>,
     draws: Vec<Draw>,
+    /// The render layers in which a drawable rasterises samples itself, each with whether those blend.
+    pub(crate) rasterised: BTreeSet<(i16, bool)>,
 }
 
 impl DrawList {
@@ -90,8 +82,14 @@ impl DrawList {
     /// Adds a draw in the place of a call, whose state this is.
     #[inline]
     pub(crate) fn add(&mut self, call: &Call, state: &DrawState, setup: SetupId, command: Command) {
-        let Call { render_layer, order, number, .. } = *call;
-        self.draws.push(Draw { render_layer, role: Role::of(state), order, place: Place::At(number), setup, command });
+        self.add_at(Place::At(call.number), call, state, setup, command);
+    }
+
+    /// The same in another place.
+    #[inline]
+    pub(crate) fn add_at(&mut self, place: Place, call: &Call, state: &DrawState, setup: SetupId, command: Command) {
+        let Call { render_layer, order, .. } = *call;
+        self.draws.push(Draw { render_layer, role: Role::of(state), order, place, setup, command });
     }
 
     /// Adds an opaque draw that no call stands for.
@@ -99,17 +97,37 @@ impl DrawList {
         self.draws.push(Draw { render_layer, role: Role::Opaque, order: 0, place, setup, command });
     }
 
-    pub(super) fn sort(&mut self) {
+    pub(crate) fn sort(&mut self) {
         self.draws.sort_by_key(|draw| (draw.stage(), draw.place));
     }
 
     /// The render layers that have anything to draw, ascending.
-    pub(crate) fn render_layers(&self) -> impl Iterator<Item = i16> {
-        self.draws.chunk_by(|a, b| a.render_layer == b.render_layer).map(|draws| draws[0].render_layer)
+    pub(crate) fn render_layers(&self) -> impl Iterator<Item = i16> + use<> {
+        let drawn = self.draws.chunk_by(|a, b| a.render_layer == b.render_layer).map(|draws| draws[0].render_layer);
+        BTreeSet::from_iter(drawn.chain(self.rasterised.iter().map(|&(render_layer, _)| render_layer))).into_iter()
     }
 
-    pub(crate) fn has_phase(&self, render_layer: i16, phase: Phase) -> bool {
-        !self.draws_in(render_layer, phase).is_empty()
+    /// Cuts ascending render layers after each that `ends` a stretch, or that must come before what is rasterised of the next.
+    pub(crate) fn stretches<'a>(
+        &self,
+        layers: &'a [i16],
+        ends: impl Fn(i16) -> bool,
+    ) -> impl Iterator<Item = &'a [i16]> {
+        layers.chunk_by(move |&layer, _| !(ends(layer) || (!self.rasterised.is_empty() && self.has_any(layer))))
+    }
+
+    /// Whether a render layer has anything but rasterised opaque samples.
+    fn has_any(&self, render_layer: i16) -> bool {
+        !self.draws_in(render_layer, Phase::Opaque).is_empty() || self.blends(render_layer)
+    }
+
+    /// Whether a render layer has a blended phase.
+    pub(crate) fn blends(&self, render_layer: i16) -> bool {
+        self.rasterises_blended(render_layer) || !self.draws_in(render_layer, Phase::Blended).is_empty()
+    }
+
+    pub(crate) fn rasterises_blended(&self, render_layer: i16) -> bool {
+        self.rasterised.contains(&(render_layer, true))
     }
 
     /// The explicit order of each draw with a role in a render layer.
@@ -142,22 +160,13 @@ impl DrawList {
         self.record(pass, self.with_role(render_layer, role).filter(has_order));
     }
 
-    /// Records the draws whose numbers in their queue are `wanted`. Each group of an indirect one has a number.
+    /// Records the draws whose numbers in their queue are `wanted`.
     pub(crate) fn record_numbered(&self, pass: &mut wgpu::RenderPass<'_>, wanted: impl Fn(Phase, u32) -> bool) {
-        let mut singles = Vec::new();
-        for draw in &self.draws {
-            let Place::At(first) = draw.place else { continue };
+        let is_wanted = |draw: &&Draw| {
             let phase = if draw.role == Role::Opaque { Phase::Opaque } else { Phase::Blended };
-            let commands = match draw.command {
-                Command::Indirect { ref groups, first_entry } => {
-                    groups.clone().map(|group| Command::Indirect { groups: group..group + 1, first_entry }).collect()
-                }
-                ref command => vec![command.clone()],
-            };
-            let numbered = (first..).zip(commands).filter(|&(number, _)| wanted(phase, number));
-            singles.extend(numbered.map(|(_, command)| Draw { command, ..*draw }));
-        }
-        self.record(pass, singles.iter());
+            matches!(draw.place, Place::At(number) | Place::Meshes(number) if wanted(phase, number))
+        };
+        self.record(pass, self.draws.iter().filter(is_wanted));
     }
 
     fn draws_in(&self, render_layer: i16, phase: Phase) -> &[Draw] {
@@ -181,19 +190,12 @@ impl DrawList {
                     pass.set_index_buffer(own.0.slice(own.1..), wgpu::IndexFormat::Uint32);
                 }
             }
-            if let Some(buffer) = &setup.vertices {
-                let first = if let Command::Indirect { first_entry, .. } = draw.command { first_entry } else { 0 };
-                if vertices.replace((buffer, first)) != Some((buffer, first)) {
-                    pass.set_vertex_buffer(0, buffer.slice(u64::from(first) * ROW..));
-                }
+            if let Some(buffer) = setup.vertices.as_ref().filter(|&own| vertices.replace(own) != Some(own)) {
+                pass.set_vertex_buffer(0, buffer.slice(..));
             }
             match draw.command.clone() {
                 Command::Vertices { vertices, instances } => pass.draw(vertices, instances),
                 Command::Indexed { indices, instances } => pass.draw_indexed(indices, 0, instances),
-                Command::Indirect { groups, .. } => {
-                    let arguments = setup.arguments.as_ref().expect("a setup for indirect draws has arguments");
-                    pass.multi_draw_indexed_indirect(arguments, cull::draw_offset(groups.start), groups.len() as u32);
-                }
             }
         }
     }

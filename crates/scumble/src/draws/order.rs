@@ -5,20 +5,21 @@
 
 use rayon::prelude::*;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Item, Orderer, Phase, Revision};
-use scumble_scene::{OpaqueSort, View};
+use scumble_scene::internal::{Frame, Item, Merging, Orderer, Phase, Revision};
+use scumble_scene::{BlendedSort, Camera, OpaqueSort, Transparency, View};
 
+use super::listed::{self, Listed};
 use super::patched::Patched;
-use super::queue::{Queue, culls_on_gpu};
+use super::path;
+use super::queue::Queue;
 use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::Recorder;
+use crate::settings::DrawPath;
 use crate::view::GpuView;
 
 /// The number of fixed orders that stay on the GPU, for views that differ in layer mask or sort mode.
 const MAX_FIXED: usize = 16;
-/// A patched order has a draw for each explicit order. With more batches that have one, the assembler's fewer draws win.
-const MAX_ORDERED: usize = 256;
 
 /// All of a view that a fixed order depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +28,7 @@ struct FixedKey {
     layers: u32,
     batching: bool,
     lod: bool,
+    auto_lod: bool,
 }
 
 enum Source {
@@ -52,11 +54,9 @@ pub(crate) struct Orders {
 impl Orders {
     fn fixed(&mut self, recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>, view: &View) -> Result<&Queue> {
         let (View { opaque_sort: sort, layers, batching, lod, .. }, list) = (view, scene.list);
-        let key = FixedKey { sort: *sort, layers: *layers, batching: *batching, lod: *lod };
-        let can_patch = key.sort == OpaqueSort::State
-            && key.batching
-            && !list.has_unbatched()
-            && list.batches.ordered <= MAX_ORDERED;
+        let key =
+            FixedKey { sort: *sort, layers: *layers, batching: *batching, lod: *lod, auto_lod: view.lod_error > 0.0 };
+        let can_patch = key.sort == OpaqueSort::State && key.batching && !list.has_unbatched();
         let known = self.fixed.iter().position(|known| known.key == key).map(|found| self.fixed.remove(found));
         let known = known.filter(|known| matches!(known.source, Source::Patched(_)) == can_patch);
         self.fixed.drain(..(self.fixed.len() + 1).saturating_sub(MAX_FIXED));
@@ -79,8 +79,8 @@ impl Orders {
                     recorder,
                     scene,
                     view,
-                    (items, orderer.fixed(scene.posed.scene, view, Phase::Opaque)),
-                    true,
+                    (items, orderer.fixed(scene.posed.scene, view, items)),
+                    (Merging::Clusters, true),
                 )?;
                 *seen = now;
             }
@@ -97,6 +97,7 @@ struct SortedKey {
     /// The list's epoch, and its last change that could concern the items.
     list: [u64; 2],
     revision: Revision,
+    merging: Merging,
 }
 
 struct Sorted {
@@ -122,35 +123,52 @@ fn have_changed(scene: &UploadedScene<'_>, items: &[Item], earlier: &Revision) -
 }
 
 impl Sorted {
+    /// `settings` are the view's, or others in their place. Blended meshes that merge as clusters have a queue of their own.
     fn update(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
-        view: &GpuView<'_>,
-        orderer: &mut Orderer,
+        (settings, frame): (&View, &Frame),
+        (orderer, merging): (&mut Orderer, Merging),
     ) -> Result<&Queue> {
         let (list, phase, revision) = (scene.list, self.queue.phase, scene.posed.revision());
-        let is_own = phase == Phase::Blended && view.settings.visibility.shows_all();
+        let is_own = phase == Phase::Blended && settings.visibility.shows_all();
         let now = [list.epoch, if is_own { list.stamps.blended } else { list.structure }];
-        let lens = view.frame.clip_from_view;
-        let known = self.key.take().filter(|key| (key.list, key.lens) == (now, lens) && key.view == *view.settings);
+        let lens = frame.clip_from_view;
+        let holds =
+            |key: &SortedKey| (key.list, key.lens, key.merging) == (now, lens, merging) && key.view == *settings;
+        let known = self.key.take().filter(holds);
         if known.as_ref().is_some_and(|key| key.revision == revision) {
             self.key = known;
             return Ok(&self.queue);
         }
-        let items = scene.shown.items(scene.posed.scene, phase);
-        let mut settings = view.settings.clone();
+        let items = match (phase, merging) {
+            (Phase::Blended, Merging::Clusters) => listed::others(scene).into(),
+            _ => scene.shown.items(scene.posed.scene, phase),
+        };
+        let mut settings = settings.clone();
         if known.is_none_or(|key| have_changed(scene, &items, &key.revision)) {
             self.queue.clear();
             // Warming is for what the camera may turn to, as well.
             settings.culling &= !recorder.gpu.is_warming;
-            if !items.is_empty() {
+            let mut fill = |items: &[Item], settings: &View| {
+                if items.is_empty() {
+                    return Ok(());
+                }
                 recorder.stats.items_sorted += items.len();
-                let ordered = orderer.sorted(&scene.posed, (&settings, &view.frame, scene.shown), phase, &items);
-                self.queue.fill(recorder, scene, &settings, (&items, ordered), false)?;
+                let ordered = orderer.sorted(&scene.posed, (settings, frame, scene.shown), (phase, merging), items);
+                self.queue.fill(recorder, scene, settings, (items, ordered), (merging, false))
+            };
+            if (phase, merging) == (Phase::Opaque, Merging::Pieces) {
+                // The hardware gives a tie to the later draw.
+                let (meshes, others): (Vec<_>, Vec<_>) = items.iter().partition(|it| list.state(it).geometry.is_mesh());
+                fill(&meshes, &settings.clone().opaque_sort(OpaqueSort::Submission))?;
+                fill(&others, &settings)?;
+            } else {
+                fill(&items, &settings)?;
             }
         }
-        self.key = Some(SortedKey { view: settings, lens, list: now, revision });
+        self.key = Some(SortedKey { view: settings, lens, list: now, revision, merging });
         Ok(&self.queue)
     }
 }
@@ -159,27 +177,55 @@ impl Sorted {
 pub(crate) struct SortedQueues {
     opaque: Sorted,
     blended: Sorted,
+    /// The blended items in the order that decides their ties.
+    ranked: Sorted,
+    listed: Listed,
 }
 
 impl Default for SortedQueues {
     fn default() -> Self {
-        let [opaque, blended] =
-            [Phase::Opaque, Phase::Blended].map(|phase| Sorted { key: None, queue: Queue::new(phase) });
-        Self { opaque, blended }
+        let [opaque, blended, ranked] =
+            [Phase::Opaque, Phase::Blended, Phase::Blended].map(|phase| Sorted { key: None, queue: Queue::new(phase) });
+        Self { opaque, blended, ranked, listed: Listed::default() }
     }
 }
 
 impl SortedQueues {
-    /// The opaque and the blended queue of the view.
-    pub(crate) fn both<'a>(
+    /// The view's opaque queue, its blended one, and that of the blended meshes that the compute rasteriser draws.
+    pub(crate) fn all<'a>(
         &'a mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
         view: &GpuView<'_>,
         orders: &'a mut Orders,
-    ) -> Result<[&'a Queue; 2]> {
-        let blended = self.blended.update(recorder, scene, view, &mut orders.orderer)?;
-        Ok([opaque(&mut self.opaque, recorder, scene, view, orders)?, blended])
+    ) -> Result<[&'a Queue; 3]> {
+        let (listed, merging) = self.listed.update(recorder, scene, view.settings)?;
+        let blended =
+            self.blended.update(recorder, scene, (view.settings, &view.frame), (&mut orders.orderer, merging))?;
+        Ok([opaque(&mut self.opaque, recorder, scene, view, orders)?, blended, listed])
+    }
+
+    /// The same for an id pass, in which the later of two coplanar blended faces must be drawn later.
+    pub(crate) fn for_ids<'a>(
+        &'a mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        view: &GpuView<'_>,
+        orders: &'a mut Orders,
+    ) -> Result<[&'a Queue; 3]> {
+        if view.settings.transparency_in_effect() == Transparency::Sorted {
+            return self.all(recorder, scene, view, orders);
+        }
+        let (listed, merging) = self.listed.update(recorder, scene, view.settings)?;
+        let (mut settings, mut frame) = (view.settings.clone().transparency(Transparency::Exact), view.frame);
+        (settings.blended_sort, settings.order_below_depth) = (BlendedSort::Submission, false);
+        // Without culling, an order that has no levels to choose holds for every camera.
+        if !(settings.lod && scene.gpu.geometry.has_levels) {
+            (settings.camera, settings.culling) = (Camera::default(), false);
+            frame = settings.frame(scene.posed.scene)?;
+        }
+        let ranked = self.ranked.update(recorder, scene, (&settings, &frame), (&mut orders.orderer, merging))?;
+        Ok([opaque(&mut self.opaque, recorder, scene, view, orders)?, ranked, listed])
     }
 
     /// The opaque queue of a view that draws nothing else.
@@ -201,12 +247,10 @@ fn opaque<'a>(
     view: &GpuView<'_>,
     orders: &'a mut Orders,
 ) -> Result<&'a Queue> {
-    let (count, settings) = (scene.list.count(Phase::Opaque), view.settings);
-    if count == 0
-        || !settings.has_fixed_order(Phase::Opaque)
-        || !culls_on_gpu(&recorder.gpu.settings, Phase::Opaque, count)
-    {
-        return sorted.update(recorder, scene, view, &mut orders.orderer);
+    let (settings, merging) = (view.settings, path::choose(recorder.gpu, scene, view.settings));
+    let is_direct = recorder.gpu.settings.draw_path == DrawPath::Direct;
+    if merging == Merging::Pieces || is_direct || !settings.has_fixed_order(Phase::Opaque) {
+        return sorted.update(recorder, scene, (settings, &view.frame), (&mut orders.orderer, merging));
     }
     let fixed = orders.fixed(recorder, scene, settings)?;
     if fixed.others.is_empty() || settings.visibility.shows_all() {

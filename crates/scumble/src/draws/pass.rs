@@ -2,9 +2,11 @@
 
 use scumble_scene::internal::{Blend, DrawState, Geometry, Overlay};
 
-use crate::gpu::{Inputs, Region, RenderState};
+use super::scene::UploadedScene;
+use crate::error::Result;
+use crate::gpu::{BoundPipeline, Inputs, Recorder, Region, RenderState};
 use crate::shader::ItemPath;
-use crate::view::{self, GpuView};
+use crate::view::{self, GpuView, StoredSamples};
 
 /// What a pass writes. Drawables choose their fragment stages by it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,8 +52,9 @@ pub(crate) struct SurfacePass {
     pub(crate) samples: u32,
     /// It touches no other pixels.
     pub(crate) region: Region,
-    /// Whether nothing is left to a software rasteriser.
-    pub(crate) hardware_only: bool,
+    /// Whether it takes what is hidden too. A compute rasteriser must then hand each fragment to the module's `witness`, or
+    /// leave the work to the hardware.
+    pub(crate) every_fragment: bool,
     /// Whether it draws what only annotates the scene, such as feature edges.
     pub(crate) annotations: bool,
     /// What its modules need, and the lights if it shades. Its `pass` is that of opaque surfaces.
@@ -77,6 +80,18 @@ impl SurfacePass {
         Self::new(purpose, module, region, inputs)
     }
 
+    /// The same pass over a part of its region.
+    pub(crate) fn within(&self, region: Region) -> Self {
+        Self { region, inputs: self.inputs.clone(), ..*self }
+    }
+
+    /// A pass like the id pass over the same surfaces as this, into other targets.
+    pub(crate) fn single_sampled(&self, formats: &'static [wgpu::TextureFormat]) -> Self {
+        let mut inputs = self.inputs.clone();
+        inputs.add(view::sampling(1));
+        Self { purpose: Purpose::Ids, formats, samples: 1, inputs, ..*self }
+    }
+
     fn new(purpose: Purpose, module: &'static str, region: Region, inputs: Inputs) -> Self {
         let output = Output { module, blend: None };
         Self {
@@ -84,7 +99,7 @@ impl SurfacePass {
             formats: &[],
             samples: 1,
             region,
-            hardware_only: false,
+            every_fragment: false,
             annotations: true,
             inputs: inputs.define("pass", module),
             glass: output,
@@ -111,6 +126,7 @@ impl SurfacePass {
             .define("ADDITIVE", state.blend == Blend::Add)
             // Marks and sheets fade themselves.
             .define("FADES", is_blended && matches!(state.geometry, Geometry::Mesh { .. } | Geometry::Sdf(_)))
+            .define("IS_FACE", state.geometry.is_mesh() || state.geometry == Geometry::Flat)
             .define("GLASS", Role::of(state) == Role::Glass)
             .define("CLIPPED", state.clipped)
             .define("SOFT_EDGES", false);
@@ -125,7 +141,27 @@ impl SurfacePass {
         self.blending(self.output(state).and_then(|output| output.blend), fragment)
     }
 
-    /// The same for opaque surfaces.
+    /// The draws that put stored samples into a pass that is not for colour. `is_first` if its depth buffer is clear.
+    pub(crate) fn composite(
+        &self,
+        recorder: &mut Recorder<'_>,
+        (scene, view): (&UploadedScene<'_>, &GpuView<'_>),
+        samples: &StoredSamples,
+        is_first: bool,
+    ) -> Result<Vec<BoundPipeline>> {
+        let entry = match self.purpose {
+            Purpose::Ids => "draws::rasterised::composite_id",
+            _ => "view::composite::composite_depth",
+        };
+        samples.composite(
+            recorder,
+            self.opaque_state(entry),
+            &[&scene.tables.inputs, &view.inputs, &self.inputs],
+            is_first,
+        )
+    }
+
+    /// The state of a fullscreen draw of opaque surfaces.
     pub(crate) fn opaque_state(&self, fragment: ItemPath) -> RenderState {
         self.blending(None, fragment)
     }

@@ -1,7 +1,7 @@
 //! The default order on the GPU, patched from the render list's log of splices.
 //!
 //! Each group has a run of the buffer of entries to itself, with room to grow. A splice has the GPU shift the entries after it,
-//! which costs less than culling them does, so only new entries are uploaded. The sequence of draws is patched in the same way.
+//! which costs less than culling them does, so only new entries are uploaded.
 
 use std::ops::Range;
 
@@ -9,12 +9,11 @@ use range_alloc::RangeAllocator;
 use rustc_hash::FxHashMap;
 use scumble_scene::View;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Batch, BatchKey, Geometry, ListedBatch, Phase};
+use scumble_scene::internal::{Batch, BatchKey, Geometry, ListedBatch};
 
 use super::call::{Call, CallKind};
-use super::candidates::Candidates;
 use super::entry;
-use super::groups::{self, Group, GroupBuffers};
+use super::groups::{Group, GroupBuffers};
 use super::pieces::{Piece, Pieces};
 use super::queue::Queue;
 use super::scene::UploadedScene;
@@ -43,7 +42,6 @@ struct Resident {
 struct Seen {
     epoch: u64,
     log: u64,
-    resequenced: u64,
     others: u64,
     meshes: u64,
     rig: u64,
@@ -69,11 +67,7 @@ pub(super) struct Patched {
     free_groups: Vec<u32>,
     /// Those that this update has freed.
     freed: Vec<u32>,
-    sequence: Vec<u32>,
-    candidates: Candidates,
     buffers: GroupBuffers,
-    /// Where the items of each batch that is not of meshes are among the queue's others.
-    others: FxHashMap<u32, Range<u32>>,
 }
 
 impl Default for Patched {
@@ -87,10 +81,7 @@ impl Default for Patched {
             group_count: 0,
             free_groups: Vec::new(),
             freed: Vec::new(),
-            sequence: Vec::new(),
-            candidates: Candidates::default(),
             buffers: GroupBuffers::default(),
-            others: FxHashMap::default(),
         }
     }
 }
@@ -108,7 +99,6 @@ impl Patched {
         let now = Seen {
             epoch: list.epoch,
             log: batches.log_end(),
-            resequenced: batches.resequenced,
             others: list.stamps.others,
             meshes: scene.posed.scene.mesh_arena().stamp(),
             rig: scene.posed.rig(),
@@ -128,16 +118,13 @@ impl Patched {
         self.residents.resize_with(batches.end(), || None);
 
         let changes = self.changes(scene, seen);
-        let any_moved = self.write_entries(recorder, scene, view, &changes)?;
+        self.write_entries(recorder, scene, view, &changes)?;
         self.describe(recorder, scene, view, seen, changes.iter().map(|(batch, _)| *batch))?;
-        let others_changed = seen.is_none_or(|seen| seen.others != now.others);
-        if others_changed {
-            self.gather_others(recorder, scene, view, queue)?;
+        queue.groups = self.buffers.groups(recorder.gpu, self.end, view.layers)?;
+        if seen.is_none_or(|seen| seen.others != now.others) {
+            gather_others(recorder, scene, view, queue)?;
         }
-        if others_changed || any_moved || seen.is_none_or(|seen| seen.resequenced != now.resequenced) {
-            self.resequence(recorder, scene, queue)?;
-        }
-        queue.groups = self.buffers.groups(self.end, self.sequence.len() as u32, self.candidates.clone(), view.layers);
+        queue.number_calls();
         self.seen = Some(now);
         Ok(())
     }
@@ -166,15 +153,14 @@ impl Patched {
         (0..).zip(&self.residents).filter_map(|(batch, resident)| Some((batch, resident.as_ref()?)))
     }
 
-    /// Returns whether any group has another room.
     fn write_entries(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
         view: &View,
         changes: &[(u32, Option<Pieces>)],
-    ) -> Result<bool> {
-        let (mut shifts, mut gaps, mut any_moved) = (Shifts::default(), Vec::new(), false);
+    ) -> Result<()> {
+        let (mut shifts, mut gaps) = (Shifts::default(), Vec::new());
         for (number, pieces) in changes {
             let batch = scene.list.batches.get(*number);
             let (len, level_count) = (batch.items.len() as u32, level_count(scene, view, batch));
@@ -190,13 +176,12 @@ impl Patched {
                 self.freed.push(group);
             }
             levels.resize_with(level_count, || Level { group: self.new_group(), room: 0..0 });
-            any_moved |= !had_all;
 
             let all_new = Pieces::new(Piece { old: None, len });
             for Level { group, room } in &mut levels {
                 let first = room.start;
                 if len > room.len() as u32 {
-                    (*room, any_moved) = (self.larger_room(room.clone(), len)?, true);
+                    *room = self.larger_room(room.clone(), len)?;
                 }
                 for (position, piece) in pieces.as_ref().filter(|_| had_all).unwrap_or(&all_new).iter() {
                     let (first_entry, items) = (room.start + position, position..position + piece.len);
@@ -215,7 +200,7 @@ impl Patched {
         for Gap { batch, items, group, first_entry } in gaps {
             let (all, first) = (&scene.list.batches.get(batch).items, items.start as usize);
             let rows = |part: Range<usize>| {
-                all.range(first + part.start..first + part.end).map(move |item| entry::whole(scene, item, group))
+                all.range(first + part.start..first + part.end).map(move |item| entry::grouped(scene, item, group))
             };
             recorder.stats.items_sorted += items.len();
             match items.len() {
@@ -223,7 +208,7 @@ impl Patched {
                 count => scattered.extend((first_entry..).zip(rows(0..count))),
             }
         }
-        recorder.write_each(entries, scattered).map(|()| any_moved)
+        recorder.write_each(entries, scattered)
     }
 
     fn new_group(&mut self) -> u32 {
@@ -258,19 +243,15 @@ impl Patched {
         seen: Option<Seen>,
         changed: impl Iterator<Item = u32>,
     ) -> Result<()> {
-        let candidates = Candidates::find(recorder.gpu, scene, view, Phase::Opaque);
-        let old = std::mem::replace(&mut self.candidates, candidates);
         let meshes = seen.map_or(Vec::new(), |seen| scene.posed.scene.mesh_arena().changed_since(seen.meshes));
         let mut stale: Vec<u32> = changed.collect();
-        if old != self.candidates || !meshes.is_empty() {
-            let is_stale = |&BatchKey { render_layer, state, mesh, .. }: &BatchKey| {
-                old.include(render_layer, state) != self.candidates.include(render_layer, state)
-                    || meshes.binary_search(&mesh).is_ok()
-            };
-            stale.extend(self.residents().filter(|(_, it)| is_stale(&it.key)).map(|(batch, _)| batch));
+        if !meshes.is_empty() {
+            let is_stale = |(_, it): &(u32, &Resident)| meshes.binary_search(&it.key.mesh).is_ok();
+            stale.extend(self.residents().filter(is_stale).map(|(batch, _)| batch));
         }
 
         // A group that was freed must claim no entries.
+        self.freed.iter().for_each(|&group| self.buffers.census.set(group, None));
         let mut records: Vec<(u32, Group)> =
             self.freed.drain(..).map(|group| (group, bytemuck::Zeroable::zeroed())).collect();
         for Resident { key, len, levels } in
@@ -280,72 +261,34 @@ impl Patched {
                 let BatchKey { state, mesh, render_layer, order } = *key;
                 let batch =
                     Batch { range: room.start..room.start + len, state, mesh, lod, render_layer, order, merged: false };
-                records.push((*group, groups::describe(scene, &batch, view.lod, &self.candidates)));
+                records.push((*group, self.buffers.describe(scene, &batch, [*group, state], view, true)));
             }
         }
         let size = u64::from(self.group_count) * size_of::<Group>() as u64;
         let descriptions = self.buffers.descriptions.reserve(recorder, size)?;
         recorder.write_each(descriptions, records)
     }
+}
 
-    fn gather_others(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        scene: &UploadedScene<'_>,
-        view: &View,
-        queue: &mut Queue,
-    ) -> Result<()> {
-        let list = scene.list;
-        self.others.clear();
-        queue.others.clear();
-        for number in list.batches.in_order() {
-            let (batch, first) = (list.batches.get(number), queue.others.len() as u32);
-            if !scene.state(batch.key.state).geometry.is_mesh() {
-                queue.others.extend(batch.items.iter().filter(|item| list.traits(item).layers & view.layers != 0));
-                self.others.insert(number, first..queue.others.len() as u32);
+/// Lists the items that are no meshes, and their calls.
+fn gather_others(recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>, view: &View, queue: &mut Queue) -> Result<()> {
+    let list = scene.list;
+    queue.calls.clear();
+    queue.others.clear();
+    for ListedBatch { key, items, .. } in list.batches.of_others() {
+        let first = queue.others.len() as u32;
+        queue.others.extend(items.iter().filter(|item| list.traits(item).layers & view.layers != 0));
+        let (BatchKey { state, render_layer, .. }, end) = (*key, queue.others.len() as u32);
+        match queue.calls.last_mut().filter(|last| (last.state, last.render_layer) == (state, render_layer)) {
+            Some(Call { kind: CallKind::Others(places), .. }) => places.end = end,
+            _ if first == end => {}
+            _ => {
+                queue.calls.push(Call { state, render_layer, order: 0, number: 0, kind: CallKind::Others(first..end) })
             }
         }
-        recorder.stats.items_sorted += queue.others.len();
-        queue.upload_others(recorder, scene)
     }
-
-    /// Lists the calls, and uploads the part of the sequence of draws that differs.
-    fn resequence(&mut self, recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>, queue: &mut Queue) -> Result<()> {
-        let old = std::mem::take(&mut self.sequence);
-        let call =
-            |key: &BatchKey, kind| Call { state: key.state, render_layer: key.render_layer, order: 0, number: 0, kind };
-        queue.calls.clear();
-        for number in scene.list.batches.in_order() {
-            if let Some(Resident { key, levels, .. }) = &self.residents[number as usize] {
-                for Level { group, room } in levels {
-                    let draw = self.sequence.len() as u32;
-                    groups::add_draw(
-                        recorder.gpu,
-                        &mut queue.calls,
-                        call(key, CallKind::Others(0..0)),
-                        draw,
-                        room.start,
-                    );
-                    self.sequence.push(*group);
-                }
-            } else if let Some(items) = self.others.get(&number).filter(|items| !items.is_empty()) {
-                queue.calls.push(call(&scene.list.batches.get(number).key, CallKind::Others(items.clone())));
-            }
-        }
-        queue.number_calls();
-
-        let new = &self.sequence;
-        let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let buffer = self.buffers.sequence.reserve(recorder, new.len() as u64 * ROW)?;
-        let mut shifts = Shifts::default();
-        shifts.add((old.len() - tail) as u32, (new.len() - tail) as u32, tail as u32);
-        shifts.run(recorder, buffer)?;
-        let middle = &new[head..new.len() - tail];
-        recorder.write_with(buffer, head as u64 * ROW, middle.len(), |part| {
-            middle[part].iter().map(|&it| groups::sequence_row(it))
-        })
-    }
+    recorder.stats.items_sorted += queue.others.len();
+    queue.upload_others(recorder, scene)
 }
 
 /// The groups that a batch needs in a view: none if it is empty, not of meshes, or in other layers.

@@ -1,13 +1,12 @@
 //! One phase's items in drawing order, on the GPU.
 //!
-//! Meshes become a buffer of *entries* that the vertex stage reads at instance rate. It is either drawn as it stands,
-//! having been culled on the CPU, or culled and compacted on the GPU into indirect draws. Other items keep their places
-//! among the calls, and have entries of their own.
+//! Meshes become a buffer of *entries*. The hardware draws those as they stand, culled on the CPU, and the compute rasteriser
+//! takes them in groups. Other items keep their places among the calls, and have entries of their own.
 
 use std::ops::Range;
 
 use scumble_scene::View;
-use scumble_scene::internal::{DrawState, Item, Ordered, Phase};
+use scumble_scene::internal::{DrawState, Item, Merging, Ordered, Phase};
 
 use super::call::{Call, CallKind};
 use super::groups::{GroupBuffers, Groups};
@@ -16,19 +15,16 @@ use super::{direct, entry};
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
 use crate::gpu_scene::ROW;
-use crate::settings::{DrawPath, RasterPath, Settings};
-
-/// With fewer opaque items than this, culling them on the CPU costs less than the cull pass does.
-const CULL_ON_GPU_FROM: usize = 512;
 
 pub(crate) struct Queue {
     pub(crate) phase: Phase,
-    /// In ascending render layers.
+    /// The hardware's.
     pub(crate) calls: Vec<Call>,
     /// Of the meshes, if those are drawn as they stand.
     pub(crate) entries: GrowingBuffer,
-    /// Of the meshes, if the GPU culls them.
-    pub(super) groups: Option<Groups>,
+    pub(crate) hardware_instances: u32,
+    /// Of the meshes, if the compute rasteriser draws them.
+    pub(crate) groups: Option<Groups>,
     group_buffers: GroupBuffers,
     /// The items that are no meshes. They are culled already, unless the order is fixed.
     pub(crate) others: Vec<Item>,
@@ -36,25 +32,48 @@ pub(crate) struct Queue {
     pub(crate) other_entries: GrowingBuffer,
 }
 
-pub(super) fn culls_on_gpu(settings: &Settings, phase: Phase, items: usize) -> bool {
-    match settings.draw_path {
-        DrawPath::Direct => false,
-        DrawPath::Indirect => true,
-        DrawPath::Auto => {
-            phase == Phase::Opaque && (items >= CULL_ON_GPU_FROM || settings.raster_path == RasterPath::Compute)
-        }
-    }
-}
-
 impl Queue {
     pub(super) fn new(phase: Phase) -> Self {
         let buffer = || GrowingBuffer::new("drawn items", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE);
         let (calls, groups, group_buffers, others) = Default::default();
-        Self { phase, calls, entries: buffer(), groups, group_buffers, others, other_entries: buffer() }
+        Self {
+            phase,
+            calls,
+            entries: buffer(),
+            hardware_instances: 0,
+            groups,
+            group_buffers,
+            others,
+            other_entries: buffer(),
+        }
     }
 
     pub(crate) fn draw_count(&self) -> u32 {
-        self.calls.last().map_or(0, |last| last.number + last.draw_count())
+        (self.compute_states().count() + self.calls.len()) as u32
+    }
+
+    /// How many of the draws have another state than the one before.
+    pub(crate) fn state_changes(&self) -> usize {
+        let states = Vec::from_iter(self.compute_states().chain(self.calls.iter().map(|call| call.state)));
+        states.chunk_by(PartialEq::eq).count()
+    }
+
+    /// That of each of the compute rasteriser's draws.
+    fn compute_states(&self) -> impl Iterator<Item = u32> {
+        self.groups.iter().flat_map(|groups| groups.draws.values().copied())
+    }
+
+    /// The number of the hardware's first draw. Those of the compute rasteriser are lower, and may have gaps.
+    fn first_call(&self) -> u32 {
+        self.groups.iter().flat_map(|groups| groups.draws.keys()).map(|(_, draw)| draw + 1).max().unwrap_or(0)
+    }
+
+    pub(crate) fn end_of_numbers(&self) -> u32 {
+        self.first_call() + self.calls.len() as u32
+    }
+
+    pub(crate) fn has_meshes(&self) -> bool {
+        self.groups.is_some() || self.calls.iter().any(|call| !matches!(call.kind, CallKind::Others(_)))
     }
 
     /// The calls of items that are no meshes, each with its state and its part of [`others`](Self::others).
@@ -76,32 +95,34 @@ impl Queue {
     pub(super) fn clear(&mut self) {
         self.calls.clear();
         self.others.clear();
-        self.groups = None;
+        (self.groups, self.hardware_instances) = (None, 0);
     }
 
-    /// Uploads an order of some items into a queue that is clear. `is_fixed` if it holds for every camera.
+    /// Uploads an order of some items into a queue that has no others yet. `is_fixed` if it holds for every camera.
     pub(super) fn fill(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
         view: &View,
         (items, ordered): (&[Item], Ordered<'_>),
-        is_fixed: bool,
+        (merging, is_fixed): (Merging, bool),
     ) -> Result<()> {
         let _span = tracing::debug_span!("upload_order").entered();
         entry::check_capacity(scene)?;
-        if culls_on_gpu(&recorder.gpu.settings, self.phase, items.len()) {
-            let settings = (view, self.phase, is_fixed);
+        if merging == Merging::Clusters {
+            let settings = (view, is_fixed);
             self.groups = self.group_buffers.upload(recorder, scene, settings, (items, ordered), &mut self.calls)?;
         } else {
             direct::upload(recorder, scene, view, items, ordered, &mut self.entries, &mut self.calls)?;
+            let meshes = ordered.batches.iter().filter(|batch| scene.state(batch.state).geometry.is_mesh());
+            self.hardware_instances += meshes.map(|batch| batch.range.len() as u32).sum::<u32>();
         }
         self.gather_others(recorder, scene, |places| {
             ordered.indices[places.start as usize..places.end as usize].iter().map(|&index| items[index as usize])
         })
     }
 
-    /// Becomes a fixed queue without those of its other items that the view hides or ghosts. The cull pass sees to its meshes.
+    /// Becomes a fixed queue without those of its other items that the view hides or ghosts. The rasteriser sees to its meshes.
     pub(super) fn filter(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -135,10 +156,8 @@ impl Queue {
     }
 
     pub(super) fn number_calls(&mut self) {
-        let mut number = 0;
-        for call in &mut self.calls {
+        for (number, call) in (self.first_call()..).zip(&mut self.calls) {
             call.number = number;
-            number += call.draw_count();
         }
     }
 

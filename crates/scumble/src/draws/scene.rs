@@ -28,7 +28,7 @@ impl<'a> UploadedScene<'a> {
     /// The words of the geometry table that hold the indices of one level of a mesh.
     #[inline]
     pub(crate) fn indices(&self, mesh: u32, lod: u8) -> Range<u32> {
-        self.gpu.geometry.level(mesh, lod).indices.clone()
+        self.gpu.geometry.mesh(mesh).levels[usize::from(lod)].indices.clone()
     }
 
     /// Whether a stage can bind all tables, and this many storage buffers more.

@@ -3,7 +3,7 @@
 import tables::{deformations, geometry};
 import package::gpu::math::{direction_or, max_component, normal_matrix, unpack_direction, unpack_half4};
 import package::gpu_scene::deformations::{Deformation, deformation_of};
-import package::gpu_scene::geometry::{Mesh, mesh_of};
+import package::gpu_scene::geometry::{Mesh, mesh_at};
 import package::gpu_scene::looks::tint_of;
 import package::view::transform::{Transform, transform_of, transform_point};
 import super::entry::Entry;
@@ -99,14 +99,27 @@ fn placed(vertex: Vertex, transform: Transform) -> Vertex {
     );
 }
 
+// In place of a deformation, in a shader that draws other meshes with one.
+const RIGID = 0xffffffffu;
+
+// In its node's space.
+fn posed_vertex(mesh: Mesh, index: u32, deformation_number: u32) -> Vertex {
+    let vertex = stored_vertex(mesh, index);
+    @if(DEFORMED) if deformation_number != RIGID {
+        let deformation = deformation_of(deformation_number);
+        return placed(morphed(vertex, mesh, index, deformation), skin_of(mesh, index, deformation));
+    }
+    return vertex;
+}
+
+fn posed_position(mesh: Mesh, index: u32, deformation_number: u32) -> vec3f {
+    @if(DEFORMED) return posed_vertex(mesh, index, deformation_number).position;
+    @else return stored_position(mesh, index);
+}
+
 // A vertex as it is drawn: relative to the eye, and tinted.
 fn mesh_vertex(entry: Entry, index: u32) -> Vertex {
-    let mesh = mesh_of(entry.mesh);
-    var vertex = stored_vertex(mesh, index);
-    @if(DEFORMED) {
-        let deformation = deformation_of(entry.detail);
-        vertex = placed(morphed(vertex, mesh, index, deformation), skin_of(mesh, index, deformation));
-    }
+    var vertex = posed_vertex(mesh_at(entry.mesh), index, entry.detail);
     vertex.color *= tint_of(entry.slot);
     return placed(vertex, transform_of(entry.slot));
 }

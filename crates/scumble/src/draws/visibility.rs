@@ -1,4 +1,4 @@
-//! The visibility buffer, which every software rasteriser draws into.
+//! The visibility buffer, which the compute rasterisers of shapes and points draw into.
 //!
 //! Some things cost the hardware far more to set up than their pixels are worth, and data-centre GPUs run fragment
 //! shaders on few of their cores. A compute pass then does a 64-bit `atomicMax` of depth and rank in drawing order on each

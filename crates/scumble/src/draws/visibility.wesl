@@ -37,9 +37,3 @@ fn composite_pixel(@builtin(position) position: vec4f) -> ColorAtDepth {
 fn composite_sample(@builtin(position) position: vec4f, @builtin(sample_index) sample: u32) -> ColorAtDepth {
     return composite(position.xy, sample);
 }
-
-// Where nothing is visible, the depth is that of a cleared buffer.
-@fragment
-fn composite_depth(@builtin(position) position: vec4f) -> @builtin(frag_depth) f32 {
-    return visibility[sample_number(vec2u(position.xy), 0u)].depth;
-}

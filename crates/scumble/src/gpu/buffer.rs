@@ -55,6 +55,16 @@ impl GrowingBuffer {
         Ok(self.get())
     }
 
+    /// The most bytes that it can have.
+    pub(crate) fn limit(&self, limits: &wgpu::Limits) -> u64 {
+        let limit = match self.windows {
+            Some(windows) => window_size(limits) * u64::from(windows(limits)),
+            None if self.usage.contains(wgpu::BufferUsages::STORAGE) => limits.max_storage_buffer_binding_size,
+            None => u64::MAX,
+        };
+        limit.min(limits.max_buffer_size) / 256 * 256
+    }
+
     /// Returns the buffer that was outgrown, if any.
     pub(super) fn grow(
         &mut self,
@@ -66,15 +76,10 @@ impl GrowingBuffer {
         if old_size.is_some_and(|old_size| size <= old_size) {
             return Ok(None);
         }
-        let limit = if let Some(windows) = self.windows {
-            window_size(limits) * u64::from(windows(limits))
-        } else if self.usage.contains(wgpu::BufferUsages::STORAGE) {
-            limits.max_storage_buffer_binding_size
-        } else {
-            u64::MAX
-        };
-        let limit = limit.min(limits.max_buffer_size) / 256 * 256;
+        let limit = self.limit(limits);
         Error::check_limit(format_args!("the table of {}", self.label), size, limit, "bytes")?;
+        // Room to spare never takes another window.
+        let limit = limit.min(size.max(1).next_multiple_of(window_size(limits)));
         let size = size.max(old_size.unwrap_or(1) * 3 / 2).next_multiple_of(256).min(limit);
         let descriptor =
             wgpu::BufferDescriptor { label: Some(self.label), size, usage: self.usage, mapped_at_creation: false };

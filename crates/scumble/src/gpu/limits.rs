@@ -11,7 +11,7 @@ pub(crate) fn check_minimum(limits: &wgpu::Limits) -> Result<()> {
     }
     let minimums = at_least! {
         max_storage_buffers_per_shader_stage: 8,
-        max_storage_textures_per_shader_stage: 2,
+        max_storage_textures_per_shader_stage: 3,
         max_uniform_buffers_per_shader_stage: 8,
         max_sampled_textures_per_shader_stage: 16,
         max_samplers_per_shader_stage: 16,
@@ -23,7 +23,7 @@ pub(crate) fn check_minimum(limits: &wgpu::Limits) -> Result<()> {
         max_storage_buffer_binding_size: 64 << 10,
         max_buffer_size: 16 << 20,
         max_texture_dimension_2d: 2048,
-        max_texture_array_layers: 128,
+        max_texture_array_layers: 256,
         max_vertex_buffers: 1,
         max_vertex_attributes: 3,
         max_vertex_buffer_array_stride: 32,

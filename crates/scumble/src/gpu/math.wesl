@@ -15,12 +15,16 @@ fn direction_or(v: vec3f, otherwise: vec3f) -> vec3f {
 // The code of the zero vector, which no unit vector packs to.
 const NO_DIRECTION = 0x80008000u;
 
-// A unit vector from its octahedral coordinates, 16 bits each.
-fn unpack_direction(packed: u32) -> vec3f {
-    let folded = unpack2x16snorm(packed);
+// A unit vector from its octahedral coordinates.
+fn from_octahedron(folded: vec2f) -> vec3f {
     let z = 1.0 - abs(folded.x) - abs(folded.y);
     let xy = folded + select(vec2f(1.0), vec2f(-1.0), folded >= vec2f(0.0)) * max(-z, 0.0);
-    return select(normalize(vec3f(xy, z)), vec3f(0.0), packed == NO_DIRECTION);
+    return normalize(vec3f(xy, z));
+}
+
+// The same from 16 bits of each.
+fn unpack_direction(packed: u32) -> vec3f {
+    return select(from_octahedron(unpack2x16snorm(packed)), vec3f(0.0), packed == NO_DIRECTION);
 }
 
 // The inverse of `unpack_direction`.

@@ -23,7 +23,7 @@ use cache::Cache;
 pub(crate) use cache::{Clock, LIFETIME, LastUse};
 pub(crate) use inputs::{Inputs, Resource};
 pub(crate) use limits::check_minimum;
-pub(crate) use passes::{BoundPipeline, Workgroups, attachment};
+pub(crate) use passes::{BoundPipeline, Dispatch, Workgroups, attachment};
 pub(crate) use pipeline::{Pipelines, RenderState};
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};
@@ -32,7 +32,7 @@ pub(crate) use scatter::{LONG_RUN, extend_runs};
 pub(crate) use shift::Shifts;
 pub(crate) use textures::{ScratchTexture, describe as describe_texture, mipmap};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::stats::FrameStats;
 
@@ -46,6 +46,8 @@ pub(crate) struct Gpu {
     pub(crate) limits: wgpu::Limits,
     /// Whether it is no GPU, but a driver that runs on the CPU.
     pub(crate) is_software: bool,
+    /// Whether it is a data-centre card, which has far more compute than raster hardware.
+    pub(crate) rasterises_slowly: bool,
     /// Whether recordings are made for their pipelines alone, and never submitted.
     pub(crate) is_warming: bool,
     pub(crate) clock: Clock,
@@ -56,6 +58,16 @@ pub(crate) struct Gpu {
     textures: textures::TexturePool,
     bind_groups: Cache<(wgpu::BindGroupLayout, Vec<Resource>), wgpu::BindGroup>,
     samplers: Vec<(wgpu::SamplerDescriptor<'static>, wgpu::Sampler)>,
+    numbers: Option<wgpu::Buffer>,
+}
+
+/// Drivers do not say how much raster hardware they have, so it goes by the name.
+fn is_for_data_centres(name: &str) -> bool {
+    const MODELS: [&str; 14] = [
+        "A30", "A100", "A800", "H20", "H100", "H200", "H800", "GH200", "B100", "B200", "B300", "GB200", "GB300",
+        "Instinct",
+    ];
+    name.split(|letter: char| !letter.is_ascii_alphanumeric()).any(|word| MODELS.contains(&word))
 }
 
 /// What a recording is for.
@@ -82,6 +94,7 @@ impl Gpu {
             features,
             limits,
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            rasterises_slowly: is_for_data_centres(&device.adapter_info().name),
             is_warming: false,
             clock: Clock::default(),
             pipelines,
@@ -90,6 +103,7 @@ impl Gpu {
             textures: textures::TexturePool::default(),
             bind_groups: Cache::default(),
             samplers: Vec::new(),
+            numbers: None,
         }
     }
 
@@ -110,6 +124,27 @@ impl Gpu {
         let sampler = self.device.create_sampler(&descriptor);
         self.samplers.push((descriptor, sampler.clone()));
         sampler
+    }
+
+    /// A uniform that holds a number for good, so that each dispatch of a pass can have its own.
+    pub(crate) fn number(&mut self, number: u32) -> Result<Resource> {
+        let stride = u64::from(self.limits.min_uniform_buffer_offset_alignment.max(16));
+        let start = u64::from(number) * stride;
+        let numbers = match self.numbers.take().filter(|numbers| start < numbers.size()) {
+            Some(numbers) => numbers,
+            None => {
+                let (size, usage) = ((start + 64 * stride).next_power_of_two(), wgpu::BufferUsages::UNIFORM);
+                Error::check_limit("the table of draws", size, self.limits.max_buffer_size, "bytes")?;
+                let descriptor =
+                    wgpu::BufferDescriptor { label: Some("numbers"), size, usage, mapped_at_creation: true };
+                let numbers = self.device.create_buffer(&descriptor);
+                let words = Vec::from_iter((0..size / 4).map(|word| (4 * word / stride) as u32));
+                numbers.get_mapped_range_mut(..).map_err(Error::device)?.copy_from_slice(bytemuck::cast_slice(&words));
+                numbers.unmap();
+                numbers
+            }
+        };
+        Ok(Resource::Buffer(self.numbers.insert(numbers).clone(), start..start + 16))
     }
 
     /// The most bytes that one storage binding can have.

@@ -18,8 +18,8 @@ pub(crate) enum Workgroups {
     /// Enough of 8 × 8 threads to cover an area.
     Pixels([u32; 2]),
     Grid([u32; 3]),
-    /// As the start of this buffer says.
-    Indirect(wgpu::Buffer),
+    /// As this buffer says, from this byte on.
+    Indirect(wgpu::Buffer, u64),
 }
 
 /// One dispatch, ready for a compute pass.
@@ -95,7 +95,7 @@ impl Recorder<'_> {
                 Workgroups::Count(n) => pass.dispatch_workgroups(n.min(DISPATCH_ROW), n.div_ceil(DISPATCH_ROW), 1),
                 Workgroups::Pixels([x, y]) => pass.dispatch_workgroups(x.div_ceil(8), y.div_ceil(8), 1),
                 Workgroups::Grid([x, y, z]) => pass.dispatch_workgroups(x, y, z),
-                Workgroups::Indirect(ref arguments) => pass.dispatch_workgroups_indirect(arguments, 0),
+                Workgroups::Indirect(ref arguments, offset) => pass.dispatch_workgroups_indirect(arguments, offset),
             }
         }
     }

@@ -43,6 +43,12 @@ impl RenderState {
             targets: target.into_iter().map(Some).collect(),
         }
     }
+
+    /// The same in a pass with the same targets, but writing only depth.
+    pub(crate) fn without_colors(mut self) -> Self {
+        self.targets.iter_mut().flatten().for_each(|target| target.write_mask = wgpu::ColorWrites::empty());
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

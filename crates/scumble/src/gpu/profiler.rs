@@ -1,4 +1,4 @@
-//! Reads the time of each pass, and the cull pass's counts, back from the GPU without waiting for them.
+//! Reads the time of each pass, and the compute rasteriser's counts, back from the GPU without waiting for them.
 //!
 //! `wgpu-profiler` needs a call after each submission, which a renderer that records into the host's encoder never sees.
 
@@ -35,6 +35,7 @@ pub(crate) struct Profiler {
     nanoseconds_per_tick: f64,
     /// Of the recording in progress.
     passes: Vec<&'static str>,
+    pub(crate) hardware_instances: u32,
     returned: Arc<Mutex<Returned>>,
 }
 
@@ -53,6 +54,7 @@ impl Profiler {
             queries: Vec::new(),
             nanoseconds_per_tick: queue.get_timestamp_period().into(),
             passes: Vec::new(),
+            hardware_instances: 0,
             returned: Arc::default(),
         }
     }
@@ -62,8 +64,8 @@ impl Profiler {
         lock(&self.returned).latest.clone()
     }
 
-    /// Takes the numbers of hardware and compute instances from the first two words of a buffer.
-    pub(crate) fn count_instances(&self, encoder: &mut wgpu::CommandEncoder, counts: &wgpu::Buffer) {
+    /// Takes the numbers of clusters and of instances from the first two words of a buffer.
+    pub(crate) fn count_clusters(&self, encoder: &mut wgpu::CommandEncoder, counts: &wgpu::Buffer) {
         if let Some(results) = &self.results {
             encoder.copy_buffer_to_buffer(counts, 0, results, 0, 8);
         }
@@ -85,6 +87,7 @@ impl Profiler {
 
     /// Ends a recording, and has its figures read back if they are to be reported.
     pub(super) fn finish(&mut self, encoder: &mut wgpu::CommandEncoder, is_reported: bool) {
+        let hardware_instances = std::mem::take(&mut self.hardware_instances);
         let Some(results) = &mut self.results else { return };
         let names = std::mem::take(&mut self.passes);
         if !is_reported {
@@ -107,7 +110,7 @@ impl Profiler {
         let (returned, tick) = (self.returned.clone(), self.nanoseconds_per_tick);
         encoder.map_buffer_on_submit(&readback.clone(), wgpu::MapMode::Read, .., move |mapped| {
             let Some(bytes) = mapped.ok().and_then(|()| readback.get_mapped_range(..).ok()) else { return };
-            let [hardware_instances, compute_instances]: [u32; 2] = bytemuck::pod_read_unaligned(&bytes[..8]);
+            let [clusters, compute_instances]: [u32; 2] = bytemuck::pod_read_unaligned(&bytes[..8]);
             let times: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&bytes[FIRST_PASS as usize..size as usize]);
             drop(bytes);
             readback.unmap();
@@ -116,7 +119,8 @@ impl Profiler {
                 time: Duration::from_nanos((end.saturating_sub(*start) as f64 * tick) as u64),
             });
             let mut returned = lock(&returned);
-            returned.latest = Some(GpuStats { passes: passes.collect(), hardware_instances, compute_instances });
+            returned.latest =
+                Some(GpuStats { passes: passes.collect(), hardware_instances, compute_instances, clusters });
             returned.spare.push(readback);
         });
     }

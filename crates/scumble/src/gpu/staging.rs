@@ -180,13 +180,25 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// Uploads a rectangle of a texture's first mipmap from tightly packed rows.
-    pub(crate) fn write_texture(&mut self, texture: &wgpu::Texture, region: Region, texels: &[u8]) -> Result<()> {
-        let [width, height] = region.size();
-        let row = texels.len() / height as usize;
+    /// Uploads a rectangle of the first mipmap of a texture's layer from tightly packed rows.
+    pub(crate) fn write_texture(&mut self, layer: (&wgpu::Texture, u32), region: Region, texels: &[u8]) -> Result<()> {
+        self.write_mipmap(layer, 0, region, texels)
+    }
+
+    /// The same for any mipmap. In a compressed format, the rows are of blocks.
+    pub(crate) fn write_mipmap(
+        &mut self,
+        (texture, layer): (&wgpu::Texture, u32),
+        mip_level: u32,
+        region: Region,
+        texels: &[u8],
+    ) -> Result<()> {
+        let ([width, height], (_, block)) = (region.size(), texture.format().block_dimensions());
+        let row = texels.len() / (height / block) as usize;
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let rows_per_chunk = LARGEST_CHUNK as usize / stride;
-        for (top, band) in (region.min[1]..).step_by(rows_per_chunk).zip(texels.chunks(rows_per_chunk * row)) {
+        let tops = (region.min[1]..).step_by(rows_per_chunk * block as usize);
+        for (top, band) in tops.zip(texels.chunks(rows_per_chunk * row)) {
             let height = band.len() / row;
             let staged = self.stage((height * stride) as u64, |mut memory| {
                 for (y, texels) in band.chunks(row).enumerate() {
@@ -199,10 +211,11 @@ impl Recorder<'_> {
             self.encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: &chunk, layout },
                 wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d { x: region.min[0], y: top, z: 0 },
+                    origin: wgpu::Origin3d { x: region.min[0], y: top, z: layer },
+                    mip_level,
                     ..texture.as_image_copy()
                 },
-                wgpu::Extent3d { width, height: height as u32, depth_or_array_layers: 1 },
+                wgpu::Extent3d { width, height: height as u32 * block, depth_or_array_layers: 1 },
             );
         }
         Ok(())

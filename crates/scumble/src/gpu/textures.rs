@@ -1,7 +1,7 @@
 //! Textures that a frame draws into before the host's, shared by views of about the same size.
 
-use super::Gpu;
 use super::cache::{Cache, Clock};
+use super::{Gpu, Recorder};
 
 /// While a window is being resized, textures grow in steps of this many pixels, not in every frame.
 const STEP: u32 = 256;
@@ -17,6 +17,7 @@ struct Key {
 pub(super) struct TexturePool {
     targets: Cache<Key, Vec<wgpu::TextureView>>,
     scratch: Cache<(&'static str, [u32; 2]), ScratchTexture>,
+    samples: Cache<(&'static str, [u32; 2], u32), wgpu::TextureView>,
 }
 
 /// A texture that compute passes write.
@@ -30,11 +31,13 @@ impl TexturePool {
     pub(super) fn sweep(&mut self, clock: &Clock) {
         self.targets.sweep(clock);
         self.scratch.sweep(clock);
+        self.samples.sweep(clock);
     }
 }
 
 impl Gpu {
-    /// A storage texture of at least `size`, each of whose mipmaps is exactly half the one before. Its contents last
+    /// A storage texture of at least `size`, each of whose mipmaps is exactly half the one before. One with no others can be
+    /// drawn into too. Its contents last
     /// only until the next use of the label.
     pub(crate) fn scratch_texture(
         &mut self,
@@ -45,14 +48,29 @@ impl Gpu {
     ) -> ScratchTexture {
         let needed = size.map(|side| side.next_multiple_of(STEP.max(1 << (levels - 1))));
         let create = |_: &_| {
-            let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+            let mut usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+            usage.set(wgpu::TextureUsages::RENDER_ATTACHMENT, levels == 1);
             let descriptor =
                 wgpu::TextureDescriptor { mip_level_count: levels, ..describe(label, needed, format, usage) };
             let texture = self.device.create_texture(&descriptor);
-            let levels = (0..levels).map(|level| mipmap(&texture, level)).collect();
+            let levels = (0..levels).map(|level| mipmap((&texture, 0), level)).collect();
             ScratchTexture { whole: texture.create_view(&Default::default()), levels }
         };
         self.textures.scratch.get_or_insert(&self.clock, (label, needed), create).clone()
+    }
+
+    /// The same with a layer for each sample of a pixel, and no mipmaps.
+    pub(crate) fn scratch_samples(
+        &mut self,
+        label: &'static str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        samples: u32,
+    ) -> wgpu::TextureView {
+        let needed = size.map(|side| side.next_multiple_of(STEP).min(self.limits.max_texture_dimension_2d));
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+        let create = |_: &_| create_array(&self.device, describe(label, needed, format, usage), samples);
+        self.textures.samples.get_or_insert(&self.clock, (label, needed, samples), create).clone()
     }
 
     /// A texture for each format and sample count, all of one size, which is at least `size`. Draw into their top left
@@ -93,6 +111,40 @@ impl Gpu {
     }
 }
 
+fn create_array(device: &wgpu::Device, mut descriptor: wgpu::TextureDescriptor<'_>, layers: u32) -> wgpu::TextureView {
+    descriptor.size.depth_or_array_layers = layers;
+    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    device.create_texture(&descriptor).create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+impl Recorder<'_> {
+    /// Gives an array of textures like this one at least so many layers, and at `most` so many, and keeps its contents. Returns
+    /// whether it is another now.
+    pub(crate) fn reserve_layers(
+        &mut self,
+        array: &mut Option<wgpu::TextureView>,
+        mut descriptor: wgpu::TextureDescriptor<'_>,
+        layers: u32,
+        most: u32,
+    ) -> bool {
+        let held = array.as_ref().map_or(0, |array| array.texture().depth_or_array_layers());
+        if layers <= held {
+            return false;
+        }
+        descriptor.usage |= wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+        let new = create_array(&self.gpu.device, descriptor, (held + held / 2).min(most).max(layers));
+        if let Some(old) = array.replace(new.clone()) {
+            for mip_level in 0..old.texture().mip_level_count() {
+                let [from, to] =
+                    [&old, &new].map(|it| wgpu::TexelCopyTextureInfo { mip_level, ..it.texture().as_image_copy() });
+                let size = old.texture().size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+                self.encoder.copy_texture_to_texture(from, to, size.physical_size(old.texture().format()));
+            }
+        }
+        true
+    }
+}
+
 /// A single-sampled 2D texture without mipmaps.
 pub(crate) fn describe(
     label: &str,
@@ -112,9 +164,14 @@ pub(crate) fn describe(
     }
 }
 
-/// A view of one mipmap alone.
-pub(crate) fn mipmap(texture: &wgpu::Texture, level: u32) -> wgpu::TextureView {
-    let descriptor =
-        wgpu::TextureViewDescriptor { base_mip_level: level, mip_level_count: Some(1), ..Default::default() };
-    texture.create_view(&descriptor)
+/// A view of one mipmap of one layer.
+pub(crate) fn mipmap((texture, layer): (&wgpu::Texture, u32), level: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
 }

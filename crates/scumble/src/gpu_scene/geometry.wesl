@@ -1,6 +1,6 @@
-// Reads the tables that `geometry.rs` writes.
+// Reads the meshes that `vertices.rs` writes.
 
-import tables::{geometry, meshes};
+import tables::geometry;
 
 // Where a mesh's streams start in the geometry table; 0 for one that it lacks.
 struct Mesh {
@@ -19,9 +19,9 @@ struct Mesh {
     morph_rows: u32,
 }
 
-fn mesh_of(index: u32) -> Mesh {
-    let a = meshes(2u * index);
-    let b = meshes(2u * index + 1u);
+fn mesh_at(row: u32) -> Mesh {
+    let a = geometry(row);
+    let b = geometry(row + 1u);
     return Mesh(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w);
 }
 

@@ -1,7 +1,7 @@
 //! How each slot looks and who sees it, up to the last that is not plain. A plain one is all zeros, as a new buffer is, so
 //! only the others are ever uploaded.
 //!
-//! A scene has one such table, and so has each view that hides or ghosts something.
+//! Before those comes each slot's rank, which decides between coplanar faces. A scene has one such table, and so has each view that hides or ghosts something.
 
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{CHUNK, Showing, Shown, merged, slots_in};
@@ -18,6 +18,9 @@ pub(crate) struct Looks {
     pub(super) buffer: GrowingBuffer,
     /// The chunks that the table has.
     chunks: u32,
+    /// The chunks that it has room for the ranks of, and the scene's version when it got those.
+    ranked: u32,
+    seen_ranks: u64,
     /// The scene's version and the epoch of its list.
     seen: [u64; 2],
     /// The version of what the view shows, and whether that left the slots in none of its lists plain.
@@ -27,7 +30,7 @@ pub(crate) struct Looks {
 impl Default for Looks {
     fn default() -> Self {
         let buffer = GrowingBuffer::windowed_for_fragments("tints");
-        Self { buffer, chunks: 0, seen: [0; 2], seen_shown: ([0; 2], true) }
+        Self { buffer, chunks: 0, ranked: 0, seen_ranks: 0, seen: [0; 2], seen_shown: ([0; 2], true) }
     }
 }
 
@@ -46,20 +49,26 @@ fn record(scene: &Scene, shown: &Shown, slot: u32) -> Record {
     [(look.tint * outer.with_alpha(1.0)).to_array().map(number), look.payload.0, rest]
 }
 
+/// The ranks of one chunk. The table starts with a row of its own, padded to as many.
+type Ranks = [Row; CHUNK];
+
 impl Looks {
+    /// A view's table starts with a copy of the ranks in that `of_scene`.
     pub(crate) fn update(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &Scene,
-        shown: &Shown,
+        (shown, of_scene): (&Shown, Option<&Self>),
         slots: usize,
     ) -> Result<()> {
         let list = scene.render_list();
-        if self.seen[1] != list.epoch {
-            *self = Self::default();
+        let all = slots.div_ceil(CHUNK) as u32;
+        let is_new = self.seen[1] != list.epoch || all > self.ranked || self.ranked == 0;
+        if is_new {
+            *self = Self { ranked: of_scene.map_or(all + all / 2 + 1, |looks| looks.ranked), ..Self::default() };
         }
         let (([old_rules, old_version], left_the_rest), [rules, _]) = (self.seen_shown, shown.version());
-        let (seen, all) = (self.seen[0], slots.div_ceil(CHUNK) as u32);
+        let seen = self.seen[0];
         let of_the_rest = match (left_the_rest, shown.leaves_the_rest()) {
             (true, true) => 0..0,
             (false, _) if rules == old_rules => self.chunks..all,
@@ -71,16 +80,25 @@ impl Looks {
 
         let chunks = stale.last().map_or(0, |last| last + 1).max(self.chunks);
         let count = chunks * CHUNK as u32;
-        let buffer = self.buffer.reserve(recorder, ROW + u64::from(count) * size_of::<Record>() as u64)?;
-        if chunks != self.chunks {
-            recorder.write(buffer, 0, &[count])?;
+        let start = u64::from(1 + self.ranked) * size_of::<Ranks>() as u64;
+        let buffer = self.buffer.reserve(recorder, start + u64::from(count) * size_of::<Record>() as u64)?;
+        if let Some(looks) = of_scene.filter(|_| is_new) {
+            recorder.encoder.copy_buffer_to_buffer(looks.buffer.get(), 0, buffer, 0, start);
+            self.seen_ranks = looks.seen_ranks;
         }
+        if is_new || chunks != self.chunks {
+            recorder.write(buffer, 0, &[count, (start / ROW) as u32])?;
+        }
+        let ranks =
+            |chunk: u32| -> Ranks { std::array::from_fn(|i| list.record(chunk * CHUNK as u32 + i as u32).rank()) };
+        let reranked = list.stamps.ranks.since(self.seen_ranks).into_iter();
+        recorder.write_each(buffer, reranked.map(|chunk| (1 + chunk, ranks(chunk))).collect())?;
         let mut runs = Vec::new();
         for chunk in stale {
             extend_runs(&mut runs, slots_in(chunk, count as usize));
         }
-        recorder.write_runs(buffer, ROW, &runs, |slot| record(scene, shown, slot))?;
-        (self.chunks, self.seen) = (chunks, [scene.version(), list.epoch]);
+        recorder.write_runs(buffer, start, &runs, |slot| record(scene, shown, slot))?;
+        (self.chunks, self.seen, self.seen_ranks) = (chunks, [scene.version(), list.epoch], scene.version());
         self.seen_shown = (shown.version(), shown.leaves_the_rest());
         Ok(())
     }

@@ -1,15 +1,29 @@
-// Reads the table that `looks.rs` writes. Its first row holds the number of slots that it has. Each of those has three rows:
-// its tint, its payload, and the rest. Numbers are stored as the bits in which they differ from 1.
+// Reads the table that `looks.rs` writes. Its first row holds the number of slots that it has looks for, and where those start.
+// Each has three rows: its tint, its payload, and the rest. Numbers are stored as the bits in which they differ from 1.
 
 import tables::looks;
 
 const ONE = 0x3f800000u;
+const FIRST_RANK = 16u;
+
+// It ascends with the order.
+fn explicit_order_of(slot: u32) -> u32 {
+    return looks(FIRST_RANK + slot).x;
+}
+
+// Whether a slot comes after another of its render layer: by explicit order, and then by traversal.
+fn is_later(slot: u32, other: u32) -> bool {
+    let own = looks(FIRST_RANK + slot);
+    let others = looks(FIRST_RANK + other);
+    let weights = vec4u(8u, 4u, 2u, 1u);
+    return dot(vec4u(own > others), weights) > dot(vec4u(own < others), weights);
+}
 
 fn look_row(slot: u32, row: u32) -> vec4u {
     if slot >= looks(0u).x {
         return vec4u(0u);
     }
-    return looks(1u + 3u * slot + row);
+    return looks(looks(0u).y + 3u * slot + row);
 }
 
 fn tint_of(slot: u32) -> vec4f {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{AlphaMode, Material, MaterialShader, Scene, TextureSlot};
 
+use super::pages::{Pages, materials_changed_since};
 use super::rows::{ROW, Row, floats};
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
@@ -59,7 +60,7 @@ impl Default for Materials {
 }
 
 impl Materials {
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
+    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, pages: &Pages) -> Result<()> {
         let arena = scene.material_arena();
         let capacity = arena.capacity() as usize;
         if capacity > self.room {
@@ -68,7 +69,7 @@ impl Materials {
                 (self.extensions, self.seen) = Default::default();
             }
         }
-        let changed = arena.changed_since(self.seen).into_iter();
+        let changed = materials_changed_since(scene, self.seen).into_iter();
         let stale: Vec<_> = changed.filter_map(|index| Some((index, &arena.at(index)?.value))).collect();
         let extended =
             || stale.iter().filter(|(_, material)| !material.lobes().is_empty() || material.shader.is_some());
@@ -79,15 +80,16 @@ impl Materials {
 
         let rows = if self.extensions.is_empty() { capacity * RECORD_ROWS } else { self.end_of_extensions() };
         let buffer = self.buffer.reserve(recorder, rows as u64 * ROW)?;
-        let records =
-            stale.iter().map(|&(index, material)| (index, record(material, self.extensions.get(&index).copied())));
+        let records = stale
+            .iter()
+            .map(|&(index, material)| (index, record(material, pages, self.extensions.get(&index).copied())));
         recorder.write_each(buffer, records.collect())?;
         let extended: Vec<_> = extended().map(|(index, material)| (self.extensions[index], *material)).collect();
         for run in extended.chunk_by(|a, b| a.0 + EXTENSION_ROWS as u32 == b.0) {
-            let rows: Vec<Row> = run.iter().flat_map(|(_, material)| extension(material)).collect();
+            let rows: Vec<Row> = run.iter().flat_map(|(_, material)| extension(material, pages)).collect();
             recorder.write(buffer, u64::from(run[0].0) * ROW, &rows)?;
         }
-        self.seen = arena.stamp();
+        self.seen = scene.version();
         Ok(())
     }
 
@@ -96,7 +98,7 @@ impl Materials {
     }
 }
 
-fn record(material: &Material, extension: Option<u32>) -> [Row; RECORD_ROWS] {
+fn record(material: &Material, pages: &Pages, extension: Option<u32>) -> [Row; RECORD_ROWS] {
     let Material { color, emissive, metallic, roughness, normal_scale, occlusion_strength, .. } = *material;
     let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
     // Glass, and what is faded, has one draw state whatever its alpha mode, so the shader applies that.
@@ -112,13 +114,13 @@ fn record(material: &Material, extension: Option<u32>) -> [Row; RECORD_ROWS] {
     rows[2] = floats([metallic, roughness, normal_scale, occlusion_strength]);
     rows[3] = [flags, transmission.to_bits(), material.ior.to_bits(), material.thickness.to_bits()];
     rows[4] = floats([red, green, blue, material.dispersion]);
-    write_mappings(material, &SLOTS[..PLAIN_SLOTS], &mut rows[NUMBER_ROWS..]);
+    write_mappings(material, pages, &SLOTS[..PLAIN_SLOTS], &mut rows[NUMBER_ROWS..]);
     rows
 }
 
-fn extension(material: &Material) -> [Row; EXTENSION_ROWS] {
+fn extension(material: &Material, pages: &Pages) -> [Row; EXTENSION_ROWS] {
     let mut rows = [Row::default(); EXTENSION_ROWS];
-    write_mappings(material, &SLOTS[PLAIN_SLOTS..], &mut rows);
+    write_mappings(material, pages, &SLOTS[PLAIN_SLOTS..], &mut rows);
     let numbers = lobe_numbers(material).into_iter().chain(material.parameters.iter().copied());
     for (row, numbers) in rows[LOBE_ROW..].iter_mut().zip(numbers) {
         *row = floats(numbers);
@@ -126,12 +128,13 @@ fn extension(material: &Material) -> [Row; EXTENSION_ROWS] {
     rows
 }
 
-fn write_mappings(material: &Material, slots: &[(TextureSlot, &str)], rows: &mut [Row]) {
+fn write_mappings(material: &Material, pages: &Pages, slots: &[(TextureSlot, &str)], rows: &mut [Row]) {
     for ((slot, _), rows) in slots.iter().zip(rows.chunks_mut(2)) {
         let used = material.textures.get(slot);
         let (uv_set, transform) = used.map_or((0, Affine2::IDENTITY), |used| (used.uv_set, used.uv_transform));
         rows[0] = floats(transform.matrix2.to_cols_array());
-        rows[1] = [transform.translation.x.to_bits(), transform.translation.y.to_bits(), uv_set.into(), 0];
+        let layer = used.map_or(0, |used| pages.layer_of(used.texture, slot.is_srgb()));
+        rows[1] = [transform.translation.x.to_bits(), transform.translation.y.to_bits(), uv_set.into(), layer];
     }
 }
 

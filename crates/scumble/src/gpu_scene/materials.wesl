@@ -75,6 +75,8 @@ struct UvMapping {
     linear: mat2x2f,
     offset: vec2f,
     second_set: bool,
+    // Of the array that holds the texture.
+    layer: u32,
 }
 
 fn uv_mapping_of(material: u32, slot: u32) -> UvMapping {
@@ -84,5 +86,5 @@ fn uv_mapping_of(material: u32, slot: u32) -> UvMapping {
     }
     let linear = bitcast<vec4f>(materials(row));
     let rest = materials(row + 1u);
-    return UvMapping(mat2x2f(linear.xy, linear.zw), bitcast<vec2f>(rest.xy), rest.z != 0u);
+    return UvMapping(mat2x2f(linear.xy, linear.zw), bitcast<vec2f>(rest.xy), rest.z != 0u, rest.w);
 }

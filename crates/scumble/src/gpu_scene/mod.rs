@@ -5,11 +5,15 @@
 //! one storage binding is bound as several windows, which that function chooses between.
 
 pub(crate) mod art;
+mod clusters;
 mod deformations;
 mod geometry;
 mod looks;
 mod materials;
+mod pages;
+mod pool;
 mod rows;
+mod texels;
 mod textures;
 mod transforms;
 mod vertices;
@@ -19,6 +23,7 @@ use std::fmt::Write;
 pub(crate) use geometry::Geometry;
 pub(crate) use looks::Looks;
 pub(crate) use materials::SLOTS;
+pub(crate) use pool::Pool;
 pub(crate) use rows::{ROW, Row, floats, halves, vector_and};
 use scumble_scene::internal::{Posed, Shown};
 pub(crate) use textures::{HostTextures, Textures};
@@ -28,19 +33,19 @@ use crate::gpu::{Gpu, Inputs, Recorder};
 use crate::shader::Generated;
 
 /// In the order of their bindings.
-const TABLES: [&str; 7] = ["transforms", "looks", "meshes", "geometry", "materials", "deformations", "art"];
+const TABLES: [&str; 6] = ["transforms", "looks", "geometry", "materials", "deformations", "art"];
 
 #[derive(Default)]
 pub(crate) struct GpuScene {
     transforms: transforms::Transforms,
-    looks: Looks,
+    pub(crate) looks: Looks,
     pub(crate) geometry: Geometry,
     materials: materials::Materials,
     deformations: deformations::Deformations,
     pub(crate) art: art::Art,
     pub(crate) textures: Textures,
-    /// The module `tables`, for these numbers of windows.
-    module: Option<([usize; TABLES.len()], Generated)>,
+    /// The module `tables`, for these numbers of windows, and with or without the pool's texture.
+    module: Option<(([usize; TABLES.len()], bool), Generated)>,
 }
 
 /// The tables as shaders get them.
@@ -48,14 +53,17 @@ pub(crate) struct Tables {
     pub(crate) inputs: Inputs,
     /// The storage bindings that all of them take.
     pub(crate) binding_count: u32,
+    /// Those of them beyond the first of each table.
+    pub(crate) further_windows: usize,
 }
 
 impl GpuScene {
     pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
         self.transforms.update(recorder, posed)?;
-        self.looks.update(recorder, posed.scene, &Shown::default(), posed.slot_count())?;
+        self.looks.update(recorder, posed.scene, (&Shown::default(), None), posed.slot_count())?;
         self.geometry.update(recorder, posed.scene)?;
-        self.materials.update(recorder, posed.scene)?;
+        self.textures.pages.update(recorder, posed.scene)?;
+        self.materials.update(recorder, posed.scene, &self.textures.pages)?;
         self.deformations.update(recorder, posed)?;
         self.art.update(recorder, posed)
     }
@@ -65,8 +73,7 @@ impl GpuScene {
         let buffers = [
             &self.transforms.buffer,
             &looks.unwrap_or(&self.looks).buffer,
-            &self.geometry.headers,
-            &self.geometry.pool,
+            &self.geometry.pool.buffer,
             &self.materials.buffer,
             &self.deformations.buffer,
             &self.art.buffer,
@@ -75,21 +82,31 @@ impl GpuScene {
         let binding_count = windows.iter().map(Vec::len).sum::<usize>() as u32;
         // A table that is missing is still declared, so that its arrival changes no shader.
         let counts = windows.each_ref().map(|windows| windows.len().max(1));
-        self.module.take_if(|(known, _)| *known != counts);
-        let (_, module) = self.module.get_or_insert_with(|| (counts, declare(counts, gpu.window_size() / ROW)));
-        let mut inputs = Inputs::new().define("tables", module.clone());
+        let far_geometry = self.geometry.pool.texture.as_ref();
+        let shape = (counts, far_geometry.is_some());
+        self.module.take_if(|(known, _)| *known != shape);
+        let (_, module) = self.module.get_or_insert_with(|| (shape, declare(shape, gpu.window_size() / ROW)));
+        let mut inputs = Inputs::new().define("tables", module.clone()).bind_list("far_geometry", far_geometry);
         for (name, windows) in TABLES.into_iter().zip(windows) {
             inputs = inputs.bind_list(name, windows);
         }
-        Tables { inputs, binding_count }
+        Tables { inputs, binding_count, further_windows: counts.iter().sum::<usize>() - counts.len() }
     }
 }
 
-/// Bindings below 16 of group 0 are left to the view.
-fn declare(windows: [usize; TABLES.len()], rows_per_window: u64) -> Generated {
+/// Bindings below 15 of group 0 are left to the view.
+fn declare((windows, has_far_geometry): ([usize; TABLES.len()], bool), rows_per_window: u64) -> Generated {
     let mut source = String::new();
     for (table, (name, count)) in TABLES.into_iter().zip(windows).enumerate() {
         let mut body = String::new();
+        if name == "geometry" && has_far_geometry {
+            let (first, [width, height]) = (pool::FIRST_FAR_ROW, pool::LAYER);
+            source.push_str("@group(0) @binding(15) var far_geometry: texture_2d_array<u32>;\n");
+            body = format!(
+                "if row >= {first}u {{ let line = (row - {first}u) / {width}u; \
+                 return textureLoad(far_geometry, vec2u(row % {width}u, line % {height}u), line / {height}u, 0); }} "
+            );
+        }
         for window in (0..count).rev() {
             let (binding, first) = (16 + 8 * table + window, window as u64 * rows_per_window);
             let _ = writeln!(source, "@group(0) @binding({binding}) var<storage> {name}_{window}: array<vec4u>;");

@@ -1,14 +1,14 @@
-//! Textures with their mipmaps and samplers. Each is uploaded when a material first reads it.
+//! What a draw binds for a texture: a [page](super::pages), the texture alone, or the host's, and a sampler.
 
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::TextureBinding;
+use scumble_scene::internal::TextureSource;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Filter, Sampler, Scene, Texels, Texture, TextureId, Wrap};
-use wgpu::TextureFormat;
+use scumble_scene::{Filter, Sampler, Scene, Texels, TextureId, TextureSlot, Wrap};
 
-use super::rows::halves;
+use super::pages::Pages;
+use super::texels;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu, Inputs, Recorder, Region, RenderState};
+use crate::gpu::{Gpu, Recorder};
 
 /// The host's textures that stand behind a scene's external ones.
 #[derive(Clone, Default)]
@@ -42,7 +42,8 @@ impl HostTextures {
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    /// By texture and whether it is read as sRGB, each with the stamp of what it holds.
+    pub(crate) pages: Pages,
+    /// Those that are bound alone, by texture and whether it is read as sRGB, each with the stamp of what it holds.
     resident: FxHashMap<(TextureId, bool), (u64, wgpu::TextureView)>,
 }
 
@@ -58,34 +59,32 @@ impl Textures {
         recorder: &mut Recorder<'_>,
         scene: &Scene,
         host: &HostTextures,
-        used: &TextureBinding,
+        &(slot, source, used): &(TextureSlot, TextureSource, Sampler),
     ) -> Result<Option<(wgpu::TextureView, wgpu::Sampler)>> {
-        let view = match scene.texture(used.texture)?.texels {
-            Texels::External => host.views.get(&used.texture).cloned(),
-            _ => Some(self.resident_view(recorder, scene, used)?),
+        let view = match source {
+            TextureSource::Page(page) => self.pages.array(page, slot.is_srgb()).cloned(),
+            TextureSource::Own(id) if scene.texture(id)?.texels == Texels::External => host.views.get(&id).cloned(),
+            TextureSource::Own(id) => Some(self.alone(recorder, scene, (id, slot.is_srgb()))?),
         };
-        Ok(view.map(|view| (view, sampler(recorder.gpu, used.sampler))))
+        Ok(view.map(|view| (view, sampler(recorder.gpu, used))))
     }
 
-    fn resident_view(
+    fn alone(
         &mut self,
         recorder: &mut Recorder<'_>,
         scene: &Scene,
-        used: &TextureBinding,
+        key: (TextureId, bool),
     ) -> Result<wgpu::TextureView> {
-        let texture = scene.texture(used.texture)?;
-        let stored = scene.texture_arena().at(used.texture.index()).expect("the handle was just checked");
-        let (stamp, key) = (stored.stamp, (used.texture, used.slot.is_srgb()));
-        let old = self.resident.get(&key);
-        let view = match old.and_then(|(held, view)| Some((view, stored.written_since(*held)?))) {
-            Some((view, written)) => {
-                let regions = written.map(|[x, y]| Region { min: [x.start, y.start], max: [x.end, y.end] });
-                rewrite(recorder, texture, view.texture(), regions)?;
-                view.clone()
-            }
-            None => upload(recorder, texture, used.slot.is_srgb(), old.map(|(_, view)| view))?,
+        let stored = scene.texture_arena().at(key.0.index()).expect("the handle was just checked");
+        let wanted = texels::describe(recorder.gpu, &stored.value, key.1)?;
+        let fits = |view: &wgpu::TextureView| {
+            let held = view.texture();
+            (held.size(), held.format(), held.mip_level_count()) == (wanted.size, wanted.format, wanted.mip_level_count)
         };
-        self.resident.insert(key, (stamp, view.clone()));
+        let (stamp, view) = self.resident.remove(&key).filter(|(_, view)| fits(view)).unzip();
+        let view = view.unwrap_or_else(|| recorder.gpu.device.create_texture(&wanted).create_view(&Default::default()));
+        texels::upload(recorder, stored, (view.texture(), 0), stamp)?;
+        self.resident.insert(key, (stored.stamp, view.clone()));
         Ok(view)
     }
 }
@@ -114,84 +113,4 @@ fn sampler(gpu: &mut Gpu, sampler: Sampler) -> wgpu::Sampler {
         anisotropy_clamp: if anisotropic { 8 } else { 1 },
         ..Default::default()
     })
-}
-
-/// Uploads a texture, into `old` if that has the right size and format.
-fn upload(
-    recorder: &mut Recorder<'_>,
-    texture: &Texture,
-    srgb: bool,
-    old: Option<&wgpu::TextureView>,
-) -> Result<wgpu::TextureView> {
-    let side = texture.size[0].max(texture.size[1]);
-    let what = texture.name.as_ref().map_or("a texture".into(), |name| format!("texture {name:?}"));
-    Error::check_limit(&what, side.into(), recorder.gpu.limits.max_texture_dimension_2d.into(), "pixels to a side")?;
-    let format = match texture.texels {
-        Texels::Rgba8(_) if srgb => TextureFormat::Rgba8UnormSrgb,
-        Texels::Rgba8(_) => TextureFormat::Rgba8Unorm,
-        _ => TextureFormat::Rgba16Float,
-    };
-    let usage =
-        wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT;
-    let mut descriptor = gpu::describe_texture(&what, texture.size, format, usage);
-    descriptor.mip_level_count = side.ilog2() + 1;
-    let view = match old.filter(|old| (old.texture().size(), old.texture().format()) == (descriptor.size, format)) {
-        Some(old) => old.clone(),
-        None => recorder.gpu.device.create_texture(&descriptor).create_view(&Default::default()),
-    };
-    write(recorder, view.texture(), Region::of_size(texture.size), &texture.texels)?;
-    make_mipmaps(recorder, view.texture(), Region::of_size(texture.size))?;
-    Ok(view)
-}
-
-/// Uploads some rectangles of a texture again.
-fn rewrite(
-    recorder: &mut Recorder<'_>,
-    texture: &Texture,
-    held: &wgpu::Texture,
-    regions: impl Iterator<Item = Region>,
-) -> Result<()> {
-    let mut around: Option<Region> = None;
-    for region in regions {
-        write(recorder, held, region, &texture.crop(region.min, region.size())?.texels)?;
-        let Region { min, max } = around.unwrap_or(region);
-        around = Some(Region {
-            min: [0, 1].map(|i| min[i].min(region.min[i])),
-            max: [0, 1].map(|i| max[i].max(region.max[i])),
-        });
-    }
-    around.map_or(Ok(()), |around| make_mipmaps(recorder, held, around))
-}
-
-fn write(recorder: &mut Recorder<'_>, texture: &wgpu::Texture, region: Region, texels: &Texels) -> Result<()> {
-    match texels {
-        Texels::Rgba8(bytes) => recorder.write_texture(texture, region, bytes),
-        Texels::Rgba32Float(values) => {
-            let converted: Vec<[u32; 2]> = values.as_chunks().0.iter().copied().map(halves).collect();
-            recorder.write_texture(texture, region, bytemuck::cast_slice(&converted))
-        }
-        _ => unreachable!("an external texture has nothing to upload"),
-    }
-}
-
-/// Makes the texels of the smaller mipmaps that depend on a region of the first.
-fn make_mipmaps(recorder: &mut Recorder<'_>, texture: &wgpu::Texture, mut region: Region) -> Result<()> {
-    let level = |level| gpu::mipmap(texture, level);
-    for smaller in 1..texture.mip_level_count() {
-        let inputs = Inputs::transient().bind("larger", &level(smaller - 1));
-        let state = RenderState::fullscreen("gpu_scene::mipmaps::halve", Some(texture.format().into()));
-        let pipeline = recorder.render_pipeline(state, &[&inputs])?;
-        let (target, size) = (level(smaller), [texture.width(), texture.height()].map(|side| (side >> smaller).max(1)));
-        // Where a side is odd, a texel takes a share of three.
-        region.min = region.min.map(|at| (at / 2).saturating_sub(1));
-        region.max = [0, 1].map(|axis| (region.max[axis] / 2 + 2).min(size[axis]));
-        let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("mipmap"),
-            color_attachments: &[Some(gpu::attachment(&target, wgpu::LoadOp::Load))],
-            ..Default::default()
-        });
-        region.restrict(&mut pass, size);
-        pipeline.draw_fullscreen(&mut pass);
-    }
-    Ok(())
 }

@@ -27,7 +27,7 @@ pub(crate) fn upload(recorder: &mut Recorder<'_>) -> Result<wgpu::TextureView> {
     let descriptor = gpu::describe_texture("albedos", [SIDE as u32; 2], wgpu::TextureFormat::Rgba16Float, usage);
     let texture = recorder.gpu.device.create_texture(&descriptor);
     recorder.write_texture(
-        &texture,
+        (&texture, 0),
         Region::of_size([texture.width(), texture.height()]),
         bytemuck::cast_slice(&TABLE),
     )?;

@@ -17,6 +17,8 @@ use crate::shader::Generated;
 pub(super) struct Specialisation {
     /// For each slot, the number of the texture and sampler that it reads. The others read as white.
     pub(super) slots: [Option<u8>; SLOTS.len()],
+    /// A bit for each of those textures that is an array.
+    pub(super) arrays: u32,
     pub(super) lobes: Lobes,
     pub(super) shader: Option<MaterialShader>,
 }
@@ -37,8 +39,10 @@ impl Specialisation {
         for (name, lobe) in Lobes::all().iter_names() {
             let _ = writeln!(source, "const HAS_{name} = {};", self.lobes.contains(lobe));
         }
+        let is_array = |pair: u8| self.arrays >> pair & 1 != 0;
         for pair in 0..self.slots.iter().flatten().max().map_or(0, |last| last + 1) {
-            let _ = writeln!(source, "@group(1) @binding({}) var material_texture_{pair}: texture_2d<f32>;", 2 * pair);
+            let kind = if is_array(pair) { "texture_2d_array" } else { "texture_2d" };
+            let _ = writeln!(source, "@group(1) @binding({}) var material_texture_{pair}: {kind}<f32>;", 2 * pair);
             let _ = writeln!(source, "@group(1) @binding({}) var material_sampler_{pair}: sampler;", 2 * pair + 1);
         }
         for (number, ((_, name), pair)) in SLOTS.iter().zip(self.slots).enumerate() {
@@ -46,9 +50,10 @@ impl Specialisation {
             let _ = writeln!(source, "const {upper}_SLOT = {number}u;");
             let _ = writeln!(source, "const HAS_{upper}_TEXTURE = {};", pair.is_some());
             let body = pair.map_or("return vec4f(1.0);".into(), |pair| {
+                let place = if is_array(pair) { "at.uv, at.layer" } else { "at.uv" };
                 format!(
                     "let at = texture_lookup(fragment, {upper}_SLOT); \
-                     return textureSampleGrad(material_texture_{pair}, material_sampler_{pair}, at.uv, at.dx, at.dy);"
+                     return textureSampleGrad(material_texture_{pair}, material_sampler_{pair}, {place}, at.dx, at.dy);"
                 )
             });
             let _ = writeln!(source, "fn sample_{name}(fragment: Fragment) -> vec4f {{ {body} }}");

@@ -7,6 +7,7 @@ struct TextureLookup {
     uv: vec2f,
     dx: vec2f,
     dy: vec2f,
+    layer: u32,
 }
 
 fn texture_lookup(fragment: Fragment, slot: u32) -> TextureLookup {
@@ -15,5 +16,6 @@ fn texture_lookup(fragment: Fragment, slot: u32) -> TextureLookup {
         mapping.linear * select(fragment.uv.xy, fragment.uv.zw, mapping.second_set) + mapping.offset,
         mapping.linear * select(fragment.uv_dx.xy, fragment.uv_dx.zw, mapping.second_set),
         mapping.linear * select(fragment.uv_dy.xy, fragment.uv_dy.zw, mapping.second_set),
+        mapping.layer,
     );
 }

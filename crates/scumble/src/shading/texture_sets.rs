@@ -1,14 +1,14 @@
 //! What a draw needs for each of the render list's texture sets: its textures, and its surface function.
 //!
 //! A set binds only the slots that its material fills. If those exceed the device's limits, slots that read the same
-//! image in the same way share a binding, and after that the last ones are left out.
+//! page in the same way share a binding, and after that the last ones are left out.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scumble_scene::Scene;
-use scumble_scene::internal;
 use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{self, TextureSource};
 
 use super::specialisation::Specialisation;
 use crate::error::{Error, Result, Warning};
@@ -16,8 +16,8 @@ use crate::gpu::{Inputs, Recorder};
 use crate::gpu_scene::{HostTextures, SLOTS, Textures};
 use crate::shader::Generated;
 
-/// The textures and samplers of a stage that are kept for the environment (2), shadows (2), occlusion, exact
-/// transparency and glass.
+/// The textures and samplers of a stage that are kept for the environment (2), shadows (2), occlusion, coplanar
+/// faces, and exact transparency or glass.
 const RESERVED: u32 = 7;
 
 pub(crate) struct TextureSet {
@@ -36,8 +36,8 @@ pub(crate) struct TextureSets {
     modules: FxHashMap<Specialisation, (Generated, Arc<()>)>,
     /// What was left out of any set.
     pub(crate) warning: Option<Warning>,
-    /// The stamps of the scene's textures, of its draw states and its list's epoch, and the host's textures.
-    seen: Option<[u64; 4]>,
+    /// The stamps of the scene's textures, of its draw states and its list's epoch, the host's textures and the pages.
+    seen: Option<[u64; 5]>,
     seen_materials: u64,
 }
 
@@ -61,12 +61,12 @@ impl TextureSets {
     ) -> Result<()> {
         self.release_unused_shaders(scene);
         let list = scene.render_list();
-        let now = [scene.texture_arena().stamp(), list.stamps.states, list.epoch, host.version];
+        let now = [scene.texture_arena().stamp(), list.stamps.states, list.epoch, host.version, textures.pages.version];
         if self.seen == Some(now) {
             return Ok(());
         }
-        let [seen_textures, _, epoch, host_version] = self.seen.unwrap_or_default();
-        if [epoch, host_version] != now[2..] {
+        let [seen_textures, _, sources @ ..] = self.seen.unwrap_or_default();
+        if sources != now[2..] {
             self.sets.clear();
         }
         if seen_textures != now[0] {
@@ -77,8 +77,9 @@ impl TextureSets {
             in_use[index as usize] = true;
         }
         self.sets.resize_with(in_use.len(), || None);
-        let is_stale = |used: &internal::TextureBinding| {
-            scene.texture_arena().at(used.texture.index()).is_none_or(|stored| stored.stamp > seen_textures)
+        let is_stale = |(_, source, _): &(_, TextureSource, _)| match source {
+            TextureSource::Own(id) => scene.texture_arena().at(id.index()).is_none_or(|it| it.stamp > seen_textures),
+            TextureSource::Page(_) => false,
         };
         for (index, (set, is_used)) in list.texture_sets.iter().zip(in_use).enumerate() {
             if !is_used {
@@ -113,10 +114,11 @@ impl TextureSets {
         let limits = &recorder.gpu.limits;
         let most = limits.max_sampled_textures_per_shader_stage.min(limits.max_samplers_per_shader_stage);
         let limit = most.saturating_sub(RESERVED) as usize;
-        let mut code = Specialisation { slots: [None; SLOTS.len()], lobes: set.lobes, shader: set.shader.clone() };
+        let mut code =
+            Specialisation { slots: [None; SLOTS.len()], arrays: 0, lobes: set.lobes, shader: set.shader.clone() };
         let (mut pairs, mut exceeded) = (Vec::new(), None);
         for (number, (slot, _)) in code.slots.iter_mut().zip(SLOTS) {
-            let Some(used) = set.bindings.iter().find(|used| used.slot == slot) else { continue };
+            let Some(used) = set.bindings.iter().find(|(own, ..)| *own == slot) else { continue };
             let Some(pair) = textures.get(recorder, scene, host, used)? else { continue };
             // Sharing without need would make more kinds of shader.
             match pairs.iter().position(|known| set.bindings.len() > limit && *known == pair) {
@@ -124,6 +126,7 @@ impl TextureSets {
                 None if pairs.len() == limit => exceeded = Some(limit),
                 None => {
                     *number = Some(pairs.len() as u8);
+                    code.arrays |= u32::from(matches!(used.1, TextureSource::Page(_))) << pairs.len();
                     pairs.push(pair);
                 }
             }

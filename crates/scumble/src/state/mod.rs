@@ -24,7 +24,6 @@ use crate::gpu::{Recorder, Recording};
 use crate::gpu_scene::{GpuScene, HostTextures, Looks};
 use crate::passes::outline::Selections;
 use crate::passes::shadows::{SceneShadows, ViewShadows};
-use crate::passes::transparency::Ranks;
 use crate::shading::TextureSets;
 use crate::view::GpuView;
 
@@ -53,7 +52,6 @@ pub(crate) struct ViewState {
     pub(crate) queues: SortedQueues,
     pub(crate) shadows: ViewShadows,
     pub(crate) selections: Selections,
-    pub(crate) ranks: Ranks,
     pub(crate) kept: Kept,
 }
 
@@ -81,7 +79,7 @@ impl Uploaded<'_> {
         query: impl FnOnce(&mut Recorder<'_>, &Surfaces<'_>) -> Result<T>,
     ) -> Result<T> {
         let Self { scene, view, drawables, of_scene, of_view } = self;
-        let queues = &of_view.queues.both(recorder, scene, view, &mut of_scene.orders)?;
+        let queues = &of_view.queues.for_ids(recorder, scene, view, &mut of_scene.orders)?;
         query(recorder, &Surfaces { scene, view, drawables, kept: &of_view.kept, queues })
     }
 }
@@ -131,22 +129,27 @@ impl SceneState {
         let (list, posed) = (request.scene.render_list(), request.scene.posed(request.pose));
         let span = tracing::debug_span!("upload_changes").entered();
         self.tables.update(recorder, &posed)?;
+        if request.view.lod_error > 0.0 {
+            self.tables.geometry.add_hierarchies(recorder, request.scene)?;
+        }
         for drawable in &mut self.drawables {
             drawable.upload(recorder, &posed, &mut self.tables)?;
         }
         self.texture_sets.update(recorder, request.scene, &mut self.tables.textures, host_textures)?;
 
         let is_drawn = request.recording == Recording::Picture;
-        let (Veil { shown, looks }, of_view) = self.views.find(&mut recorder.gpu.clock, request.view, is_drawn);
+        let (identity, (Veil { shown, looks }, of_view)) =
+            self.views.find(&mut recorder.gpu.clock, request.view, is_drawn);
         shown.update(request.scene, &request.view.visibility);
         let has_own_looks = !request.view.visibility.shows_all();
         if has_own_looks {
-            looks.update(recorder, request.scene, shown, posed.slot_count())?;
+            looks.update(recorder, request.scene, (shown, Some(&self.tables.looks)), posed.slot_count())?;
         }
         let tables = &self.tables.tables(recorder.gpu, has_own_looks.then_some(looks));
         let scene = &UploadedScene { posed, list, shown, gpu: &self.tables, tables, texture_sets: &self.texture_sets };
         self.caches.shadows.sweep(&recorder.gpu.clock);
-        let view = &GpuView::upload(recorder, "view", request.view, frame)?;
+        let view =
+            &GpuView::upload(recorder, ("view", request.scene.identity() << 32 | identity), request.view, frame)?;
         for drawable in &self.drawables {
             drawable.upload_view(recorder, scene, view, &mut of_view.kept)?;
         }

@@ -61,6 +61,7 @@ struct Known<T> {
     replaced: Option<Outline>,
     drawn_in: Option<u64>,
     used: LastUse,
+    number: u64,
     state: T,
 }
 
@@ -74,8 +75,8 @@ impl<T> Default for Views<T> {
 }
 
 impl<T: Default> Views<T> {
-    /// The state for a view. If the view `is_drawn`, and not only asked about, this may begin a new frame.
-    pub(super) fn find(&mut self, clock: &mut Clock, view: &View, is_drawn: bool) -> &mut T {
+    /// The state for a view, and a number that no other state has. If the view `is_drawn`, and not only asked about, this may begin a new frame.
+    pub(super) fn find(&mut self, clock: &mut Clock, view: &View, is_drawn: bool) -> (u64, &mut T) {
         self.0.retain(|known| clock.is_within(LIFETIME, known.used));
         let outline = Outline::of(view);
         let known = match self.position(&outline) {
@@ -87,7 +88,15 @@ impl<T: Default> Views<T> {
                 known
             }
             None => {
-                Known { last: outline, replaced: None, drawn_in: None, used: LastUse::default(), state: T::default() }
+                let number = (0..).find(|&number| self.0.iter().all(|known| known.number != number)).unwrap_or(0);
+                Known {
+                    last: outline,
+                    replaced: None,
+                    drawn_in: None,
+                    used: LastUse::default(),
+                    number,
+                    state: T::default(),
+                }
             }
         };
         let known = self.0.push_mut(known);
@@ -96,7 +105,7 @@ impl<T: Default> Views<T> {
             known.drawn_in = Some(clock.frames);
         }
         clock.touch(&mut known.used);
-        &mut known.state
+        (known.number, &mut known.state)
     }
 
     fn position(&self, outline: &Outline) -> Option<usize> {

@@ -3,6 +3,7 @@
 //! Section planes are part of the uniform. Meshes test each sample's position against them, and shapes shorten their
 //! rays. Every other kind tests its true position, and not its depth, which may be biased.
 
+mod stored;
 mod targets;
 mod uniform;
 
@@ -12,13 +13,15 @@ use std::mem::offset_of;
 use glam::DVec3;
 use scumble_scene::View;
 use scumble_scene::internal::Frame;
+pub(crate) use stored::{StoredSamples, stored_depths};
 pub(crate) use targets::{
-    CLEAR, COLOR_FORMAT, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, depth_test, fullscreen_over_frame, side_targets,
+    CLEAR, COLOR_FORMAT, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, Picture, depth_test, fullscreen_over_frame,
+    side_targets,
 };
 pub(crate) use uniform::{
     LightClusters, Lighting, MAX_LIGHTS, MAX_SHADOW_MAPS, SLABS, ShadowMap, ShadowedLight, padded,
 };
-use uniform::{Shadows, ViewUniform};
+use uniform::{Sections, Shadows, ViewUniform};
 
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Region};
@@ -29,6 +32,8 @@ pub(crate) struct GpuView<'a> {
     pub(crate) frame: Frame,
     /// Binds `view`, and defines `SECTIONED` and the view's [`sampling`].
     pub(crate) inputs: Inputs,
+    /// The same from one frame to the next, for what is kept only as a hint.
+    pub(crate) identity: u64,
     uniform: wgpu::Buffer,
 }
 
@@ -41,16 +46,28 @@ impl<'a> GpuView<'a> {
     /// It lasts until the next view with this label.
     pub(crate) fn upload(
         recorder: &mut Recorder<'_>,
-        label: &'static str,
+        (label, identity): (&'static str, u64),
         view: &'a View,
         frame: Frame,
     ) -> Result<Self> {
         let uniform = recorder.scratch(label, size_of::<ViewUniform>() as u64, wgpu::BufferUsages::UNIFORM)?;
         let camera = ViewUniform::new(view, &frame);
-        recorder.write(&uniform, 0, &bytemuck::bytes_of(&camera)[..offset_of!(ViewUniform, lighting)])?;
+        let start = if view.sections.is_empty() { offset_of!(Sections, count) } else { 0 };
+        recorder.write(
+            &uniform,
+            start as u64,
+            &bytemuck::bytes_of(&camera)[start..offset_of!(ViewUniform, lighting)],
+        )?;
         let inputs =
             sampling(view.msaa.samples()).define("SECTIONED", !view.sections.is_empty()).bind("view", &uniform);
-        Ok(Self { settings: view, frame, inputs, uniform })
+        Ok(Self { settings: view, frame, inputs, identity, uniform })
+    }
+
+    /// Copies `clip_from_relative`, `eye_high` and `eye_low` to the start of a buffer.
+    pub(crate) fn copy_camera(&self, recorder: &mut Recorder<'_>, buffer: &wgpu::Buffer) {
+        let (start, end) =
+            (offset_of!(ViewUniform, clip_from_relative) as u64, offset_of!(ViewUniform, forward) as u64);
+        recorder.encoder.copy_buffer_to_buffer(&self.uniform, start, buffer, 0, end - start);
     }
 
     pub(crate) fn write_lighting(&self, recorder: &mut Recorder<'_>, lighting: Lighting) -> Result<()> {

@@ -1,9 +1,13 @@
 //! The colour and depth that a frame builds up. Its render pass stays open for as long as nothing else needs the
 //! encoder, so a frame with no glass and sorted transparency is a single pass.
+//!
+//! Samples that compute passes have stored wait until a pass needs them. If none ever does, they never go through the hardware.
 
 use wgpu::{CompareFunction, LoadOp, StoreOp, TextureFormat};
 
-use crate::gpu::{self, Recorder, Region, RenderState};
+use super::stored::StoredSamples;
+use crate::error::Result;
+use crate::gpu::{self, BoundPipeline, Inputs, Recorder, Region, RenderState};
 use crate::shader::ItemPath;
 
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -49,7 +53,21 @@ pub(crate) fn side_targets(
     recorder.gpu.targets_of_size(label, [size.width, size.height], &vec![(COLOR_FORMAT, samples); count])
 }
 
+/// What is to be drawn before anything else.
+enum Waiting {
+    Draw(BoundPipeline),
+    Samples(StoredSamples),
+}
+
+/// Where a finished frame's samples are.
+pub(crate) enum Picture {
+    Target(wgpu::TextureView),
+    /// The opaque ones, and any that blend over those.
+    Stored(wgpu::TextureView, Option<wgpu::TextureView>),
+}
+
 pub(crate) struct FrameTargets {
+    /// Both are whole after [`close`](Self::close).
     pub(crate) color: wgpu::TextureView,
     pub(crate) depth: wgpu::TextureView,
     /// Of the view, which is drawn into the top left corner.
@@ -58,19 +76,46 @@ pub(crate) struct FrameTargets {
     keeps_depth: bool,
     clears_color: bool,
     clears_depth: bool,
+    waiting: Vec<Waiting>,
     pass: Option<wgpu::RenderPass<'static>>,
 }
 
 impl FrameTargets {
     pub(crate) fn new(recorder: &mut Recorder<'_>, size: [u32; 2], samples: u32, keeps_depth: bool) -> Self {
         let views = targets(recorder, size, samples);
-        let (color, depth) = (views[0].clone(), views[1].clone());
-        Self { color, depth, size, keeps_depth, clears_color: true, clears_depth: true, pass: None }
+        let (color, depth, waiting) = (views[0].clone(), views[1].clone(), Vec::new());
+        Self { color, depth, size, keeps_depth, clears_color: true, clears_depth: true, waiting, pass: None }
     }
 
-    /// The open pass, or a new one. Nothing else can be recorded until [`close`](Self::close).
-    pub(crate) fn pass(&mut self, recorder: &mut Recorder<'_>) -> &mut wgpu::RenderPass<'static> {
-        self.pass.get_or_insert_with(|| {
+    /// Has the next pass start with a fullscreen draw.
+    pub(crate) fn add_draw(&mut self, draw: BoundPipeline) {
+        self.waiting.push(Waiting::Draw(draw));
+    }
+
+    /// The same for stored samples.
+    pub(crate) fn add_samples(&mut self, samples: StoredSamples) {
+        self.waiting.push(Waiting::Samples(samples));
+    }
+
+    /// The open pass, or a new one. Nothing else can be recorded until [`pause`](Self::pause) or [`close`](Self::close).
+    pub(crate) fn pass(&mut self, recorder: &mut Recorder<'_>) -> Result<&mut wgpu::RenderPass<'static>> {
+        let (samples, mut draws) = (self.color.texture().sample_count(), Vec::new());
+        let sampling = Inputs::new().define("MULTISAMPLED", samples > 1);
+        for waiting in std::mem::take(&mut self.waiting) {
+            match waiting {
+                Waiting::Draw(draw) => draws.push(draw),
+                Waiting::Samples(stored) if stored.depths.is_some() => {
+                    let plain = RenderState::fullscreen("view::composite::composite_opaque", Some(COLOR_FORMAT.into()));
+                    let state = RenderState { depth: Some(depth_test(true)), samples, ..plain };
+                    draws.extend(stored.composite(recorder, state, &[&sampling], self.clears_depth)?);
+                }
+                Waiting::Samples(stored) => {
+                    let state = fullscreen_over_frame("view::composite::composite_blended", samples);
+                    draws.push(recorder.render_pipeline(state, &[&sampling, &stored.inputs()])?);
+                }
+            }
+        }
+        let pass = self.pass.get_or_insert_with(|| {
             let color_load = if std::mem::take(&mut self.clears_color) { CLEAR } else { LoadOp::Load };
             let load = if std::mem::take(&mut self.clears_depth) { LoadOp::Clear(0.0) } else { LoadOp::Load };
             let store = if self.keeps_depth { StoreOp::Store } else { StoreOp::Discard };
@@ -78,27 +123,68 @@ impl FrameTargets {
             let mut pass = recorder.render_pass("surfaces", &[Some(color)], Some((&self.depth, depth)));
             Region::of_size(self.size).restrict(&mut pass, self.size);
             pass.forget_lifetime()
-        })
+        });
+        draws.iter().for_each(|draw| draw.draw_fullscreen(pass));
+        Ok(pass)
     }
 
-    pub(crate) fn close(&mut self) {
+    /// Frees the encoder, and the textures of stored samples.
+    pub(crate) fn pause(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        if self.waiting.iter().any(|waiting| matches!(waiting, Waiting::Samples(_))) {
+            self.pass(recorder)?;
+        }
         self.pass = None;
+        Ok(())
+    }
+
+    /// The same, and leaves all that was drawn in the targets.
+    pub(crate) fn close(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        if self.clears_depth || !self.waiting.is_empty() {
+            self.pass(recorder)?;
+        }
+        self.pause(recorder)
     }
 
     /// Has the next pass start with no depth.
-    pub(crate) fn clear_depth(&mut self) {
-        self.close();
-        self.clears_depth = true;
+    pub(crate) fn clear_depth(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        self.pause(recorder).map(|()| self.clears_depth = true)
     }
 
-    /// A pass that draws a region into another colour target, against the frame's depth. The frame's must be closed.
+    /// The stored samples of opaque meshes, if those are all that was drawn.
+    pub(crate) fn only_stored(&self) -> Option<&StoredSamples> {
+        match &self.waiting[..] {
+            [Waiting::Samples(stored)] if self.clears_color && stored.depths.is_some() => Some(stored),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn finish(&mut self, recorder: &mut Recorder<'_>) -> Result<Picture> {
+        let colors = |waiting: &Waiting, is_opaque: bool| match waiting {
+            Waiting::Samples(stored) if stored.depths.is_some() == is_opaque => Some(stored.colors.clone()),
+            _ => None,
+        };
+        let stored = match &self.waiting[..] {
+            [opaque] => colors(opaque, true).map(|opaque| Picture::Stored(opaque, None)),
+            [opaque, blended] => {
+                colors(opaque, true).zip(colors(blended, false)).map(|(a, b)| Picture::Stored(a, Some(b)))
+            }
+            _ => None,
+        };
+        match stored.filter(|_| self.clears_color) {
+            Some(stored) => Ok(stored),
+            None => self.close(recorder).map(|()| Picture::Target(self.color.clone())),
+        }
+    }
+
+    /// A pass that draws a region into another colour target, against the frame's depth. That has none of what is still stored.
     pub(crate) fn side_pass<'a>(
         &self,
         recorder: &'a mut Recorder<'_>,
         color: wgpu::RenderPassColorAttachment<'_>,
         region: Region,
     ) -> wgpu::RenderPass<'a> {
-        let depth = wgpu::Operations { load: LoadOp::Load, store: StoreOp::Store };
+        let load = if self.clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
+        let depth = wgpu::Operations { load, store: StoreOp::Store };
         let mut pass = recorder.render_pass("layers", &[Some(color)], Some((&self.depth, depth)));
         region.restrict(&mut pass, self.size);
         pass

@@ -19,15 +19,18 @@ pub(crate) const SLABS: usize = 64;
 shared_struct! {
     pub(super) struct ViewUniform = "view::uniform::View" {
         sections: Sections,
-        clip_from_relative: Mat4,
+        pub(super) clip_from_relative: Mat4,
         eye_high: Vec3,
         orthographic: u32,
         eye_low: Vec3,
         eye_padding: u32,
-        forward: Vec3,
+        pub(super) forward: Vec3,
         padding: u32,
         size: [f32; 2],
         projection_scale: [f32; 2],
+        across: [Vec4; 3],
+        depth_terms: [f32; 2],
+        depth_padding: [u32; 2],
         pub(super) lighting: Lighting,
         pub(super) shadows: Shadows,
         pub(super) light_clusters: LightClusters,
@@ -35,11 +38,11 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Sections = "view::uniform::Sections" {
+    pub(super) struct Sections = "view::uniform::Sections" {
         planes: [Vec4; View::MAX_SECTIONS],
         device_planes: [Vec4; View::MAX_SECTIONS],
         cap_colors: [[f32; 4]; View::MAX_SECTIONS],
-        count: u32,
+        pub(super) count: u32,
         capped: u32,
         padding: [u32; 2],
     }
@@ -102,7 +105,12 @@ pub(crate) fn padded(matrix: Mat3) -> [Vec4; 3] {
 impl ViewUniform {
     /// A view's camera, with no light.
     pub(super) fn new(view: &View, frame: &Frame) -> Self {
-        let eye_high = frame.eye.as_vec3();
+        let (eye_high, lens) = (frame.eye.as_vec3(), frame.clip_from_view);
+        let [right, up] = [0, 1].map(|row| frame.view_from_world.row(row).truncate() / lens.col(row)[row]);
+        // An off-centre lens leans its x and y towards the view axis.
+        let corner = right * (lens.z_axis.x - 1.0) + up * (lens.z_axis.y + 1.0);
+        let across = Mat3::from_cols(right * 2.0 / view.size[0] as f32, up * -2.0 / view.size[1] as f32, corner);
+        let terms = [-lens.z_axis.z, lens.w_axis.z];
         Self {
             clip_from_relative: frame.clip_from_view * frame.view_from_world,
             sections: Sections::new(view, frame),
@@ -112,6 +120,8 @@ impl ViewUniform {
             forward: -frame.view_from_world.row(2).truncate(),
             size: view.size.map(|side| side as f32),
             projection_scale: [frame.clip_from_view.x_axis.x, frame.clip_from_view.y_axis.y],
+            across: padded(across),
+            depth_terms: if frame.orthographic { terms } else { [terms[1], terms[0]] },
             ..Self::zeroed()
         }
     }

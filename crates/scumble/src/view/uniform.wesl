@@ -71,6 +71,10 @@ struct View {
     size: vec2f,
     // From view-space x and y, over the distance if in perspective, to normalised device coordinates.
     projection_scale: vec2f,
+    // From a pixel and 1 to how far that is from the view axis; in perspective, at a distance of 1.
+    across: mat3x3f,
+    // Depth is x over the distance along the view axis, or times it if the view is orthographic, plus y.
+    depth_terms: vec2f,
     // The rest is written only for passes that shade, and the last two only in a view that has them.
     lighting: Lighting,
     shadows: Shadows,

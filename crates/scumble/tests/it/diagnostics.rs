@@ -25,7 +25,10 @@ fn draws_share_a_colour_exactly_when_they_are_one_draw() {
     scene.add(Node::mesh(shared, red).at([-3.0, 0.0, 0.0])).unwrap();
     scene.add(Node::mesh(shared, blue).at([-1.5, 0.0, 0.0]).pickable(false)).unwrap();
     // One node of two draws, which overlap between 1 and 1.5.
-    scene.add(Node::parts([front, back].map(|mesh| Part { mesh, material: red }))).unwrap();
+    let [two_sided, masked] =
+        [Material::default().double_sided(true), Material::default().alpha_mode(AlphaMode::Mask(0.5))]
+            .map(|material| scene.add_material(material).unwrap());
+    scene.add(Node::parts([Part { mesh: front, material: two_sided }, Part { mesh: back, material: masked }])).unwrap();
     scene.add(Node::sdf(Sdf::cuboid([1.0; 3]), red).at([3.0, 0.0, 0.0])).unwrap();
 
     let mut view = flat_view(8.0).diagnostic(Diagnostic::DrawCalls);

@@ -126,9 +126,9 @@ fn a_patched_order_breaks_ties_as_the_assembler_does() {
         Node::mesh(random.choose(&meshes), random.choose(&materials)).tint(random.color()).at(at)
     };
     let groups = scene.add_nodes(None, &vec![Node::empty(); 4]).unwrap();
-    let settings = Settings::default().raster_path(RasterPath::Hardware);
-    let mut renderers =
-        [DrawPath::Indirect, DrawPath::Direct].map(|path| headless_with(settings.clone().draw_path(path)));
+    let [compute, hardware] = [RasterPath::Compute, RasterPath::Hardware].map(|it| Settings::default().raster_path(it));
+    let mut renderers = [compute.clone().draw_path(DrawPath::Indirect), compute.draw_path(DrawPath::Direct), hardware]
+        .map(headless_with);
     let mut nodes = Vec::new();
     for round in 0..60 {
         for _ in 0..random.choose(&[1, 1, 3, 40]) {
@@ -150,8 +150,9 @@ fn a_patched_order_breaks_ties_as_the_assembler_does() {
             };
         }
         let view = flat_view(18.0).layers(if round % 3 == 0 { 1 } else { u32::MAX });
-        let [patched, assembled] = renderers.each_mut().map(|headless| headless.render_linear(&scene, &view).unwrap());
+        let [patched, assembled, in_order] = renderers.each_mut().map(|it| it.render_linear(&scene, &view).unwrap());
         assert_eq!(differing(&patched, &assembled, 0.0), 0, "round {round}");
+        assert_eq!(differing(&patched, &in_order, 0.002), 0, "round {round}");
     }
 }
 

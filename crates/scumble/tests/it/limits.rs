@@ -11,8 +11,10 @@ fn everything() -> Scene {
     let mut scene = Scene::new();
     let shader = MaterialShader::new("fn surface(fragment: Fragment, base: Surface) -> Surface { return base; }");
     let mut full = with_every_layer().shader(shader, [[0.0; 4]]);
-    for slot in SLOTS {
-        full = full.texture(slot, scene.add_texture(Texture::rgba8([1, 1], [255; 4])).unwrap());
+    // Those of one size would share a binding.
+    for (width, slot) in (1..).zip(SLOTS) {
+        let texture = Texture::rgba8([width, 1], vec![255; 4 * width as usize]);
+        full = full.texture(slot, scene.add_texture(texture).unwrap());
     }
     let clip = scene.add(Node::empty().clip(Path::circle(2.0)).selected(Color::RED, 2.0)).unwrap();
     let group = scene.add_child(clip, Node::empty().painter(Painter::new())).unwrap();

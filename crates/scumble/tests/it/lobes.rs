@@ -187,7 +187,9 @@ fn a_material_with_every_texture_draws_within_the_core_limits() {
     let renderer = &mut headless_with(Settings::default().core_only(true));
     let mut textured = |images: usize| {
         let color = seen(renderer, None, |scene| {
-            let white: Vec<_> = (0..images).map(|_| texel(scene, [1.0; 4])).collect();
+            // Those of one size would share a binding.
+            let of_width = |width: usize| Texture::rgba8([width as u32, 1], vec![255; 4 * width]);
+            let white: Vec<_> = (1..=images).map(|width| scene.add_texture(of_width(width)).unwrap()).collect();
             let flat = texel(scene, [0.5, 0.5, 1.0, 1.0]);
             let maps = white.into_iter().cycle().take(15).chain([flat; 2]);
             SLOTS

@@ -2,6 +2,7 @@
 
 mod clips;
 mod clusters;
+mod coplanar;
 mod custom;
 mod devices;
 mod diagnostics;
@@ -12,6 +13,7 @@ mod embedding;
 mod environment;
 mod framing;
 mod furnace;
+mod geometry;
 mod glass;
 mod labels;
 mod life_cycle;

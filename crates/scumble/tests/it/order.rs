@@ -11,6 +11,11 @@ const HALF_BLUE: Color = Color::BLUE.with_alpha(0.5);
 const OPAQUE_SORTS: [OpaqueSort; 4] =
     [OpaqueSort::Submission, OpaqueSort::State, OpaqueSort::FrontToBack, OpaqueSort::BackToFront];
 
+/// Only the hardware draws blended items one after another, so only there does their order make draws.
+fn in_object_order() -> Headless {
+    headless_with(Settings::default().raster_path(RasterPath::Hardware))
+}
+
 fn assert_near_red_blends_over_far_blue(near: f64, far: f64) {
     let view = View::new(Camera::default(), [64, 64]).background(Color::BLACK);
     for mut renderer in both_draw_paths() {
@@ -49,7 +54,7 @@ fn a_pane_between_two_of_another_material_keeps_them_apart() {
     for (pane, z) in [(&a, 4.0), (&a, 2.0), (&b, 3.0)] {
         scene.add(pane.clone().at([0.0, 0.0, z])).unwrap();
     }
-    let (mut renderer, view) = (headless(), view_from([0.0, 0.0, 5.0]));
+    let (mut renderer, view) = (in_object_order(), view_from([0.0, 0.0, 5.0]));
     // Red 0.5; then blue over it, (0.25, 0, 0.5); then red over that.
     assert_color(centre(&renderer.render_linear(&scene, &view).unwrap()), [0.625, 0.0, 0.25]);
     assert_eq!(renderer.stats().draws, 3);
@@ -182,7 +187,7 @@ fn blended_neighbours_share_one_draw_whatever_their_meshes_and_colours() {
         let material = scene.add_material(Material::new(random.color().with_alpha(0.4))).unwrap();
         scene.add(Node::mesh(random.choose(&meshes), material).transform(random.transform(1.0, 0.6))).unwrap();
     }
-    let (mut renderer, mut view) = (headless(), view_from([0.0, 1.0, 6.0]));
+    let (mut renderer, mut view) = (in_object_order(), view_from([0.0, 1.0, 6.0]));
     let merged = renderer.render_linear(&scene, &view).unwrap();
     assert_eq!((renderer.stats().draws, scene.plan(&view).unwrap().draws), (1, 1));
     view.batching = false;

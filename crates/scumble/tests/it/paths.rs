@@ -1,12 +1,12 @@
 //! Speed never changes the picture: batching, culling, the core path, and the two rasterisers.
 
-use scumble::glam::{Quat, Vec3};
+use scumble::glam::Vec3;
 use scumble::*;
 
 use crate::support::*;
 
 fn rasteriser(path: RasterPath) -> Headless {
-    headless_with(Settings::default().raster_path(path).small_size(96.0).profile(true))
+    headless_with(Settings::default().raster_path(path).profile(true))
 }
 
 /// The instances that the compute rasteriser took in the last frame. It draws another to learn that.
@@ -43,14 +43,18 @@ fn batching_culling_and_the_core_path_give_the_same_bytes() {
     let scene = crowd(&mut random, |_, random| {
         Material::new(random.color().with_alpha(random.choose(&[1.0, 1.0, 0.5]))).double_sided(random.0.bool())
     });
-    let hardware = Settings::default().raster_path(RasterPath::Hardware);
+    let [hardware, compute] = [RasterPath::Hardware, RasterPath::Compute].map(|it| Settings::default().raster_path(it));
     let families = [
         vec![
             hardware.clone(),
             hardware.clone().draw_path(DrawPath::Direct),
             hardware.draw_path(DrawPath::Indirect).core_only(true),
         ],
-        vec![Settings::default().raster_path(RasterPath::Compute)],
+        vec![
+            compute.clone(),
+            compute.clone().draw_path(DrawPath::Direct).small_size(2.0),
+            compute.draw_path(DrawPath::Indirect).core_only(true),
+        ],
     ];
     for family in families {
         let mut renderers: Vec<Headless> = family.into_iter().map(headless_with).collect();
@@ -61,7 +65,9 @@ fn batching_culling_and_the_core_path_give_the_same_bytes() {
             for renderer in &mut renderers {
                 for switches in [(true, true), (false, true), (true, false)] {
                     (view.batching, view.culling) = switches;
-                    assert_same(&renderer.render_linear(&scene, &view).unwrap(), &expected);
+                    let image = renderer.render_linear(&scene, &view).unwrap();
+                    let pair = image.pixels().iter().zip(expected.pixels()).find(|(a, b)| a != b);
+                    assert_eq!(pair, None, "{:?}, {sort:?}, {switches:?}", renderer.renderer_mut().settings());
                 }
             }
         }
@@ -137,25 +143,8 @@ fn edges_through_pixel_centres_follow_the_hardware_fill_rule() {
 }
 
 #[test]
-fn the_later_draw_wins_a_tie_in_the_compute_rasteriser() {
-    let mut scene = Scene::new();
-    let (first, second) = (scene.add_mesh(Mesh::cube()).unwrap(), scene.add_mesh(Mesh::cube()).unwrap());
-    let white = scene.add_material(Material::unlit(Color::WHITE)).unwrap();
-    // The second mesh's batch is drawn last, so its last member wins, though the first mesh has a later one.
-    for i in 0..1001 {
-        let (mesh, tint) =
-            if i % 2 == 0 { (first, Color::RED) } else { (second, if i == 999 { Color::BLUE } else { Color::GREEN }) };
-        scene.add(Node::mesh(mesh, white).rotated(Quat::from_rotation_x(0.4)).tint(tint)).unwrap();
-    }
-    let (mut renderer, view) = (rasteriser(RasterPath::Compute), view_from([3.0, 2.0, 9.0]).msaa(Msaa::X4));
-    let image = renderer.render_linear(&scene, &view).unwrap();
-    assert_eq!(compute_instances(&mut renderer, &scene, &view), 1001);
-    assert!(covered(&image) > 50 && image.pixels().iter().all(|pixel| pixel[..2] == [0.0, 0.0]));
-}
-
-#[test]
-fn what_must_keep_its_ties_or_is_large_goes_to_the_hardware() {
-    let small = |change: fn(Node) -> Node, material: Material, sort| {
+fn the_compute_rasteriser_takes_every_opaque_mesh() {
+    let taken = |change: fn(Node) -> Node, material: Material, sort| {
         let mut scene = Scene::new();
         add(&mut scene, Mesh::cube(), material, change);
         let (mut renderer, view) = (rasteriser(RasterPath::Compute), view_from([0.0, 0.0, 9.0]).opaque_sort(sort));
@@ -163,13 +152,13 @@ fn what_must_keep_its_ties_or_is_large_goes_to_the_hardware() {
         compute_instances(&mut renderer, &scene, &view)
     };
     let (plain, state) = (Material::default, OpaqueSort::State);
-    assert_eq!(small(|node| node, plain(), state), 1);
-    assert_eq!(small(|node| node, plain(), OpaqueSort::FrontToBack), 1);
-    assert_eq!(small(|node| node, plain(), OpaqueSort::Submission), 0);
-    assert_eq!(small(|node| node.order(1), plain(), state), 0);
-    assert_eq!(small(|node| node, plain().depth_bias(1, 0.0), state), 0);
-    assert_eq!(small(|node| node, plain().alpha_mode(AlphaMode::Mask(0.5)), state), 0);
-    assert_eq!(small(|node| node.scaled([9.0; 3]), plain(), state), 0);
+    assert_eq!(taken(|node| node, plain(), state), 1);
+    assert_eq!(taken(|node| node, plain(), OpaqueSort::FrontToBack), 1);
+    assert_eq!(taken(|node| node, plain(), OpaqueSort::Submission), 1);
+    assert_eq!(taken(|node| node.order(1), plain(), state), 1);
+    assert_eq!(taken(|node| node, plain().depth_bias(1, 0.0), state), 1);
+    assert_eq!(taken(|node| node, plain().alpha_mode(AlphaMode::Mask(0.5)), state), 1);
+    assert_eq!(taken(|node| node.scaled([9.0; 3]), plain(), state), 1);
 }
 
 #[test]
@@ -177,8 +166,8 @@ fn a_scene_builds_only_the_pipelines_that_it_needs() {
     let mut scene = Scene::new();
     add(&mut scene, Mesh::cube(), Material::default(), |node| node);
     scene.add(Node::light(Light::directional(1.0))).unwrap();
-    let mut renderer = headless();
+    let mut renderer = rasteriser(RasterPath::Hardware);
     renderer.render(&scene, &view_from([0.0, 0.0, 5.0])).unwrap();
-    // One for the cube, and one for the output.
-    assert_eq!(renderer.stats().pipelines_built, 2);
+    // One for the cube's depth, one for its colour, and one for the output.
+    assert_eq!(renderer.stats().pipelines_built, 3);
 }

@@ -1,7 +1,7 @@
 //! Devices, scenes and assertions that the tests share.
 //!
 //! With `SCUMBLE_TEST_CORE=1`, every renderer but those that ask for the compute rasteriser keeps to WebGPU's core
-//! features and default limits.
+//! features and default limits. With `SCUMBLE_TEST_COMPUTE=1`, meshes go to the compute rasteriser however few they are.
 
 use std::sync::OnceLock;
 
@@ -21,6 +21,11 @@ pub fn headless_with(mut settings: Settings) -> Headless {
     static DEVICES: [OnceLock<(wgpu::Device, wgpu::Queue)>; 2] = [OnceLock::new(), OnceLock::new()];
     let forced = std::env::var_os("SCUMBLE_TEST_CORE").is_some_and(|value| value == "1");
     settings.core_only |= forced && settings.raster_path != RasterPath::Compute;
+    if std::env::var_os("SCUMBLE_TEST_COMPUTE").is_some_and(|value| value == "1")
+        && settings.raster_path == RasterPath::Auto
+    {
+        settings.raster_path = RasterPath::Compute;
+    }
     let (device, queue) = DEVICES[usize::from(settings.core_only)].get_or_init(|| {
         let headless = Headless::with_settings(settings.clone()).expect("the tests need a graphics adapter");
         (headless.device().clone(), headless.queue().clone())
@@ -40,6 +45,23 @@ pub fn validating(settings: Settings) -> Headless {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter))).unwrap();
     Headless::on_device(&device, &queue, settings)
+}
+
+/// A renderer on a device with core features, whose storage bindings hold so many bytes.
+pub fn with_bindings_of(bytes: u64) -> Headless {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..wgpu::Limits::defaults() };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    Headless::on_device(&device, &queue, Settings::default())
+}
+
+/// The hardware rasteriser and the compute one, and then both with core features alone.
+pub fn every_path() -> Vec<Headless> {
+    let rasterisers = [RasterPath::Hardware, RasterPath::Compute].map(|path| Settings::default().raster_path(path));
+    let on_device = |core_only| rasterisers.clone().map(|settings| headless_with(settings.core_only(core_only)));
+    [false, true].into_iter().flat_map(on_device).collect()
 }
 
 /// A renderer that culls on the CPU, and one that culls on the GPU.

@@ -108,14 +108,8 @@ fn an_encoder_that_is_never_submitted_loses_nothing() {
 
 #[test]
 fn tables_larger_than_one_binding_are_split() {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     // 4,096 transforms fill one binding.
-    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..wgpu::Limits::defaults() };
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    let mut small = Headless::on_device(&device, &queue, Settings::default());
-
+    let mut small = with_bindings_of(1 << 18);
     let mut random = Random::new(3);
     let (mut scene, nodes) = cubes(7000, &mut random);
     let view = view_from([0.0, 0.0, 8.0]);

@@ -119,7 +119,7 @@ impl Cases<'_> {
 }
 
 pub fn run(run: &Run<'_>, options: &Options, count: usize) -> Result<Report> {
-    let mut cases = Cases { run: run.at_defaults(), only: &options.only, report: Report::default() };
+    let mut cases = Cases { run: run.clone(), only: &options.only, report: Report::default() };
     nodes::run(&mut cases, options, count)?;
     kinds::run(&mut cases, count)?;
     if cases.report.cases.is_empty() {

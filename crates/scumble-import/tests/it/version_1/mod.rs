@@ -31,6 +31,7 @@ pub const FIXTURES: &[(&str, &str)] = fixtures!(
     "shapes",
     "vector",
     "view-aces",
+    "view-levels",
     "view-neutral",
     "view-none"
 );

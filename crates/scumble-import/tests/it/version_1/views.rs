@@ -110,3 +110,9 @@ fn a_gltf_camera_moves_with_its_node() {
     loaded.imported.pose(&mut loaded.scene, 0.5).unwrap();
     assert_eq!(camera(&loaded, CameraChoice::new()).position, DVec3::new(0.5, 0.0, 0.0));
 }
+
+#[test]
+fn automatic_levels_of_detail_have_an_error_in_pixels() {
+    let loaded = fixture("view-levels");
+    assert_eq!(loaded.imported.view_with(&loaded.scene, SIZE, &CameraChoice::new()).unwrap().lod_error, 1.5);
+}

@@ -26,6 +26,7 @@ impl Builder<'_> {
         {
             // Each member has a layer mask of its own.
             let sheet = self.add_sheet(Traits { layers: u32::MAX, ..node.traits }, node.slot, painter.stance(), true);
+            self.describe(node, node.slot, None);
             node.step = Some((sheet, NONE));
         }
         if let Some((sheet, parent)) = node.step {

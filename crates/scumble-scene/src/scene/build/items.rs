@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::labels::Labels;
-use crate::list::{Blend, DrawState, Geometry, Item, MaterialState, Record, RenderList, Traits};
+use crate::list::{Blend, DrawState, Geometry, Item, MaterialState, Record, RenderList, TextureSet, Traits};
 use crate::mesh::Topology;
 use crate::node::{Content, Part};
 use crate::scene::traverse::Visit;
@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
 
     /// Sets the record of a node, or of its instance in `slot`.
     #[inline]
-    fn describe(&mut self, node: &Visit, slot: u32, instance: Option<u32>) {
+    pub(super) fn describe(&mut self, node: &Visit, slot: u32, instance: Option<u32>) {
         let own = self.scene.slots.properties.get(slot);
         let record = Record {
             label: self.key.0,
@@ -167,12 +167,16 @@ impl<'a> Builder<'a> {
             instance: instance.map_or(0, |index| index + 1),
             instance_label: own.instance_label.unwrap_or(node.instance_label),
             class_label: own.class_label.unwrap_or(node.class_label),
+            order: node.traits.order,
             layers: node.traits.layers,
             pickable: node.pickable,
         };
         let old = *self.list.record(slot);
         if (old.layers, old.pickable) != (record.layers, record.pickable) {
             self.list.stamps.masks.touch_chunk_of(slot, self.list.structure);
+        }
+        if old.rank() != record.rank() {
+            self.list.stamps.ranks.touch_chunk_of(slot, self.list.structure);
         }
         if old != record {
             *self.list.records.get_mut(slot) = record;
@@ -264,7 +268,9 @@ impl<'a> Builder<'a> {
     #[cold]
     fn number_variant(&mut self, variant: Variant) -> u32 {
         let material = self.scene.materials.at(variant.material).expect("a material in use cannot be removed");
-        let MaterialState { blend, double_sided, depth_bias, textures } = MaterialState::of(&material.value);
+        let MaterialState { blend, double_sided, depth_bias, bindings, lobes, shader } =
+            MaterialState::of(&material.value);
+        let bindings = bindings.iter().map(|used| (used.slot, self.scene.source_of(used.texture), used.sampler));
         let state = DrawState {
             geometry: variant.geometry,
             blend: match blend[usize::from(variant.translucent_tint)] {
@@ -276,7 +282,7 @@ impl<'a> Builder<'a> {
             double_sided,
             mirrored: variant.mirrored,
             depth_bias,
-            textures: self.list.texture_sets.index_of(textures),
+            textures: self.list.texture_sets.index_of(TextureSet { bindings: bindings.collect(), lobes, shader }),
             clipped: false,
         };
         let state = self.number_state(state);

@@ -175,6 +175,7 @@ impl Listing {
             for item in &mut items {
                 item.label = self.labels.open(slots.owner(item.slot).unwrap_or(item.slot));
                 self.list.records.get_mut(item.slot).label = item.label;
+                self.list.stamps.ranks.touch_chunk_of(item.slot, scene.structure);
             }
             self.visited += items.len() as u64;
             insert(&mut self.list, scene, &items);

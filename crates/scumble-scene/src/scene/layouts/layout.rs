@@ -299,7 +299,7 @@ impl Layout {
 fn mesh_mark(scene: &Scene, slot: u32, part: Part, group_from_mesh: DAffine3) -> Option<(MarkKind, Rect)> {
     let mesh = scene.meshes.at(part.mesh.index())?;
     let state = MaterialState::of(&scene.materials.at(part.material.index())?.value);
-    let texture = state.textures.bindings.iter().find(|used| used.slot == TextureSlot::Color).copied();
+    let texture = state.bindings.iter().find(|used| used.slot == TextureSlot::Color).copied();
     let texture_stamp = texture.and_then(|used| scene.textures.at(used.texture.index())).map_or(0, |held| held.stamp);
     let blend = state.blend[usize::from(scene.look(slot).tint.a < 1.0)];
     let stamps = [mesh.stamp, texture_stamp];

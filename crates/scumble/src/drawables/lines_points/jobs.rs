@@ -38,7 +38,8 @@ impl Source<'_> {
             let corners = if matches!(marks.role, MarkRole::Point | MarkRole::Edge) { 1 } else { 2 };
             let deformation = if deformed { posed.deformation_index(item.slot).unwrap_or(0) } else { 0 };
             let size = style::signed(size.unwrap_or(Size::Pixels(1.0))).to_bits();
-            let own = [item.mesh, item.material, deformation as u32, indices.start];
+            let own =
+                [self.scene.gpu.geometry.mesh(item.mesh).header(), item.material, deformation as u32, indices.start];
             return add(indices.len() as u64 / corners, size, own);
         }
         let style = self.resident.style_row(item.mesh);

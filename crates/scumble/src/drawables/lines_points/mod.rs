@@ -41,7 +41,7 @@ struct Part<'a> {
 
 impl Drawable for LinesAndPoints {
     fn upload(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>, tables: &mut GpuScene) -> Result<()> {
-        self.0.update(recorder, posed.scene, &mut tables.geometry)
+        self.0.update(recorder, posed.scene, &mut tables.geometry.pool)
     }
 
     fn prepare(

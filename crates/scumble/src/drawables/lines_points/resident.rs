@@ -9,7 +9,7 @@ use super::streams::{Streams, streams_of};
 use super::style::{self, Style};
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::gpu_scene::{Geometry, Row};
+use crate::gpu_scene::{Pool, Row};
 
 #[derive(Default)]
 pub(super) struct Resident {
@@ -27,13 +27,13 @@ impl Resident {
         self.style_rows.start as u32 + number * style::ROWS as u32
     }
 
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, geometry: &mut Geometry) -> Result<()> {
+    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, pool: &mut Pool) -> Result<()> {
         let list = scene.render_list();
         self.nodes.resize_with(self.nodes.len().max(list.marks.end()), Default::default);
         let needed = (self.nodes.len() * style::ROWS) as u64;
         if needed > self.style_rows.end - self.style_rows.start {
-            let rows = geometry.allocate(recorder, "the styles of lines, points and sprites", needed * 3 / 2)?;
-            geometry.free(std::mem::replace(&mut self.style_rows, rows));
+            let rows = pool.allocate(recorder, "the styles of lines, points and sprites", needed * 3 / 2)?;
+            pool.free(std::mem::replace(&mut self.style_rows, rows));
             self.nodes.iter_mut().for_each(|(_, style)| *style = None);
             self.seen = [0; 2];
         }
@@ -54,14 +54,14 @@ impl Resident {
             unused.append(&mut old);
         }
         for key in unused {
-            self.streams.release(key, geometry);
+            self.streams.release(key, pool);
         }
 
         let mut styles = Vec::new();
         for (number, &slot) in changed.into_iter().filter_map(|number| Some((number, list.marks.get(number)?))) {
             let mut words = Vec::new();
             for stream in streams_of(scene.content_at(slot)) {
-                words.push(stream.map_or(Ok(0), |stream| self.streams.fill(recorder, &*stream, geometry))?);
+                words.push(stream.map_or(Ok(0), |stream| self.streams.fill(recorder, &*stream, pool))?);
             }
             let style = style::pack(scene, slot, [0, 1, 2, 3].map(|i| words[i]), words[4..].iter().copied());
             styles.extend((self.nodes[number as usize].1 != Some(style)).then_some((number, style)));
@@ -70,7 +70,7 @@ impl Resident {
             let rows = styles.iter().flat_map(|(number, style)| {
                 (self.style_row(*number)..).zip(bytemuck::cast::<Style, [Row; style::ROWS]>(*style))
             });
-            recorder.write_each(geometry.indices(), rows.collect())?;
+            recorder.write_each(pool.buffer(), rows.collect())?;
         }
         for (number, style) in styles {
             self.nodes[number as usize].1 = Some(style);

@@ -42,7 +42,7 @@ pub(super) fn render_layer(gpu: &Gpu, source: &jobs::Source<'_>, queue: &Queue, 
     let in_order = queue.phase == Phase::Blended || view.opaque_sort == OpaqueSort::Submission;
     let fits = visibility::fits(gpu, source.scene, source.view, SAMPLES_PER_ID, OWN_BINDINGS);
     // Sections cut in the hardware's stages.
-    if in_order || !fits || !view.sections.is_empty() || pass.hardware_only || path == RasterPath::Hardware {
+    if in_order || !fits || !view.sections.is_empty() || pass.every_fragment || path == RasterPath::Hardware {
         return None;
     }
     let mut totals = BTreeMap::<i16, u64>::new();
@@ -113,7 +113,7 @@ fn rasterise_batch(
         recorder.dispatch(
             "drawables::lines_points::rasterise::rasterise_large",
             &inputs,
-            Workgroups::Indirect(arguments),
+            Workgroups::Indirect(arguments, 0),
         )?,
     ];
     recorder.compute_pass("rasterise marks", &steps);

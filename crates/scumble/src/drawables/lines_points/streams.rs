@@ -16,7 +16,7 @@ use wgpu::BufferUsages;
 
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::gpu_scene::{Geometry, ROW, halves};
+use crate::gpu_scene::{Pool, ROW, halves};
 
 /// A value of an attribute.
 trait Attribute: Send + Sync + Sized + 'static {
@@ -150,30 +150,25 @@ impl Streams {
         Some(key)
     }
 
-    pub(super) fn release(&mut self, key: usize, geometry: &mut Geometry) {
+    pub(super) fn release(&mut self, key: usize, pool: &mut Pool) {
         let held = self.0.get_mut(&key).expect("it was acquired");
         held.uses -= 1;
         if held.uses == 0 {
-            geometry.free(held.rows.clone());
+            pool.free(held.rows.clone());
             self.0.remove(&key);
         }
     }
 
     /// Uploads what is missing of a stream that was acquired, and returns its first word in the pool; 0 if it is empty.
-    pub(super) fn fill(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        stream: &dyn Stream,
-        geometry: &mut Geometry,
-    ) -> Result<u32> {
+    pub(super) fn fill(&mut self, recorder: &mut Recorder<'_>, stream: &dyn Stream, pool: &mut Pool) -> Result<u32> {
         let Some(held) = stream.key().and_then(|key| self.0.get_mut(&key)) else { return Ok(0) };
         let missing = held.pieces..stream.count();
         let rows = (held.bytes + missing.map(|piece| stream.bytes(piece)).sum::<u64>()).div_ceil(ROW);
         if rows > held.rows.end - held.rows.start {
-            held.make_room(recorder, rows, geometry)?;
+            held.make_room(recorder, rows, pool)?;
         }
         while held.pieces < stream.count() {
-            stream.upload(held.pieces, recorder, geometry.indices(), held.rows.start * ROW + held.bytes)?;
+            stream.upload(held.pieces, recorder, pool.buffer(), held.rows.start * ROW + held.bytes)?;
             (held.bytes, held.pieces) = (held.bytes + stream.bytes(held.pieces), held.pieces + 1);
         }
         Ok(4 * held.rows.start as u32)
@@ -182,19 +177,19 @@ impl Streams {
 
 impl Held {
     /// One that has grown gets room to grow on. What it has goes by way of another buffer, as none can be copied into itself.
-    fn make_room(&mut self, recorder: &mut Recorder<'_>, rows: u64, geometry: &mut Geometry) -> Result<()> {
+    fn make_room(&mut self, recorder: &mut Recorder<'_>, rows: u64, pool: &mut Pool) -> Result<()> {
         const WHAT: &str = "lines, points or particles";
         let (pieces, bytes) = (std::mem::take(&mut self.pieces), std::mem::take(&mut self.bytes));
         let aside =
             (bytes > 0).then(|| recorder.scratch("growing points", bytes, BufferUsages::empty())).transpose()?;
         if let Some(aside) = &aside {
-            recorder.encoder.copy_buffer_to_buffer(geometry.indices(), self.rows.start * ROW, aside, 0, bytes);
+            recorder.encoder.copy_buffer_to_buffer(pool.buffer(), self.rows.start * ROW, aside, 0, bytes);
         }
-        geometry.free(std::mem::take(&mut self.rows));
-        let roomy = aside.as_ref().and_then(|_| geometry.allocate(recorder, WHAT, rows + rows / 2).ok());
-        self.rows = roomy.map_or_else(|| geometry.allocate(recorder, WHAT, rows), Ok)?;
+        pool.free(std::mem::take(&mut self.rows));
+        let roomy = aside.as_ref().and_then(|_| pool.allocate(recorder, WHAT, rows + rows / 2).ok());
+        self.rows = roomy.map_or_else(|| pool.allocate(recorder, WHAT, rows), Ok)?;
         if let Some(aside) = &aside {
-            recorder.encoder.copy_buffer_to_buffer(aside, 0, geometry.indices(), self.rows.start * ROW, bytes);
+            recorder.encoder.copy_buffer_to_buffer(aside, 0, pool.buffer(), self.rows.start * ROW, bytes);
             (self.pieces, self.bytes) = (pieces, bytes);
         }
         Ok(())

@@ -1,13 +1,19 @@
 // The vertex stage of every hardware pass over meshes, and what their fragment stages start from.
 
-import constants::{BLENDED, CUTS_COVERAGE};
-import package::draws::entry::unpack_entry;
+import constants::{CUTS_COVERAGE, NUDGE};
+import package::draws::entry::{PULLED, unpack_entry};
+import package::draws::owners::is_outranked;
 import package::draws::removed::is_removed;
 import package::draws::vertex::mesh_vertex;
 import package::gpu_scene::geometry::vertex_index_at;
 import package::shading::types::Fragment;
+import package::view::samples::{SAMPLE_X, SAMPLE_Y};
+import package::view::ties::nudged;
 import package::view::transform::transform_of;
 import package::view::uniform::to_clip;
+
+// Constants have no sign.
+const NO_NUDGE = 32.0;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
@@ -27,19 +33,21 @@ struct Varyings {
 fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -> Varyings {
     let entry = unpack_entry(packed);
     var index = corner;
-    if BLENDED && entry.piece_triangles != 0u {
+    if entry.piece_triangles == PULLED {
+        index = vertex_index_at(corner);
+    } else if entry.piece_triangles != 0u {
         // The corners that pad a short piece all fall on one vertex, so their triangles have no area.
         index = vertex_index_at(entry.detail + select(0u, corner, corner < 3u * entry.piece_triangles));
     }
     let v = mesh_vertex(entry, index);
     let m = transform_of(entry.slot).linear;
     let scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
-    let clip = to_clip(v.position);
+    let clip = nudged(to_clip(v.position), f32(NUDGE) - NO_NUDGE);
     return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
 }
 
 // Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away, unless
-// the stage takes that out of its coverage.
+// the stage takes that out of its coverage, and what loses to a later mesh in its plane.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
     let fragment = Fragment(
         in.position,
@@ -55,8 +63,25 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         in.material,
         in.slot,
     );
-    if !CUTS_COVERAGE && is_removed(in.slot, in.position) {
+    let slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
+    if (!CUTS_COVERAGE && is_removed(in.slot, in.position)) || is_outranked(in.clip.xy, in.clip.z, slope, in.slot) {
         discard;
     }
     return fragment;
+}
+
+// A bit for each of a pixel's four samples that no clip or section removes.
+//
+// Drivers disagree on positions that are interpolated for each sample, by enough to cut a face that lies in a section's
+// plane. A position over w is affine on the screen, so its derivatives give each sample's exactly.
+fn kept_samples(in: Varyings) -> u32 {
+    let centre = vec4f(in.position, 1.0) * in.clip.w;
+    let dx = dpdxFine(centre);
+    let dy = dpdyFine(centre);
+    var kept = 0u;
+    for (var sample = 0u; sample < 4u; sample++) {
+        let at = centre + dx * SAMPLE_X[sample] + dy * SAMPLE_Y[sample];
+        kept |= u32(!is_removed(in.slot, at.xyz / at.w)) << sample;
+    }
+    return kept;
 }

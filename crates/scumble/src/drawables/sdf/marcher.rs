@@ -48,7 +48,7 @@ pub(super) fn choose_layer(gpu: &Gpu, list: &RenderList) -> Option<i16> {
 }
 
 pub(super) fn is_usable(gpu: &Gpu, surfaces: &Surfaces<'_>, pass: &SurfacePass) -> bool {
-    !pass.hardware_only && visibility::fits(gpu, surfaces.scene, surfaces.view, pass.samples, OWN_BINDINGS)
+    !pass.every_fragment && visibility::fits(gpu, surfaces.scene, surfaces.view, pass.samples, OWN_BINDINGS)
 }
 
 /// Marches some of a queue's other items, and returns the draw that composites them.
@@ -101,7 +101,7 @@ fn march(
     let steps = [
         recorder.dispatch("drawables::sdf::march::plan_tiles", &inputs, Workgroups::Count(blocks))?,
         recorder.dispatch("drawables::sdf::march::sum_tiles", &inputs, Workgroups::Count(1))?,
-        recorder.dispatch("drawables::sdf::march::march_tiles", &inputs, Workgroups::Indirect(arguments))?,
+        recorder.dispatch("drawables::sdf::march::march_tiles", &inputs, Workgroups::Indirect(arguments, 0))?,
     ];
     recorder.compute_pass("march shapes", &steps);
     Ok(())

@@ -3,7 +3,7 @@
 import pass::write_color;
 import package::draws::color::Shaded;
 import package::gpu::math::unpack_half4;
-import super::draw::{SheetVaryings, is_in_phase, is_sheet_cut};
+import super::draw::{SheetVaryings, is_in_phase, is_sheet_gone};
 import super::packed::packed_color;
 import super::sheet::{CACHE_BLOCK, NOT_CACHED, place_in_frame};
 
@@ -19,7 +19,7 @@ fn color_sheet(in: SheetVaryings, @builtin(sample_mask) coverage: u32) -> @locat
         packed = cache[in.block * CACHE_BLOCK + place_in_frame(in.width, pixel)];
     }
     let color = unpack_half4(packed);
-    if all(packed == vec2u(0u)) || !is_in_phase(color.a) || is_sheet_cut(in.sheet, pixel) {
+    if all(packed == vec2u(0u)) || !is_in_phase(color.a) || is_sheet_gone(in) {
         discard;
     }
     return write_color(Shaded(in.clip.xy, in.clip.z, in.depth_slope, coverage, color, in.slot, 0u));

@@ -2,6 +2,7 @@
 
 import constants::{OPAQUE_PHASE, SECTIONED};
 import package::draws::entry::unpack_entry;
+import package::draws::owners::is_outranked;
 import package::view::sections::is_cut;
 import package::view::uniform::view;
 import super::sheet::{sheet_frame, sheets, spot_of};
@@ -38,4 +39,9 @@ fn is_in_phase(alpha: f32) -> bool {
 // Whether a section removes a pixel of a sheet. A label is never sliced: one that is in the view at all is whole.
 fn is_sheet_cut(sheet: u32, pixel: vec2u) -> bool {
     return SECTIONED && sheets.all[sheet].is_label == 0u && is_cut(spot_of(sheet, pixel).position[0]);
+}
+
+// Whether a section removes a fragment, or a later mesh in its plane covers it.
+fn is_sheet_gone(in: SheetVaryings) -> bool {
+    return is_sheet_cut(in.sheet, vec2u(in.clip.xy) - in.corner) || is_outranked(in.clip.xy, in.clip.z, in.depth_slope, in.slot);
 }

@@ -2,7 +2,7 @@
 
 import pass::write_id;
 import package::draws::ids::Texel;
-import super::draw::{SheetVaryings, is_in_phase, is_sheet_cut};
+import super::draw::{SheetVaryings, is_in_phase, is_sheet_gone};
 import super::members::{foremost, member_found, queried_pixel};
 import super::paint::paint;
 import super::sheet::{SHEET_SLOT, spot_of};
@@ -11,7 +11,7 @@ import super::sheet::{SHEET_SLOT, spot_of};
 fn sheet_id(in: SheetVaryings) -> Texel {
     queried_pixel = in.clip.xy;
     let pixel = vec2u(in.clip.xy) - in.corner;
-    if is_sheet_cut(in.sheet, pixel) {
+    if is_sheet_gone(in) {
         discard;
     }
     let spot = spot_of(in.sheet, pixel);

@@ -20,7 +20,7 @@ use programs::Programs;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Geometry, Posed};
 
-use crate::draws::{Command, DrawList, Drawable, ENTRY_BUFFER, Purpose, Setup, SurfacePass, Surfaces};
+use crate::draws::{Command, DrawList, Drawable, ENTRY_BUFFER, Purpose, Setup, SurfacePass, Surfaces, owners};
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, RenderState, Workgroups};
 use crate::gpu_scene::GpuScene;
@@ -61,7 +61,8 @@ impl Drawable for Sheets {
                 Some(sheets) => sheets,
                 None => painted.insert(self.paint(recorder, surfaces, pass)?),
             };
-            let own = sheets.clone().define("OPAQUE_PHASE", state.blend.is_opaque());
+            let mut own = sheets.clone().define("OPAQUE_PHASE", state.blend.is_opaque());
+            own.add(owners::inputs(recorder, surfaces, pass));
             let render_state = RenderState {
                 vertex: "drawables::vector::draw::place_sheet",
                 vertex_buffer: Some(ENTRY_BUFFER),

@@ -10,7 +10,7 @@ use crate::draws::{Purpose, SurfacePass, Surfaces};
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder};
 
-/// Clears `target`, and draws the opaque surfaces of the render layers that are `wanted` into its top left corner.
+/// Clears `target`, and draws the opaque surfaces of the render layers that are `wanted`, which must be neighbours, into its top left corner.
 pub(crate) fn draw(
     recorder: &mut Recorder<'_>,
     label: &'static str,
@@ -24,10 +24,14 @@ pub(crate) fn draw(
     let draws = opaque.prepare(recorder, &surface_pass)?;
     opaque.count(recorder);
 
+    let render_layers = Vec::from_iter(draws.render_layers().filter(|&render_layer| wanted(render_layer)));
+    let composites = opaque.composites(recorder, &surface_pass, (Phase::Opaque, &render_layers), true)?;
+
     let depth = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Store };
     let mut pass = recorder.render_pass(label, &[], Some((target, depth)));
     view.whole().restrict(&mut pass, view.size());
-    for render_layer in draws.render_layers().filter(|&render_layer| wanted(render_layer)) {
+    composites.iter().for_each(|draw| draw.draw_fullscreen(&mut pass));
+    for render_layer in render_layers {
         draws.record_phase(&mut pass, render_layer, Phase::Opaque);
     }
     Ok(())

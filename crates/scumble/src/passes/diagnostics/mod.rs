@@ -96,14 +96,17 @@ fn take_tally(
     let view = surfaces.view;
     let tallying = recorder.scratch("tally step", size_of::<Tallying>() as u64, BufferUsages::STORAGE)?;
     let mut surface_pass = question.pass("passes::diagnostics::tally", inputs.bind("tallying", &tallying));
-    (surface_pass.formats, surface_pass.hardware_only) = (&[], true);
+    (surface_pass.formats, surface_pass.every_fragment) = (&[], true);
     let draws = surfaces.prepare(recorder, &surface_pass)?;
 
-    let opaque = surfaces.queues[0].draw_count();
-    let all: u32 = surfaces.queues.iter().map(|queue| queue.draw_count()).sum();
+    let opaque = surfaces.queues[0].end_of_numbers();
+    let all: u32 = surfaces.queues.iter().map(|queue| queue.end_of_numbers()).sum();
     let color_of = |phase, number| (number + if phase == Phase::Blended { opaque } else { 0 }) % DRAW_COLORS;
     for color in 0..if counts { 1 } else { DRAW_COLORS.min(all) } {
         recorder.write(&tallying, 0, &[Tallying { width: view.size()[0], counts: counts.into(), color }])?;
+        if color == 0 {
+            surfaces.rasterise_all(recorder, &surface_pass)?;
+        }
         let operations = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard };
         let mut pass = recorder.render_pass("tally", &[], Some((depth, operations)));
         view.whole().restrict(&mut pass, view.size());

@@ -24,18 +24,22 @@ fn notice(pixel: vec2f, found: Found) -> bool {
     return false;
 }
 
-fn write_id(pixel: vec2f, found: Found) -> Texel {
+fn witness(pixel: vec2f, found: Found, draw: u32) {
     let texel = texel_of(found);
     let index = u32(pixel.y) * tallying.width + u32(pixel.x);
     if tallying.counts != 0u {
         atomicAdd(&tally[index], 1u);
     } else if texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).x {
         // The parts of a node are in different draws, so the nearest one wins.
-        atomicMax(&tally[index], (nearness_of(texel.geometry.x) & ~DRAW_MASK) | tallying.color);
+        atomicMax(&tally[index], (nearness_of(texel.geometry.x) & ~DRAW_MASK) | (draw & DRAW_MASK));
     }
+}
+
+fn write_id(pixel: vec2f, found: Found) -> Texel {
+    witness(pixel, found, tallying.color);
     // The condition always holds; it is there so that the function has a reachable return.
     if tallying.width != 0u {
         discard;
     }
-    return texel;
+    return texel_of(found);
 }

@@ -115,7 +115,7 @@ fn upload(recorder: &mut Recorder<'_>, image: &PanoramaImage, scale: f32) -> Res
     let descriptor = gpu::describe_texture("panorama", [width as u32, height as u32], FORMAT, usage);
     let texture = recorder.gpu.device.create_texture(&descriptor);
     recorder.write_texture(
-        &texture,
+        (&texture, 0),
         Region::of_size([texture.width(), texture.height()]),
         bytemuck::cast_slice(&texels),
     )?;

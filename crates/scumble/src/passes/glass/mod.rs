@@ -59,20 +59,19 @@ impl Glass {
     pub(crate) fn draw(&self, layer: &mut Layer<'_, '_>, blending: &Blending) -> Result<()> {
         let draw = |layer: &mut Layer<'_, '_>, role, uniform: BlendingUniform| {
             if layer.has(role) {
-                layer.targets.close();
+                layer.targets.close(layer.recorder)?;
                 uniform.upload(layer.recorder)?;
             }
             match role {
-                Role::Blended => return blending.draw(layer, uniform),
+                Role::Blended => blending.draw(layer, uniform),
                 _ => layer.draw(role),
             }
-            Ok(())
         };
         if !layer.has(Role::Glass) {
             return draw(layer, Role::Blended, BlendingUniform { glass_layers: 0, ..self.uniform });
         }
         let peeling = |peel_layer| BlendingUniform { peel_layer, ..self.uniform };
-        layer.targets.close();
+        layer.targets.close(layer.recorder)?;
         layer.recorder.encoder.clear_buffer(&self.cells, 0, None);
         draw(layer, Role::Glass, peeling(FINDING_DEPTHS))?;
         for peel_layer in (1..=self.uniform.glass_layers).rev() {
@@ -85,8 +84,8 @@ impl Glass {
 
     /// Copies the picture so far, and blurs the copy level by level.
     fn copy(&self, layer: &mut Layer<'_, '_>) -> Result<()> {
-        layer.targets.close();
-        let (recorder, view, levels) = (&mut *layer.recorder, layer.view, &self.backdrop.levels);
+        layer.targets.close(layer.recorder)?;
+        let (recorder, view, levels) = (&mut *layer.recorder, layer.surfaces.view, &self.backdrop.levels);
         let sources = (self.uniform.upload(recorder)?)
             .bind("frame_color", &layer.targets.color)
             .bind("frame_depth", &layer.targets.depth)

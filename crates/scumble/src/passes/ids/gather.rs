@@ -4,7 +4,7 @@
 //! independent of the order of fragments. A selection needs one step, which sets a bit for each slot. A deep pick takes
 //! three: the pixel closest to the cursor, the nearest depth at that pixel, and then the surface at that depth.
 //!
-//! Everything is drawn by the hardware, as a software rasteriser keeps only what is nearest. Callers add the id pass's own
+//! Shapes and points go to the hardware here, whichever rasteriser they have elsewhere. Callers add the id pass's own
 //! result, so what is seen is always in the answer.
 
 use wgpu::{BufferUsages, LoadOp};
@@ -71,11 +71,12 @@ pub(crate) fn run(
 
     let inputs = Inputs::new().bind("gather", &uniform).bind("footprint", &footprint).bind("results", &results);
     let mut surface_pass = question.pass("passes::ids::gather", inputs);
-    surface_pass.hardware_only = true;
+    surface_pass.every_fragment = true;
     let draws = surfaces.prepare(recorder, &surface_pass)?;
     for step in steps {
         let region = question.region;
         recorder.write(&uniform, 0, &[GatherUniform { first_pixel: region.min, width: region.size()[0], step }])?;
+        surfaces.rasterise_all(recorder, &surface_pass)?;
         // Every fragment is discarded, so the depth buffer stays clear and the planes keep the id pass's result.
         draws.record_all(&mut planes.begin(recorder, LoadOp::Clear(0.0)));
     }

@@ -54,3 +54,7 @@ fn write_id(pixel: vec2f, found: Found) -> Texel {
     }
     return texel_of(found);
 }
+
+fn witness(pixel: vec2f, found: Found, draw: u32) {
+    notice(pixel, found);
+}

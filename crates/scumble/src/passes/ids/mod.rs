@@ -71,7 +71,7 @@ impl Question {
 
         // In the colour pass a blended surface writes no depth, so whatever is in a later render layer covers it even from
         // behind. Here it writes into a copy of the depth buffer, which later layers never see.
-        let blends = |render_layer: &i16| draws.has_phase(*render_layer, Phase::Blended);
+        let blends = |render_layer: &i16| draws.blends(*render_layer);
         let runs = surfaces.view.depth_runs(draws.render_layers());
         let needs_copies = runs.iter().any(|run| run[..run.len() - 1].iter().any(blends));
         let planes = Planes::new(recorder, surfaces.view, self.region, needs_copies);
@@ -83,20 +83,28 @@ impl Question {
         };
         let mut clear = Some(recorder.render_pipeline(clear, &[])?);
         for run in &runs {
-            for stretch in run.chunk_by(|render_layer, _| !blends(render_layer)) {
-                let mut pass =
-                    planes.begin(recorder, if stretch[0] == run[0] { LoadOp::Clear(0.0) } else { LoadOp::Load });
-                if let Some(clear) = clear.take() {
-                    clear.draw_fullscreen(&mut pass);
+            for stretch in draws.stretches(run, |render_layer| blends(&render_layer)) {
+                let is_first = stretch[0] == run[0];
+                let composites = match draws.rasterised.is_empty() {
+                    true => Vec::new(),
+                    false => surfaces.composites(recorder, &surface_pass, (Phase::Opaque, stretch), is_first)?,
+                };
+                let mut pass = planes.begin(recorder, if is_first { LoadOp::Clear(0.0) } else { LoadOp::Load });
+                for draw in clear.take().into_iter().chain(composites) {
+                    draw.draw_fullscreen(&mut pass);
                 }
                 for &render_layer in stretch {
                     draws.record_phase(&mut pass, render_layer, Phase::Opaque);
                 }
                 let last = stretch[stretch.len() - 1];
-                if run.last() != Some(&last) {
+                let copies = run.last() != Some(&last) && blends(&last);
+                if copies || draws.rasterises_blended(last) {
                     draws.record_role(&mut pass, last, Role::Glass, None);
                     drop(pass);
-                    pass = planes.with_copied_depth(recorder.encoder).begin(recorder, LoadOp::Load);
+                    let composites = surfaces.composites(recorder, &surface_pass, (Phase::Blended, &[last]), false)?;
+                    let targets = if copies { planes.with_copied_depth(recorder.encoder) } else { planes.clone() };
+                    pass = targets.begin(recorder, LoadOp::Load);
+                    composites.iter().for_each(|draw| draw.draw_fullscreen(&mut pass));
                 }
                 draws.record_phase(&mut pass, last, Phase::Blended);
             }

@@ -5,14 +5,14 @@ use scumble_scene::{ToneMapping, View};
 use wgpu::TextureFormat;
 
 use crate::error::Result;
-use crate::gpu::{self, BoundPipeline, Inputs, Recorder, RenderState};
+use crate::gpu::{self, BoundPipeline, Inputs, Recorder, RenderState, Workgroups};
 use crate::target::{Compositing, Target};
-use crate::view;
+use crate::view::{self, Picture};
 
 crate::shader::shared_struct! {
     struct OutputUniform = "passes::output::color::Output" {
         origin: [u32; 2],
-        padding: [u32; 2],
+        size: [u32; 2],
         background: [f32; 4],
     }
 }
@@ -24,23 +24,39 @@ fn is_float(format: TextureFormat) -> bool {
         || matches!(format, F::R32Float | F::Rg32Float | F::Rgba32Float)
 }
 
-/// Resolves the frame's `color` over the background into the host's target.
+/// Resolves the frame's `picture` over the background into the host's target.
 pub(crate) fn write_color(
     recorder: &mut Recorder<'_>,
     list: &RenderList,
     view: &View,
-    color: &wgpu::TextureView,
+    picture: Picture,
     target: &Target<'_>,
 ) -> Result<()> {
     let inputs = inputs(recorder, view)?
         .define("CLIPS", view.tone_mapping != ToneMapping::None || !is_float(target.format))
         .define("ENCODES_SRGB", !(target.format.is_srgb() || is_float(target.format)))
         .define("STRAIGHT", target.compositing == Compositing::Straight)
-        .define("ADDS_LIGHT", list.states_in_use().any(|state| state.blend == Blend::Add))
-        .bind("frame_color", color);
+        .define("ADDS_LIGHT", list.states_in_use().any(|state| state.blend == Blend::Add));
+    let (entry, inputs) = match picture {
+        Picture::Target(color) => ("passes::output::color::output_color", inputs.bind("frame_color", &color)),
+        Picture::Stored(opaque, blended) => {
+            let finished =
+                recorder.gpu.scratch_texture("finished pixels", view.size, TextureFormat::Rgba32Float, 1).whole;
+            let own = Inputs::new().define("STORED", true).define("LAYERED", blended.is_some());
+            let own =
+                own.bind("opaque_colors", &opaque).bind_list("blended_colors", &blended).bind("to_finish", &finished);
+            recorder.compute(
+                "resolve",
+                "passes::output::color::finish_stored",
+                &[&inputs, &own],
+                Workgroups::Pixels(view.size),
+            )?;
+            ("passes::output::color::output_finished", inputs.bind("finished", &finished))
+        }
+    };
     let blend = (target.compositing == Compositing::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let state = wgpu::ColorTargetState { blend, ..target.format.into() };
-    let state = RenderState::fullscreen("passes::output::color::output_color", Some(state));
+    let state = RenderState::fullscreen(entry, Some(state));
     let pipeline = recorder.render_pipeline(state, &[&inputs])?;
     let pass = recorder.render_pass("output", &[Some(gpu::attachment(target.color, wgpu::LoadOp::Load))], None);
     cover(pass, view, target.color, &pipeline);
@@ -66,7 +82,7 @@ pub(crate) fn write_depth(
 }
 
 fn inputs(recorder: &mut Recorder<'_>, view: &View) -> Result<Inputs> {
-    let uniform = OutputUniform { origin: view.origin, padding: [0; 2], background: view.background.premultiplied() };
+    let uniform = OutputUniform { origin: view.origin, size: view.size, background: view.background.premultiplied() };
     Ok(view::sampling(view.msaa.samples()).bind("output", &recorder.uniform("output", &uniform)?))
 }
 

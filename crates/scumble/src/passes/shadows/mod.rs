@@ -9,7 +9,10 @@
 mod fit;
 mod maps;
 
+use std::hash::BuildHasher;
+
 use maps::{MapArray, MapView};
+use scumble_scene::internal::TextureSource;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Light, LightKind, Msaa, Scene, Section, Texels, View, Visibility};
 
@@ -118,6 +121,7 @@ impl Plan {
                 let mut own = View::new(camera, [resolution; 2]).msaa(Msaa::Off).layers(view.layers & shadow.casters);
                 // A level chosen for the light would not be the one that the camera sees.
                 (own.lod, own.batching, own.culling) = (false, view.batching, view.culling);
+                own.lod_error = view.lod_error;
                 (own.sections, own.visibility) = (view.sections.clone(), view.visibility.clone());
                 let own_frame = own.frame(scene.posed.scene)?;
                 plan.maps.push(ShadowMap {
@@ -156,7 +160,8 @@ pub(crate) fn draw(
     let revision = (!has_host_textures(scene)).then(|| scene.posed.revision());
     let local = local_maps(&mut of_scene.local, &recorder.gpu.clock, view.settings, &mut of_view.last_cut);
     let mut draw_map = |recorder: &mut Recorder<'_>, map: &MapView, target: &wgpu::TextureView| {
-        let view = &GpuView::upload(recorder, "view from a light", &map.view, map.frame)?;
+        let identity = rustc_hash::FxBuildHasher.hash_one(target);
+        let view = &GpuView::upload(recorder, ("view from a light", identity), &map.view, map.frame)?;
         let queues = &[of_scene.casters.opaque(recorder, scene, view, orders)?];
         depth::draw(recorder, "shadows", &Surfaces { scene, view, drawables, kept, queues }, target, |_| true)
     };
@@ -178,5 +183,6 @@ fn has_host_textures(scene: &UploadedScene<'_>) -> bool {
     let is_external =
         |id| scene.posed.scene.texture(id).is_ok_and(|texture| matches!(texture.texels, Texels::External));
     let sets = scene.list.states_in_use().map(|state| &scene.list.texture_sets[state.textures as usize]);
-    sets.flat_map(|set| &set.bindings).any(|used| is_external(used.texture))
+    sets.flat_map(|set| &set.bindings)
+        .any(|(_, source, _)| matches!(*source, TextureSource::Own(id) if is_external(id)))
 }

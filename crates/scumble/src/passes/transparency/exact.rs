@@ -3,19 +3,20 @@
 //!
 //! The view is drawn in as many bands of rows as it takes for the lists to fit the memory budget. Fragments that find a
 //! band's lists full are blended as `sorted` would blend them, over those that were listed. As items are drawn far to
-//! near, those are the nearest ones.
+//! near, those are the nearest ones. The compute rasteriser's are averaged instead.
 
-use scumble_scene::internal::RenderList;
+use scumble_scene::internal::Phase;
 use wgpu::{BufferUsages, LoadOp, TextureFormat};
 
 use super::layer::Layer;
 use super::uniform::BlendingUniform;
+use crate::draws::{Role, Surfaces};
 use crate::error::Result;
 use crate::gpu::{self, Copies, Inputs, Recorder, Region, Ticket, Workgroups};
-use crate::view::{self, CLEAR, GpuView};
+use crate::view::{self, CLEAR};
 
 /// The bytes of a fragment in `exact_list.wesl`, and the most fragments that its links can reach.
-const FRAGMENT: u64 = 24;
+const FRAGMENT: u64 = 28;
 const MAX_FRAGMENTS: u64 = (1 << 28) - 2;
 
 /// How full the lists were.
@@ -29,6 +30,7 @@ pub(crate) struct Demand {
 pub(super) struct Lists {
     /// The bindings of all its shaders.
     pub(super) inputs: Inputs,
+    tables: Inputs,
     /// The number of fragments, and then each pixel's latest.
     heads: wgpu::Buffer,
     demand: wgpu::Buffer,
@@ -39,9 +41,7 @@ pub(super) struct Lists {
 impl Lists {
     pub(super) fn new(
         recorder: &mut Recorder<'_>,
-        list: &RenderList,
-        view: &GpuView<'_>,
-        ranks: &wgpu::Buffer,
+        &Surfaces { scene, view, queues, .. }: &Surfaces<'_>,
         layers: f32,
         uniform: &mut BlendingUniform,
     ) -> Result<Self> {
@@ -49,13 +49,17 @@ impl Lists {
         let most =
             (gpu.settings.fragment_memory.min(gpu.largest_binding() - 256) / FRAGMENT).clamp(2, MAX_FRAGMENTS) - 1;
         let per_row = (f64::from(layers).max(0.25) * f64::from(width)).ceil() as u64;
-        let bands = height.div_ceil((most / per_row).clamp(1, height.into()) as u32);
+        let has_sums = queues[1..].iter().any(|queue| queue.groups.is_some());
+        let row_of_heads = 4 * u64::from(width) * if has_sums { 6 } else { 1 };
+        let most_rows = (most / per_row).min((gpu.largest_binding() - 256) / row_of_heads);
+        let bands = height.div_ceil(most_rows.clamp(1, height.into()) as u32);
         let rows_per_band = height.div_ceil(bands);
         uniform.capacity = most.min(per_row.saturating_mul(rows_per_band.into())) as u32;
-        uniform.explicit_order = u32::from(list.has_explicit_order()) << u32::from(view.settings.order_below_depth);
+        uniform.explicit_order =
+            u32::from(scene.list.has_explicit_order()) << u32::from(view.settings.order_below_depth);
 
         let mut buffer = |label, size| recorder.scratch(label, size, BufferUsages::STORAGE);
-        let heads = buffer("fragment lists", 4 * (1 + u64::from(width) * u64::from(rows_per_band)))?;
+        let heads = buffer("fragment lists", 4 + row_of_heads * u64::from(rows_per_band))?;
         let fragments = buffer("fragments", FRAGMENT * (1 + u64::from(uniform.capacity)))?;
         let demand = buffer("fragment counts", 8)?;
         recorder.encoder.clear_buffer(&demand, 0, None);
@@ -63,30 +67,43 @@ impl Lists {
         let depths = recorder.gpu.scratch_texture("sample depths", view.size(), TextureFormat::Rgba32Float, 1);
         let overflow = view::side_targets(recorder, "overflow", view.size(), view.samples(), 1).remove(0);
         let inputs = Inputs::new()
+            .define("SUMMED", has_sums)
             .bind("list_heads", &heads)
             .bind("listed", &fragments)
             .bind("sample_depths", &depths.whole)
             .bind("overflow", &overflow)
-            .bind("ranks", ranks)
             .bind("demand", &demand);
-        Ok(Self { inputs, heads, demand, overflow, rows_per_band })
+        Ok(Self { inputs, tables: scene.tables.inputs.clone(), heads, demand, overflow, rows_per_band })
     }
 
     pub(super) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
-        layer.targets.close();
-        let ([width, height], depth) = (layer.view.size(), Inputs::new().bind("frame_depth", &layer.targets.depth));
+        let depth = match layer.targets.only_stored() {
+            Some(stored) => stored.inputs().define("STORED", true),
+            None => {
+                layer.targets.close(layer.recorder).map(|()| Inputs::new().bind("frame_depth", &layer.targets.depth))?
+            }
+        };
+        let [width, height] = layer.surfaces.view.size();
         let (entry, inputs) =
-            ("passes::transparency::exact_depths::copy_depths", [&layer.view.inputs, &self.inputs, &depth]);
+            ("passes::transparency::exact_depths::copy_depths", [&layer.surfaces.view.inputs, &self.inputs, &depth]);
         layer.recorder.compute("resolve layers", entry, &inputs, Workgroups::Pixels([width, height]))?;
         for top in (0..height).step_by(self.rows_per_band as usize) {
             let band = Region { min: [0, top], max: [width, height.min(top + self.rows_per_band)] };
             let mut inputs = BlendingUniform { band: [top, band.max[1]], ..uniform }.upload(layer.recorder)?;
             inputs.add(self.inputs.clone());
+            inputs.add(self.tables.clone());
             layer.recorder.encoder.clear_buffer(&self.heads, 0, None);
-            layer.draw_aside(gpu::attachment(&self.overflow, if top == 0 { CLEAR } else { LoadOp::Load }), band, None);
+            let (pass, blended) = (layer.pass.within(band), (Phase::Blended, &[layer.render_layer][..]));
+            layer.surfaces.rasterise(layer.recorder, &pass, blended)?;
+            if layer.has(Role::Blended) {
+                let load = if top == 0 { CLEAR } else { LoadOp::Load };
+                layer.draw_aside(gpu::attachment(&self.overflow, load), band, None);
+                inputs = inputs.define("DRAWN_ASIDE", true);
+            }
             layer.resolve("passes::transparency::exact_resolve::resolve_lists", &inputs, band)?;
         }
-        layer.composite()
+        layer.composite();
+        Ok(())
     }
 
     pub(super) fn demand(&self, recorder: &mut Recorder<'_>) -> Ticket<Demand> {

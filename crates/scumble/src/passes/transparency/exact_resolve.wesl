@@ -4,24 +4,15 @@
 
 import constants::SAMPLES;
 import package::gpu::math::unpack_half4;
+import package::gpu_scene::looks::{explicit_order_of, is_later};
 import package::view::samples::FrameColor;
+import package::view::stored::store_color;
 import package::view::uniform::view;
 import super::blending::blending;
-import super::exact_list::{LINK_BITS, LINK_MASK, list_heads, list_of, listed};
-import super::store::store_samples;
+import super::exact_list::{LINK_BITS, LINK_MASK, SUM_UNIT, TIE_SCALE, list_heads, list_of, listed, sums_of};
 
 @group(2) @binding(3) var overflow: FrameColor;
-// For each slot.
-@group(2) @binding(4) var<storage> ranks: array<Rank>;
 @group(2) @binding(5) var<storage, read_write> demand: Demand;
-
-struct Rank {
-    explicit_order: i32,
-    // Its place in the traversal, the most significant part first.
-    label_high: u32,
-    label_low: u32,
-    position: u32,
-}
 
 struct Demand {
     // The most fragments to a pixel in any band.
@@ -37,33 +28,27 @@ fn link(fragment: u32, next: u32) {
     listed[fragment].link = (listed[fragment].link & ~LINK_MASK) | next;
 }
 
+fn color_of(fragment: u32) -> vec2u {
+    return vec2u(listed[fragment].color[0], listed[fragment].color[1]);
+}
+
 fn is_in_front(a: u32, b: u32) -> bool {
     let depths = vec2f(listed[a].depth, listed[b].depth);
     if blending.explicit_order != 1u && depths.x != depths.y {
         return depths.x > depths.y;
     }
-    let rank = ranks[listed[a].slot];
-    let other_rank = ranks[listed[b].slot];
-    if rank.explicit_order != other_rank.explicit_order {
-        return rank.explicit_order > other_rank.explicit_order;
-    }
-    if depths.x != depths.y {
+    let slots = vec2u(listed[a].slot, listed[b].slot);
+    if depths.x != depths.y && explicit_order_of(slots.x) == explicit_order_of(slots.y) {
         return depths.x > depths.y;
     }
-    if rank.label_high != other_rank.label_high {
-        return rank.label_high > other_rank.label_high;
-    }
-    if rank.label_low != other_rank.label_low {
-        return rank.label_low > other_rank.label_low;
-    }
-    if rank.position != other_rank.position {
-        return rank.position > other_rank.position;
+    if slots.x != slots.y {
+        return is_later(slots.x, slots.y);
     }
     if listed[a].detail != listed[b].detail {
         return listed[a].detail > listed[b].detail;
     }
-    let color = listed[a].color;
-    let other_color = listed[b].color;
+    let color = color_of(a);
+    let other_color = color_of(b);
     return select(color.y > other_color.y, color.x > other_color.x, color.x != other_color.x);
 }
 
@@ -117,6 +102,24 @@ fn sorted(first: u32) -> u32 {
     return list;
 }
 
+// Gives the neighbours of a sorted list that lie in one plane the same depth. Returns whether that changed any.
+fn join_ties(first: u32) -> bool {
+    var has_changed = false;
+    // Of the one before: the depth that it is sorted by, that at the pixel's centre, and its margin.
+    var before = vec3f(0.0);
+    for (var fragment = first; fragment != 0u; fragment = next_of(fragment)) {
+        let depth = listed[fragment].depth;
+        let tie = unpack2x16float(listed[fragment].tie) * (depth / TIE_SCALE);
+        let is_tied = tie.y > 0.0 && before.z > 0.0 && abs(depth + tie.x - before.y) <= min(tie.y, before.z);
+        if is_tied && depth != before.x {
+            listed[fragment].depth = before.x;
+            has_changed = true;
+        }
+        before = vec3f(select(depth, before.x, is_tied), depth + tie.x, tie.y);
+    }
+    return has_changed;
+}
+
 @compute @workgroup_size(8, 8)
 fn resolve_lists(@builtin(global_invocation_id) id: vec3u) {
     let pixel = id.xy + vec2u(0u, blending.band.x);
@@ -130,22 +133,40 @@ fn resolve_lists(@builtin(global_invocation_id) id: vec3u) {
         demand = Demand(max(demand.layers, layers), demand.overflowed | u32(overflowed));
     }
     var colors: array<vec4f, 4>;
-    if overflowed {
+    @if(DRAWN_ASIDE) if overflowed {
         for (var sample = 0u; sample < SAMPLES; sample++) {
             colors[sample] = textureLoad(overflow, pixel, i32(sample));
         }
     }
+    @if(SUMMED) if overflowed {
+        var sums: array<f32, 5>;
+        for (var i = 0u; i < 5u; i++) {
+            sums[i] = f32(atomicLoad(&list_heads[sums_of(pixel) + i])) / SUM_UNIT;
+        }
+        let alpha = 1.0 - exp(-sums[4]);
+        let mean = vec4f(vec3f(sums[0], sums[1], sums[2]) * select(1.0, alpha / sums[3], sums[3] > 0.0), alpha);
+        for (var sample = 0u; sample < SAMPLES; sample++) {
+            colors[sample] += mean * (1.0 - colors[sample].a);
+        }
+    }
     var fragment = atomicLoad(&list_heads[list_of(pixel)]);
-    if fragment != 0u && !is_sorted(fragment) {
-        fragment = sorted(fragment);
+    for (var round = 0u; round < 2u && fragment != 0u; round++) {
+        if !is_sorted(fragment) {
+            fragment = sorted(fragment);
+        }
+        if round == 1u || !join_ties(fragment) {
+            break;
+        }
     }
     for (; fragment != 0u; fragment = next_of(fragment)) {
-        let color = unpack_half4(listed[fragment].color);
+        let color = unpack_half4(color_of(fragment));
         let shown = vec4f((vec4u(listed[fragment].link >> LINK_BITS) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
         colors[0] += color * (shown.x * (1.0 - colors[0].a));
         colors[1] += color * (shown.y * (1.0 - colors[1].a));
         colors[2] += color * (shown.z * (1.0 - colors[2].a));
         colors[3] += color * (shown.w * (1.0 - colors[3].a));
     }
-    store_samples(pixel, colors);
+    for (var sample = 0u; sample < SAMPLES; sample++) {
+        store_color(pixel, sample, colors[sample]);
+    }
 }

@@ -6,13 +6,11 @@
 
 mod exact;
 mod layer;
-mod ranks;
 mod uniform;
 mod weighted;
 
 pub(crate) use exact::Demand;
 pub(crate) use layer::Layer;
-pub(crate) use ranks::Ranks;
 use scumble_scene::Transparency;
 use scumble_scene::internal::Phase;
 pub(crate) use uniform::BlendingUniform;
@@ -53,15 +51,13 @@ impl Blending {
     pub(crate) fn new(
         recorder: &mut Recorder<'_>,
         surfaces: &Surfaces<'_>,
-        ranks: &mut Ranks,
         layers: f32,
         pass: &mut SurfacePass,
     ) -> Result<Self> {
         let (Surfaces { scene, view, .. }, mut uniform) = (*surfaces, BlendingUniform::default());
         let mode = match mode_in_effect(surfaces) {
             Transparency::Exact => {
-                let ranks = ranks.get(recorder, scene)?;
-                let lists = exact::Lists::new(recorder, scene.list, view, ranks, layers, &mut uniform)?;
+                let lists = exact::Lists::new(recorder, surfaces, layers, &mut uniform)?;
                 pass.inputs.add(lists.inputs.clone());
                 pass.blended.module = "passes::transparency::exact_append";
                 Mode::Exact(Box::new(lists))
@@ -87,8 +83,8 @@ impl Blending {
     /// Draws the blended items of one render layer. `uniform` is this one's own, or one that peels them.
     pub(crate) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
         match &self.mode {
-            _ if !layer.has(Role::Blended) => {}
-            Mode::Sorted => layer.draw(Role::Blended),
+            _ if !layer.has(Role::Blended) && !layer.draws.rasterises_blended(layer.render_layer) => {}
+            Mode::Sorted => layer.draw(Role::Blended)?,
             Mode::Weighted(sums) => sums.draw(layer, uniform)?,
             Mode::Exact(lists) => lists.draw(layer, uniform)?,
         }

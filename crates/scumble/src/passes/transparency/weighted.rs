@@ -42,18 +42,18 @@ impl Sums {
 
     /// Each explicit order is summed and blended on its own, so that it keeps its rank above depth.
     pub(super) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
-        let region = layer.view.whole();
+        let region = layer.surfaces.view.whole();
         let sums = Inputs::new().bind("color_sums", &self.targets[0]).bind("coverage_sums", &self.targets[1]);
         let mut orders: Vec<i32> = layer.draws.orders(layer.render_layer, Role::Blended).collect();
         orders.dedup();
         for order in orders {
-            layer.targets.close();
+            layer.targets.close(layer.recorder)?;
             for (sums_coverage, target) in (0..).zip(&self.targets) {
                 BlendingUniform { sums_coverage, ..uniform }.upload(layer.recorder)?;
                 layer.draw_aside(gpu::attachment(target, CLEAR), region, Some(order));
             }
             layer.resolve("passes::transparency::weighted_mean::take_mean", &sums, region)?;
-            layer.composite()?;
+            layer.composite();
         }
         Ok(())
     }

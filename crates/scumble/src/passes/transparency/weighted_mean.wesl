@@ -2,8 +2,8 @@
 
 import constants::SAMPLES;
 import package::view::samples::FrameColor;
+import package::view::stored::store_color;
 import package::view::uniform::view;
-import super::store::store_samples;
 
 // Weighted colour, and weight.
 @group(2) @binding(1) var color_sums: FrameColor;
@@ -15,13 +15,12 @@ fn take_mean(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= vec2u(view.size)) {
         return;
     }
-    var colors: array<vec4f, 4>;
     for (var sample = 0u; sample < SAMPLES; sample++) {
         let color = min(textureLoad(color_sums, id.xy, i32(sample)), vec4f(65504.0));
         let coverage = textureLoad(coverage_sums, id.xy, i32(sample));
         let alpha = 1.0 - exp(-coverage.a);
         // The added light lies at some depth among the layers, so it is dimmed as if by half of them.
-        colors[sample] = vec4f(color.rgb / max(color.a, 1e-7) * alpha + coverage.rgb * exp(-0.5 * coverage.a), alpha);
+        let mean = color.rgb / max(color.a, 1e-7) * alpha + coverage.rgb * exp(-0.5 * coverage.a);
+        store_color(id.xy, sample, vec4f(mean, alpha));
     }
-    store_samples(id.xy, colors);
 }

@@ -1,0 +1,20 @@
+// Puts the ids that a compute rasteriser stored into the id pass's planes, through the usual depth test.
+
+import constants::PULLED;
+import pass::write_id;
+import package::gpu::math::unpack_direction;
+import package::view::rays::position_at;
+import package::view::composite::stored_depth;
+import super::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, TexelAtDepth, texel_at_depth};
+
+// The slot, the normal, the distance along the view axis, and the true depth.
+@group(3) @binding(0) var stored_colors: texture_2d_array<u32>;
+
+@fragment
+fn composite_id(@builtin(position) position: vec4f) -> TexelAtDepth {
+    let depth = stored_depth(position.xy, 0u);
+    let stored = textureLoad(stored_colors, vec2u(position.xy), 0, 0);
+    let at = position_at(position.xy, bitcast<f32>(stored.z));
+    let texel = write_id(position.xy, Found(stored.x, at, unpack_direction(stored.y), KIND_SURFACE, NO_PRIMITIVE));
+    return texel_at_depth(texel, select(depth, bitcast<f32>(stored.w), PULLED));
+}
