@@ -4,13 +4,15 @@ use std::str::FromStr;
 
 use bevy::prelude::Resource;
 
-const USAGE: &str = "usage: bevy-peer [--count 10000] [--moving 0] [--transparent 0] [--meshes 64]
-  [--materials 16] [--hide] [--msaa 1] [--no-cpu-culling] [--frames 300] [--png PATH]
+const USAGE: &str = "usage: bevy-peer [--scene cubes|inside|plant|scan] [--count 10000] [--moving 0]
+  [--transparent 0] [--meshes 64] [--materials 16] [--hide] [--msaa 4] [--no-cpu-culling]
+  [--frames 300] [--unlit] [--png PATH] [--compare PNG]
   [--warmup 60] [--in-flight 2] [--seed 1] [--distance 300] [--scale 1] [--compute-threads N]
   [--no-indirect] [--occlusion-culling] [--sync-pipelines] [--settle-timeout 120] [--verbose]";
 
 #[derive(Resource, Clone)]
 pub struct Args {
+    pub scene: String,
     pub count: usize,
     pub moving: f32,
     pub transparent: f32,
@@ -21,7 +23,10 @@ pub struct Args {
     pub msaa: u32,
     pub no_cpu_culling: bool,
     pub frames: u32,
+    pub unlit: bool,
     pub png: Option<String>,
+    /// A picture to compare the last frame with.
+    pub compare: Option<String>,
     pub warmup: u32,
     pub in_flight: u32,
     pub seed: u64,
@@ -46,16 +51,19 @@ pub fn parse_args() -> Args {
         parsed.unwrap_or_else(|| die(&format!("bad or missing value for {flag}\n{USAGE}")))
     }
     let mut a = Args {
+        scene: "cubes".into(),
         count: 10_000,
         moving: 0.0,
         transparent: 0.0,
         meshes: 64,
         materials: 16,
         hide: false,
-        msaa: 1,
+        msaa: 4,
         no_cpu_culling: false,
         frames: 300,
+        unlit: false,
         png: None,
+        compare: None,
         warmup: 60,
         in_flight: 2,
         seed: 1,
@@ -71,6 +79,7 @@ pub fn parse_args() -> Args {
     let rest = &mut std::env::args().skip(1);
     while let Some(flag) = rest.next() {
         match flag.as_str() {
+            "--scene" => a.scene = value(&flag, rest),
             "--count" => a.count = value(&flag, rest),
             "--moving" => a.moving = value(&flag, rest),
             "--transparent" => a.transparent = value(&flag, rest),
@@ -80,6 +89,8 @@ pub fn parse_args() -> Args {
             "--msaa" => a.msaa = value(&flag, rest),
             "--no-cpu-culling" => a.no_cpu_culling = true,
             "--frames" => a.frames = value(&flag, rest),
+            "--unlit" => a.unlit = true,
+            "--compare" => a.compare = Some(value(&flag, rest)),
             "--png" => a.png = Some(value(&flag, rest)),
             "--warmup" => a.warmup = value(&flag, rest),
             "--in-flight" => a.in_flight = value(&flag, rest),

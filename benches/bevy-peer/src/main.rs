@@ -1,4 +1,4 @@
-//! Headless Bevy 0.19.1 baseline: many cuboids into a 1920x1080 image. Prints one JSON line.
+//! Headless Bevy 0.19.1 baseline: the scenes of `scumble bench`, into a 1920x1080 image. Prints one JSON line.
 //!
 //! Three stages:
 //!  1. settle (tick 0): the scene is frozen; once no pipeline is pending, the target is read back
@@ -9,38 +9,32 @@
 //!     frames; each ends by waiting until at most `--in-flight` frames are unfinished on the GPU.
 
 mod args;
+mod cubes;
+mod geometry;
+mod stage;
 
 use args::{Args, die, parse_args};
 use bevy::{
     app::{PluginsState, TaskPoolOptions},
     asset::RenderAssetUsages,
-    camera::{
-        RenderTarget,
-        primitives::Aabb,
-        visibility::{NoAutoAabb, NoCpuCulling},
-    },
-    core_pipeline::{
-        prepass::DepthPrepass,
-        tonemapping::{DebandDither, Tonemapping},
-    },
-    light::cluster::{ClusterConfig, GlobalClusterSettings},
+    image::{CompressedImageFormats, ImageSampler, ImageType},
+    light::cluster::GlobalClusterSettings,
     log::{Level, LogPlugin},
     prelude::*,
     render::{
         Extract, Render, RenderApp, RenderPlugin, RenderSystems,
         batching::gpu_preprocessing::{GpuPreprocessingMode, GpuPreprocessingSupport},
-        occlusion_culling::OcclusionCulling,
         pipelined_rendering::RenderAppChannels,
         render_asset::RenderAssets,
         render_resource::*,
         renderer::{RenderAdapterInfo, RenderDevice, RenderQueue},
         settings::{Backends, InstanceFlags, WgpuSettings},
         texture::GpuImage,
-        view::NoIndirectDrawing,
     },
     tasks::ComputeTaskPool,
     window::ExitCondition,
 };
+use stage::Tick;
 use std::{
     collections::VecDeque,
     sync::{
@@ -54,144 +48,8 @@ const WIDTH: u32 = 1920; // 4 * WIDTH is a multiple of 256, so read-back rows ha
 const HEIGHT: u32 = 1080;
 const SIZE: Extent3d = Extent3d { width: WIDTH, height: HEIGHT, depth_or_array_layers: 1 };
 const SETTLE: u32 = 5;
-const ORBIT_PER_FRAME: f32 = 0.002;
-
-/// SplitMix64.
-struct Rng(u64);
-
-impl Rng {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        z ^ (z >> 31)
-    }
-    fn unit(&mut self) -> f32 {
-        (self.next() >> 40) as f32 / (1 << 24) as f32
-    }
-    fn vec3(&mut self, low: f32, high: f32) -> Vec3 {
-        vec3(self.unit(), self.unit(), self.unit()) * (high - low) + low
-    }
-    fn below(&mut self, n: usize) -> usize {
-        (self.next() % n as u64) as usize
-    }
-}
-
-/// Animation frame number; 0 while settling. Copied into the render world.
-#[derive(Resource, Default)]
-struct Tick(u32);
-
-#[derive(Component)]
-struct Mover {
-    base: Vec3,
-    swing: Vec3,
-}
-
-/// The objects that are still to be hidden, the next last.
-#[derive(Resource, Default)]
-struct ToHide(Vec<Entity>);
-
-fn hide(tick: Res<Tick>, mut to_hide: ResMut<ToHide>, mut visibilities: Query<&mut Visibility>) {
-    if let Some(entity) = to_hide.0.pop_if(|_| tick.0 > 0) {
-        *visibilities.get_mut(entity).expect("a mesh has a visibility") = Visibility::Hidden;
-    }
-}
-
-fn camera_at(args: &Args, tick: u32) -> Transform {
-    let (sin, cos) = (tick as f32 * ORBIT_PER_FRAME).sin_cos();
-    Transform::from_translation(vec3(sin, 0.0, cos) * args.distance).looking_at(Vec3::ZERO, Vec3::Y)
-}
-
-fn animate(
-    args: Res<Args>,
-    tick: Res<Tick>,
-    mut camera: Single<&mut Transform, (With<Camera>, Without<Mover>)>,
-    mut movers: Query<(&mut Transform, &Mover)>,
-) {
-    if tick.0 == 0 {
-        return;
-    }
-    **camera = camera_at(&args, tick.0);
-    // Kept cheap (no trigonometry per entity), so that Bevy is measured and not the harness.
-    let t = tick.0 as f32 * 0.05;
-    let (amount, rotation) = (t.sin(), Quat::from_rotation_y(t));
-    movers.par_iter_mut().for_each(|(mut transform, mover)| {
-        *transform = Transform { translation: mover.base + mover.swing * amount, rotation, scale: Vec3::ONE };
-    });
-}
-
-/// Returns how many instances move and how many are transparent.
-fn spawn_scene(world: &mut World, args: &Args, target: Handle<Image>) -> (usize, usize) {
-    let mut rng = Rng(args.seed);
-    let sizes: Vec<_> = (0..args.meshes).map(|_| rng.vec3(0.4, 0.6) * args.scale).collect();
-    let meshes: Vec<_> =
-        sizes.iter().map(|&size| world.resource_mut::<Assets<Mesh>>().add(Cuboid::from_size(size))).collect();
-    let mut palette = |alpha: f32, alpha_mode: AlphaMode| -> Vec<_> {
-        (0..args.materials)
-            .map(|i| {
-                let base_color = Color::hsla(360.0 * i as f32 / args.materials as f32, 0.7, 0.6, alpha);
-                let material = StandardMaterial { base_color, alpha_mode, ..default() };
-                world.resource_mut::<Assets<StandardMaterial>>().add(material)
-            })
-            .collect()
-    };
-    let opaque = palette(1.0, AlphaMode::Opaque);
-    let blend = if args.transparent > 0.0 { palette(0.5, AlphaMode::Blend) } else { Vec::new() };
-
-    let (mut moving, mut transparent, mut to_hide) = (0, 0, Vec::new());
-    for _ in 0..args.count {
-        // The same draws whatever the fractions, so that positions depend on the seed alone.
-        let (base, swing) = (rng.vec3(-100.0, 100.0), rng.vec3(-1.0, 1.0));
-        let (mesh, material) = (rng.below(args.meshes), rng.below(args.materials));
-        let (moves, blends) = (rng.unit() < args.moving, rng.unit() < args.transparent);
-        moving += moves as usize;
-        transparent += blends as usize;
-        let common = (
-            Mesh3d(meshes[mesh].clone()),
-            MeshMaterial3d(if blends { &blend } else { &opaque }[material].clone()),
-            Transform::from_translation(base),
-            // Spares Bevy a scan of every entity each frame for bounds to recompute.
-            Aabb::from_min_max(sizes[mesh] * -0.5, sizes[mesh] * 0.5),
-            NoAutoAabb,
-        );
-        // One spawn each: a later insert would move the entity between archetypes.
-        let entity = match (moves, args.no_cpu_culling) {
-            (false, false) => world.spawn(common),
-            (false, true) => world.spawn((common, NoCpuCulling)),
-            (true, false) => world.spawn((common, Mover { base, swing })),
-            (true, true) => world.spawn((common, Mover { base, swing }, NoCpuCulling)),
-        };
-        to_hide.extend(args.hide.then(|| entity.id()));
-    }
-    to_hide.reverse();
-    world.insert_resource(ToHide(to_hide));
-
-    world.spawn((
-        DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: false, ..default() },
-        Transform::IDENTITY.looking_at(vec3(-0.5, -0.7, -1.0), Vec3::Y),
-    ));
-    let mut camera = world.spawn((
-        Camera3d::default(),
-        Camera { clear_color: ClearColorConfig::Custom(Color::BLACK), ..default() },
-        RenderTarget::from(target),
-        Projection::Perspective(PerspectiveProjection { fov: 60f32.to_radians(), near: 0.1, far: 1000.0, ..default() }),
-        camera_at(args, 0),
-        Msaa::from_samples(args.msaa),
-        Tonemapping::None,
-        DebandDither::Disabled,
-        ClusterConfig::None, // no point or spot lights to cluster
-    ));
-    if args.no_cpu_culling {
-        camera.insert(NoCpuCulling);
-    }
-    if args.no_indirect {
-        camera.insert(NoIndirectDrawing);
-    }
-    if args.occlusion_culling {
-        camera.insert((DepthPrepass, OcclusionCulling));
-    }
-    (moving, transparent)
-}
+/// In steps of 1/255.
+const TOLERANCE: u8 = 2;
 
 #[derive(Default)]
 struct Shared {
@@ -234,6 +92,17 @@ fn ms(from: Instant, to: Instant) -> f64 {
 
 fn covered(pixels: &[u8]) -> usize {
     pixels.chunks_exact(4).filter(|p| p[0] | p[1] | p[2] != 0).count()
+}
+
+/// The pixels in which a channel is more than `TOLERANCE` from that of a PNG file.
+fn differing(pixels: &[u8], path: &str) -> usize {
+    let file = std::fs::read(path).unwrap_or_else(|error| die(&format!("cannot read {path}: {error}")));
+    let (png, plain) = (ImageType::Extension("png"), CompressedImageFormats::NONE);
+    let other = Image::from_buffer(&file, png, plain, true, ImageSampler::Default, default()).ok();
+    let other = other.and_then(|image| image.data).filter(|other| other.len() == pixels.len());
+    let other = other.unwrap_or_else(|| die(&format!("{path} is no PNG of {WIDTH} x {HEIGHT} pixels")));
+    let pairs = pixels.chunks_exact(4).zip(other.chunks_exact(4));
+    pairs.filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > TOLERANCE)).count()
 }
 
 fn read_back(world: &World, target: &Handle<Image>) -> Option<Vec<u8>> {
@@ -367,7 +236,8 @@ fn main() {
     )
     .insert_resource(args.clone())
     .init_resource::<Tick>()
-    .add_systems(Update, (animate, hide));
+    .init_resource::<cubes::ToHide>()
+    .add_systems(Update, (stage::orbit, cubes::animate, cubes::hide));
 
     let usages = RenderAssetUsages::default();
     let mut image = Image::new_uninit(SIZE, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, usages);
@@ -402,7 +272,15 @@ fn main() {
     // No lights to cluster, and ClusterConfig::None with GPU clustering on is a validation error.
     app.world_mut().resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
     let init_ms = ms(start, Instant::now());
-    let (moving, transparent) = spawn_scene(app.world_mut(), &args, target);
+    let (mut moving, mut transparent) = (0, 0);
+    match args.scene.as_str() {
+        "cubes" => (moving, transparent) = cubes::spawn(app.world_mut(), &args),
+        "inside" => geometry::inside(app.world_mut(), &args),
+        "plant" => geometry::plant(app.world_mut(), &args),
+        "scan" => geometry::scan(app.world_mut(), &args),
+        other => die(&format!("there is no scene {other}")),
+    }
+    stage::spawn(app.world_mut(), &args, target);
 
     let report = loop {
         if shared.settled.load(Ordering::Acquire) {
@@ -451,6 +329,7 @@ fn main() {
         ("frames_with_pending_pipelines", report.frames_with_pending_pipelines.to_string()),
         ("covered_px_first", report.first_covered.to_string()),
         ("covered_px_last", last_covered.to_string()),
+        ("differing_px", args.compare.as_ref().map_or("null".into(), |it| differing(&report.pixels, it).to_string())),
     ];
     println!("{{{}}}", fields.map(|(key, value)| format!("\"{key}\":{value}")).join(","));
 
