@@ -30,9 +30,12 @@ pub struct Inputs {
     /// Use this material variant of the first input, by name or number
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// The axis that points up in the models
-    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    pub up: Axis,
+    /// The axis that points up in the models [default: y in glTF, and otherwise the world's]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    pub up: Option<Axis>,
+    /// The axis that points up in the world, for the sky, framing, flags and labels [default: the first input's, or y]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    pub world_up: Option<Axis>,
     /// Where normals are made, edges that bend by more than this stay sharp [default: 30]
     #[arg(long, value_name = "DEG", value_parser = values::bend)]
     crease_angle: Option<f32>,
@@ -61,6 +64,16 @@ pub enum Axis {
     Z,
 }
 
+impl From<Axis> for UpAxis {
+    fn from(axis: Axis) -> Self {
+        match axis {
+            Axis::X => Self::X,
+            Axis::Y => Self::Y,
+            Axis::Z => Self::Z,
+        }
+    }
+}
+
 pub struct Loaded {
     pub scene: Scene,
     pub files: Vec<Imported>,
@@ -70,11 +83,8 @@ pub struct Loaded {
 
 impl Inputs {
     fn options(&self) -> Result<Options> {
-        let options = Options::new().up(match self.up {
-            Axis::X => UpAxis::X,
-            Axis::Y => UpAxis::Y,
-            Axis::Z => UpAxis::Z,
-        });
+        let options = Options::new().adopt_up(self.world_up.is_none());
+        let options = self.up.map(UpAxis::from).into_iter().fold(options, Options::up);
         let options = options.compressed_textures(self.compressed_textures);
         let options = self.scene.iter().fold(options, Options::scene_named);
         let options = self.variant.iter().fold(options, Options::variant);
@@ -108,6 +118,7 @@ impl Inputs {
 
     pub fn load_with(&self, progress: &Progress) -> Result<Loaded> {
         let (mut scene, options) = (Scene::new(), self.options()?.progress(progress));
+        scene.set_up(self.world_up.map(UpAxis::from).unwrap_or_default());
         let mut files = options.load_all(&mut scene, &self.paths)?;
         files.iter().flat_map(|file| &file.warnings).for_each(terminal::warn);
         if let Some(name) = &self.animation {

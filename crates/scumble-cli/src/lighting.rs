@@ -15,7 +15,7 @@ pub struct LightingFlags {
     /// Light the scene with a panorama (.hdr, .exr), or with the built-in `studio`, or with `none`
     #[arg(long, value_name = "FILE")]
     environment: Option<PathBuf>,
-    /// Turn the environment about +Y
+    /// Turn the environment about the up axis
     #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::number)]
     environment_rotation: Option<f64>,
     /// Multiply the environment's light [default: 1]

@@ -7,6 +7,8 @@ mod device;
 mod drafting;
 mod inputs;
 mod inspect;
+mod labels;
+mod lidar;
 mod lighting;
 mod limits;
 mod pick;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use scumble::{Camera, Framing, View};
+use scumble::{Camera, Framing, Motion, Scene, View};
 
 use crate::inputs::Loaded;
 use crate::view::ViewFlags;
@@ -43,6 +43,8 @@ pub struct Sequence<'a> {
     pub frames: Range<u32>,
     /// The step that the scene is posed at.
     posed: Option<u32>,
+    /// A clone of the scene, which is posed for the frames that flow leads to.
+    neighbour: Option<Scene>,
 }
 
 impl SequenceFlags {
@@ -83,7 +85,8 @@ impl<'a> Sequence<'a> {
                 BadUsage(format!("--frames starts at {}, but the last frame is {}", wanted.start, count - 1)).into()
             );
         }
-        let mut sequence = Self { flags, view, cameras, frames: wanted.start..wanted.end.min(count), posed: None };
+        let mut sequence =
+            Self { flags, view, cameras, frames: wanted.start..wanted.end.min(count), posed: None, neighbour: None };
         if flags.times.is_some() && own_cameras == 0 && view.keep_aim() {
             loaded.view.camera = sequence.framing(loaded)?;
         }
@@ -93,11 +96,25 @@ impl<'a> Sequence<'a> {
     /// Poses the scene for a frame, and returns its view.
     pub fn show(&mut self, loaded: &mut Loaded, frame: u32) -> Result<View> {
         self.pose(loaded, frame / self.cameras)?;
+        self.view_of(loaded, &loaded.scene, frame)
+    }
+
+    /// From the frame that is shown to that of its camera some steps of time away.
+    pub fn motion(&mut self, loaded: &Loaded, frame: u32, steps: f64) -> Result<Motion> {
+        let mut other = self.neighbour.take().unwrap_or_else(|| loaded.scene.clone());
+        let start = self.flags.times.as_ref().map_or(0.0, |times| times.start);
+        let time = start + (f64::from(frame / self.cameras) + steps) / self.flags.fps;
+        loaded.files.iter().try_for_each(|file| file.pose(&mut other, time))?;
+        let camera = self.view_of(loaded, &other, frame)?.camera;
+        Ok(Motion::between(&loaded.scene, self.neighbour.insert(other), camera))
+    }
+
+    fn view_of(&self, loaded: &Loaded, scene: &Scene, frame: u32) -> Result<View> {
         let mut view = loaded.view.clone();
         // A file's camera may be animated. A framing one stands still.
         if !loaded.files[0].cameras.is_empty() {
             let camera = self.flags.all_cameras.then_some((frame % self.cameras) as usize);
-            let now = self.view.view(&loaded.scene, &loaded.files[0], camera)?;
+            let now = self.view.view(scene, &loaded.files[0], camera)?;
             (view.camera, view.size) = (now.camera, now.size);
         }
         Ok(view)

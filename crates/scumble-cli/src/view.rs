@@ -46,6 +46,12 @@ pub struct ViewFlags {
     /// Simplify meshes for as long as no surface moves by more than this [default: 0; in the viewer, 1 for a heavy scene]
     #[arg(long, value_name = "PIXELS", value_parser = values::not_negative)]
     pub lod_error: Option<f32>,
+    /// See all around, in an equirectangular picture
+    #[arg(long, conflicts_with = "fov")]
+    panorama: bool,
+    /// Labels and picks pass through a blended surface where its alpha is below this [default: 0]
+    #[arg(long, value_name = "F", value_parser = values::fraction)]
+    alpha_threshold: Option<f32>,
     /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::color)]
     background: Option<Color>,
@@ -104,6 +110,13 @@ impl ViewFlags {
         (camera.eye, camera.target, camera.fov) = (self.eye, self.target, self.fov);
         camera.index = index.or(self.camera.as_ref().map(|name| first.camera_index(name)).transpose()?);
         let mut view = first.view_with(scene, self.size.unwrap_or([1280, 720]), &camera)?;
+        if self.panorama {
+            view.camera.projection = Lens::Panorama.into();
+        }
+        view.alpha_threshold = self.alpha_threshold.unwrap_or(view.alpha_threshold);
+        if let (None, Lens::Panorama) = (self.size, view.camera.projection.lens) {
+            view.size = [2048, 1024];
+        }
         if let (None, Lens::Intrinsics(intrinsics)) = (self.size, view.camera.projection.lens) {
             view.size = intrinsics.size;
         }

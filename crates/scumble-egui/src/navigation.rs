@@ -155,7 +155,7 @@ impl Navigator {
                 Command::LookFrom(direction) => {
                     // A file's camera may be rolled, and a view along an axis should not be.
                     if moment.up.is_none() && !DVec3::AXES.contains(&orbit.up) {
-                        orbit.up = DVec3::Y;
+                        orbit.up = moment.scene.up().direction();
                     }
                     orbit.look_from(&mut goal, direction);
                 }

@@ -121,7 +121,7 @@ impl Viewport {
         self.navigator.commands.push(Command::FrameBounds(bounds));
     }
 
-    /// Flies around to the side that `direction` points to: `DVec3::Y` gives the view from the top.
+    /// Flies around to the side that `direction` points to: the scene's up axis gives the view from the top.
     pub fn look_from(&mut self, direction: impl Into<DVec3>) {
         self.navigator.commands.push(Command::LookFrom(direction.into()));
     }
@@ -226,7 +226,7 @@ impl Viewport {
             self.navigator.stop_framing();
         }
         if !matches!(self.grab, Some(Grab::Handle(_))) {
-            self.hear_keys(pass, selection);
+            self.hear_keys(pass, selection, scene.up());
             self.hear_gesture(pass, scene);
             self.hear_scrolling(pass, scene);
         }
@@ -237,12 +237,12 @@ impl Viewport {
         }
     }
 
-    fn hear_keys(&mut self, pass: &Pass<'_>, selection: &[NodeId]) {
+    fn hear_keys(&mut self, pass: &Pass<'_>, selection: &[NodeId], up: scumble::UpAxis) {
         for key in pass.shortcuts.take(&pass.response, keys::CAMERA) {
             match key {
                 CameraKey::FrameSelection if !selection.is_empty() => self.frame_nodes(selection.iter().copied()),
                 CameraKey::FrameAll | CameraKey::FrameSelection => self.frame_all(),
-                CameraKey::LookFrom(direction) => self.look_from(direction),
+                CameraKey::LookFrom(direction) => self.look_from(up.of_y_up(direction)),
                 CameraKey::SwitchProjection => self.set_orthographic(!self.view.camera.projection.is_orthographic()),
             }
         }

@@ -59,6 +59,10 @@ impl Imported {
         }
     }
 
+    pub(crate) fn sections_mut(&mut self) -> &mut [scumble_scene::Section] {
+        self.settings.as_mut().map_or(&mut [], |view| &mut view.sections)
+    }
+
     /// Adds the clips of one file.
     pub(crate) fn add_animations(&mut self, animations: impl ExactSizeIterator<Item = Animation>) {
         if animations.len() > 0 {

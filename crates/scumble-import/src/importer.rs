@@ -87,6 +87,7 @@ pub(crate) fn import(
 ) -> Result<Vec<Imported>, Error> {
     let Some(&Input { path: first, .. }) = inputs.first() else { return Ok(Vec::new()) };
     let disk = &Disk::new(options, inputs).map_err(|fault| fault.into_error(first))?;
+    let up = scene.up();
     let mut importer = Importer {
         options,
         disk,
@@ -111,7 +112,10 @@ pub(crate) fn import(
     let imported = imported.and_then(|all| importer.add_edges().map(|()| all).map_err(|fault| fault.into_error(first)));
     match imported {
         Ok(_) => importer.remove_ingredients(),
-        Err(_) => importer.undo(),
+        Err(_) => {
+            importer.undo();
+            importer.scene.set_up(up);
+        }
     }
     imported
 }
@@ -131,6 +135,9 @@ impl Importer<'_> {
         };
         if std::mem::take(&mut self.first) {
             self.check_choices(&model)?;
+            if let Some(up) = model.up.filter(|_| self.options.adopt_up) {
+                self.scene.set_up(up);
+            }
         }
         self.budget.spend_nodes(model.node_count())?;
         self.budget.spend(model.copied_bytes())?;

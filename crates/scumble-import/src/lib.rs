@@ -54,10 +54,11 @@ pub use error::{Error, ErrorKind, Warning};
 pub use gltf::GLTF_EXTENSIONS;
 pub use image_file::load_texture;
 pub use imported::Imported;
-pub use options::{Options, UpAxis};
+pub use options::Options;
 pub use progress::Progress;
 pub use scene_file::SCENE_FILE_SCHEMA;
 use scumble_scene::Scene;
+pub use scumble_scene::UpAxis;
 pub use viewpoint::{CameraChoice, Viewpoint};
 
 /// Adds a file to the scene, under a new top-level node, with the default [`Options`].

@@ -7,13 +7,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use glam::Mat4;
+use glam::{DQuat, Mat4};
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Animation, Content, Edges, MaterialId, Node, NodeId, Scene, Skin, Track, Transform, View};
+use scumble_scene::{Animation, Content, Edges, MaterialId, Node, NodeId, Scene, Skin, Track, Transform, UpAxis, View};
 
 use crate::error::Result;
 use crate::imported::Imported;
-use crate::options::UpAxis;
 use crate::viewpoint::{Shot, Viewpoint};
 
 /// A file's nodes. They refer to one another by their index in `nodes`.
@@ -34,7 +33,9 @@ pub(crate) struct Model {
     /// The settings that the file asks to be shown with. Their camera and size mean nothing.
     pub settings: Option<View>,
     pub transparency: Option<scumble_scene::Transparency>,
-    /// Whether the format says which way is up, so that no option turns it.
+    /// The axis that its format fixes or that it states.
+    pub up: Option<UpAxis>,
+    /// Whether that holds whatever an option says.
     pub upright: bool,
     /// What a glTF file lists. See [`Imported`].
     pub scenes: Vec<Option<String>>,
@@ -62,6 +63,10 @@ pub(crate) struct ModelAnimation {
     pub material_tracks: Vec<(MaterialId, Track)>,
 }
 
+fn turn_node(turn: DQuat) -> Node {
+    Node::empty().transform(Transform::IDENTITY.with_rotation(turn.as_quat()))
+}
+
 impl Model {
     pub fn new(file: &Path) -> Self {
         Self { file: file.to_owned(), ..Self::default() }
@@ -78,17 +83,17 @@ impl Model {
         self.nodes.len() - 1
     }
 
-    /// The model below a node that stands it upright, if it needs one.
-    pub fn turned(self: Rc<Self>, up: UpAxis) -> Rc<Self> {
-        let Some(turn) = self.turn(up) else { return self };
+    /// The model below a node that stands it along the axis of a `world`, if it needs one. `told` is what a user says of its own.
+    pub fn turned(self: Rc<Self>, told: Option<UpAxis>, world: UpAxis) -> Rc<Self> {
+        let Some(turn) = self.turn(told, world) else { return self };
         let mut turned = Self::new(&self.file);
-        turned.add(None, turn, Some(self));
+        turned.add(None, turn_node(turn), Some(self));
         Rc::new(turned)
     }
 
-    fn turn(&self, up: UpAxis) -> Option<Node> {
-        let rotation = up.rotation().filter(|_| !self.upright)?;
-        Some(Node::empty().transform(Transform::IDENTITY.with_rotation(rotation)))
+    fn turn(&self, told: Option<UpAxis>, world: UpAxis) -> Option<DQuat> {
+        let own = told.filter(|_| !self.upright).or(self.up)?;
+        (own != world).then(|| own.rotation_to(world))
     }
 
     pub fn node_count(&self) -> u64 {
@@ -149,15 +154,20 @@ impl Model {
         &self,
         scene: &mut Scene,
         root: NodeId,
-        up: UpAxis,
+        up: Option<UpAxis>,
         edged: &mut Vec<(NodeId, Edges)>,
     ) -> Result<Imported> {
         let mut imported = Imported::new(&self.file, root, self.settings.clone());
         imported.transparency = self.transparency;
         (imported.scenes, imported.variants) = (self.scenes.clone(), self.variants.clone());
-        let parent = self.turn(up).map_or(Ok(root), |turn| scene.add_child(root, turn))?;
+        let turn = self.turn(up, scene.up());
+        let parent = turn.map_or(Ok(root), |turn| scene.add_child(root, turn_node(turn)))?;
         let ids = self.place(scene, (parent, None), &mut imported, edged)?;
-        imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids))).collect();
+        imported.cameras = self.cameras.iter().map(|shot| Viewpoint(shot.placed(&ids, turn))).collect();
+        for section in imported.sections_mut().iter_mut().filter(|_| turn.is_some()) {
+            let turn = turn.unwrap_or_default();
+            (section.normal, section.point) = (turn * section.normal, turn * section.point);
+        }
         Ok(imported)
     }
 

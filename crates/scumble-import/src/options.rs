@@ -2,36 +2,11 @@
 
 use std::path::PathBuf;
 
-use glam::Quat;
-use scumble_scene::{Font, Sdf};
+use scumble_scene::{Font, Sdf, UpAxis};
 
 use crate::choice::Choice;
 use crate::limits::Limits;
 use crate::progress::Progress;
-
-/// The axis that points up in a file. Scumble's own is Y.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UpAxis {
-    /// The file's +X becomes +Y, and its +Y becomes -X.
-    X,
-    /// Nothing is turned.
-    #[default]
-    Y,
-    /// The file's +Z becomes +Y, and its +Y becomes -Z. Most CAD, printing and survey files are like this.
-    Z,
-}
-
-impl UpAxis {
-    /// The turn that stands a file upright, if it needs one.
-    pub(crate) fn rotation(self) -> Option<Quat> {
-        match self {
-            Self::X => Some(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2)),
-            Self::Y => None,
-            Self::Z => Some(Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2)),
-        }
-    }
-}
 
 /// How files are imported.
 ///
@@ -51,7 +26,8 @@ impl UpAxis {
 pub struct Options {
     pub(crate) scene: Option<Choice>,
     pub(crate) variant: Option<Choice>,
-    pub(crate) up: UpAxis,
+    pub(crate) up: Option<UpAxis>,
+    pub(crate) adopt_up: bool,
     pub(crate) crease_angle: f32,
     pub(crate) limits: Limits,
     pub(crate) confinement: Vec<PathBuf>,
@@ -65,7 +41,8 @@ impl Default for Options {
         Self {
             scene: None,
             variant: None,
-            up: UpAxis::Y,
+            up: None,
+            adopt_up: false,
             crease_angle: 30f32.to_radians(),
             limits: Limits::default(),
             confinement: Vec::new(),
@@ -102,9 +79,15 @@ impl Options {
         Self { variant: Some(Choice::Text(name.into())), ..self }
     }
 
-    /// Stands a model upright. A scene file is never turned: it says which axis is up for each file that it includes.
+    /// Says which axis is up in a model, which is then stood along the [scene's](scumble_scene::Scene::up). Without this, glTF has
+    /// +Y up and other models are not turned. SVG and scene files always say for themselves.
     pub fn up(self, up: UpAxis) -> Self {
-        Self { up, ..self }
+        Self { up: Some(up), ..self }
+    }
+
+    /// Gives the scene the up axis of the first file, if that has one of its own, so that the file keeps its coordinates.
+    pub fn adopt_up(self, adopt_up: bool) -> Self {
+        Self { adopt_up, ..self }
     }
 
     /// Where an STL, OBJ or PLY file has no normals, edges that bend by more than this stay sharp and the rest are
@@ -199,7 +182,12 @@ impl Options {
 
     /// What [`up`](Self::up) has set.
     pub fn get_up(&self) -> UpAxis {
-        self.up
+        self.up.unwrap_or_default()
+    }
+
+    /// See [`adopt_up`](Self::adopt_up).
+    pub fn get_adopt_up(&self) -> bool {
+        self.adopt_up
     }
 
     /// What [`crease_angle`](Self::crease_angle) has set.

@@ -1,6 +1,6 @@
 //! The cameras that files hold, and how one is chosen and adjusted.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use scumble_scene::{Camera, Lens, NodeId, Projection, Scene, View};
 
 use crate::error::{Fault, Result, ensure};
@@ -34,7 +34,7 @@ impl Viewpoint {
 
     fn aim(&self, scene: &Scene) -> scumble_scene::Result<Aim> {
         Ok(match self.0.mount {
-            Mount::Node(node) => Aim::of(scene.camera(node)?),
+            Mount::Node(node) => Aim::of(scene.camera(node)?, scene.up().direction()),
             Mount::Fixed(aim) => aim,
         })
     }
@@ -48,16 +48,18 @@ pub(crate) struct Shot<N> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "files have few cameras")]
 pub(crate) enum Mount<N> {
     Node(N),
     Fixed(Aim),
 }
 
 impl Shot<usize> {
-    pub fn placed(&self, ids: &[NodeId]) -> Shot<NodeId> {
+    /// In a model that has been turned, if `turn` says so.
+    pub fn placed(&self, ids: &[NodeId], turn: Option<DQuat>) -> Shot<NodeId> {
         let mount = match self.mount {
             Mount::Node(index) => Mount::Node(ids[index]),
-            Mount::Fixed(aim) => Mount::Fixed(aim),
+            Mount::Fixed(aim) => Mount::Fixed(turn.map_or(aim, |turn| aim.turned(turn))),
         };
         Shot { name: self.name.clone(), mount }
     }
@@ -84,10 +86,19 @@ impl Aim {
     }
 
     /// For a camera that is known by its pose alone.
-    pub fn of(camera: Camera) -> Self {
+    pub fn of(camera: Camera, world_up: DVec3) -> Self {
         // One that is only tilted up or down should stay level when it is turned.
         let (right, up) = (camera.rotation * DVec3::X, camera.rotation * DVec3::Y);
-        Self { camera, target: None, up: if right.y.abs() < 1e-4 && up.y > 1e-4 { DVec3::Y } else { up } }
+        Self {
+            camera,
+            target: None,
+            up: if right.dot(world_up).abs() < 1e-4 && up.dot(world_up) > 1e-4 { world_up } else { up },
+        }
+    }
+
+    fn turned(mut self, turn: DQuat) -> Self {
+        (self.camera.position, self.camera.rotation) = (turn * self.camera.position, turn * self.camera.rotation);
+        Self { target: self.target.map(|target| turn * target), up: turn * self.up, ..self }
     }
 
     /// Without a target of its own, it looks at the point on its axis that is nearest to the middle of the scene.
@@ -179,6 +190,6 @@ impl CameraChoice {
         if let Some(fov) = self.fov {
             camera = camera.with_projection(Projection::perspective(fov)).framing_scene(scene, size);
         }
-        Aim { camera, target: Some(scene.bounds().center()), up: DVec3::Y }
+        Aim { camera, target: Some(scene.bounds().center()), up: scene.up().direction() }
     }
 }

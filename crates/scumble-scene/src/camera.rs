@@ -2,13 +2,19 @@
 //!
 //! Depth is reversed: 1 at the near plane, 0 at the far one. A perspective camera needs no far plane.
 
+use std::f64::consts::{FRAC_PI_2, PI};
+
 use glam::{DMat3, DQuat, DVec2, DVec3, Mat4, Vec4};
 
 use crate::bounds::Aabb;
+use crate::distortion::Distortion;
 use crate::error::{Error, Result};
 use crate::transform::rotation_towards;
 
-/// A pinhole camera as OpenCV calibrates it, where (0, 0) is the centre of the top left pixel.
+/// Takes a point of the camera's frame to OpenCV's, and back.
+const FLIP: DVec3 = DVec3::new(1.0, -1.0, -1.0);
+
+/// A camera as OpenCV calibrates it, where (0, 0) is the centre of the top left pixel.
 ///
 /// A view of another size shows the same field, scaled. To keep it from being stretched, set [`Projection::aspect`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,12 +30,25 @@ pub struct Intrinsics {
     pub cy: f64,
     /// The width and height of the calibrated image.
     pub size: [u32; 2],
+    /// How the lens bends rays; by default, not at all.
+    pub distortion: Distortion,
 }
 
 impl Intrinsics {
     /// Intrinsics for an image of `size` pixels.
     pub fn new(fx: f64, fy: f64, cx: f64, cy: f64, size: [u32; 2]) -> Self {
-        Self { fx, fy, cx, cy, size }
+        Self { fx, fy, cx, cy, size, distortion: Distortion::None }
+    }
+
+    /// Sets the distortion.
+    #[must_use]
+    pub fn distortion(self, distortion: Distortion) -> Self {
+        Self { distortion, ..self }
+    }
+
+    /// OpenCV's camera matrix, row by row.
+    pub fn matrix(&self) -> [f64; 9] {
+        [self.fx, 0.0, self.cx, 0.0, self.fy, self.cy, 0.0, 0.0, 1.0]
     }
 }
 
@@ -47,8 +66,10 @@ pub enum Lens {
         /// How many units tall the view is.
         height: f32,
     },
-    /// A calibrated pinhole camera.
+    /// A calibrated camera.
     Intrinsics(Intrinsics),
+    /// All around, as an equirectangular picture whose centre is straight ahead. Depth is the distance along the ray.
+    Panorama,
 }
 
 /// A lens, and the range of distances that it shows. The default is a perspective of 45°.
@@ -91,7 +112,7 @@ impl Projection {
         Lens::Orthographic { height }.into()
     }
 
-    /// A calibrated pinhole camera.
+    /// A calibrated camera.
     pub fn intrinsics(intrinsics: Intrinsics) -> Self {
         Lens::Intrinsics(intrinsics).into()
     }
@@ -119,6 +140,41 @@ impl Projection {
         matches!(self.lens, Lens::Orthographic { .. })
     }
 
+    /// Whether straight lines come out curved, so that no matrix describes it.
+    pub(crate) fn bends(&self) -> bool {
+        self.lens == Lens::Panorama || self.distortion().bends()
+    }
+
+    fn distortion(&self) -> Distortion {
+        if let Lens::Intrinsics(intrinsics) = self.lens { intrinsics.distortion } else { Distortion::None }
+    }
+
+    /// The intrinsics of its picture at a size; `None` for parallel rays and a panorama, which OpenCV has no form for.
+    pub fn to_intrinsics(&self, size: [u32; 2]) -> Option<Intrinsics> {
+        let ((scale, offset), half) = (self.scale_and_offset(size), DVec2::from(size.map(f64::from)) / 2.0);
+        let (focal, axis) = (scale * half, DVec2::new(1.0 + offset.x, 1.0 - offset.y) * half - 0.5);
+        match self.lens {
+            Lens::Orthographic { .. } | Lens::Panorama => None,
+            Lens::Intrinsics(own) if own.size == size => Some(own),
+            _ => Some(Intrinsics::new(focal.x, focal.y, axis.x, axis.y, size).distortion(self.distortion())),
+        }
+    }
+
+    /// The point of the camera's frame at a position in an image and a depth; `None` where the lens shows nothing.
+    pub(crate) fn point_at(&self, pixel: DVec2, depth: f64, size: [u32; 2]) -> Option<DVec3> {
+        let fraction = pixel / DVec2::from(size.map(f64::from));
+        let (scale, offset) = self.scale_and_offset(size);
+        let place = (DVec2::new(2.0 * fraction.x - 1.0, 1.0 - 2.0 * fraction.y) - offset) / scale;
+        Some(match self.lens {
+            Lens::Orthographic { .. } => place.extend(-depth),
+            Lens::Panorama => {
+                let ((east, ahead), (up, level)) = (place.x.sin_cos(), place.y.sin_cos());
+                DVec3::new(east * level, up, -ahead * level) * depth
+            }
+            _ => self.distortion().ray(place * FLIP.truncate())? * FLIP * depth,
+        })
+    }
+
     pub(crate) fn near_distance(&self) -> f32 {
         self.near.unwrap_or(if self.is_orthographic() { 0.0 } else { Self::DEFAULT_NEAR })
     }
@@ -132,7 +188,8 @@ impl Projection {
         match self.lens {
             Lens::Perspective { fov } => centred((f64::from(fov) / 2.0).tan()),
             Lens::Orthographic { height } => centred(f64::from(height) / 2.0),
-            Lens::Intrinsics(Intrinsics { fx, fy, cx, cy, size }) => {
+            Lens::Panorama => (DVec2::new(PI, FRAC_PI_2).recip(), DVec2::ZERO),
+            Lens::Intrinsics(Intrinsics { fx, fy, cx, cy, size, .. }) => {
                 let half = DVec2::from(size.map(f64::from)) / 2.0;
                 let axis = (DVec2::new(cx, cy) + 0.5) / half - 1.0;
                 let filled = DVec2::new(excess, 1.0) / excess.max(1.0);
@@ -148,12 +205,15 @@ impl Projection {
                 return Err("the field of view must be between 0° and 180°");
             }
             Lens::Orthographic { height } if !positive(height.into()) => return Err("the height must be positive"),
-            Lens::Intrinsics(Intrinsics { fx, fy, cx, cy, size })
+            Lens::Intrinsics(Intrinsics { fx, fy, cx, cy, size, .. })
                 if !(positive(fx) && positive(fy) && cx.is_finite() && cy.is_finite()) || size.contains(&0) =>
             {
                 return Err("fx, fy and the image size must be positive, and cx and cy finite");
             }
             _ => {}
+        }
+        if !self.distortion().coefficients().iter().all(|coefficient| coefficient.is_finite()) {
+            return Err("the coefficients of the distortion must be finite");
         }
         if !self.aspect.is_none_or(|aspect| positive(aspect.into())) {
             return Err("the aspect ratio must be positive");
@@ -197,9 +257,15 @@ impl Camera {
     /// that looks down +Z with +Y at the bottom of the image.
     pub fn from_opencv(intrinsics: Intrinsics, rotation: DMat3, translation: DVec3) -> Self {
         let world_from_opencv = rotation.transpose();
-        let world_from_view = world_from_opencv * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0));
+        let world_from_view = world_from_opencv * DMat3::from_diagonal(FLIP);
         let rotation = DQuat::from_mat3(&world_from_view).normalize();
         Self::new(-(world_from_opencv * translation), rotation, Projection::intrinsics(intrinsics))
+    }
+
+    /// The rotation and the translation that [`from_opencv`](Self::from_opencv) takes.
+    pub fn to_extrinsics(&self) -> (DMat3, DVec3) {
+        let rotation = DMat3::from_diagonal(FLIP) * DMat3::from_quat(self.rotation.normalize().inverse());
+        (rotation, -(rotation * self.position))
     }
 
     /// The same with another projection.
@@ -218,20 +284,26 @@ impl Camera {
     pub fn project(&self, point: impl Into<DVec3>, size: [u32; 2]) -> Option<(DVec2, f64)> {
         let in_view = self.rotation.normalize().inverse() * (point.into() - self.position);
         let (scale, offset) = self.projection.scale_and_offset(size);
-        let divisor = if self.projection.is_orthographic() { 1.0 } else { -in_view.z };
-        let ndc = in_view.truncate() * scale / divisor + offset;
-        let pixel = DVec2::new(1.0 + ndc.x, 1.0 - ndc.y) * 0.5 * DVec2::from(size.map(f64::from));
-        (divisor > 0.0).then_some((pixel, -in_view.z))
+        let (place, depth) = match self.projection.lens {
+            Lens::Orthographic { .. } => (in_view.truncate(), -in_view.z),
+            Lens::Panorama => {
+                let direction = in_view.try_normalize()?;
+                (DVec2::new(direction.x.atan2(-direction.z), direction.y.asin()), in_view.length())
+            }
+            _ => {
+                let (place, depth) = self.projection.distortion().project(in_view * FLIP)?;
+                (place * FLIP.truncate(), depth)
+            }
+        };
+        let ndc = place * scale + offset;
+        Some((DVec2::new(1.0 + ndc.x, 1.0 - ndc.y) * 0.5 * DVec2::from(size.map(f64::from)), depth))
     }
 
     /// The world point at a position in an image of `size` and a distance along the view axis. The centre of the top
-    /// left pixel is (0.5, 0.5).
+    /// left pixel is (0.5, 0.5). It is NaN where a distorted lens shows nothing.
     pub fn unproject(&self, pixel: impl Into<DVec2>, depth: f64, size: [u32; 2]) -> DVec3 {
-        let fraction = pixel.into() / DVec2::from(size.map(f64::from));
-        let (scale, offset) = self.projection.scale_and_offset(size);
-        let slope = (DVec2::new(2.0 * fraction.x - 1.0, 1.0 - 2.0 * fraction.y) - offset) / scale;
-        let across = if self.projection.is_orthographic() { slope } else { slope * depth };
-        self.position + self.rotation.normalize() * across.extend(-depth)
+        let in_view = self.projection.point_at(pixel.into(), depth, size).unwrap_or(DVec3::NAN);
+        self.position + self.rotation.normalize() * in_view
     }
 
     /// The matrices for an image of `size`. `scene_bounds` is called only for an orthographic lens with no far plane.
@@ -258,6 +330,11 @@ impl Camera {
             clip_from_view: Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, z_axis, w_axis),
             orthographic: self.projection.is_orthographic(),
         })
+    }
+
+    /// The same for a scene whose bounds are known.
+    pub(crate) fn frame_within(&self, size: [u32; 2], bounds: Aabb) -> Result<Frame> {
+        self.frame(size, || bounds)
     }
 
     /// A range past `near` that holds the box. It is a power of two, so that small movements leave depths unchanged.

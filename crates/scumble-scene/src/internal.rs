@@ -13,6 +13,7 @@ pub use crate::list::{
 pub use crate::marks::{Brood, Segment, Series};
 pub use crate::material::Lobes;
 pub use crate::mesh::{CLUSTER, Cluster, Clusters, Deviation, Hierarchy, LodCluster, MeshRecord};
+pub use crate::objects::ObjectKey;
 pub use crate::order::{Batch, Merging, Ordered, Orderer, Showing, Shown};
 pub use crate::scene::{
     Deformation, FlatMesh, Group, Layout, Look, Mark, MarkKind, Marked, Marking, MaskKind, Moment, Posed, Revision,
@@ -20,6 +21,8 @@ pub use crate::scene::{
 pub use crate::sdf::{Fold, Leaf, Op, Primitive};
 pub use crate::stamps::{CHUNK, Stamps, merged, slots_in};
 pub use crate::vector::{Lettering, Rect, Stance};
+pub use crate::warp::{Face, Warp};
+pub use crate::worlds::{Variation, Varied};
 
 /// Declares a trait whose methods call the private ones of the same names.
 macro_rules! share {
@@ -42,7 +45,7 @@ macro_rules! share {
 pub mod methods {
     use std::sync::{Arc, Weak};
 
-    use glam::{DAffine2, Vec2, Vec3};
+    use glam::{DAffine2, DVec3, Vec2, Vec3};
     use kurbo::BezPath;
 
     use super::*;
@@ -72,6 +75,12 @@ pub mod methods {
             fn lighting_image(self: &Self) -> &Panorama;
             fn validate(self: &Self) -> Result<()>;
         }
+        GridMethods for Grid {
+            fn axis_colors_for(self: &Self, up: UpAxis) -> Option<[Color; 2]>;
+        }
+        LidarMethods for Lidar {
+            fn warp(self: &Self) -> Result<Warp>;
+        }
         LinesMethods for Lines {
             fn segments(self: &Self) -> Option<&Arc<[Segment]>>;
         }
@@ -81,6 +90,9 @@ pub mod methods {
         }
         MeshMethods for Mesh {
             fn levels(self: &Self) -> impl Iterator<Item = &[u32]>;
+        }
+        MotionMethods for Motion {
+            fn flow(self: &Self, points: &[Option<(u32, DVec3)>], camera: &Camera, size: [u32; 2]) -> Vec<[f32; 2]>;
         }
         NodeMethods for Node {
             fn check_shape(self: &Self) -> Result<()>;
@@ -106,7 +118,12 @@ pub mod methods {
         ProfileMethods for Profile {
             fn parts(self: &Self) -> (&[Vec2], f32);
         }
+        ProjectionMethods for Projection {
+            fn bends(self: &Self) -> bool;
+        }
         SceneMethods for Scene {
+            fn object_key(self: &Self, slot: u32) -> ObjectKey;
+            fn objects(self: &Self, is_wanted: &dyn Fn(ObjectKey) -> bool) -> Vec<(ObjectKey, Object)>;
             fn add_edges_to(self: &mut Self, nodes: &[(NodeId, Edges)]) -> Result<()>;
             fn mesh_arena(self: &Self) -> &Arena<MeshRecord>;
             fn material_arena(self: &Self) -> &Arena<Material>;
@@ -153,6 +170,14 @@ pub mod methods {
         ViewMethods for View {
             fn has_fixed_order(self: &Self, phase: Phase) -> bool;
             fn frame(self: &Self, scene: &Scene) -> Result<Frame>;
+        }
+        CameraMethods for Camera {
+            fn frame_within(self: &Self, size: [u32; 2], bounds: Aabb) -> Result<Frame>;
+        }
+        WorldsMethods for Worlds {
+            fn apply(self: &Self, scene: &Scene, world: usize, own: &mut Scene) -> Result<()>;
+            fn nodes(self: &Self) -> [Vec<NodeId>; 6];
+            fn are_alike(self: &Self) -> bool;
         }
     }
 }

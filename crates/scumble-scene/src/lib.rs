@@ -16,7 +16,7 @@
 //! # Ok::<(), scumble_scene::Error>(())
 //! ```
 //!
-//! Conventions are glTF's: right-handed, +Y up, metres, and cameras and lights point down their -Z axis.
+//! Conventions are glTF's: right-handed, +Y up unless a scene [says otherwise](Scene::set_up), metres, and cameras and lights point down their -Z axis.
 
 #[macro_use]
 mod setters;
@@ -26,6 +26,7 @@ mod bounds;
 mod camera;
 mod color;
 mod diagnostic;
+mod distortion;
 mod edges;
 mod environment;
 mod error;
@@ -34,12 +35,15 @@ mod framing;
 mod handle;
 mod highlight;
 mod history;
+mod lidar;
 mod light;
 mod list;
 mod marks;
 mod material;
 mod mesh;
+mod motion;
 mod node;
+mod objects;
 mod orbit;
 mod order;
 mod scene;
@@ -53,8 +57,11 @@ mod style;
 mod sunlight;
 mod texture;
 mod transform;
+mod up;
 mod vector;
 mod view;
+mod warp;
+mod worlds;
 
 pub use animation::{Animated, Animation, Interpolation, Keyframes, Track};
 pub use bounds::Aabb;
@@ -62,6 +69,7 @@ pub use bytemuck;
 pub use camera::{Camera, Intrinsics, Lens, Projection};
 pub use color::Color;
 pub use diagnostic::Diagnostic;
+pub use distortion::Distortion;
 pub use edges::Edges;
 pub use environment::Environment;
 pub use error::{Error, Result};
@@ -70,12 +78,15 @@ pub use glam;
 pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use highlight::Highlight;
 pub use history::{Edit, History};
+pub use lidar::Lidar;
 pub use light::{Light, LightKind};
 pub use list::{PickCandidate, PickTable};
 pub use marks::{Burst, Dashes, Emitter, Grid, Lines, Particles, PointShape, Points, Sprite, Trail, Vertices};
 pub use material::{AlphaMode, DepthBias, Material, MaterialShader, TextureSlot};
 pub use mesh::{Lod, Mesh, MeshVertices, MorphTarget, Topology};
+pub use motion::Motion;
 pub use node::{Content, Instance, Node, Overrides, Part, Payload, Properties};
+pub use objects::Object;
 pub use orbit::Orbit;
 pub use order::{BatchBreak, DrawCall, DrawPlan};
 pub use scene::{Scene, StepPose};
@@ -87,11 +98,13 @@ pub use skin::Skin;
 pub use style::{Size, StrokeCap, StrokeJoin};
 pub use texture::{BlockFormat, Compressed, Filter, Sampler, Texels, Texture, TextureRef, Wrap};
 pub use transform::Transform;
+pub use up::UpAxis;
 pub use vector::{
     BlendSpace, Clip, FillRule, Font, Gradient, GradientKind, GradientSpread, Paint, Painter, PainterRole, Path,
     PathBuilder, PathShape, Stroke, Text, TextAlign,
 };
 pub use view::{BlendedSort, Ghost, Msaa, NodeSet, OpaqueSort, ToneMapping, Transparency, View, Visibility};
+pub use worlds::Worlds;
 
 #[doc(hidden)]
 pub mod internal;

@@ -46,7 +46,7 @@ impl Orbit {
         let (camera, bounds) = (&view.camera, scene.rough_bounds());
         let [right, top] = [DVec3::X, DVec3::Y].map(|axis| camera.rotation.normalize() * axis);
         let is_level = |up: &DVec3| right.dot(*up).abs() < 1e-3 && top.dot(*up) > -1e-3;
-        let up = [DVec3::Y, DVec3::Z, DVec3::X].into_iter().find(is_level).unwrap_or(top);
+        let up = [scene.up().direction(), DVec3::Y, DVec3::Z, DVec3::X].into_iter().find(is_level).unwrap_or(top);
         let distances = [depth_of(camera, bounds.center()), bounds.size().length() / 2.0];
         let distance = distances.into_iter().find(|&distance| distance > 0.0).unwrap_or(1.0);
         Self { up, distance, perspective: Projection::default() }
@@ -112,7 +112,7 @@ impl Orbit {
         self.place(view, camera, scene.bounds().center());
     }
 
-    /// Goes around the target to the side that `direction` points to: `DVec3::Y` gives the view from the top.
+    /// Goes around the target to the side that `direction` points to: the scene's up axis gives the view from the top.
     pub fn look_from(&mut self, view: &mut View, direction: DVec3) {
         let (target, rotation) = (self.target(view), rotation_towards(-direction, self.up));
         let position = target + rotation * DVec3::Z * self.distance;

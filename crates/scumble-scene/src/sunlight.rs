@@ -46,6 +46,7 @@ impl Scene {
 
     fn add_sun(&mut self, view: &mut View, seen: &[LightKind], shadow: Shadow) -> crate::Result<Option<NodeId>> {
         let node = |light: Light| Node::light(light.shadow(shadow)).named("sun").layers(u32::MAX);
+        let up = self.up();
         if let Some(environment) = &mut view.environment
             && view.light_scale > 0.0
             && !seen.contains(&LightKind::Directional)
@@ -54,9 +55,8 @@ impl Scene {
             let strength = sun.illuminance.max_element().max(f32::MIN_POSITIVE);
             let intensity = (strength * environment.intensity).min(f32::MAX);
             let light = Light::directional(intensity).color((sun.illuminance / strength).to_array());
-            let added = self.add(
-                node(Light { scaled: false, ..light }).looking_at(environment.rotation.normalize() * -sun.towards),
-            )?;
+            let direction = up.of_y_up((environment.rotation.normalize() * -sun.towards).as_dvec3());
+            let added = self.add(node(Light { scaled: false, ..light }).looking_at(direction))?;
             environment.give_up_sun();
             return Ok(Some(added));
         }
@@ -64,6 +64,6 @@ impl Scene {
             return Ok(None);
         }
         view.environment.get_or_insert_with(|| Environment::studio().intensity(EVEN_SKY));
-        self.add(node(Light::directional(1.8)).looking_at(-STUDIO_SUN)).map(Some)
+        self.add(node(Light::directional(1.8)).looking_at(up.of_y_up((-STUDIO_SUN).into()))).map(Some)
     }
 }

@@ -80,6 +80,13 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The parts of a batch do not fit together, or it asks for what cannot be given.
+    #[error("the batch cannot be drawn: {cause}")]
+    #[non_exhaustive]
+    Batch {
+        /// What is wrong, and what to do.
+        cause: String,
+    },
     /// A material's own WGSL has a mistake in it.
     #[error("material shader{}, line {line}: {cause}", name.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default())]
     #[non_exhaustive]
@@ -103,6 +110,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn batch(cause: impl Into<String>) -> Self {
+        Self::Batch { cause: cause.into() }
+    }
+
     pub(crate) fn device(cause: impl std::fmt::Display) -> Self {
         Self::Device { cause: cause.to_string() }
     }

@@ -136,10 +136,26 @@ pub(crate) fn draw(
 
 /// Uploads all that lights a view but its shadows, and returns the inputs with which shaders read it.
 fn light(recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>, environments: &mut Environments) -> Result<Inputs> {
-    let (posed, view) = (&surfaces.scene.posed, surfaces.view);
-    let (settings, mut budget) = (view.settings, shadows::Budget::default());
-    let surroundings = environments.upload(recorder, posed.scene, settings)?;
-    let (lights, light_count) = lights::upload(recorder, posed, settings, &view.frame, |light| budget.admit(light))?;
+    let (posed, view, mut budget) = (&surfaces.scene.posed, surfaces.view, shadows::Budget::default());
+    let (lights, light_count) = lights::upload(recorder, posed, view.settings, &view.frame, |it| budget.admit(it))?;
+    let (inputs, shines) = surround(recorder, surfaces, environments, light_count)?;
+    let mut inputs = inputs.bind("lights", &lights);
+    if let Some(occlusion) = view.settings.ambient_occlusion.filter(|_| shines) {
+        inputs.add(ssao::find(recorder, surfaces, occlusion)?);
+    }
+    inputs.add(light_clusters::assign(recorder, posed, view)?);
+    Ok(inputs)
+}
+
+/// Uploads the environment and the numbers that light a view. Returns their inputs, and whether there is an environment.
+pub(crate) fn surround(
+    recorder: &mut Recorder<'_>,
+    &Surfaces { scene, view, .. }: &Surfaces<'_>,
+    environments: &mut Environments,
+    light_count: u32,
+) -> Result<(Inputs, bool)> {
+    let settings = view.settings;
+    let surroundings = environments.upload(recorder, scene.posed.scene, settings)?;
     let exposed = |scale: f32| (scale * settings.exposure.exp2()).min(f32::MAX);
     let uniform = Lighting {
         panorama_from_world: view::padded(surroundings.panorama_from_world),
@@ -152,13 +168,7 @@ fn light(recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>, environments: &mu
         padding: [0; 2],
     };
     view.write_lighting(recorder, uniform)?;
-
-    let mut inputs = surroundings.inputs.bind("lights", &lights);
-    if let Some(occlusion) = settings.ambient_occlusion.filter(|_| surroundings.shine) {
-        inputs.add(ssao::find(recorder, surfaces, occlusion)?);
-    }
-    inputs.add(light_clusters::assign(recorder, posed, view)?);
-    Ok(inputs)
+    Ok((surroundings.inputs, surroundings.shine))
 }
 
 /// A diagnostic view colours the id pass's result, in place of the passes above.

@@ -16,6 +16,7 @@
 //! # Ok::<(), scumble::Error>(())
 //! ```
 
+mod batch;
 mod drawables;
 mod draws;
 mod error;
@@ -36,9 +37,12 @@ mod target;
 mod view;
 mod warmer;
 
+pub use batch::{Batch, Output, Shots};
 pub use error::{Error, Result, Warning};
 pub use gpu::Ticket;
-pub use headless::{FrameFiles, FrameWriter, Headless, Image, LinearImage};
+pub use headless::{
+    BatchPixels, Bop, Coco, FrameFiles, FrameWriter, Headless, Image, LinearImage, Mask, Objects, SeenObject, save_hits,
+};
 pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected};
 pub use renderer::Renderer;
 pub use scumble_draw as draw;

@@ -3,18 +3,21 @@
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Scene, StepPose, TextureId, View};
+use scumble_scene::{Msaa, NodeId, Scene, StepPose, TextureId, View};
 
 use crate::error::{Error, Result};
 use crate::frame;
 use crate::gpu::{self, Copies, Gpu, Pipelines, Recorder, Recording, Ticket};
 use crate::gpu_scene::HostTextures;
 use crate::passes::environment::Environments;
+use crate::passes::lens::{self, Lenses, Rays};
+use crate::passes::output;
 use crate::passes::transparency::Demand;
 use crate::settings::Settings;
 use crate::state::{Request, SceneState, Uploaded};
 use crate::stats::{FrameStats, GpuStats};
 use crate::target::Target;
+use crate::view::{COLOR_FORMAT, Picture};
 
 /// A frame is taken to have ended after this many pictures, even if no view has come twice.
 const MAX_PICTURES_IN_FRAME: u32 = 64;
@@ -28,6 +31,12 @@ pub(crate) struct Shared {
     pipelines: Pipelines,
     host_textures: HostTextures,
 }
+
+/// A scene's identity and version, the nodes that worlds set, and the scene as one of those has it.
+pub(crate) type World = (([u64; 2], [Vec<NodeId>; 6]), Scene);
+
+/// What a call has recorded, with the questions whether exact transparency had room.
+pub(crate) type Recorded = (FrameStats, Vec<Ticket<Demand>>);
 
 /// Draws scenes with the host's device, into the host's encoder and textures.
 ///
@@ -50,6 +59,9 @@ pub struct Renderer {
     scenes: FxHashMap<u64, SceneState>,
     host_textures: HostTextures,
     environments: Environments,
+    lenses: Lenses,
+    /// The clone of a scene that a batch's worlds are made of in turn.
+    pub(crate) world: Option<World>,
     /// For the views with exact transparency that the GPU has not finished.
     demands: Vec<Ticket<Demand>>,
     pictures_in_frame: u32,
@@ -83,6 +95,8 @@ impl Renderer {
             scenes: FxHashMap::default(),
             host_textures,
             environments: Environments::default(),
+            lenses: Lenses::default(),
+            world: None,
             demands: Vec::new(),
             pictures_in_frame: 0,
             pipelines_built: 0,
@@ -145,18 +159,22 @@ impl Renderer {
         view: &View,
         target: Target<'_>,
     ) -> Result<FrameStats> {
-        let (mut stats, demand) =
-            self.render_with_room(encoder, scene, view, target, self.settings().fragment_layers)?;
+        let recorded = self.render_with_room(encoder, scene, view, target, self.settings().fragment_layers)?;
+        Ok(self.watch_demands(recorded))
+    }
+
+    /// Keeps the questions of a call, and tells of any overflow that earlier ones have found.
+    pub(crate) fn watch_demands(&mut self, (mut stats, demands): Recorded) -> FrameStats {
         self.demands.retain_mut(|demand| {
             let answer = demand.poll();
             stats.fragments_overflowed |= matches!(answer, Some(Ok(Demand { overflowed: true, .. })));
             answer.is_none()
         });
-        self.demands.extend(demand);
-        Ok(stats)
+        self.demands.extend(demands);
+        stats
     }
 
-    /// Records a view with room for this many fragments to a pixel, and returns the question whether that is enough.
+    /// Records a view with room for this many fragments to a pixel.
     pub(crate) fn render_with_room(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -164,26 +182,89 @@ impl Renderer {
         view: &View,
         target: Target<'_>,
         layers: f32,
-    ) -> Result<(FrameStats, Option<Ticket<Demand>>)> {
+    ) -> Result<Recorded> {
         let _span = tracing::debug_span!("render").entered();
         target.validate(self.gpu.device.features())?;
         if view.size.contains(&0) {
-            return Ok((FrameStats::default(), None));
+            return Ok(Recorded::default());
         }
-        let request = Request { scene, view, pose: StepPose::Interpolated, recording: Recording::Picture };
+        if let Some(rays) = self.rays_of(encoder, scene, view)? {
+            return self.render_faces(encoder, scene, (view, &rays), &target, layers);
+        }
+        let request = Request { scene, view, pose: StepPose::Interpolated, recording: Recording::Picture, lent: &[] };
         let (demand, stats) = self.record(encoder, request, |recorder, uploaded, environments| {
             frame::draw(recorder, uploaded, environments, target, layers)
         })?;
+        Ok((self.completed(scene, stats), Vec::from_iter(demand)))
+    }
+
+    /// Adds what a recording cannot know to the statistics of a picture.
+    pub(crate) fn completed(&mut self, scene: &Scene, stats: FrameStats) -> FrameStats {
         let list = scene.render_list();
         let state = self.scenes.get_mut(&scene.identity()).filter(|_| !self.gpu.is_warming);
-        let stats = FrameStats {
+        FrameStats {
             items: list.count(Phase::Opaque) + list.count(Phase::Blended),
             pipelines: self.gpu.pipelines.count(),
             warnings: state.map(|state| state.new_warnings(scene)).unwrap_or_default(),
             gpu: self.gpu.profiler.latest(),
             ..stats
-        };
-        Ok((stats, demand))
+        }
+    }
+
+    /// The rays of a view whose lens bends.
+    pub(crate) fn rays_of(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Option<Rays>> {
+        if !view.camera.projection.bends() {
+            return Ok(None);
+        }
+        self.check_size(view)?;
+        view.frame(scene)?;
+        self.tidy_up();
+        let (rays, _) = self.gpu.record(encoder, Recording::Pick, |recorder| self.lenses.rays(recorder, view))?;
+        Ok(Some(rays))
+    }
+
+    /// Records a view through a lens that bends.
+    fn render_faces(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        (view, rays): (&View, &Rays),
+        target: &Target<'_>,
+        layers: f32,
+    ) -> Result<Recorded> {
+        if target.depth.is_some() || !target.user_passes.is_empty() {
+            let cause = "a distorted or panoramic lens has no depth buffer to share; draw with a pinhole".into();
+            return Err(Error::HostTexture { role: "target", cause });
+        }
+        let picture = self.gpu.targets("bent picture", view.size, &[(COLOR_FORMAT, 1)]).remove(0);
+        let mut all = Recorded::default();
+        for face in &rays.warp.faces {
+            let colors = self.gpu.targets("face", face.size, &[(COLOR_FORMAT, 1)]).remove(0);
+            let own = lens::face_view(view, face);
+            let (stats, demands) = self.render_with_room(encoder, scene, &own, Target::new(&colors), layers)?;
+            all.0.add(stats);
+            all.1.extend(demands);
+            self.record_aside(encoder, |recorder| rays.remap_colors(recorder, (view, &picture), (face, &colors)))?;
+        }
+        let (resolved, picture) = (view.clone().msaa(Msaa::Off), Picture::Target(picture));
+        self.record_aside(encoder, |it| output::write_color(it, scene.render_list(), &resolved, picture, target))?;
+        Ok(all)
+    }
+
+    /// Records what needs nothing of a scene on the GPU.
+    pub(crate) fn record_aside<T>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        passes: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (value, stats) = self.gpu.record(encoder, Recording::Pick, passes)?;
+        self.pipelines_built += stats.pipelines_built;
+        Ok(value)
     }
 
     /// Puts a texture of the host's behind one that was added to a scene as [`Texture::external`](crate::Texture::external).
@@ -201,6 +282,7 @@ impl Renderer {
     /// Frees the GPU's copy of a scene that will not be drawn for a while.
     pub fn forget(&mut self, scene: &Scene) {
         self.scenes.remove(&scene.identity());
+        self.world.take_if(|((state, _), _)| state[0] == scene.identity());
         self.gpu.release_bindings();
     }
 
@@ -245,13 +327,23 @@ impl Renderer {
             for state in self.scenes.values_mut() {
                 state.forget_uploads(frame::drawables());
             }
-            self.environments = Environments::default();
+            (self.environments, self.lenses) = Default::default();
         }
     }
 
     /// Drops everything on the device but its pipelines, as some of it may never have got its memory.
     pub(crate) fn start_afresh(&mut self) {
         *self = Self::from_shared(self.shared());
+    }
+
+    /// The most bytes that a shader can bind of a buffer, from any place in it.
+    pub(crate) fn largest_binding(&self) -> u64 {
+        self.gpu.largest_binding().saturating_sub(256)
+    }
+
+    /// The most pixels to a side of a view.
+    pub(crate) fn largest_side(&self) -> u32 {
+        self.gpu.limits.max_texture_dimension_2d
     }
 
     /// Starts the copies of one ticket.
@@ -262,7 +354,7 @@ impl Renderer {
     /// Fails if the device is too limited for any view, or cannot make a texture of this one's size.
     pub(crate) fn check_size(&self, view: &View) -> Result<()> {
         gpu::check_minimum(&self.gpu.limits)?;
-        let (side, limit) = (view.size[0].max(view.size[1]), self.gpu.limits.max_texture_dimension_2d);
+        let (side, limit) = (view.size[0].max(view.size[1]), self.largest_side());
         Error::check_limit("the view", side.into(), limit.into(), "pixels to a side")
     }
 }

@@ -40,7 +40,7 @@ pub struct Settings {
     /// What rasterises meshes.
     pub raster_path: RasterPath,
     /// The compute rasteriser gives a triangle one thread while its box is at most this many pixels to a side, and else
-    /// many. At most 96.
+    /// many. At most 96. It can change the last bit of a blended colour.
     pub small_size: f32,
     /// Whether the compute rasteriser skips what is hidden behind other meshes. It never changes the picture.
     pub occlusion_culling: bool,

@@ -56,3 +56,18 @@ pub struct PassTime {
     /// From its start to its end.
     pub time: Duration,
 }
+
+impl FrameStats {
+    /// Adds the counts of another recording of the same call.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.draws += other.draws;
+        self.state_changes += other.state_changes;
+        self.items_sorted += other.items_sorted;
+        self.uploaded_bytes += other.uploaded_bytes;
+        self.pipelines_built += other.pipelines_built;
+        self.fragments_overflowed |= other.fragments_overflowed;
+        self.warnings.extend(other.warnings);
+        (self.items, self.pipelines, self.gpu) =
+            (self.items.max(other.items), self.pipelines.max(other.pipelines), other.gpu.or(self.gpu.take()));
+    }
+}

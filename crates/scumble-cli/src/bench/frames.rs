@@ -19,7 +19,7 @@ use crate::Result;
 use crate::view::TransparencyMode;
 
 pub const SIZE: [u32; 2] = [1920, 1080];
-const IN_FLIGHT: usize = 2;
+pub const IN_FLIGHT: usize = 2;
 
 /// The flags of every benchmark that draws.
 #[derive(Args)]
@@ -28,9 +28,9 @@ pub struct Options {
     /// How many frames to draw before the timed ones
     #[arg(long, global = true, value_name = "N", default_value_t = 20)]
     warmup: u32,
-    /// Samples to a pixel [default: 4]
+    /// Samples to a pixel [default: 4; for worlds, 1]
     #[arg(long, global = true)]
-    msaa: Option<Samples>,
+    pub msaa: Option<Samples>,
     /// How blended surfaces are put in order [default: exact]
     #[arg(long, global = true)]
     transparency: Option<TransparencyMode>,
@@ -51,11 +51,11 @@ pub struct Options {
     unlit: bool,
     /// Save the last frame
     #[arg(long, global = true, value_name = "FILE")]
-    picture: Option<PathBuf>,
+    pub picture: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Samples {
+pub enum Samples {
     #[value(name = "1")]
     One,
     #[value(name = "4")]
@@ -106,7 +106,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-struct Gpu {
+pub struct Gpu {
     pass_ms: serde_json::Map<String, serde_json::Value>,
     hardware_instances: u32,
     compute_instances: u32,

@@ -64,7 +64,7 @@ impl Dice {
 }
 
 /// A bumpy torus of twice `side` squared triangles, 1 wide, and different for each seed.
-fn part(side: u32, seed: f32) -> Mesh {
+pub fn part(side: u32, seed: f32) -> Mesh {
     let grid = || (0..side).flat_map(|i| (0..side).map(move |j| (i, j)));
     let (positions, normals): (Vec<Vec3>, Vec<Vec3>) = grid()
         .map(|(i, j)| {

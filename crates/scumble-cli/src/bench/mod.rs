@@ -11,6 +11,7 @@ mod pick;
 mod random;
 mod shapes;
 mod transparency;
+mod worlds;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
@@ -63,6 +64,8 @@ enum Benchmark {
     Forest(geometry::Options),
     /// Spheres with a texture each; by default 2,000
     Textures(geometry::Options),
+    /// Views of a table with thirty parts, as one batch; by default of 1,024 worlds
+    Worlds(worlds::Options),
     /// What edits add to a frame with a pick; by default among a million of the cubes
     Edit(edit::Options),
     /// Labels of 12 pixels that face the camera, each with its own string; by default 10,000
@@ -112,6 +115,7 @@ pub fn run(arguments: &Arguments) -> Result {
         Benchmark::Scan(options) => geometry(Workload::Scan, options),
         Benchmark::Forest(options) => geometry(Workload::Forest, options),
         Benchmark::Textures(options) => geometry(Workload::Textures, options),
+        Benchmark::Worlds(options) => terminal::report(&worlds::run(&run, options, count_or(1024))?, json),
         Benchmark::Assemble => {
             if moving.is_some() {
                 terminal::warn("--moving has no effect here: every instance is submitted again in each frame");

@@ -142,9 +142,11 @@ fn grid_under(scene: &Scene) -> Node {
     let spacing = 10f64.powf((size / 2.0).log10().floor());
     // Its axes are the world's, unless those are so far away that the lines would lose their precision.
     let near = (bounds.center() / (1e4 * spacing)).round() * 1e4 * spacing;
-    let floor = if bounds.is_empty() { 0.0 } else { bounds.min.y - 1e-3 * size };
+    let up = scene.up().direction();
+    let (near, floor) =
+        (near.reject_from_normalized(up), if bounds.is_empty() { 0.0 } else { bounds.min.dot(up) - 1e-3 * size });
     let mut grid = Grid::default().spacing(spacing as f32).color([0.25, 0.25, 0.27, 0.45]);
     grid.axis_colors =
-        grid.axis_colors.filter(|_| near.x == 0.0 && near.z == 0.0).map(|axes| axes.map(|c| c.with_alpha(0.5)));
-    Node::new(Content::Grid(grid.into())).at(near.with_y(floor)).layers(u32::MAX)
+        grid.axis_colors.filter(|_| near.length_squared() == 0.0).map(|axes| axes.map(|c| c.with_alpha(0.5)));
+    Node::new(Content::Grid(grid.into())).at(near + up * floor).layers(u32::MAX)
 }

@@ -152,7 +152,9 @@ impl App {
         let mut chosen: Option<Inputs> = None;
         ui.separator();
         ui.menu_button("Up axis", |ui| {
-            for (axis, name) in [(Axis::X, "X"), (Axis::Y, "Y"), (Axis::Z, "Z")] {
+            for (axis, name) in
+                [(None, "As imported"), (Some(Axis::X), "X"), (Some(Axis::Y), "Y"), (Some(Axis::Z), "Z")]
+            {
                 if ui.radio(open.up == axis, name).clicked() {
                     chosen.insert(open.clone()).up = axis;
                 }
@@ -210,7 +212,7 @@ impl App {
             for (name, held, side) in [(names[0], Modifiers::NONE, side), (names[1], Modifiers::COMMAND, -side)] {
                 let key = ui.format_shortcut(&KeyboardShortcut::new(held, key));
                 if item(ui, name, &key) {
-                    viewport.look_from(side);
+                    viewport.look_from(self.document.scene.up().of_y_up(side));
                 }
             }
         }

@@ -62,3 +62,12 @@ fn the_scenes_of_geometry_are_each_one_draw_that_covers_pixels() {
         assert!(report["draws"] == 1 && report["covered_pixels"].as_u64() > Some(3000), "{scene}: {report}");
     }
 }
+
+#[test]
+fn worlds_are_one_draw_in_which_every_part_shows() {
+    for flags in ["", "--shadows --read-back"] {
+        let report = Sandbox::new().json(&format!("bench worlds --count 3 --side 64 --frames 1 --warmup 1 {flags}"));
+        assert_eq!([&report["draws"], &report["distinct_ids"]], [1, 32]);
+        assert!(report["views_per_second"].as_f64() > Some(0.0));
+    }
+}

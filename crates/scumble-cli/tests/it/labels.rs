@@ -65,12 +65,65 @@ fn render_writes_ids_labels_depth_and_normals() {
 }
 
 #[test]
+fn render_writes_the_labels_of_a_data_set() {
+    let sandbox = flat_scene();
+    sandbox.render(
+        "a.json --size 8x8 --alpha-threshold 0.5 --distance d.png --positions p.npy --albedo albedo.png --coco c.json",
+    );
+    assert_eq!(image::open(sandbox.path("d.png")).unwrap().into_luma16()[(4, 3)].0, [4500]);
+    assert_eq!(words(&sandbox, "p.npy", "<f4", "(8, 8, 3)")[84..87], [0.25, 0.25, 0.5].map(f32::to_bits));
+    assert_eq!(sandbox.image("albedo.png")[(4, 3)].0, [255; 4]);
+    let coco: Value = serde_json::from_slice(&sandbox.read("c.json")).unwrap();
+    assert_eq!(
+        [&coco["annotations"][0]["bbox"], &coco["categories"]],
+        [&json!([1, 1, 6, 6]), &json!([{ "id": 7, "name": "stack" }])]
+    );
+    sandbox.run("render a.json --size 8x8 --bop b").assert_failed(1, "BOP needs a perspective camera");
+    sandbox.run("render a.json --size 8x8 --fov 60 --bop b").succeeded();
+    assert!(
+        ["rgb/000000.png", "mask_visib/000000_000000.png", "scene_gt.json"]
+            .iter()
+            .all(|it| sandbox.path("b").join(it).exists())
+    );
+}
+
+#[test]
+fn flow_leads_to_the_frames_before_and_after() {
+    // A quarter of a second, at 32 pixels to 12 units.
+    const SLIDE: f32 = 0.25 * 8.0 * 32.0 / 12.0;
+    let sandbox = sliding_triangle();
+    let flags = "--times 0.25:0.5 --fps 4 --size 64x64 --positions p#.npy --forward-flow f#.npy --backward-flow b#.npy";
+    sandbox.run(&format!("render a.gltf --eye 1,0,12 --target 1,0,0 --fov 90 {flags}")).succeeded();
+    let numbers = |name, shape| Vec::from_iter(words(&sandbox, name, "<f4", shape).into_iter().map(f32::from_bits));
+    let pixel = numbers("p0.npy", "(64, 64, 3)").iter().position(|it| it.is_finite()).unwrap() / 3;
+    let [ahead, back] = ["f0.npy", "b0.npy"].map(|name| numbers(name, "(64, 64, 2)")[2 * pixel]);
+    assert!((ahead - SLIDE).abs() < 1e-3 && (back + SLIDE).abs() < 1e-3, "{ahead} and {back}");
+}
+
+#[test]
+fn a_z_up_world_keeps_its_coordinates_in_picks_and_in_a_lidars_points() {
+    let sandbox = Sandbox::new();
+    sandbox.write("floor.obj", "v -9 -9 1\nv 9 -9 1\nv 9 9 1\nv -9 9 1\nf 1 2 3 4");
+    let hits =
+        sandbox.run("pick floor.obj --world-up z --size 9x9 --at 4,4").succeeded().stdout.parse::<Value>().unwrap();
+    assert!((hits[0]["position"][2].as_f64().unwrap() - 1.0).abs() < 1e-3 && hits[0]["normal"][2] == 1.0, "{hits}");
+    let lidar = "--lidar cloud.ply --lidar-rays 3x16 --lidar-elevations -45:45";
+    sandbox.run(&format!("render floor.obj --world-up z --eye 0,0,3 --target 5,0,3 {lidar}")).succeeded();
+    let bounds = &sandbox.json("inspect cloud.ply --world-up z")["bounds"];
+    let corners = ["min", "max"].map(|end| [0, 1, 2].map(|axis| (100.0 * bounds[end][axis].as_f64().unwrap()).round()));
+    assert_eq!(corners, [[-200.0, -200.0, 100.0], [200.0, 200.0, 100.0]]);
+}
+
+#[test]
 fn outputs_never_replace_an_input_or_each_other() {
     let sandbox = flat_scene();
     for (flags, code, message) in [
         ("--ids a.npy", 2, "a.json is an input"),
         ("--ids x.npy --depth x.npy", 2, "two outputs"),
-        ("--depth x.png", 2, "must end in .npy"),
+        ("--normals x.png", 2, "must end in .npy"),
+        ("--depth x.jpg", 2, "or in .png for 16 bits"),
+        ("--coco a.json", 2, "a.json is an input"),
+        ("--forward-flow x.npy", 2, "--times"),
         ("--times 0:1", 2, "put ####"),
         ("--frames 0:1", 2, "--times"),
         ("--camera side", 1, "camera \"side\" does not exist (the file has 0)"),

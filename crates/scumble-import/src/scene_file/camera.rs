@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Camera, Intrinsics, Projection, Scene, View};
+use scumble_scene::{Camera, Distortion, Intrinsics, Lens, Projection, Scene, UpAxis, View};
 use serde::Deserialize;
 
 use super::values::Numbers;
@@ -25,6 +25,8 @@ pub(super) struct CameraKeys {
     fov: Option<f32>,
     height: Option<f32>,
     intrinsics: Option<IntrinsicsKeys>,
+    #[serde(default)]
+    panorama: bool,
 
     near: Option<f32>,
     far: Option<f32>,
@@ -39,6 +41,20 @@ struct IntrinsicsKeys {
     cx: f64,
     cy: f64,
     size: Numbers<u32, 2>,
+    distortion: Option<Vec<f64>>,
+    fisheye: Option<Numbers<f64, 4>>,
+}
+
+impl IntrinsicsKeys {
+    fn intrinsics(&self) -> Result<Intrinsics> {
+        let distortion = match (&self.distortion, self.fisheye) {
+            (Some(_), Some(_)) => return Err(Fault::invalid(r#"a lens has "distortion" or "fisheye", not both"#)),
+            (Some(coefficients), None) => Distortion::standard(coefficients)?,
+            (None, Some(coefficients)) => Distortion::Fisheye(coefficients.0),
+            (None, None) => Distortion::None,
+        };
+        Ok(Intrinsics::new(self.fx, self.fy, self.cx, self.cy, self.size.0).distortion(distortion))
+    }
 }
 
 /// OpenCV's `R`, row by row, and `t`.
@@ -51,29 +67,30 @@ struct ExtrinsicsKeys {
 }
 
 impl CameraKeys {
-    pub fn shot(self) -> Result<Shot<usize>> {
-        let aim = self.aim()?;
+    pub fn shot(self, up: UpAxis) -> Result<Shot<usize>> {
+        let aim = self.aim(up)?;
         // Checked here, while the fault can still be given a line.
         View::new(aim.camera, [1, 1]).frame(&Scene::new())?;
         Ok(Shot { name: self.name, mount: Mount::Fixed(aim) })
     }
 
-    fn aim(&self) -> Result<Aim> {
-        let lenses = [self.fov.is_some(), self.height.is_some(), self.intrinsics.is_some()];
+    fn aim(&self, up: UpAxis) -> Result<Aim> {
+        let lenses = [self.fov.is_some(), self.height.is_some(), self.intrinsics.is_some(), self.panorama];
         let lenses = lenses.into_iter().filter(|&present| present).count();
-        ensure!(lenses < 2, r#"a camera has at most one of "fov", "height" and "intrinsics""#);
-        let intrinsics = self.intrinsics.as_ref().map(|k| Intrinsics::new(k.fx, k.fy, k.cx, k.cy, k.size.0));
+        ensure!(lenses < 2, r#"a camera has at most one of "fov", "height" and "intrinsics", or is a "panorama""#);
+        let intrinsics = self.intrinsics.as_ref().map(IntrinsicsKeys::intrinsics).transpose()?;
         let mut projection = (self.fov.map(|degrees| Projection::perspective(degrees.to_radians())))
             .or(self.height.map(Projection::orthographic))
             .or(intrinsics.map(Projection::intrinsics))
+            .or(self.panorama.then(|| Lens::Panorama.into()))
             .unwrap_or_default();
         (projection.near, projection.far) = (self.near, self.far);
         projection.aspect = intrinsics.map(|Intrinsics { size, .. }| (f64::from(size[0]) / f64::from(size[1])) as f32);
 
         let vector = |numbers: Option<Numbers<f64, 3>>, default| numbers.map_or(default, |n| DVec3::from(n.0));
         let Some(ExtrinsicsKeys { rotation, translation }) = self.extrinsics else {
-            let (eye, target) = (vector(self.eye, 5.0 * DVec3::Z), vector(self.target, DVec3::ZERO));
-            return Aim::look_at(eye, target, vector(self.up, DVec3::Y), projection);
+            let (eye, target) = (vector(self.eye, up.of_y_up(5.0 * DVec3::Z)), vector(self.target, DVec3::ZERO));
+            return Aim::look_at(eye, target, vector(self.up, up.direction()), projection);
         };
         let alone = self.eye.is_none() && self.target.is_none() && self.up.is_none();
         ensure!(alone, r#""extrinsics" cannot be combined with "eye", "target" or "up""#);
@@ -84,6 +101,6 @@ impl CameraKeys {
         ensure!(rigid, r#"the "rotation" of "extrinsics" is not a rotation matrix"#);
         let intrinsics = intrinsics.ok_or_else(|| Fault::invalid(r#""extrinsics" needs "intrinsics""#))?;
         let camera = Camera::from_opencv(intrinsics, rotation, vector(translation, DVec3::ZERO));
-        Ok(Aim::of(camera.with_projection(projection)))
+        Ok(Aim::of(camera.with_projection(projection), up.direction()))
     }
 }

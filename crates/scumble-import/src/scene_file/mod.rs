@@ -32,7 +32,7 @@ mod view;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{MaterialId, MaterialShader, MeshId, Sdf};
+use scumble_scene::{MaterialId, MaterialShader, MeshId, Sdf, UpAxis};
 use serde::Deserialize;
 use source::Source;
 use values::{ColorValue, Part};
@@ -53,6 +53,7 @@ struct FileKeys<'a> {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     version: Option<serde_json::Value>,
+    up: Option<node::AxisValue>,
     #[serde(borrow)]
     camera: Option<Part<'a, camera::CameraKeys>>,
     #[serde(borrow, default)]
@@ -77,6 +78,7 @@ struct Reader<'a, 'i> {
     importer: &'a mut Importer<'i>,
     path: &'a Path,
     source: &'a Source<'a>,
+    up: UpAxis,
     /// Meshes, shapes and materials by their text, so that nodes that spell one alike share it.
     meshes: HashMap<&'a str, MeshId>,
     sdfs: HashMap<&'a str, Sdf>,
@@ -100,11 +102,12 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 
     importer.decode_ahead(texture::names_in(text).iter().map(|name| (path, name.as_str())));
     let (shaders, meshes, sdfs, materials) = Default::default();
-    let mut reader = Reader { importer, path, source, shaders, meshes, sdfs, materials };
+    let up = keys.up.map_or(UpAxis::Y, Into::into);
+    let mut reader = Reader { importer, path, source, up, shaders, meshes, sdfs, materials };
     let mut model = Model::new(path);
-    model.upright = true;
+    (model.up, model.upright) = (Some(up), true);
     for camera in keys.camera.iter().chain(&keys.cameras) {
-        model.cameras.push(reader.with(camera, |_, keys| keys.shot())?);
+        model.cameras.push(reader.with(camera, |_, keys| keys.shot(up))?);
     }
     let view = keys.view.map(|view| reader.with(&view, |_, keys| Ok(keys))).transpose()?;
     model.transparency = view.as_ref().and_then(|view| view.transparency());

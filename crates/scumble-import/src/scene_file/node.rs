@@ -1,7 +1,7 @@
 //! The keys of a node, and the walk over the nested nodes.
 
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Overrides, Payload};
+use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Overrides, Payload, UpAxis};
 use serde::Deserialize;
 
 use super::Reader;
@@ -20,7 +20,6 @@ use super::values::{ColorValue, Numbers, Part, set, spellings};
 use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{Fault, Result, ensure};
 use crate::model::Model;
-use crate::options::UpAxis;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -152,7 +151,7 @@ impl<'a> Reader<'a, '_> {
                 ensure!(keys.up.is_none() || keys.file.is_some(), r#""up" needs a "file""#);
                 let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
                 let included = file.map(|file| reader.importer.model(&file)).transpose()?;
-                let included = included.map(|model| model.turned(keys.up.map_or(UpAxis::Y, Into::into)));
+                let included = included.map(|model| model.turned(keys.up.map(Into::into), reader.up));
                 let index = model.add(parent, node, included);
                 if keys.edges.is_some() {
                     let edges: Option<Edges> = switched(keys.edges);
@@ -168,7 +167,7 @@ impl<'a> Reader<'a, '_> {
     fn node(&mut self, keys: &NodeKeys<'a>) -> Result<Node> {
         let mut node = Node::new(self.content(keys)?);
         node.name.clone_from(&keys.name);
-        node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, keys.look_at)?;
+        node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, (keys.look_at, self.up))?;
         node.painter = switched(keys.painter);
         node.clip = keys.clip.as_ref().map(|clip| self.clip(clip)).transpose()?;
         set(&mut node.tint, keys.tint);
@@ -178,7 +177,7 @@ impl<'a> Reader<'a, '_> {
         }
         set(&mut node.payload, keys.payload.map(|words| Payload(words.0)));
         if let Some(instances) = &keys.instances {
-            let instances = instances.iter().map(|part| self.with(part, |_, keys| keys.instance()));
+            let instances = instances.iter().map(|part| self.with(part, |reader, keys| keys.instance(reader.up)));
             node.instances = Some(instances.collect::<Result<_>>()?);
         }
 
@@ -290,9 +289,9 @@ fn present<const N: usize>(keys: [(&str, bool); N]) -> Vec<&str> {
 }
 
 impl InstanceKeys {
-    fn instance(self) -> Result<Instance> {
+    fn instance(self, up: UpAxis) -> Result<Instance> {
         let mut instance =
-            Instance::new(transform(self.translation, self.rotation, self.scale, self.matrix, self.look_at)?);
+            Instance::new(transform(self.translation, self.rotation, self.scale, self.matrix, (self.look_at, up))?);
         set(&mut instance.tint, self.tint);
         set(&mut instance.payload, self.payload.map(|words| Payload(words.0)));
         set(&mut instance.visible, self.visible);

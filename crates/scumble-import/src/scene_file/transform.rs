@@ -1,7 +1,7 @@
 //! The keys that place a node or an instance.
 
-use glam::{DAffine3, DMat4, DVec3, Quat};
-use scumble_scene::Transform;
+use glam::{DAffine3, DMat4, Quat};
+use scumble_scene::{Transform, UpAxis};
 
 use super::values::{Numbers, set};
 use crate::error::{Result, ensure};
@@ -11,7 +11,7 @@ pub(super) fn transform(
     rotation: Option<Numbers<f32, 4>>,
     scale: Option<Numbers<f32, 3>>,
     matrix: Option<Numbers<f64, 16>>,
-    look_at: Option<Numbers<f64, 3>>,
+    (look_at, up): (Option<Numbers<f64, 3>>, UpAxis),
 ) -> Result<Transform> {
     if let Some(matrix) = matrix {
         let alone = translation.is_none() && rotation.is_none() && scale.is_none() && look_at.is_none();
@@ -28,5 +28,5 @@ pub(super) fn transform(
     set(&mut transform.translation, translation.map(|numbers| numbers.0));
     set(&mut transform.rotation, rotation.map(|numbers| Quat::from_array(numbers.0)));
     set(&mut transform.scale, scale.map(|numbers| numbers.0));
-    Ok(look_at.map_or(transform, |target| transform.looking_at(target.0, DVec3::Y)))
+    Ok(look_at.map_or(transform, |target| transform.looking_at(target.0, up.direction())))
 }

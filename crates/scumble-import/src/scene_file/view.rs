@@ -29,6 +29,7 @@ pub(super) struct ViewKeys {
     culling: Option<bool>,
     lod: Option<bool>,
     lod_error: Option<f32>,
+    alpha_threshold: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
     sections: Vec<SectionKeys>,
 }
@@ -63,6 +64,7 @@ impl ViewKeys {
         set(&mut view.culling, self.culling);
         set(&mut view.lod, self.lod);
         set(&mut view.lod_error, self.lod_error);
+        set(&mut view.alpha_threshold, self.alpha_threshold);
         view.ambient_occlusion = switched(self.ambient_occlusion);
         view.sections = self.sections.into_iter().map(Into::into).collect();
         view

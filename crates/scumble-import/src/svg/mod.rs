@@ -32,7 +32,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let upright = DAffine2::from_scale(DVec2::new(1.0, -1.0) / size.y) * DAffine2::from_translation(-size / 2.0);
     nodes::add(importer, path, &mut model, sheet, drawing, upright)?;
 
-    model.upright = true;
+    (model.up, model.upright) = (Some(scumble_scene::UpAxis::Y), true);
     let aim = Aim::look_at(DVec3::new(0.0, 0.0, 2.0), DVec3::ZERO, DVec3::Y, Projection::orthographic(1.0))?;
     model.cameras.push(Shot { name: None, mount: Mount::Fixed(aim.at_least_wide((size.x / size.y) as f32)) });
     model.settings = Some(View::new(Camera::default(), [0, 0]).tone_mapping(ToneMapping::None));

@@ -115,7 +115,11 @@ fn keys_that_contradict_are_refused() {
         Invalid,
         "past its 1 vertices",
     );
-    assert_refused(r#""camera": { "fov": 40, "height": 2 }"#, Invalid, r#"one of "fov", "height" and "intrinsics""#);
+    assert_refused(
+        r#""camera": { "fov": 40, "height": 2 }"#,
+        Invalid,
+        r#"one of "fov", "height" and "intrinsics", or is a "panorama""#,
+    );
     assert_refused(r#""camera": { "fov": 180 }"#, Invalid, "the field of view must be between 0° and 180°");
     assert_refused(r#""camera": { "eye": [0, 0, 0] }"#, Invalid, "eye and target are the same point");
 }

@@ -83,7 +83,7 @@ impl Environment {
         Self::of_pixels([1, 1], vec![color.into().to_array()])
     }
 
-    /// An equirectangular image, with +Y along its top edge and +X at its centre. Bytes are read as sRGB. Values that
+    /// An equirectangular image, with the scene's up axis along its top edge and +X at its centre. Bytes are read as sRGB. Values that
     /// are negative or not a number count as 0, and an infinite one as the brightest of the others.
     pub fn panorama(image: Texture) -> Result<Self> {
         image.validate()?;

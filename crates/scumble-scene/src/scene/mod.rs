@@ -53,6 +53,7 @@ use crate::material::Material;
 use crate::mesh::MeshRecord;
 use crate::stamps::merged;
 use crate::texture::Texture;
+use crate::up::UpAxis;
 
 /// A number that no other scene in the process has, and a sign of life. A clone gets new ones.
 #[derive(Debug)]
@@ -96,6 +97,7 @@ pub struct Scene {
     /// The clock at the last change to which nodes deform, or to how one does but for its pose.
     rig: u64,
     time: f64,
+    up: UpAxis,
     step: motion::Step,
     pub(crate) slots: Slots,
     pub(crate) meshes: Arena<MeshRecord>,
@@ -124,6 +126,7 @@ impl Scene {
             hierarchy: 0,
             rig: 0,
             time: 0.0,
+            up: UpAxis::Y,
             step: motion::Step::default(),
             slots: Slots::new(),
             meshes: Arena::new("mesh"),
@@ -154,6 +157,19 @@ impl Scene {
     /// parent, so that a host knows when to list the nodes again.
     pub fn hierarchy_version(&self) -> u64 {
         self.hierarchy
+    }
+
+    /// The axis that points up. It is +Y at first.
+    pub fn up(&self) -> UpAxis {
+        self.up
+    }
+
+    /// Sets the axis that environments, grids, framing and orbits take for up, and that later imports are stood along. No node
+    /// moves, and picks give the coordinates that they gave.
+    pub fn set_up(&mut self, up: UpAxis) {
+        if up != std::mem::replace(&mut self.up, up) {
+            self.tick();
+        }
     }
 
     /// The time that [emitters](crate::Emitter) are shown at, in seconds. It starts at 0.

@@ -51,7 +51,7 @@ pub enum BlendedSort {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Transparency {
-    /// Object by object, as [`BlendedSort`] says, with the back faces of each first. The fastest; it is wrong where
+    /// Object by object, as [`BlendedSort`] says, with the back faces of each first. It is wrong where
     /// objects cross or nest.
     Sorted,
     /// Not at all: the layers are averaged, with more weight on the near ones. Its memory is the same for any number of
@@ -150,6 +150,8 @@ pub struct View {
     /// How many physical pixels automatic levels of detail may move a surface by. The default, 0, draws every triangle. See
     /// [`Scene::build_lods`].
     pub lod_error: f32,
+    /// Labels and picks pass through a blended surface where its alpha is below this. By default they pass only where it is 0.
+    pub alpha_threshold: f32,
     /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
     pub ambient_occlusion: Option<AmbientOcclusion>,
     /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
@@ -168,6 +170,7 @@ pub struct View {
 setters! {
     View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
     depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool, lod_error: f32,
+    alpha_threshold: f32,
 }
 
 impl View {
@@ -200,6 +203,7 @@ impl View {
             culling: true,
             lod: true,
             lod_error: 0.0,
+            alpha_threshold: 0.0,
             ambient_occlusion: None,
             sections: Vec::new(),
             highlights: Vec::new(),
@@ -212,7 +216,8 @@ impl View {
 
     /// A view of everything that the scene shows, from the front, a little to the right and above.
     pub fn framing(scene: &Scene, size: [u32; 2]) -> Self {
-        let camera = Camera::look_at([0.55, 0.55, 1.0], DVec3::ZERO, DVec3::Y);
+        let camera =
+            Camera::look_at(scene.up().of_y_up(DVec3::new(0.55, 0.55, 1.0)), DVec3::ZERO, scene.up().direction());
         Self::new(camera.framing_scene(scene, size), size)
     }
 
@@ -377,6 +382,9 @@ impl View {
                 None,
                 "the error of its levels of detail must be finite and not negative",
             ));
+        }
+        if !(0.0..=1.0).contains(&self.alpha_threshold) {
+            return Err(Error::invalid("view", None, "its alpha threshold must be from 0 to 1"));
         }
         self.environment.iter().try_for_each(Environment::validate)?;
         let invalid = |cause| Error::invalid("view", None, cause);

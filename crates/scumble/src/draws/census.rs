@@ -20,6 +20,15 @@ pub(crate) fn work_budget(gpu: &Gpu) -> u64 {
     gpu.largest_binding().min(1000 << 20)
 }
 
+/// The clusters that one round can have.
+fn room(gpu: &Gpu) -> u64 {
+    work_budget(gpu) / 2 / RECORD
+}
+
+fn spare_of(gpu: &Gpu, wanted: u64) -> u64 {
+    wanted.min(room(gpu) / 2).min(MOST_SPARE)
+}
+
 /// What a shader that rasterises a group must know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Class {
@@ -75,6 +84,20 @@ pub(crate) struct Round {
 }
 
 impl Round {
+    /// The same for so many views at once.
+    pub(crate) fn times(&self, gpu: &Gpu, views: u32) -> Self {
+        let mut loads = self.loads.clone();
+        loads.values_mut().for_each(|load| load.add(*load, i64::from(views) - 1));
+        Self { entries: self.entries.clone(), spare: spare_of(gpu, self.spare * u64::from(views)), loads }
+    }
+
+    /// How many views fit.
+    pub(crate) fn most_views(&self, gpu: &Gpu) -> u64 {
+        let all: Load = self.loads.values().copied().sum();
+        let room = room(gpu) - if all.spare > 0 { spare_of(gpu, u64::MAX) } else { 0 };
+        (room / all.clusters.max(1)).min((1 << 30) / self.entries.len().max(1) as u64)
+    }
+
     /// For each class, with whether that is narrow.
     pub(crate) fn loads_in(&self, render_layers: RangeInclusive<i16>, classes: &[Class]) -> Vec<(Load, bool)> {
         let mut loads = Vec::from_iter(classes.iter().map(|class| (Load::default(), class.narrow)));
@@ -133,8 +156,7 @@ impl Census {
     /// Nearly every queue takes one. `end` is that of its entries.
     pub(super) fn rounds(&self, gpu: &Gpu, end: u32) -> Result<Vec<Round>> {
         let all: Load = self.loads.values().copied().sum();
-        let room = work_budget(gpu) / 2 / RECORD;
-        let spare = all.spare.min(room / 2).min(MOST_SPARE);
+        let (room, spare) = (room(gpu), spare_of(gpu, all.spare));
         if all.clusters + spare <= room {
             return Ok(vec![Round { entries: 0..end, spare, loads: self.loads.clone() }]);
         }

@@ -17,7 +17,7 @@ struct Key {
     stamps: [u64; 4],
     shown: [u64; 2],
     layers: u32,
-    switches: [bool; 3],
+    switches: [bool; 4],
 }
 
 pub(super) struct Listed {
@@ -49,24 +49,26 @@ impl Listed {
         recorder: &mut Recorder<'_>,
         scene: &UploadedScene<'_>,
         view: &View,
+        is_batch: bool,
     ) -> Result<(&Queue, Merging)> {
         let (list, posed) = (scene.list, &scene.posed);
         let structure = if view.visibility.shows_all() { list.stamps.blended } else { list.structure };
         // Glass peels what blends, in the hardware.
         let is_possible = view.transparency_in_effect() == Transparency::Exact
             && list.states_in_use().all(|state| state.blend != Blend::Glass);
+        let takes_any = is_batch || path::is_crowded(recorder.gpu, scene);
         let key = Key {
             stamps: [list.epoch, structure, posed.scene.mesh_arena().stamp(), posed.rig()],
             shown: scene.shown.version(),
             layers: view.layers,
-            switches: [is_possible, view.lod, view.lod_error > 0.0],
+            switches: [is_possible, view.lod, view.lod_error > 0.0, takes_any],
         };
         if self.key.take().is_none_or(|known| known != key) {
             self.queue.clear();
             let mut items =
                 if is_possible { scene.shown.items(posed.scene, Phase::Blended).into_owned() } else { Vec::new() };
             items.retain(|item| list.state(item).geometry.is_mesh() && !scene.shown.leaves_out(list, item));
-            self.is_used = path::lists_fragments(recorder.gpu, scene, &items);
+            self.is_used = path::lists_fragments(recorder.gpu, scene, &items, takes_any);
             if self.is_used {
                 let (settings, mut orderer) =
                     (view.clone().opaque_sort(OpaqueSort::State).batching(true), Orderer::default());

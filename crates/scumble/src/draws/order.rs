@@ -52,6 +52,16 @@ pub(crate) struct Orders {
 }
 
 impl Orders {
+    /// The opaque queue for any number of cameras with a view's settings.
+    pub(crate) fn for_batch(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        view: &View,
+    ) -> Result<&Queue> {
+        self.fixed(recorder, scene, &view.clone().opaque_sort(OpaqueSort::State).batching(true))
+    }
+
     fn fixed(&mut self, recorder: &mut Recorder<'_>, scene: &UploadedScene<'_>, view: &View) -> Result<&Queue> {
         let (View { opaque_sort: sort, layers, batching, lod, .. }, list) = (view, scene.list);
         let key =
@@ -199,7 +209,7 @@ impl SortedQueues {
         view: &GpuView<'_>,
         orders: &'a mut Orders,
     ) -> Result<[&'a Queue; 3]> {
-        let (listed, merging) = self.listed.update(recorder, scene, view.settings)?;
+        let (listed, merging) = self.listed.update(recorder, scene, view.settings, false)?;
         let blended =
             self.blended.update(recorder, scene, (view.settings, &view.frame), (&mut orders.orderer, merging))?;
         Ok([opaque(&mut self.opaque, recorder, scene, view, orders)?, blended, listed])
@@ -216,7 +226,7 @@ impl SortedQueues {
         if view.settings.transparency_in_effect() == Transparency::Sorted {
             return self.all(recorder, scene, view, orders);
         }
-        let (listed, merging) = self.listed.update(recorder, scene, view.settings)?;
+        let (listed, merging) = self.listed.update(recorder, scene, view.settings, false)?;
         let (mut settings, mut frame) = (view.settings.clone().transparency(Transparency::Exact), view.frame);
         (settings.blended_sort, settings.order_below_depth) = (BlendedSort::Submission, false);
         // Without culling, an order that has no levels to choose holds for every camera.
@@ -226,6 +236,23 @@ impl SortedQueues {
         }
         let ranked = self.ranked.update(recorder, scene, (&settings, &frame), (&mut orders.orderer, merging))?;
         Ok([opaque(&mut self.opaque, recorder, scene, view, orders)?, ranked, listed])
+    }
+
+    /// The same for the views of a batch, if the compute rasteriser can draw them all. The second is empty.
+    pub(crate) fn for_batch<'a>(
+        &'a mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        view: &View,
+        orders: &'a mut Orders,
+    ) -> Result<Option<[&'a Queue; 3]>> {
+        if !path::takes_batch(recorder.gpu, scene, view) {
+            return Ok(None);
+        }
+        self.blended.key = None;
+        self.blended.queue.clear();
+        let (listed, _) = self.listed.update(recorder, scene, view, true)?;
+        Ok(Some([orders.for_batch(recorder, scene, view)?, &self.blended.queue, listed]))
     }
 
     /// The opaque queue of a view that draws nothing else.

@@ -57,6 +57,10 @@ pub(crate) struct SurfacePass {
     pub(crate) every_fragment: bool,
     /// Whether it draws what only annotates the scene, such as feature edges.
     pub(crate) annotations: bool,
+    /// Whether its id stages report albedo too.
+    pub(crate) albedo: bool,
+    /// Whether the compute rasteriser of a colour pass without MSAA also stores what an id pass would.
+    pub(crate) finds: bool,
     /// What its modules need, and the lights if it shades. Its `pass` is that of opaque surfaces.
     pub(crate) inputs: Inputs,
     pub(crate) glass: Output,
@@ -101,6 +105,8 @@ impl SurfacePass {
             region,
             every_fragment: false,
             annotations: true,
+            albedo: false,
+            finds: false,
             inputs: inputs.define("pass", module),
             glass: output,
             blended: output,

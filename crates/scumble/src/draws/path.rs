@@ -26,7 +26,7 @@ pub(super) fn choose(gpu: &Gpu, scene: &UploadedScene<'_>, view: &View) -> Mergi
     let computes = match gpu.settings.raster_path {
         _ if meshes().next().is_none() => is_large || gpu.settings.draw_path == DrawPath::Indirect,
         RasterPath::Hardware => false,
-        _ if !fits(gpu, scene, meshes()) => false,
+        _ if !fits(gpu, scene, meshes(), 0) => false,
         RasterPath::Compute => true,
         // Only it has automatic levels of detail.
         _ if view.lod_error > 0.0 => true,
@@ -41,22 +41,45 @@ pub(super) fn choose(gpu: &Gpu, scene: &UploadedScene<'_>, view: &View) -> Mergi
 }
 
 /// Whether the compute rasteriser draws these blended meshes. It cannot blend, but can list fragments for exact transparency.
-pub(super) fn lists_fragments(gpu: &Gpu, scene: &UploadedScene<'_>, items: &[Item]) -> bool {
+/// If it `takes_any`, however few.
+pub(super) fn lists_fragments(gpu: &Gpu, scene: &UploadedScene<'_>, items: &[Item], takes_any: bool) -> bool {
     let triangles = items.iter().map(|item| scene.indices(item.mesh, 0).len() as u64 / 3);
     let is_wanted = match gpu.settings.raster_path {
         RasterPath::Hardware => false,
         RasterPath::Compute => !items.is_empty(),
+        _ if takes_any => !items.is_empty(),
         _ => items.len() >= FEW_ITEMS || triangles.sum::<u64>() > FEW_TRIANGLES,
     };
-    is_wanted && fits(gpu, scene, items.iter().map(|item| scene.list.state(item)))
+    is_wanted && fits(gpu, scene, items.iter().map(|item| scene.list.state(item)), 0)
+}
+
+/// Whether even one blended mesh on the hardware would cost as much as all the others, whose samples must then go there too.
+pub(super) fn is_crowded(gpu: &Gpu, scene: &UploadedScene<'_>) -> bool {
+    gpu.rasterises_slowly && scene.list.count(Phase::Opaque) > FEW_ITEMS
+}
+
+/// Whether the compute rasteriser can draw all of a scene, with the table of a batch.
+pub(super) fn takes_batch(gpu: &Gpu, scene: &UploadedScene<'_>, view: &View) -> bool {
+    let is_listed = view.transparency_in_effect() == scumble_scene::Transparency::Exact;
+    let is_drawn = |state: &DrawState| {
+        state.geometry.is_mesh()
+            && !state.clipped
+            && (state.blend.is_opaque() || (is_listed && state.blend != Blend::Glass))
+    };
+    // Culling and shading take one more than rasterising, and here each takes the table too.
+    let besides = 1 + usize::from(scene.list.states_in_use().all(|state| state.blend.is_opaque()));
+    gpu.settings.raster_path != RasterPath::Hardware
+        && !scene.list.has_unbatched()
+        && scene.list.states_in_use().all(is_drawn)
+        && fits(gpu, scene, scene.list.states_in_use(), besides)
 }
 
 fn opaque_states<'a>(scene: &UploadedScene<'a>) -> impl Iterator<Item = &'a DrawState> {
     scene.list.batches.tallies.keys().map(|&(_, state)| scene.state(state))
 }
 
-/// Whether the device can bind all that the compute rasteriser needs for meshes in these states.
-fn fits<'a>(gpu: &Gpu, scene: &UploadedScene<'_>, states: impl Iterator<Item = &'a DrawState>) -> bool {
+/// Whether the device can bind all that the compute rasteriser needs for meshes in these states, and `besides` buffers more.
+fn fits<'a>(gpu: &Gpu, scene: &UploadedScene<'_>, states: impl Iterator<Item = &'a DrawState>, besides: usize) -> bool {
     let more = |state: &DrawState| {
         let is_deformed = usize::from(state.geometry == Geometry::Mesh { deformed: true });
         // The materials, and the two buffers of exact transparency.
@@ -64,7 +87,7 @@ fn fits<'a>(gpu: &Gpu, scene: &UploadedScene<'_>, states: impl Iterator<Item = &
         // Culling and shading each take one more than the plainest rasterising.
         is_deformed + (of_blend + usize::from(state.clipped)).max(1)
     };
-    let needed = BINDINGS + scene.tables.further_windows + states.map(more).max().unwrap_or(0);
+    let needed = BINDINGS + besides + scene.tables.further_windows + states.map(more).max().unwrap_or(0);
     work_budget(gpu) >= LEAST_BUDGET && needed <= gpu.limits.max_storage_buffers_per_shader_stage as usize
 }
 

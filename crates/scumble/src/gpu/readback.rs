@@ -12,6 +12,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::region::Region;
 use crate::error::{Error, Result};
@@ -46,7 +47,8 @@ impl Copies {
         let rows_per_band = LARGEST_BAND / stride;
         let band = |top: u32| {
             let height = rows_per_band.min(region.max[1] - top);
-            let buffer = self.destination(encoder, (height * stride).into());
+            let buffer = self.destination((height * stride).into());
+            self.map_on_submit(encoder, &buffer);
             let origin = wgpu::Origin3d { x: region.min[0], y: top, z: 0 };
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
             encoder.copy_texture_to_buffer(
@@ -62,22 +64,39 @@ impl Copies {
 
     /// Records a copy of the start of a buffer.
     pub(crate) fn buffer(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, size: u64) -> Readback {
-        let buffer = self.destination(encoder, size);
-        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, size);
-        Readback { bands: vec![buffer], row: size as usize, stride: size as usize, submitted: self.submitted.clone() }
+        self.buffer_through(encoder, source, self.destination(size))
     }
 
-    fn destination(&self, encoder: &wgpu::CommandEncoder, size: u64) -> wgpu::Buffer {
+    /// The same through a buffer that an earlier copy has [given up](Readback::into_buffers), for as much as that holds.
+    pub(crate) fn buffer_through(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        source: &wgpu::Buffer,
+        buffer: wgpu::Buffer,
+    ) -> Readback {
+        let size = buffer.size() as usize;
+        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, buffer.size());
+        self.map_on_submit(encoder, &buffer);
+        Readback { bands: vec![buffer], row: size, stride: size, submitted: self.submitted.clone() }
+    }
+
+    pub(crate) fn destination(&self, size: u64) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
-        let (buffer, token) = (self.device.create_buffer(&descriptor), self.token.clone());
-        let submitted = self.submitted.clone();
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    fn map_on_submit(&self, encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) {
+        let (token, submitted) = (self.token.clone(), self.submitted.clone());
         // An encoder that is dropped drops this without calling it.
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |_| {
             submitted.store(true, Ordering::Release);
             drop(token);
         });
-        buffer
     }
 
     /// A ticket whose answer `decode` makes once the copies have arrived.
@@ -98,17 +117,40 @@ pub(crate) struct Readback {
 impl Readback {
     /// The rows, without their padding.
     pub(crate) fn read<T: Pod>(&self) -> Result<Vec<T>> {
-        let rows: usize = self.bands.iter().map(|band| band.size() as usize / self.stride).sum();
-        let mut values: Vec<T> = bytemuck::zeroed_vec(rows * self.row / size_of::<T>());
-        let mut rows = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(self.row);
+        let mut values: Vec<T> = bytemuck::zeroed_vec(self.len() / size_of::<T>());
+        self.read_into(bytemuck::cast_slice_mut(&mut values)).map(|()| values)
+    }
+
+    /// In bytes, without padding.
+    pub(crate) fn len(&self) -> usize {
+        self.bands.iter().map(|band| band.size() as usize / self.stride * self.row).sum()
+    }
+
+    pub(crate) fn read_into(&self, bytes: &mut [u8]) -> Result<()> {
+        let mut rows = bytes.chunks_mut(self.row);
         for band in &self.bands {
             let bytes = band.get_mapped_range(..).map_err(|_| match self.submitted.load(Ordering::Acquire) {
                 true => Error::device("it was lost before it answered"),
                 false => Error::NoAnswer { cause: "its encoder was never submitted" },
             })?;
-            bytes.chunks(self.stride).zip(&mut rows).for_each(|(padded, row)| row.copy_from_slice(&padded[..self.row]));
+            bytes.chunks(self.stride).zip(&mut rows).for_each(|(padded, row)| copy(&padded[..self.row], row));
         }
-        Ok(values)
+        Ok(())
+    }
+
+    /// The buffers of a copy that has been read, ready for another.
+    pub(crate) fn into_buffers(self) -> impl Iterator<Item = wgpu::Buffer> {
+        self.bands.into_iter().inspect(wgpu::Buffer::unmap)
+    }
+}
+
+fn copy(from: &[u8], to: &mut [u8]) {
+    /// One core cannot keep up with the bus.
+    const SHARE: usize = 2 << 20;
+    if from.len() <= SHARE {
+        to.copy_from_slice(from);
+    } else {
+        to.par_chunks_mut(SHARE).zip(from.par_chunks(SHARE)).for_each(|(to, from)| to.copy_from_slice(from));
     }
 }
 
@@ -138,6 +180,15 @@ impl<T> Ticket<T> {
             return self.decode.take().map(|_| Err(error));
         }
         self.decode.take_if(|_| self.copies.strong_count() == 0).map(|decode| decode())
+    }
+
+    /// A ticket for what becomes of this one's answer.
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U + Send + Sync + 'static) -> Ticket<U>
+    where
+        T: 'static,
+    {
+        let decode = self.decode.map(|decode| Box::new(move || decode().map(change)) as Box<_>);
+        Ticket { device: self.device, copies: self.copies, decode, alarm: None }
     }
 
     /// The answer of a ticket whose submission is done.

@@ -2,6 +2,7 @@
 // Each has three rows: its tint, its payload, and the rest. Numbers are stored as the bits in which they differ from 1.
 
 import tables::looks;
+@if(BATCHED) import super::worlds::{TINT_ROW, varied_row, worlds};
 
 const ONE = 0x3f800000u;
 const FIRST_RANK = 16u;
@@ -27,6 +28,9 @@ fn look_row(slot: u32, row: u32) -> vec4u {
 }
 
 fn tint_of(slot: u32) -> vec4f {
+    @if(BATCHED) if varied_row(slot) != 0u {
+        return bitcast<vec4f>(worlds[varied_row(slot) + TINT_ROW]);
+    }
     return bitcast<vec4f>(look_row(slot, 0u) ^ vec4u(ONE));
 }
 

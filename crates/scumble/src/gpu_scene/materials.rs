@@ -6,6 +6,7 @@
 
 use glam::Affine2;
 use rustc_hash::FxHashMap;
+use scumble_scene::internal::merged;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{AlphaMode, Material, MaterialShader, Scene, TextureSlot};
 
@@ -60,7 +61,13 @@ impl Default for Materials {
 }
 
 impl Materials {
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, pages: &Pages) -> Result<()> {
+    pub(super) fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        pages: &Pages,
+        lent: &[u32],
+    ) -> Result<()> {
         let arena = scene.material_arena();
         let capacity = arena.capacity() as usize;
         if capacity > self.room {
@@ -69,7 +76,7 @@ impl Materials {
                 (self.extensions, self.seen) = Default::default();
             }
         }
-        let changed = materials_changed_since(scene, self.seen).into_iter();
+        let changed = merged([materials_changed_since(scene, self.seen), lent.to_vec()]).into_iter();
         let stale: Vec<_> = changed.filter_map(|index| Some((index, &arena.at(index)?.value))).collect();
         let extended =
             || stale.iter().filter(|(_, material)| !material.lobes().is_empty() || material.shader.is_some());

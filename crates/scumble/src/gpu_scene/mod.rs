@@ -27,6 +27,7 @@ pub(crate) use pool::Pool;
 pub(crate) use rows::{ROW, Row, floats, halves, vector_and};
 use scumble_scene::internal::{Posed, Shown};
 pub(crate) use textures::{HostTextures, Textures};
+pub(crate) use transforms::transform_rows;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Inputs, Recorder};
@@ -58,12 +59,13 @@ pub(crate) struct Tables {
 }
 
 impl GpuScene {
-    pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>) -> Result<()> {
+    /// `lent` are the materials that a batch's worlds show, ascending.
+    pub(crate) fn update(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>, lent: &[u32]) -> Result<()> {
         self.transforms.update(recorder, posed)?;
         self.looks.update(recorder, posed.scene, (&Shown::default(), None), posed.slot_count())?;
         self.geometry.update(recorder, posed.scene)?;
-        self.textures.pages.update(recorder, posed.scene)?;
-        self.materials.update(recorder, posed.scene, &self.textures.pages)?;
+        self.textures.pages.update(recorder, posed.scene, lent)?;
+        self.materials.update(recorder, posed.scene, &self.textures.pages, lent)?;
         self.deformations.update(recorder, posed)?;
         self.art.update(recorder, posed)
     }

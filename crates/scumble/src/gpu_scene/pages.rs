@@ -56,12 +56,13 @@ impl Pages {
         self.placed.get(&(texture.index(), srgb)).map_or(0, |placed| placed.layer)
     }
 
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
+    /// The `lent` materials count as shown.
+    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, lent: &[u32]) -> Result<()> {
         for index in scene.texture_arena().changed_since(self.seen) {
             [false, true].into_iter().try_for_each(|srgb| self.follow(recorder, scene, (index, srgb)))?;
         }
         let in_use = materials_changed_since(scene, self.seen).into_iter();
-        let in_use = in_use.filter(|&index| scene.render_list().reads_textures_of(index));
+        let in_use = in_use.filter(|&index| scene.render_list().reads_textures_of(index)).chain(lent.iter().copied());
         let mut missing: BTreeMap<(u32, bool), BTreeMap<u32, TextureId>> = BTreeMap::new();
         for used in in_use.filter_map(|index| scene.material_arena().at(index)).flat_map(|it| it.value.bindings()) {
             let (index, srgb) = (used.texture.index(), used.slot.is_srgb());

@@ -28,8 +28,7 @@ impl Default for Transforms {
 }
 
 #[inline]
-fn record(posed: &Posed<'_>, slot: u32) -> Record {
-    let world = posed.world_from_local(slot);
+pub(crate) fn transform_rows(world: &glam::DAffine3) -> Record {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
     let high = world.translation.as_vec3();
     let low = (world.translation - high.as_dvec3()).as_vec3();
@@ -65,7 +64,7 @@ impl Transforms {
         for run in found.into_iter().flatten() {
             extend_runs(&mut runs, run);
         }
-        recorder.write_runs(buffer, 0, &runs, |slot| record(posed, slot))?;
+        recorder.write_runs(buffer, 0, &runs, |slot| transform_rows(&posed.world_from_local(slot)))?;
         self.seen = posed.revision();
         Ok(())
     }

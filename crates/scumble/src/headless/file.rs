@@ -179,3 +179,22 @@ pub(crate) fn write_npy<T: Element>(mut writer: impl Write, shape: &[u32], value
     writeln!(writer, "{header:117}")?;
     Ok(writer.write_all(bytemuck::cast_slice(values))?)
 }
+
+/// Samples of 16 bits have their high byte first.
+pub(crate) fn write_grey_png(
+    writer: impl Write,
+    [width, height]: [u32; 2],
+    depth: png::BitDepth,
+    bytes: &[u8],
+) -> Result<(), Failure> {
+    let mut encoder = png::Encoder::new(writer, width, height);
+    encoder.set_depth(depth);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bytes)?;
+    Ok(writer.finish()?)
+}
+
+pub(crate) fn stage_json(path: &Path, value: &impl serde::Serialize) -> Result<Staged> {
+    stage(path, |writer| Ok(serde_json::to_writer(writer, value)?))
+}

@@ -1,7 +1,7 @@
 //! Writes many frames, with three stages at work at once: the caller's thread records a frame while the GPU draws the
 //! one before it, and earlier ones are decoded, encoded and written on a thread each.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -10,113 +10,13 @@ use scumble_scene::internal::methods::*;
 use scumble_scene::{Scene, View};
 
 use super::file::{self, Failure, Format, Staged};
-use super::{Headless, Image, LinearImage, labels, legend};
+use super::{FrameFiles, Headless, Image, LinearImage, labels, legend};
 use crate::error::{Result, Warning};
 use crate::gpu::Ticket;
 use crate::query::{IdKind, Labels};
 
 /// Frames that are being written hold at most about this many pixels in all, or a gigabyte, unless one alone does.
 const PIXELS_IN_PROGRESS: usize = 16 << 20;
-
-/// The files that one frame is written to.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FrameFiles {
-    /// The picture, as [`Headless::render_to_file`] writes it.
-    pub color: Option<PathBuf>,
-    /// Any number of images of ids, as [`Labels::save_ids`] writes them.
-    pub ids: Vec<(IdKind, PathBuf)>,
-    /// As [`Labels::save_depths`] writes it.
-    pub depths: Option<PathBuf>,
-    /// As [`Labels::save_normals`] writes it.
-    pub normals: Option<PathBuf>,
-    /// Leaves out the `.json` beside each file of ids. It has a line for every drawable node, in view or not.
-    pub omit_legends: bool,
-    /// The most that the legends may take together; `None` for 1 GiB. Each line repeats the names of a node's ancestors.
-    pub max_legend_bytes: Option<u64>,
-}
-
-impl FrameFiles {
-    /// No files.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the picture's file.
-    #[must_use]
-    pub fn color(self, path: impl Into<PathBuf>) -> Self {
-        Self { color: Some(path.into()), ..self }
-    }
-
-    /// Adds a file of ids.
-    #[must_use]
-    pub fn ids(mut self, kind: IdKind, path: impl Into<PathBuf>) -> Self {
-        self.ids.push((kind, path.into()));
-        self
-    }
-
-    /// Sets the file of depths.
-    #[must_use]
-    pub fn depths(self, path: impl Into<PathBuf>) -> Self {
-        Self { depths: Some(path.into()), ..self }
-    }
-
-    /// Sets the file of normals.
-    #[must_use]
-    pub fn normals(self, path: impl Into<PathBuf>) -> Self {
-        Self { normals: Some(path.into()), ..self }
-    }
-
-    /// Sets whether the `.json` beside each file of ids is left out.
-    #[must_use]
-    pub fn omit_legends(self, omit_legends: bool) -> Self {
-        Self { omit_legends, ..self }
-    }
-
-    /// Sets the most that the legends may take together.
-    #[must_use]
-    pub fn max_legend_bytes(self, bytes: u64) -> Self {
-        Self { max_legend_bytes: Some(bytes), ..self }
-    }
-
-    /// Every file that is written, the legend beside each file of ids included. A legend's name depends on what is on
-    /// disk: see [`Labels::save_ids`].
-    pub fn paths(&self) -> Vec<PathBuf> {
-        let place = |ids: &PathBuf| legend::place(ids).map_or_else(|_| legend::usual_path(ids), |(path, _)| path);
-        self.named().cloned().chain(self.with_legends().map(|(_, ids)| place(ids))).collect()
-    }
-
-    /// Fails if a name has the wrong extension, or two lead to the same file.
-    pub fn check(&self) -> Result<()> {
-        self.color.iter().try_for_each(Headless::check_file_name)?;
-        self.arrays().try_for_each(|path| labels::check_name(path))?;
-        self.check_distinct(self.with_legends().map(|(_, ids)| legend::usual_path(ids)))
-    }
-
-    fn check_distinct(&self, legends: impl Iterator<Item = PathBuf>) -> Result<()> {
-        let mut places = HashSet::new();
-        for path in self.named().cloned().chain(legends) {
-            if file::destination(&path).is_ok_and(|place| !places.insert(place)) {
-                return Err(file::failure(&path, "two outputs have this name"));
-            }
-        }
-        Ok(())
-    }
-
-    /// The files of ids that get a legend.
-    fn with_legends(&self) -> impl Iterator<Item = &(IdKind, PathBuf)> {
-        self.ids.iter().filter(|_| !self.omit_legends)
-    }
-
-    /// The files that the caller has named.
-    fn named(&self) -> impl Iterator<Item = &PathBuf> {
-        self.color.iter().chain(self.arrays())
-    }
-
-    fn arrays(&self) -> impl Iterator<Item = &PathBuf> {
-        self.ids.iter().map(|(_, path)| path).chain(&self.depths).chain(&self.normals)
-    }
-}
 
 enum Picture {
     Display(Ticket<Image>),
@@ -131,6 +31,7 @@ struct Frame {
     files: FrameFiles,
     picture: Option<Picture>,
     labels: Option<Ticket<Labels>>,
+    albedo: Option<Ticket<Image>>,
     legends: Vec<(PathBuf, LegendText)>,
     pixels: usize,
     submission: wgpu::SubmissionIndex,
@@ -139,7 +40,7 @@ struct Frame {
 impl Frame {
     /// No file takes its place until all of the frame's are written.
     fn save(self) -> Result<()> {
-        let Self { files, picture, labels, legends, .. } = self;
+        let Self { files, picture, labels, albedo, legends, .. } = self;
         let mut staged = Vec::new();
         if let Some((picture, path)) = picture.zip(files.color) {
             staged.push(match picture {
@@ -147,6 +48,7 @@ impl Frame {
                 Picture::Linear(ticket) => ticket.take()?.stage(&path)?,
             });
         }
+        staged.extend(albedo.zip(files.albedo).map(|(ticket, path)| ticket.take()?.stage(&path)).transpose()?);
         if let Some(labels) = labels.map(Ticket::take).transpose()? {
             for (kind, path) in &files.ids {
                 staged.push(labels.stage_ids(path, *kind)?);
@@ -154,8 +56,20 @@ impl Frame {
             for (path, text) in &legends {
                 staged.push(legend::stage(path, text)?);
             }
-            staged.extend(files.depths.map(|path| labels.stage_depths(&path)).transpose()?);
-            staged.extend(files.normals.map(|path| labels.stage_normals(&path)).transpose()?);
+            let steps = files.depth_steps.unwrap_or(labels::DEPTH_STEPS);
+            let vectors = |path: PathBuf, values: Vec<[f32; 3]>| labels.stage(&path, &[3], values.as_flattened());
+            let others = [
+                files.depths.map(|path| labels.stage_lengths(&path, &labels.depths(), steps)),
+                files.distances.map(|path| labels.stage_lengths(&path, &labels.distances(), steps)),
+                files.normals.map(|path| labels.stage_normals(&path)),
+                files.camera_normals.map(|path| vectors(path, labels.camera_normals())),
+                files.positions.map(|path| vectors(path, labels.positions())),
+            ];
+            let flows =
+                files.flows.iter().map(|(motion, path)| labels.stage(path, &[2], labels.flow(motion).as_flattened()));
+            for file in others.into_iter().flatten().chain(flows) {
+                staged.push(file?);
+            }
         }
         staged.into_iter().try_for_each(Staged::commit)
     }
@@ -202,18 +116,25 @@ impl FrameWriter<'_> {
         files.check()?;
         let legends = self.legends(scene, &files)?;
         let linear = files.color.as_deref().map(Format::of).transpose()?.map(Format::is_linear);
-        let ((picture, labels), submission) = self.headless.submit(|headless, encoder| {
+        let ((picture, labels, albedo), submission) = self.headless.submit(|headless, encoder| {
             let picture = match linear {
                 Some(true) => Some(Picture::Linear(headless.record_linear_image(encoder, scene, view)?)),
                 Some(false) => Some(Picture::Display(headless.record_image(encoder, scene, view)?)),
                 None => None,
             };
             let labels = files.arrays().next().map(|_| headless.renderer.labels(encoder, scene, view));
-            Ok((picture, labels.transpose()?))
+            let albedo = files.albedo.as_ref().map(|_| headless.renderer.albedo(encoder, scene, view)).transpose()?;
+            let size = view.size;
+            Ok((picture, labels.transpose()?, albedo.map(|ticket| ticket.map(move |pixels| Image::new(size, pixels)))))
         })?;
         let pixels = view.size[0] as usize * view.size[1] as usize;
-        let previous = self.drawing.replace(Frame { files, picture, labels, legends, pixels, submission });
+        let previous = self.drawing.replace(Frame { files, picture, labels, albedo, legends, pixels, submission });
         previous.map_or(Ok(()), |frame| self.start_saving(frame))
+    }
+
+    /// The renderer, for [objects](Headless::objects) or a [scan](Headless::scan) between frames.
+    pub fn headless_mut(&mut self) -> &mut Headless {
+        self.headless
     }
 
     /// The warnings of all frames since this was last called.

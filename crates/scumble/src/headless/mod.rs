@@ -1,33 +1,44 @@
 //! Rendering to images, for programs that have no device of their own.
 
+mod batches;
+mod bop;
+mod coco;
 mod file;
+mod frame_files;
 mod frames;
+mod hits;
 mod image;
 mod labels;
 mod legend;
+mod objects;
 mod queries;
 mod temporary;
+mod waiter;
 
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Duration;
 
-pub use frames::{FrameFiles, FrameWriter};
+pub use batches::BatchPixels;
+pub use bop::Bop;
+pub use coco::Coco;
+pub use frame_files::FrameFiles;
+pub use frames::FrameWriter;
+pub use hits::save_hits;
 pub use image::{Image, LinearImage};
+pub use objects::{Mask, Objects, SeenObject};
 use scumble_scene::{Scene, ToneMapping, View};
+use waiter::Waiter;
 
 use crate::error::{Error, Result, Warning};
 use crate::gpu::{Region, Ticket};
-use crate::renderer::Renderer;
+use crate::passes::transparency::Demand;
+use crate::renderer::{Recorded, Renderer};
 use crate::settings::Settings;
 use crate::stats::FrameStats;
 use crate::target::{Compositing, Target};
 
 /// The fragments to a pixel that exact transparency starts with room for.
 const FIRST_LAYERS: f32 = 2.0;
-/// How long one picture or query may take, unless the settings say otherwise.
-const GPU_TIMEOUT: Duration = Duration::from_secs(60);
-const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// One for the process, as NVIDIA's driver fails to load once it has been unloaded a few dozen times.
 static INSTANCE: LazyLock<wgpu::Instance> =
@@ -45,6 +56,8 @@ pub struct Headless {
     warnings: Vec<Warning>,
     /// The room for exact transparency that the last picture suggests. It never changes a picture.
     fragment_layers: f32,
+    /// The buffers through which earlier batches were read.
+    spare_buffers: batches::SpareBuffers,
 }
 
 impl Headless {
@@ -78,6 +91,7 @@ impl Headless {
             stats: FrameStats::default(),
             warnings: Vec::new(),
             fragment_layers: FIRST_LAYERS,
+            spare_buffers: Default::default(),
         }
     }
 
@@ -151,17 +165,12 @@ impl Headless {
         ticket.take()
     }
 
-    /// Blocks until a submission is done, or gives the device up for hung.
     fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let is_software = || self.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-        let usual = || if is_software() { SOFTWARE_TIMEOUT } else { GPU_TIMEOUT };
-        let timeout = self.renderer.settings().timeout.unwrap_or_else(usual);
-        if crate::gpu::wait(&self.device, submission, timeout)? {
-            return Ok(());
-        }
-        // Dropping the last handle of a queue waits for its work without end.
-        std::mem::forget(self.queue.clone());
-        Err(Error::device(format_args!("it gave no answer within {timeout:?}; if it is only slow, raise the timeout")))
+        self.waiter().wait(submission)
+    }
+
+    fn waiter(&self) -> Waiter {
+        Waiter::new(&self.device, &self.queue, self.renderer.settings().timeout)
     }
 
     /// Submits what `record` records. A device that runs out of memory gives an error here, where wgpu would panic.
@@ -202,24 +211,24 @@ impl Headless {
         self.record(encoder, scene, view, format, Compositing::Premultiplied, LinearImage::new)
     }
 
-    /// Records a view. With exact transparency it also submits the encoder and waits, to draw again if the fragments did
-    /// not fit, and leaves a new encoder in its place.
-    fn draw_exactly<'a>(
+    /// Has `draw` record with room for some fragments to a pixel. With exact transparency it also submits the encoder and waits,
+    /// to draw again if they did not fit, and leaves a new encoder in its place.
+    fn draw_exactly(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        view: &View,
-        target: impl Fn() -> Target<'a>,
+        draw: impl Fn(&mut Renderer, &mut wgpu::CommandEncoder, f32) -> Result<Recorded>,
     ) -> Result<()> {
         loop {
-            let (stats, demand) =
-                self.renderer.render_with_room(encoder, scene, view, target(), self.fragment_layers)?;
+            let (stats, demands) = draw(&mut self.renderer, encoder, self.fragment_layers)?;
             self.warnings.extend_from_slice(&stats.warnings);
             self.stats = stats;
-            let Some(demand) = demand else { return Ok(()) };
+            if demands.is_empty() {
+                return Ok(());
+            }
             let recorded = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
             self.wait(self.queue.submit([recorded.finish()]))?;
-            let demand = demand.take()?;
+            let least = Demand { layers: 0.0, overflowed: false };
+            let demand = demands.into_iter().try_fold(least, |most, demand| demand.take().map(|own| most.max(own)))?;
             let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(1.5 * demand.layers));
             if !demand.overflowed {
                 return Ok(());
@@ -251,7 +260,9 @@ impl Headless {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", size, format, usage));
         let color = texture.create_view(&Default::default());
-        self.draw_exactly(encoder, scene, &view, || Target::new(&color).compositing(compositing))?;
+        self.draw_exactly(encoder, |renderer, encoder, layers| {
+            renderer.render_with_room(encoder, scene, &view, Target::new(&color).compositing(compositing), layers)
+        })?;
         let pixels = copies.texture(encoder, &texture, Region::of_size(size));
         Ok(copies.ticket(move || Ok(picture(size, pixels.read()?))))
     }

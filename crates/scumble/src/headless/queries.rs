@@ -1,8 +1,8 @@
 //! Picks, selections and labels that wait for their answers.
 
-use scumble_scene::{Scene, View};
+use scumble_scene::{Lidar, Scene, View};
 
-use super::Headless;
+use super::{Headless, Image};
 use crate::error::Result;
 use crate::query::{Hit, Labels, PickQuery, SelectQuery, Selected};
 
@@ -36,5 +36,15 @@ impl Headless {
     /// The id, depth and normal of every pixel. See [`Renderer::labels`](crate::Renderer::labels).
     pub fn labels(&mut self, scene: &Scene, view: &View) -> Result<Labels> {
         self.wait_for(|this, encoder| this.renderer.labels(encoder, scene, view))
+    }
+
+    /// The base colour of every pixel, without light. See [`Renderer::albedo`](crate::Renderer::albedo).
+    pub fn albedo(&mut self, scene: &Scene, view: &View) -> Result<Image> {
+        Ok(Image::new(view.size, self.wait_for(|this, encoder| this.renderer.albedo(encoder, scene, view))?))
+    }
+
+    /// What each ray of a lidar meets. See [`Renderer::scan`](crate::Renderer::scan).
+    pub fn scan(&mut self, scene: &Scene, view: &View, lidar: &Lidar) -> Result<Vec<Option<Hit>>> {
+        self.wait_for(|this, encoder| this.renderer.scan(encoder, scene, view, lidar))
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod diagnostics;
 pub(crate) mod environment;
 pub(crate) mod glass;
 pub(crate) mod ids;
+pub(crate) mod lens;
 pub(crate) mod light_clusters;
 pub(crate) mod outline;
 pub(crate) mod output;

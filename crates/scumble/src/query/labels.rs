@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
-use scumble_scene::{Camera, PickCandidate, PickTable};
+use glam::{DVec3, UVec2};
+use scumble_scene::internal::methods::*;
+use scumble_scene::{Camera, Motion, PickCandidate, PickTable};
 
 use super::hit::Hit;
 use super::texels::{Decoder, Texel, Texels};
@@ -84,6 +85,49 @@ impl Labels {
     /// The [normal](Hit::normal) at each pixel; zero for nothing.
     pub fn normals(&self) -> Vec<[f32; 3]> {
         self.image([0.0; 3], |texel| texel.normal().to_array())
+    }
+
+    /// The normals in the camera's frame, where +X is right, +Y is up and +Z points at the viewer.
+    pub fn camera_normals(&self) -> Vec<[f32; 3]> {
+        let from_world = self.camera().rotation.normalize().inverse().as_quat();
+        self.image([0.0; 3], |texel| (from_world * texel.normal()).to_array())
+    }
+
+    /// The point of the world at each pixel; NaN for nothing. [`hit`](Self::hit) has it in double precision.
+    pub fn positions(&self) -> Vec<[f32; 3]> {
+        self.points().map(|it| it.map_or([f32::NAN; 3], |(_, point)| point.as_vec3().to_array())).collect()
+    }
+
+    /// The distance along the ray at each pixel; infinity for nothing.
+    pub fn distances(&self) -> Vec<f32> {
+        if self.camera().projection.is_orthographic() {
+            return self.depths();
+        }
+        let distance = |(_, point): (u32, DVec3)| point.distance(self.camera().position) as f32;
+        self.points().map(|it| it.map_or(f32::INFINITY, distance)).collect()
+    }
+
+    /// Optical flow: how many pixels to the right and down the point at each pixel is in another frame, hidden there or not.
+    /// It is zero for nothing, and NaN for what is then gone or behind the camera.
+    ///
+    /// The motion must start from the scene of these labels. With the next frame it gives forward flow, and with the last
+    /// backward flow. Points follow nodes, skins and morphs, but not the particles of an emitter.
+    pub fn flow(&self, motion: &Motion) -> Vec<[f32; 2]> {
+        motion.flow(&Vec::from_iter(self.points()), self.camera(), self.size())
+    }
+
+    /// The slot at each pixel.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Option<u32>> {
+        self.texels.identities.iter().map(|identity| identity.checked_sub(1))
+    }
+
+    /// The slot and the position at each pixel.
+    fn points(&self) -> impl Iterator<Item = Option<(u32, DVec3)>> {
+        let width = self.size()[0];
+        (0..self.texels.identities.len() as u32).map(move |index| {
+            let texel = self.texels.get(index as usize)?;
+            Some((texel.identity - 1, self.decoder.position(UVec2::new(index % width, index / width), texel.depth)))
+        })
     }
 
     /// Everything about one pixel; `None` for nothing, and outside the picture.

@@ -8,6 +8,8 @@ mod footprint;
 mod hit;
 mod labels;
 mod question;
+mod sight;
+mod silhouettes;
 mod texels;
 
 use footprint::Footprint;
@@ -16,20 +18,24 @@ pub use labels::{IdKind, Labels};
 use question::Scope;
 pub use question::{PickQuery, SelectQuery};
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Scene, View};
+use scumble_scene::{Lidar, Scene, View};
+use sight::Gathered;
+use sight::Sight;
+pub(crate) use sight::labelled;
 use texels::{Decoder, PendingTexels};
 
 use crate::error::Result;
-use crate::gpu::{Copies, Readback, Recording, Region, Ticket};
-use crate::passes::ids::gather::{self, Gather};
-use crate::passes::ids::{Planes, Question, Wanted};
+use crate::gpu::{Copies, Recording, Ticket};
+use crate::passes::ids::gather::Gather;
+use crate::passes::ids::{Planes, Wanted};
+use crate::passes::lens::Rays;
 use crate::renderer::Renderer;
 use crate::state::Request;
 
 /// A query whose passes are recorded.
 struct Asked {
     planes: Planes,
-    gathered: Option<Readback>,
+    gathered: Gathered,
     footprint: Footprint,
     decoder: Decoder,
     copies: Copies,
@@ -87,8 +93,8 @@ impl Renderer {
         let texels = PendingTexels::new(encoder, &copies, &planes);
         Ok(copies.ticket(move || {
             let best = texels.read()?.best(&footprint, &decoder);
-            let records = gathered.map(|gathered| gathered.read()).transpose()?.unwrap_or_default();
-            Ok(hit::in_depth_order(best, decoder.gathered(&records, &footprint)))
+            let records = gathered.into_iter().map(|(records, face)| Ok((records.read()?, face)));
+            Ok(hit::in_depth_order(best, decoder.gathered(&records.collect::<Result<Vec<_>>>()?, &footprint)))
         }))
     }
 
@@ -108,26 +114,70 @@ impl Renderer {
         let identities = copies.texture(encoder, planes.identities.texture(), planes.region);
         Ok(copies.ticket(move || {
             let inside = identities.read()?.into_iter().zip(footprint.weights).filter(|&(_, weight)| weight != 0);
-            let bits = gathered.map(|gathered| gathered.read()).transpose()?.unwrap_or_default();
-            Ok(decoder.selection(inside.map(|(identity, _)| identity).chain(decoder.present(&bits))))
+            let bits = gathered.iter().map(|(bits, _)| bits.read()).collect::<Result<Vec<Vec<u32>>>>()?;
+            let hidden = bits.iter().flat_map(|bits| decoder.present(bits));
+            Ok(decoder.selection(inside.map(|(identity, _)| identity).chain(hidden)))
         }))
     }
 
     /// Records a query for the id, depth and normal at the centre of every pixel, whatever the view's MSAA.
     pub fn labels(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene, view: &View) -> Result<Ticket<Labels>> {
-        let decoder = Decoder::new(scene, view);
         if view.size.contains(&0) {
+            let decoder = Decoder::new(scene, view, None);
             return Ok(self.copies().ticket(|| Ok(Labels::new(Default::default(), decoder))));
         }
-        let request = Request { scene, view, pose: Scope::SHOWN.pose, recording: Recording::Labels };
-        let (planes, _) = self.record(encoder, request, |recorder, uploaded, _| {
-            uploaded.with_surfaces(recorder, |recorder, surfaces| {
-                Question::new(recorder, Region::of_size(view.size), Wanted::Labelled)?.draw(recorder, surfaces)
-            })
-        })?;
-        let copies = self.copies();
+        let rays = self.rays_of(encoder, scene, view)?;
+        self.labels_along(encoder, scene, view, rays)
+    }
+
+    /// Records a query for what each ray of a lidar meets. The view's camera carries it, and the near and far distances of that
+    /// cut rays off along the nearest of its axes. A hit's `depth` is its distance, and its `pixel` means nothing.
+    pub fn scan(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        lidar: &Lidar,
+    ) -> Result<Ticket<Vec<Option<Hit>>>> {
+        let (warp, count, mut view) = (lidar.warp()?, lidar.rays.len(), view.clone());
+        view.size = warp.size;
+        self.check_size(&view)?;
+        let rays = self.record_aside(encoder, |recorder| Rays::upload(recorder, warp))?;
+        Ok(self.labels_along(encoder, scene, &view, Some(rays))?.map(move |labels| {
+            let side = labels.size()[0];
+            (0..count as u32).map(|ray| labels.hit([ray % side, ray / side])).collect()
+        }))
+    }
+
+    fn labels_along(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+        rays: Option<Rays>,
+    ) -> Result<Ticket<Labels>> {
+        let planes = self.look(encoder, labelled(scene, view, rays.as_ref(), false))?;
+        let (copies, decoder) = (self.copies(), Decoder::new(scene, view, rays));
         let texels = PendingTexels::new(encoder, &copies, &planes);
         Ok(copies.ticket(move || Ok(Labels::new(texels.read()?, decoder))))
+    }
+
+    /// Records a query for the base colour, without light, of the surface that [`labels`](Self::labels) has at each pixel: in
+    /// 8-bit sRGB, row by row, with an alpha of 0 for nothing.
+    pub fn albedo(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Ticket<Vec<[u8; 4]>>> {
+        if view.size.contains(&0) {
+            return Ok(self.empty_answer());
+        }
+        let rays = self.rays_of(encoder, scene, view)?;
+        let (planes, copies) = (self.look(encoder, labelled(scene, view, rays.as_ref(), true))?, self.copies());
+        let albedos = planes.albedos.as_ref().expect("they were asked for");
+        let pixels = copies.texture(encoder, albedos.texture(), planes.region);
+        Ok(copies.ticket(move || pixels.read()))
     }
 
     /// Records the id pass over a footprint, and any gather. `None` if there is no footprint.
@@ -143,17 +193,12 @@ impl Renderer {
         let _span = tracing::debug_span!("pick").entered();
         self.check_size(view)?;
         let Some(footprint) = footprint() else { return Ok(view.frame(scene).map(|_| None)?) };
-        let (copies, request) = (self.copies(), Request { scene, view, pose, recording: Recording::Pick });
-        let ((planes, gathered), _) = self.record(encoder, request, |recorder, uploaded, _| {
-            uploaded.with_surfaces(recorder, |recorder, surfaces| {
-                let question = Question::new(recorder, footprint.region, Wanted::Pickable(layers))?;
-                let planes = question.draw(recorder, surfaces)?;
-                let Some(gather) = gather else { return Ok((planes, None)) };
-                let (results, size) = gather::run(recorder, surfaces, &question, &planes, &footprint.weights, gather)?;
-                Ok((planes, Some(copies.buffer(recorder.encoder, &results, size))))
-            })
-        })?;
-        Ok(Some(Asked { planes, gathered, footprint, decoder: Decoder::new(scene, view), copies }))
+        let (copies, request) = (self.copies(), Request { scene, view, pose, recording: Recording::Pick, lent: &[] });
+        let (rays, region) = (self.rays_of(encoder, scene, view)?, footprint.region);
+        let sight = Sight { request, rays: rays.as_ref(), region, wanted: Wanted::Pickable(layers), albedo: false };
+        let gathering = gather.map(|gather| (gather, &footprint.weights[..], &copies));
+        let (planes, gathered) = self.look_and_gather(encoder, sight, gathering)?;
+        Ok(Some(Asked { planes, gathered, footprint, decoder: Decoder::new(scene, view, rays), copies }))
     }
 
     fn empty_answer<T: Default>(&self) -> Ticket<T> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
-use scumble_scene::internal::Ranking;
+use glam::{DVec3, UVec2, Vec2, Vec3};
 use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Face, Ranking, Warp};
 use scumble_scene::{Camera, NodeId, Scene, View};
 
 use super::footprint::Footprint;
@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::gpu::{Copies, Readback};
 use crate::passes::ids::Planes;
 use crate::passes::ids::gather::Nearest;
+use crate::passes::lens::Rays;
 
 /// `KIND_SHIFT` in `draws/ids.wesl`.
 const KIND_SHIFT: u32 = 30;
@@ -96,11 +97,26 @@ pub(super) struct Decoder {
     pub(super) ranking: Arc<Ranking>,
     pub(super) camera: Camera,
     pub(super) size: [u32; 2],
+    /// In place of the rays of a pinhole.
+    warp: Option<Arc<Warp>>,
 }
 
 impl Decoder {
-    pub(super) fn new(scene: &Scene, view: &View) -> Self {
-        Self { ranking: Arc::clone(scene.render_list().ranking()), camera: view.camera, size: view.size }
+    pub(super) fn new(scene: &Scene, view: &View, rays: Option<Rays>) -> Self {
+        let (ranking, warp) = (Arc::clone(scene.render_list().ranking()), rays.map(|rays| rays.warp));
+        Self { ranking, camera: view.camera, size: view.size, warp }
+    }
+
+    fn ray(&self, pixel: UVec2) -> Option<Vec3> {
+        Some(self.warp.as_ref()?.rays[(pixel.y * self.size[0] + pixel.x) as usize].truncate())
+    }
+
+    /// The depth is relative to the eye, so this keeps its precision far from the origin.
+    pub(super) fn position(&self, pixel: UVec2, depth: f32) -> DVec3 {
+        match self.ray(pixel) {
+            Some(ray) => self.camera.position + self.camera.rotation.normalize() * (ray * depth).as_dvec3(),
+            None => self.camera.unproject(pixel.as_dvec2() + 0.5, depth.into(), self.size),
+        }
     }
 
     /// The node of a slot and its id, for one of so many lookups.
@@ -122,8 +138,7 @@ impl Decoder {
             id,
             instance_label: record.instance_label,
             class_label: record.class_label,
-            // The depth is relative to the eye, so this keeps its precision far from the origin.
-            position: self.camera.unproject(pixel.as_dvec2() + 0.5, depth.into(), self.size),
+            position: self.position(pixel, depth),
             normal: texel.normal(),
             depth,
             pixel: pixel.into(),
@@ -141,16 +156,20 @@ impl Decoder {
     }
 
     /// The hits that a gather has found, one for each slot at most.
-    pub(super) fn gathered(&self, records: &[Nearest], footprint: &Footprint) -> Vec<Hit> {
+    pub(super) fn gathered(&self, gathers: &[(Vec<Nearest>, Option<Face>)], footprint: &Footprint) -> Vec<Hit> {
         let mut index_of_weight = vec![0; footprint.weights.len() + 1];
         for (index, &weight) in footprint.weights.iter().enumerate() {
             index_of_weight[weight as usize] = index;
         }
         let mut hits = Vec::new();
-        for (slot, record) in records.iter().enumerate().filter(|(_, record)| record.weight != 0) {
-            let Nearest { normal, primitive, .. } = *record;
-            let texel = Texel { identity: slot as u32 + 1, depth: record.depth(), normal, primitive };
-            hits.extend(self.hit(texel, footprint.region.pixel(index_of_weight[record.weight as usize])));
+        for slot in 0..gathers.first().map_or(0, |(records, _)| records.len()) {
+            let found = gathers.iter().map(|(records, face)| (records[slot], face)).filter(|(it, _)| it.weight != 0);
+            let Some((record, face)) = found.max_by_key(|(record, _)| record.weight) else { continue };
+            let pixel = footprint.region.pixel(index_of_weight[record.weight as usize]);
+            let along_axis = face.zip(self.ray(pixel)).map_or(1.0, |(face, ray)| (face.texel_from_ray * ray).z);
+            let Nearest { normal, primitive, .. } = record;
+            let texel = Texel { identity: slot as u32 + 1, depth: record.depth() / along_axis, normal, primitive };
+            hits.extend(self.hit(texel, pixel));
         }
         hits
     }

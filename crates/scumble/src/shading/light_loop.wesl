@@ -3,7 +3,7 @@
 
 import package::view::uniform::{to_clip, view};
 import super::brdf::Brdf;
-import super::punctual::{lights, punctual_light};
+import super::punctual::{light_at, punctual_light};
 
 const SLABS = 64u;
 // The rows of 128 bits in a mask.
@@ -23,7 +23,7 @@ fn masks_at(position: vec3f) -> vec3u {
 fn punctual_lights(brdf: Brdf, position: vec3f) -> vec3f {
     var sum = vec3f(0.0);
     for (var i = 0u; i < view.lighting.light_count; i++) {
-        sum += punctual_light(brdf, position, lights[i]);
+        sum += punctual_light(brdf, position, light_at(i));
     }
     return sum;
 }
@@ -40,7 +40,7 @@ fn punctual_lights(brdf: Brdf, position: vec3f) -> vec3f {
             let lowest = select(firstTrailingBit(bits) + vec4u(0u, 32u, 64u, 96u), vec4u(128u), bits == vec4u(0u));
             let next = min(min(lowest.x, lowest.y), min(lowest.z, lowest.w));
             bits = select(bits, bits & (bits - 1u), lowest == vec4u(next));
-            sum += punctual_light(brdf, position, lights[128u * row + next]);
+            sum += punctual_light(brdf, position, light_at(128u * row + next));
         }
     }
     return sum;

@@ -11,20 +11,21 @@ use crate::gpu::Recorder;
 use crate::view::MAX_LIGHTS;
 
 crate::shader::shared_struct! {
-    struct LightUniform = "shading::punctual::Light" {
+    pub(crate) struct LightUniform = "shading::punctual::Light" {
         position: Vec3,
-        directional: u32,
+        pub(crate) directional: u32,
         direction: Vec3,
         inverse_range: f32,
         intensity: Vec3,
-        shadow: u32,
+        pub(crate) shadow: u32,
         cone: [f32; 2],
         padding: [f32; 2],
     }
 }
 
 impl LightUniform {
-    fn new(
+    /// `shadow` is its place among the lights with shadows.
+    pub(crate) fn new(
         &Shining { light, position, direction }: &Shining<'_>,
         view: &View,
         frame: &Frame,
@@ -69,12 +70,15 @@ pub(crate) fn in_layers(scene: &Scene, layers: u32) -> impl Iterator<Item = (Nod
     })
 }
 
+impl<'a> Shining<'a> {
+    pub(crate) fn new(light: &'a Light, world: glam::DAffine3) -> Self {
+        Self { light, position: world.translation, direction: (-world.matrix3.z_axis).normalize_or(DVec3::NEG_Z) }
+    }
+}
+
 /// A view's lights, in the order of `lights` in `punctual.wesl`.
 pub(crate) fn shining<'a>(posed: &Posed<'a>, view: &View) -> impl Iterator<Item = Shining<'a>> {
-    in_layers(posed.scene, view.layers).map(|(node, light)| {
-        let world = posed.world_from_local(node.index());
-        Shining { light, position: world.translation, direction: (-world.matrix3.z_axis).normalize_or(DVec3::NEG_Z) }
-    })
+    in_layers(posed.scene, view.layers).map(|(node, light)| Shining::new(light, posed.world_from_local(node.index())))
 }
 
 /// Uploads the lights that a view sees, and returns the buffer of `lights` and their number. `shadow_of` is asked for each

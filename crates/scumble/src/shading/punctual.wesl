@@ -1,5 +1,7 @@
 // Directional, point and spot lights.
 
+@if(BATCHED) import package::gpu_scene::worlds::worlds;
+import package::view::uniform::view;
 import super::brdf::{Brdf, reflected};
 import super::shadows::shadow_at;
 
@@ -18,6 +20,21 @@ struct Light {
 }
 
 @group(0) @binding(1) var<uniform> lights: array<Light, 1024>;
+
+@if(!BATCHED)
+fn light_at(number: u32) -> Light {
+    return lights[number];
+}
+
+// A batch's table has the same bytes, but `shadow` is a row of it.
+@if(BATCHED)
+fn light_at(number: u32) -> Light {
+    let row = view.first_light + 4u * number;
+    let rows = array(worlds[row], worlds[row + 1u], worlds[row + 2u]);
+    let way = bitcast<vec4f>(rows[1]);
+    let cone = bitcast<vec2f>(worlds[row + 3u].xy);
+    return Light(bitcast<vec3f>(rows[0].xyz), rows[0].w, way.xyz, way.w, bitcast<vec3f>(rows[2].xyz), rows[2].w, cone);
+}
 
 fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
     var to_light = -light.direction;

@@ -91,6 +91,8 @@ pub(crate) struct Request<'a> {
     pub(crate) view: &'a View,
     pub(crate) pose: StepPose,
     pub(crate) recording: Recording,
+    /// The indices of materials that are drawn though no node has them, ascending.
+    pub(crate) lent: &'a [u32],
 }
 
 impl SceneState {
@@ -128,7 +130,7 @@ impl SceneState {
     ) -> Result<T> {
         let (list, posed) = (request.scene.render_list(), request.scene.posed(request.pose));
         let span = tracing::debug_span!("upload_changes").entered();
-        self.tables.update(recorder, &posed)?;
+        self.tables.update(recorder, &posed, request.lent)?;
         if request.view.lod_error > 0.0 {
             self.tables.geometry.add_hierarchies(recorder, request.scene)?;
         }

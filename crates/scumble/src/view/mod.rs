@@ -3,6 +3,7 @@
 //! Section planes are part of the uniform. Meshes test each sample's position against them, and shapes shorten their
 //! rays. Every other kind tests its true position, and not its depth, which may be biased.
 
+mod atlas;
 mod stored;
 mod targets;
 mod uniform;
@@ -10,18 +11,19 @@ mod uniform;
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
+pub(crate) use atlas::{Atlas, VIEW_ROWS, batch_rows};
 use glam::DVec3;
 use scumble_scene::View;
 use scumble_scene::internal::Frame;
-pub(crate) use stored::{StoredSamples, stored_depths};
+pub(crate) use stored::StoredSamples;
 pub(crate) use targets::{
     CLEAR, COLOR_FORMAT, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, Picture, depth_test, fullscreen_over_frame,
     side_targets,
 };
 pub(crate) use uniform::{
-    LightClusters, Lighting, MAX_LIGHTS, MAX_SHADOW_MAPS, SLABS, ShadowMap, ShadowedLight, padded,
+    LightClusters, Lighting, MAX_LIGHTS, MAX_SHADOW_MAPS, SLABS, ShadowMap, ShadowedLight, allowed_error, padded,
 };
-use uniform::{Sections, Shadows, ViewUniform};
+use uniform::{Sections, Shadows, Tiles, ViewUniform};
 
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Region};
@@ -34,6 +36,8 @@ pub(crate) struct GpuView<'a> {
     pub(crate) inputs: Inputs,
     /// The same from one frame to the next, for what is kept only as a hint.
     pub(crate) identity: u64,
+    /// The views of a batch, if this is their atlas.
+    pub(crate) tiles: Option<Atlas>,
     uniform: wgpu::Buffer,
 }
 
@@ -51,16 +55,22 @@ impl<'a> GpuView<'a> {
         frame: Frame,
     ) -> Result<Self> {
         let uniform = recorder.scratch(label, size_of::<ViewUniform>() as u64, wgpu::BufferUsages::UNIFORM)?;
-        let camera = ViewUniform::new(view, &frame);
+        let (sections, camera) = (Sections::new(view, &frame), uniform::camera_rows(view, &frame));
         let start = if view.sections.is_empty() { offset_of!(Sections, count) } else { 0 };
-        recorder.write(
-            &uniform,
-            start as u64,
-            &bytemuck::bytes_of(&camera)[start..offset_of!(ViewUniform, lighting)],
-        )?;
+        let bytes = [&bytemuck::bytes_of(&sections)[start..], bytemuck::bytes_of(&camera)].concat();
+        recorder.write(&uniform, start as u64, &bytes)?;
         let inputs =
             sampling(view.msaa.samples()).define("SECTIONED", !view.sections.is_empty()).bind("view", &uniform);
-        Ok(Self { settings: view, frame, inputs, identity, uniform })
+        Ok(Self { settings: view, frame, inputs, identity, tiles: None, uniform })
+    }
+
+    /// Makes this the atlas of some views, whose shadow maps are in another.
+    pub(crate) fn holding(self, recorder: &mut Recorder<'_>, views: Atlas, maps: Option<Atlas>) -> Result<Self> {
+        let (map_side, map_columns) = maps.map_or((1, 1), |maps| (maps.tile[0], maps.columns));
+        let Atlas { tile: size, columns, first_row, .. } = views;
+        let tiles = Tiles { size, columns, first_row, map_side, map_columns, padding: [0; 2] };
+        recorder.write(&self.uniform, offset_of!(ViewUniform, tiles) as u64, &[tiles])?;
+        Ok(Self { tiles: Some(views), inputs: self.inputs.bind("atlas", &self.uniform), ..self })
     }
 
     /// Copies `clip_from_relative`, `eye_high` and `eye_low` to the start of a buffer.

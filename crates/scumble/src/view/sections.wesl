@@ -10,7 +10,7 @@ fn is_beyond(plane: vec4f, point: vec4f) -> bool {
 // Whether a section removes a position.
 fn is_cut(position: vec3f) -> bool {
     var cut = false;
-    for (var i = 0u; i < view.sections.count; i++) {
+    @if(!BATCHED) for (var i = 0u; i < view.sections.count; i++) {
         cut |= is_beyond(view.sections.planes[i], vec4f(position, 1.0));
     }
     return cut;

@@ -10,10 +10,8 @@ pub(crate) struct StoredSamples {
     pub(crate) colors: wgpu::TextureView,
     /// `None` if they are to be blended over what is there.
     pub(crate) depths: Option<wgpu::TextureView>,
-}
-
-pub(crate) fn stored_depths(recorder: &mut Recorder<'_>, size: [u32; 2], samples: u32) -> wgpu::TextureView {
-    recorder.gpu.scratch_samples("depths of triangles", size, wgpu::TextureFormat::R32Float, samples)
+    /// What an id pass would find, from a colour pass that was asked for it.
+    pub(crate) found: Option<wgpu::TextureView>,
 }
 
 impl StoredSamples {

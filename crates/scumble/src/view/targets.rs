@@ -56,7 +56,7 @@ pub(crate) fn side_targets(
 /// What is to be drawn before anything else.
 enum Waiting {
     Draw(BoundPipeline),
-    Samples(StoredSamples),
+    Samples(Box<StoredSamples>),
 }
 
 /// Where a finished frame's samples are.
@@ -94,7 +94,7 @@ impl FrameTargets {
 
     /// The same for stored samples.
     pub(crate) fn add_samples(&mut self, samples: StoredSamples) {
-        self.waiting.push(Waiting::Samples(samples));
+        self.waiting.push(Waiting::Samples(samples.into()));
     }
 
     /// The open pass, or a new one. Nothing else can be recorded until [`pause`](Self::pause) or [`close`](Self::close).

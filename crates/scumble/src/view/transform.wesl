@@ -1,6 +1,7 @@
 // Reads the table that `gpu_scene/transforms.rs` writes, relative to the view's eye.
 
 import tables::transforms;
+@if(BATCHED) import package::gpu_scene::worlds::{varied_row, worlds};
 import super::uniform::view;
 
 // A slot's place in the world, with positions relative to the eye.
@@ -10,11 +11,22 @@ struct Transform {
 }
 
 // Four rows for each slot: three columns, each with one high part of the translation, then the low parts.
+fn transform_rows(slot: u32) -> array<vec4u, 4> {
+    @if(BATCHED) {
+        let own = varied_row(slot);
+        if own != 0u {
+            return array(worlds[own], worlds[own + 1u], worlds[own + 2u], worlds[own + 3u]);
+        }
+    }
+    return array(transforms(4u * slot), transforms(4u * slot + 1u), transforms(4u * slot + 2u), transforms(4u * slot + 3u));
+}
+
 fn transform_of(slot: u32) -> Transform {
-    let x = bitcast<vec4f>(transforms(4u * slot));
-    let y = bitcast<vec4f>(transforms(4u * slot + 1u));
-    let z = bitcast<vec4f>(transforms(4u * slot + 2u));
-    let low = bitcast<vec3f>(transforms(4u * slot + 3u).xyz);
+    let rows = transform_rows(slot);
+    let x = bitcast<vec4f>(rows[0]);
+    let y = bitcast<vec4f>(rows[1]);
+    let z = bitcast<vec4f>(rows[2]);
+    let low = bitcast<vec3f>(rows[3].xyz);
     // Near the eye the high parts cancel exactly, which leaves the low ones all of their precision.
     let translation = (vec3f(x.w, y.w, z.w) - view.eye_high) + (low - view.eye_low);
     return Transform(mat3x3f(x.xyz, y.xyz, z.xyz), translation);

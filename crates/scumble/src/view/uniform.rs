@@ -8,6 +8,7 @@ use glam::{DVec3, DVec4, Mat3, Mat4, Vec3, Vec4};
 use scumble_scene::internal::Frame;
 use scumble_scene::{Section, View};
 
+use crate::gpu_scene::{Row, floats, vector_and};
 use crate::shader::shared_struct;
 
 /// The most lights that a view can use, which fill WebGPU's default uniform binding.
@@ -25,12 +26,13 @@ shared_struct! {
         eye_low: Vec3,
         eye_padding: u32,
         pub(super) forward: Vec3,
-        padding: u32,
+        alpha_threshold: f32,
         size: [f32; 2],
         projection_scale: [f32; 2],
         across: [Vec4; 3],
         depth_terms: [f32; 2],
         depth_padding: [u32; 2],
+        pub(super) tiles: Tiles,
         pub(super) lighting: Lighting,
         pub(super) shadows: Shadows,
         pub(super) light_clusters: LightClusters,
@@ -97,34 +99,55 @@ shared_struct! {
     }
 }
 
+shared_struct! {
+    pub(super) struct Tiles = "view::uniform::Tiles" {
+        pub(super) size: [u32; 2],
+        pub(super) columns: u32,
+        pub(super) first_row: u32,
+        pub(super) map_side: u32,
+        pub(super) map_columns: u32,
+        pub(super) padding: [u32; 2],
+    }
+}
+
+/// The error, at a distance of 1 in perspective, that moves no point of a view by more than its `lod_error` pixels.
+pub(crate) fn allowed_error(view: &View, frame: &Frame) -> f32 {
+    let lens = frame.clip_from_view;
+    let (scale, size) = (glam::vec2(lens.x_axis.x, lens.y_axis.y).abs(), glam::UVec2::from(view.size).as_vec2());
+    // Away from the axis, perspective lengthens a step by up to its distance over its depth.
+    let corner = (1.0 + lens.z_axis.truncate().truncate().abs()) / scale;
+    let lengthening = if frame.orthographic { 1.0 } else { corner.extend(1.0).length() };
+    view.lod_error / ((scale * size / 2.0).max_element() * lengthening)
+}
+
 /// A matrix as a uniform buffer holds it.
 pub(crate) fn padded(matrix: Mat3) -> [Vec4; 3] {
     [0, 1, 2].map(|column| matrix.col(column).extend(0.0))
 }
 
-impl ViewUniform {
-    /// A view's camera, with no light.
-    pub(super) fn new(view: &View, frame: &Frame) -> Self {
-        let (eye_high, lens) = (frame.eye.as_vec3(), frame.clip_from_view);
-        let [right, up] = [0, 1].map(|row| frame.view_from_world.row(row).truncate() / lens.col(row)[row]);
-        // An off-centre lens leans its x and y towards the view axis.
-        let corner = right * (lens.z_axis.x - 1.0) + up * (lens.z_axis.y + 1.0);
-        let across = Mat3::from_cols(right * 2.0 / view.size[0] as f32, up * -2.0 / view.size[1] as f32, corner);
-        let terms = [-lens.z_axis.z, lens.w_axis.z];
-        Self {
-            clip_from_relative: frame.clip_from_view * frame.view_from_world,
-            sections: Sections::new(view, frame),
-            eye_high,
-            orthographic: frame.orthographic.into(),
-            eye_low: (frame.eye - eye_high.as_dvec3()).as_vec3(),
-            forward: -frame.view_from_world.row(2).truncate(),
-            size: view.size.map(|side| side as f32),
-            projection_scale: [frame.clip_from_view.x_axis.x, frame.clip_from_view.y_axis.y],
-            across: padded(across),
-            depth_terms: if frame.orthographic { terms } else { [terms[1], terms[0]] },
-            ..Self::zeroed()
-        }
-    }
+/// The fields of [`ViewUniform`] from `clip_from_relative` up to `tiles`, which a batch has for each of its views.
+pub(super) fn camera_rows(view: &View, frame: &Frame) -> [Row; 12] {
+    let (eye_high, lens) = (frame.eye.as_vec3(), frame.clip_from_view);
+    let [right, up] = [0, 1].map(|row| frame.view_from_world.row(row).truncate() / lens.col(row)[row]);
+    // An off-centre lens leans its x and y towards the view axis.
+    let corner = right * (lens.z_axis.x - 1.0) + up * (lens.z_axis.y + 1.0);
+    let [width, height] = view.size.map(|side| side as f32);
+    let terms = if frame.orthographic { [-lens.z_axis.z, lens.w_axis.z] } else { [lens.w_axis.z, -lens.z_axis.z] };
+    let clip_from_relative = lens * frame.view_from_world;
+    [
+        floats(clip_from_relative.x_axis),
+        floats(clip_from_relative.y_axis),
+        floats(clip_from_relative.z_axis),
+        floats(clip_from_relative.w_axis),
+        vector_and(eye_high, frame.orthographic.into()),
+        vector_and((frame.eye - eye_high.as_dvec3()).as_vec3(), 0),
+        floats((-frame.view_from_world.row(2).truncate()).extend(view.alpha_threshold)),
+        floats(Vec4::new(width, height, lens.x_axis.x, lens.y_axis.y)),
+        vector_and(right * 2.0 / width, 0),
+        vector_and(up * -2.0 / height, 0),
+        vector_and(corner, 0),
+        floats(Vec4::new(terms[0], terms[1], 0.0, 0.0)),
+    ]
 }
 
 /// A section's plane, relative to the eye.
@@ -134,7 +157,7 @@ pub(super) fn plane_of(section: &Section, eye: DVec3) -> DVec4 {
 }
 
 impl Sections {
-    fn new(view: &View, frame: &Frame) -> Self {
+    pub(super) fn new(view: &View, frame: &Frame) -> Self {
         let mut uniform = Self { count: view.sections.len() as u32, ..Self::zeroed() };
         for (number, section) in view.sections.iter().enumerate() {
             let plane = plane_of(section, frame.eye);

@@ -59,6 +59,17 @@ struct Lighting {
     exposure: f32,
 }
 
+// Where the views of a batch lie in their atlas, and their shadow maps in theirs.
+struct Tiles {
+    size: vec2u,
+    columns: u32,
+    // Of the table of worlds.
+    first_row: u32,
+    map_side: u32,
+    map_columns: u32,
+    padding: vec2u,
+}
+
 struct View {
     sections: Sections,
     clip_from_relative: mat4x4f,
@@ -66,7 +77,8 @@ struct View {
     orthographic: u32,
     eye_low: vec3f,
     forward: vec3f,
-    padding: u32,
+    // Labels pass through what has less alpha.
+    alpha_threshold: f32,
     // In pixels.
     size: vec2f,
     // From view-space x and y, over the distance if in perspective, to normalised device coordinates.
@@ -75,13 +87,50 @@ struct View {
     across: mat3x3f,
     // Depth is x over the distance along the view axis, or times it if the view is orthographic, plus y.
     depth_terms: vec2f,
+    @align(16) tiles: Tiles,
     // The rest is written only for passes that shade, and the last two only in a view that has them.
     lighting: Lighting,
     shadows: Shadows,
     light_clusters: LightClusters,
 }
 
-@group(0) @binding(0) var<uniform> view: View;
+// One view of a batch, which `batch.wesl` loads. Its first fields are those of a `View`.
+struct BatchView {
+    clip_from_relative: mat4x4f,
+    eye_high: vec3f,
+    orthographic: u32,
+    eye_low: vec3f,
+    forward: vec3f,
+    alpha_threshold: f32,
+    size: vec2f,
+    projection_scale: vec2f,
+    across: mat3x3f,
+    depth_terms: vec2f,
+    lighting: Lighting,
+    number: u32,
+    // In the atlas.
+    origin: vec2u,
+    lod_error: f32,
+    // Of the table of worlds.
+    first_light: u32,
+}
+
+@if(!BATCHED) @group(0) @binding(0) var<uniform> view: View;
+// In a batch, each thread has the view of what it works on.
+@if(BATCHED) var<private> view: BatchView;
+@if(BATCHED) @group(0) @binding(0) var<uniform> atlas: View;
+
+// Of what is drawn into: the view, or the atlas that holds it.
+fn target_size() -> vec2u {
+    @if(BATCHED) return vec2u(atlas.size);
+    @else return vec2u(view.size);
+}
+
+// Where the view lies in that.
+fn view_origin() -> vec2u {
+    @if(BATCHED) return view.origin;
+    @else return vec2u(0u);
+}
 
 fn to_clip(position: vec3f) -> vec4f {
     return view.clip_from_relative * vec4f(position, 1.0);

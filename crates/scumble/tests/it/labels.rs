@@ -121,7 +121,7 @@ fn saved_labels_are_arrays_with_a_legend() {
     );
     assert_eq!(legend["2"]["name"], "\"right\"\n");
     assert_eq!(read_json(path("classes.json")), json!({ "7": { "name": "pair", "path": ["pair"], "class_label": 7 } }));
-    assert!(matches!(labels.save_depths(path("depths.png")), Err(Error::Save { .. })));
+    assert!(matches!(labels.save_depths(path("depths.jpg")), Err(Error::Save { .. })));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Renders scenes whose right picture is known. Every test needs an adapter, and fails without one.
 
+mod batches;
 mod clips;
 mod clusters;
 mod coplanar;
 mod custom;
+mod data_sets;
 mod devices;
 mod diagnostics;
 mod display;
@@ -16,6 +18,7 @@ mod furnace;
 mod geometry;
 mod glass;
 mod labels;
+mod lenses;
 mod life_cycle;
 mod lifetimes;
 mod limits;
@@ -47,5 +50,6 @@ mod support;
 mod svg;
 mod text;
 mod transparency;
+mod up;
 mod updates;
 mod visibility;

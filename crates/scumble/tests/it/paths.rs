@@ -52,7 +52,7 @@ fn batching_culling_and_the_core_path_give_the_same_bytes() {
         ],
         vec![
             compute.clone(),
-            compute.clone().draw_path(DrawPath::Direct).small_size(2.0),
+            compute.clone().draw_path(DrawPath::Direct),
             compute.draw_path(DrawPath::Indirect).core_only(true),
         ],
     ];
@@ -71,6 +71,19 @@ fn batching_culling_and_the_core_path_give_the_same_bytes() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_size_of_a_small_triangle_changes_only_the_rounding_of_blended_colours() {
+    for (alpha, tolerance) in [(1.0, 0.0), (0.5, 1e-3)] {
+        let mut random = Random::new(2);
+        let scene = crowd(&mut random, |_, random| Material::new(random.color().with_alpha(alpha)));
+        let (view, settings) =
+            (crowd_view(&mut random, Msaa::X4), Settings::default().raster_path(RasterPath::Compute));
+        let [a, b] =
+            [2.0, 40.0].map(|it| headless_with(settings.clone().small_size(it)).render_linear(&scene, &view).unwrap());
+        assert_eq!((differing(&a, &b, tolerance), covered(&a) > 10_000), (0, true));
     }
 }
 

@@ -18,6 +18,7 @@ const CRATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 const RENDERER: Rows<'_> = &[
     &["headless", "warmer", "internal"],
+    &["batch"],
     &["query"],
     &["renderer"],
     &["frame"],
@@ -35,18 +36,19 @@ const RENDERER: Rows<'_> = &[
 
 const SCENE: Rows<'_> = &[
     &["internal"],
-    &["animation", "edges", "framing", "history", "sunlight"],
+    &["animation", "edges", "framing", "history", "motion", "objects", "sunlight", "worlds"],
     &["orbit", "order"],
     &["view"],
     &["scene"],
     &["list"],
     &["node"],
-    &["highlight", "light", "marks", "shapes"],
+    &["highlight", "lidar", "light", "marks", "shapes"],
+    &["warp"],
     &["camera", "environment", "material", "mesh", "sdf", "vector"],
-    &["diagnostic", "section", "shadow", "skin", "texture"],
+    &["diagnostic", "distortion", "section", "shadow", "skin", "texture"],
     &["handle", "transform"],
     &["color"],
-    &["bounds", "error", "farthest", "setters", "stamps", "style"],
+    &["bounds", "error", "farthest", "setters", "stamps", "style", "up"],
 ];
 
 const STACKS: &[(&str, Rows<'_>)] = &[("scumble", RENDERER), ("scumble-scene", SCENE)];

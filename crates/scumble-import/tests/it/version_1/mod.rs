@@ -24,11 +24,13 @@ macro_rules! fixtures {
 
 pub const FIXTURES: &[(&str, &str)] = fixtures!(
     "core",
+    "lenses",
     "lighting",
     "marks",
     "overrides",
     "roles",
     "shapes",
+    "up",
     "vector",
     "view-aces",
     "view-levels",

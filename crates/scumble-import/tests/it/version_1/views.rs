@@ -116,3 +116,24 @@ fn automatic_levels_of_detail_have_an_error_in_pixels() {
     let loaded = fixture("view-levels");
     assert_eq!(loaded.imported.view_with(&loaded.scene, SIZE, &CameraChoice::new()).unwrap().lod_error, 1.5);
 }
+
+#[test]
+fn a_z_up_file_is_stood_along_the_scenes_axis_with_its_camera() {
+    let loaded = fixture("up");
+    let lamp = loaded.scene.world_transform(loaded.node("lamp")).unwrap().translation;
+    assert!(lamp.abs_diff_eq(2.0 * DVec3::Y, 1e-6), "{lamp}");
+    // The model has no axis of its own, so it has the file's.
+    assert!(loaded.scene.bounds().center().abs_diff_eq(DVec3::new(1.0, 3.0, -2.0), 1e-5));
+    let camera = camera(&loaded, CameraChoice::new());
+    assert!(camera.position.abs_diff_eq(DVec3::new(4.0, 1.0, 0.0), 1e-9));
+    assert!((camera.rotation * DVec3::Y).abs_diff_eq(DVec3::Y, 1e-9));
+}
+
+#[test]
+fn lenses_bend_a_point_half_way_to_the_side() {
+    let loaded = fixture("lenses");
+    for (index, column) in [(0, 430.0), (1, 320.0 + 25.0 * std::f64::consts::PI), (2, 400.0)] {
+        assert_sees(camera(&loaded, CameraChoice::new().index(index)), [5.0, 0.0, 0.0], [column, 240.0]);
+    }
+    assert_eq!(loaded.imported.view(&loaded.scene, SIZE).unwrap().alpha_threshold, 0.5);
+}

@@ -100,6 +100,11 @@ impl<'a> Posed<'a> {
         self.world_from_node(slot)
     }
 
+    /// A slot's own transform.
+    pub(crate) fn local(&self, slot: u32) -> DAffine3 {
+        self.scene.local(slot, self.world.revision.step)
+    }
+
     /// The product of the transforms of a slot and its ancestors.
     #[inline]
     pub fn world_from_node(&self, slot: u32) -> DAffine3 {

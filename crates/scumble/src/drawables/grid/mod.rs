@@ -3,7 +3,7 @@
 //! The CPU chooses three sizes of cell from the camera's height, and moves the grid's origin by whole cells to lie
 //! under the eye, so that the shader's numbers are small anywhere in the world.
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DMat3, DVec3, Vec3, Vec4};
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Geometry, Item, Posed};
 use scumble_scene::{Color, Content};
@@ -39,7 +39,10 @@ fn describe(
 ) -> Option<GridUniform> {
     let Content::Grid(grid) = posed.scene.content_at(item.slot) else { return None };
     let world = posed.world_from_local(item.slot);
-    let local_from_world = world.matrix3.try_inverse()?;
+    // The shader's grid lies across Y.
+    let up = posed.scene.up();
+    let [x, y, z] = DVec3::AXES.map(|axis| world.matrix3 * up.of_y_up(axis));
+    let local_from_world = DMat3::from_cols(x, y, z).try_inverse()?;
     let eye = local_from_world * (frame.eye - world.translation);
     let forward = local_from_world * view.camera.forward();
 
@@ -66,7 +69,7 @@ fn describe(
         origin: -shift.as_vec3(),
         slot: item.slot,
         color: fitted(grid.color),
-        axis_colors: grid.axis_colors.unwrap_or([Color::TRANSPARENT; 2]).map(fitted),
+        axis_colors: grid.axis_colors_for(up).unwrap_or([Color::TRANSPARENT; 2]).map(fitted),
     })
 }
 

@@ -40,6 +40,7 @@ struct Painted {
     // A bit for each sample; none if it leaves no trace.
     coverage: u32,
     slot: u32,
+    straight: vec4f,
 }
 
 fn paint_mark(in: MarkVaryings) -> Painted {
@@ -63,5 +64,5 @@ fn paint_mark(in: MarkVaryings) -> Painted {
         }
     }
     let alpha = select(1.0, saturate(color.a), BLENDED);
-    return Painted(vec4f(color.rgb * alpha, select(alpha, 0.0, ADDITIVE)), coverage, mark.slot);
+    return Painted(vec4f(color.rgb * alpha, select(alpha, 0.0, ADDITIVE)), coverage, mark.slot, vec4f(color.rgb, alpha));
 }

@@ -2,16 +2,18 @@
 
 import constants::{POINTS, SEGMENTS};
 import pass::write_id;
-import package::draws::ids::{Found, KIND_LINE, KIND_POINT, KIND_SURFACE, Texel};
+import package::draws::ids::{Found, KIND_LINE, KIND_POINT, KIND_SURFACE, Texel, is_faint, note_albedo};
 import package::view::uniform::view;
 import super::draw::{MarkVaryings, paint_mark, position_of_mark};
 import super::records::load_mark;
 
 @fragment
 fn mark_id(in: MarkVaryings) -> Texel {
-    if paint_mark(in).coverage == 0u {
+    let painted = paint_mark(in);
+    if painted.coverage == 0u || is_faint(painted.straight.a) {
         discard;
     }
+    note_albedo(painted.straight.rgb);
     let mark = load_mark(in.number);
     let position = position_of_mark(mark, in.clip.xy);
     let kind = select(select(KIND_SURFACE, KIND_POINT, POINTS), KIND_LINE, SEGMENTS);

@@ -3,7 +3,7 @@
 import constants::{POINTS, SAMPLES};
 import placement::mark_at;
 import shape::{Mark, distance_at, straight_color};
-import package::draws::ids::{KIND_LINE, KIND_POINT};
+import package::draws::ids::{KIND_LINE, KIND_POINT, found_albedo, note_albedo};
 import package::draws::visibility::visibility;
 import package::view::samples::sample_number;
 import super::source::{batch, pack_color};
@@ -13,6 +13,7 @@ struct Resolved {
     slot: u32,
     primitive: u32,
     distance: f32,
+    // In its lowest byte, below any albedo.
     kind: u32,
 }
 
@@ -40,7 +41,8 @@ fn resolve_marks(@builtin(global_invocation_id) id: vec3u) {
             made = index;
         }
         @if(IDENTIFIES) {
-            let kind = select(KIND_LINE, KIND_POINT, POINTS);
+            @if(ALBEDO) note_albedo(straight_color(mark, center).rgb);
+            let kind = select(KIND_LINE, KIND_POINT, POINTS) | (found_albedo << 8u);
             resolved[at] = Resolved(mark.slot, mark.primitive, distance_at(mark, center), kind);
         }
         @else {

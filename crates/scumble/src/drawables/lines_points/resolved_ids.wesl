@@ -1,7 +1,7 @@
 // Puts the software rasteriser's lines and points into the id pass's planes, through the usual depth test.
 
 import pass::write_id;
-import package::draws::ids::{Found, TexelAtDepth, texel_at_depth};
+import package::draws::ids::{Found, TexelAtDepth, found_albedo, texel_at_depth};
 import package::draws::visibility::visibility;
 import package::view::rays::position_at;
 import package::view::samples::sample_number;
@@ -17,6 +17,7 @@ fn resolved_mark_id(@builtin(position) pixel: vec4f) -> TexelAtDepth {
         discard;
     }
     let mark = resolved[at];
-    let found = Found(mark.slot, position_at(pixel.xy, mark.distance), -view.forward, mark.kind, mark.primitive);
+    let found = Found(mark.slot, position_at(pixel.xy, mark.distance), -view.forward, mark.kind & 0xffu, mark.primitive);
+    found_albedo = (mark.kind >> 8u) | 0xff000000u;
     return texel_at_depth(write_id(pixel.xy, found), visibility[at].depth);
 }

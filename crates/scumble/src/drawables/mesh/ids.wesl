@@ -2,7 +2,8 @@
 
 import constants::{BLENDED, MASKED};
 import pass::{is_wanted, write_id};
-import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, Texel};
+import package::draws::albedo::note_surface;
+import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, Texel, is_faint};
 import package::draws::owners::owner_texel;
 import package::shading::normals::smooth_normal;
 import package::shading::surface::{base_color, is_cut_out};
@@ -12,7 +13,7 @@ import super::draw::{Varyings, fragment_of, kept_samples};
 // What leaves no trace in the picture is no surface.
 fn surface_fragment(in: Varyings, front_facing: bool) -> Fragment {
     let fragment = fragment_of(in, front_facing);
-    @if(MASKED || BLENDED) if (MASKED && is_cut_out(fragment)) || (BLENDED && base_color(fragment).a == 0.0) {
+    @if(MASKED || BLENDED) if (MASKED && is_cut_out(fragment)) || (BLENDED && is_faint(base_color(fragment).a)) {
         discard;
     }
     return fragment;
@@ -21,6 +22,7 @@ fn surface_fragment(in: Varyings, front_facing: bool) -> Fragment {
 @fragment
 fn mesh_id(in: Varyings, @builtin(front_facing) front_facing: bool) -> Texel {
     let fragment = surface_fragment(in, front_facing);
+    note_surface(fragment);
     return write_id(in.clip.xy, Found(in.slot, in.position, smooth_normal(fragment), KIND_SURFACE, NO_PRIMITIVE));
 }
 

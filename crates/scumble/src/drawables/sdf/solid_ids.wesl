@@ -1,7 +1,7 @@
 // The fragment stage of shapes in the id pass.
 
 import constants::{BLENDED, ON_TOP};
-import package::draws::ids::TexelAtDepth;
+import package::draws::ids::{TexelAtDepth, is_faint};
 import package::shading::surface::base_color;
 import super::ids::identified;
 import super::solid::solid_at;
@@ -10,7 +10,7 @@ import super::varyings::ShapeVaryings;
 @fragment
 fn shape_id(in: ShapeVaryings) -> TexelAtDepth {
     let solid = solid_at(in, 0u);
-    if BLENDED && base_color(solid.fragment).a == 0.0 {
+    if BLENDED && is_faint(base_color(solid.fragment).a) {
         discard;
     }
     // What is drawn on top takes the nearest depth, so that nothing covers it here either.

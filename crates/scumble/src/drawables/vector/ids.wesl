@@ -1,7 +1,7 @@
 // The fragment stage of the id pass.
 
 import pass::write_id;
-import package::draws::ids::Texel;
+import package::draws::ids::{Texel, note_albedo};
 import super::draw::{SheetVaryings, is_in_phase, is_sheet_gone};
 import super::members::{foremost, member_found, queried_pixel};
 import super::paint::paint;
@@ -15,9 +15,10 @@ fn sheet_id(in: SheetVaryings) -> Texel {
         discard;
     }
     let spot = spot_of(in.sheet, pixel);
-    let alpha = paint(in.sheet, spot).a;
-    if foremost == SHEET_SLOT || !is_in_phase(alpha) {
+    let color = paint(in.sheet, spot);
+    if foremost == SHEET_SLOT || !is_in_phase(color.a) {
         discard;
     }
+    note_albedo(color.rgb / max(color.a, 1e-6));
     return write_id(in.clip.xy, member_found(foremost, spot));
 }

@@ -15,6 +15,7 @@ import package::gpu_scene::art::outline::{outline_coverage, outline_probe, snapp
 import package::gpu_scene::looks::{fade_of, tint_of};
 import package::view::clips::{clip_coverage, mask_coverage};
 import super::brush::{gradient_color, in_other_space};
+import package::draws::ids::is_faint;
 import super::members::meet;
 import super::mesh::{mesh_adds, mesh_color};
 import super::sheet::{SHEET_SLOT, SheetSpot, sheet_frame, sheets};
@@ -273,7 +274,7 @@ fn paint(sheet: u32, spot: SheetSpot) -> vec4f {
             }
             color += showing * alpha * vec4f(straight.rgb, f32(!adds));
             color.a = select(color.a, 1.0, color.a > 0.9998);
-            @if(!LIT) if alpha > 0.0 && (flags & (NEVER_PICKED | PICKED_THROUGH_PATTERN)) == 0u {
+            @if(!LIT) if !is_faint(alpha) && (flags & (NEVER_PICKED | PICKED_THROUGH_PATTERN)) == 0u {
                 wants_more = meet(select(slot, pattern_target, HAS_TILES && (flags & PICKED_AS_TARGET) != 0u), spot);
             }
         }

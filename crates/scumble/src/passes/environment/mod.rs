@@ -12,7 +12,7 @@ use glam::Mat3;
 use prefilter::Filtered;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Panorama, PanoramaImage};
-use scumble_scene::{Environment, Scene, View};
+use scumble_scene::{Environment, Scene, UpAxis, View};
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Inputs, Recorder};
@@ -58,7 +58,9 @@ impl Environments {
         Ok(Surroundings {
             inputs: inputs.define("ENVIRONMENT", true).bind("environment_cube", &filtered.cube),
             shine: true,
-            panorama_from_world: Mat3::from_quat(environment.rotation.normalize().inverse()),
+            panorama_from_world: Mat3::from_quat(
+                environment.rotation.normalize().inverse() * scene.up().rotation_to(UpAxis::Y).as_quat(),
+            ),
             scale: environment.intensity * filtered.scale,
             roughest_level: (filtered.cube.texture().mip_level_count() - 1) as f32,
         })

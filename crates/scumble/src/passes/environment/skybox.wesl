@@ -1,30 +1,62 @@
 // Shows the environment behind the scene.
 
+import constants::SAMPLES;
 import package::shading::albedo::environment_sampler;
 import package::shading::environment::blur_level;
 import package::shading::tone_map::tone_map_with;
+@if(BATCHED) import package::view::batch::enter_view;
+import package::view::rays::across_axis;
+import package::view::stored::store_color;
+@if(BATCHED) import package::view::uniform::atlas;
 import package::view::uniform::view;
 import super::panorama::panorama_coordinates;
 
 struct Sky {
-    // From normalised device coordinates and 1, to a direction.
-    world_from_screen: mat3x3f,
     blur: f32,
     scale: f32,
+    padding: vec2f,
 }
+
+// Parallel rays would all show one colour, so an orthographic view shows its sky through a lens of 45 degrees.
+const ORTHOGRAPHIC_FOCAL_LENGTH = 2.414;
 
 @group(1) @binding(0) var<uniform> sky: Sky;
 @group(1) @binding(1) var panorama: texture_2d<f32>;
 @group(1) @binding(2) var sky_cube: texture_cube<f32>;
 
-@fragment
-fn show_sky(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let direction = normalize(sky.world_from_screen * vec3f((position.xy / view.size - 0.5) * vec2f(2.0, -2.0), 1.0));
+@group(1) @binding(3) var surface_depths: texture_2d_array<f32>;
+
+fn direction_at(pixel: vec2f) -> vec3f {
+    let scale = select(1.0, view.projection_scale.y / ORTHOGRAPHIC_FOCAL_LENGTH, view.orthographic != 0u);
+    return normalize(across_axis(pixel) * scale + view.forward);
+}
+
+fn sky_at(pixel: vec2f) -> vec4f {
+    let direction = direction_at(pixel);
     // The panorama is the sharper, but has no mipmaps, so the cube takes over as pixels grow to the size of its texels.
-    let texels = length(dpdy(direction)) * 0.5 * f32(textureDimensions(sky_cube).x);
+    let texels = distance(direction_at(pixel + vec2f(0.0, 1.0)), direction) * 0.5 * f32(textureDimensions(sky_cube).x);
     let turned = view.lighting.panorama_from_world * direction;
     let sharp = textureSampleLevel(panorama, environment_sampler, panorama_coordinates(turned), 0.0).rgb;
     let blurred = textureSampleLevel(sky_cube, environment_sampler, turned, blur_level(sky.blur)).rgb;
     let color = mix(sharp, blurred, max(smoothstep(0.5, 1.0, texels), saturate(sky.blur * 50.0))) * sky.scale;
     return vec4f(tone_map_with(view.lighting.tone_mapper, min(color, vec3f(65504.0))), 1.0);
+}
+
+@fragment
+fn show_sky(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    return sky_at(position.xy);
+}
+
+// Stores it in the samples of a batch's atlas that no surface has, with a thread for each pixel of each view.
+@if(BATCHED) @compute @workgroup_size(8, 8)
+fn fill_sky(@builtin(global_invocation_id) id: vec3u) {
+    enter_view(id.z);
+    if all(id.xy < atlas.tiles.size) {
+        let color = sky_at(vec2f(id.xy) + 0.5);
+        for (var sample = 0u; sample < SAMPLES; sample++) {
+            if textureLoad(surface_depths, view.origin + id.xy, sample, 0).x == 0.0 {
+                store_color(view.origin + id.xy, sample, color);
+            }
+        }
+    }
 }

@@ -1,12 +1,8 @@
 // Empties the id pass's planes within the scissor.
 
-struct Nothing {
-    @location(0) identity: u32,
-    @location(1) geometry: vec2u,
-    @location(2) primitive: u32,
-}
+import package::draws::ids::Texel;
 
 @fragment
-fn clear_ids() -> Nothing {
-    return Nothing();
+fn clear_ids() -> Texel {
+    return Texel();
 }

@@ -12,7 +12,7 @@ use wgpu::{BufferUsages, LoadOp};
 use super::{Planes, Question};
 use crate::draws::Surfaces;
 use crate::error::Result;
-use crate::gpu::{Inputs, Recorder};
+use crate::gpu::{Inputs, Recorder, Resource};
 
 crate::shader::shared_struct! {
     struct GatherUniform = "passes::ids::gather::Gather" {
@@ -29,6 +29,8 @@ pub(crate) enum Gather {
     Presence,
     /// A [`Nearest`].
     Nearest,
+    /// Nothing, but after their count a list of up to so many fragments, each a slot and its pixel's weight.
+    Fragments(u32),
 }
 
 /// A slot's nearest surface, at its pixel closest to the cursor.
@@ -63,13 +65,17 @@ pub(crate) fn run(
     let (steps, size) = match gather {
         Gather::Presence => (0..1, 4 * slots.div_ceil(32) as u64),
         Gather::Nearest => (1..4, (size_of::<Nearest>() * slots) as u64),
+        Gather::Fragments(capacity) => (4..5, 8 + 8 * u64::from(capacity)),
     };
     let uniform = recorder.scratch("gather job", size_of::<GatherUniform>() as u64, BufferUsages::UNIFORM)?;
     let results = recorder.scratch("picked objects", size, BufferUsages::STORAGE)?;
     recorder.encoder.clear_buffer(&results, 0, Some(size));
     let footprint = recorder.storage("picked pixels", weights)?;
 
-    let inputs = Inputs::new().bind("gather", &uniform).bind("footprint", &footprint).bind("results", &results);
+    let inputs = Inputs::new()
+        .bind("gather", &uniform)
+        .bind("footprint", &footprint)
+        .bind("results", Resource::Buffer(results.clone(), 0..size.max(4)));
     let mut surface_pass = question.pass("passes::ids::gather", inputs);
     surface_pass.every_fragment = true;
     let draws = surfaces.prepare(recorder, &surface_pass)?;

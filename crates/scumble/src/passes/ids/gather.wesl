@@ -8,7 +8,7 @@ import super::texel::texel_of;
 const STEP_MARK = 0u;
 const STEP_CLOSEST = 1u;
 const STEP_NEAREST = 2u;
-const STEP_DESCRIBE = 3u;
+const STEP_LIST = 4u;
 
 struct Gather {
     // Of the footprint.
@@ -32,6 +32,12 @@ fn notice(pixel: vec2f, found: Found) -> bool {
         let nearness = nearness_of(texel.geometry.x);
         if gather.step == STEP_MARK {
             atomicOr(&results[found.slot / 32u], 1u << (found.slot % 32u));
+        } else if gather.step == STEP_LIST {
+            let place = atomicAdd(&results[0], 1u) + 1u;
+            if place < arrayLength(&results) / 2u {
+                atomicStore(&results[2u * place], found.slot);
+                atomicStore(&results[2u * place + 1u], weight);
+            }
         } else if gather.step == STEP_CLOSEST {
             atomicMax(&results[record], weight);
         } else if atomicLoad(&results[record]) == weight {
@@ -49,7 +55,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 fn write_id(pixel: vec2f, found: Found) -> Texel {
     notice(pixel, found);
     // The condition always holds; it is there so that the function has a reachable return.
-    if gather.step <= STEP_DESCRIBE {
+    if gather.step <= STEP_LIST {
         discard;
     }
     return texel_of(found);

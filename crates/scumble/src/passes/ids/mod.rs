@@ -14,10 +14,13 @@ use wgpu::{LoadOp, StoreOp, TextureFormat};
 use crate::draws::{Purpose, Role, SurfacePass, Surfaces};
 use crate::error::Result;
 use crate::gpu::{self, Inputs, Recorder, Region, RenderState};
-use crate::view::{self, GpuView};
+use crate::view;
 
-/// `Texel` in `draws/ids.wesl`.
-const FORMATS: &[TextureFormat] = &[TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::R32Uint];
+/// `Texel` in `draws/ids.wesl`, with or without its albedo.
+pub(crate) fn formats(albedo: bool) -> &'static [TextureFormat] {
+    use TextureFormat::{R32Uint, Rg32Uint};
+    &[R32Uint, Rg32Uint, R32Uint, R32Uint][..3 + usize::from(albedo)]
+}
 
 crate::shader::shared_struct! {
     struct WantedUniform = "passes::ids::wanted::Wanted" {
@@ -42,6 +45,7 @@ pub(crate) struct Question {
     inputs: Inputs,
     region: Region,
     annotations: bool,
+    albedo: bool,
 }
 
 impl Question {
@@ -53,15 +57,26 @@ impl Question {
         };
         let uniform = recorder.uniform("picked layers", &uniform)?;
         let inputs = Inputs::new().bind("wanted", &uniform);
-        Ok(Self { inputs, region, annotations: wanted != Wanted::Labelled })
+        Ok(Self { inputs, region, annotations: wanted != Wanted::Labelled, albedo: false })
+    }
+
+    /// The same, for albedo too if that is wanted.
+    pub(crate) fn with_albedo(self, albedo: bool) -> Self {
+        Self { inputs: self.inputs.define("ALBEDO", albedo), albedo, ..self }
     }
 
     /// A pass into the planes whose surfaces end in `module`, which has these inputs of its own.
     pub(crate) fn pass(&self, module: &'static str, mut inputs: Inputs) -> SurfacePass {
         inputs.add(self.inputs.clone());
         let mut pass = SurfacePass::unlit(Purpose::Ids, module, self.region, inputs);
-        (pass.formats, pass.annotations) = (FORMATS, self.annotations);
+        (pass.formats, pass.annotations, pass.albedo) = (formats(self.albedo), self.annotations, self.albedo);
         pass
+    }
+
+    /// A draw that clears the planes, as a load operation would clear all of them for the sake of one pixel.
+    pub(crate) fn clearing(&self, recorder: &mut Recorder<'_>) -> Result<gpu::BoundPipeline> {
+        let state = self.pass("passes::ids::nearest", Inputs::new()).opaque_state("passes::ids::clear::clear_ids");
+        recorder.render_pipeline(RenderState { depth: Some(view::depth_test(false)), ..state }, &[&self.inputs])
     }
 
     /// Draws, at each pixel, the wanted surface that the picture shows foremost.
@@ -74,14 +89,15 @@ impl Question {
         let blends = |render_layer: &i16| draws.blends(*render_layer);
         let runs = surfaces.view.depth_runs(draws.render_layers());
         let needs_copies = runs.iter().any(|run| run[..run.len() - 1].iter().any(blends));
-        let planes = Planes::new(recorder, surfaces.view, self.region, needs_copies);
+        let planes = Planes::new(
+            recorder,
+            ("ids", surfaces.view.size()),
+            self.region,
+            self.albedo,
+            1 + usize::from(needs_copies),
+        );
 
-        // A draw clears the planes, as a load operation would clear all of them for the sake of one pixel.
-        let clear = RenderState {
-            depth: Some(view::depth_test(false)),
-            ..surface_pass.opaque_state("passes::ids::clear::clear_ids")
-        };
-        let mut clear = Some(recorder.render_pipeline(clear, &[])?);
+        let mut clear = Some(self.clearing(recorder)?);
         for run in &runs {
             for stretch in draws.stretches(run, |render_layer| blends(&render_layer)) {
                 let is_first = stretch[0] == run[0];
@@ -129,6 +145,7 @@ pub(crate) struct Planes {
     pub(crate) identities: wgpu::TextureView,
     pub(crate) geometries: wgpu::TextureView,
     pub(crate) primitives: wgpu::TextureView,
+    pub(crate) albedos: Option<wgpu::TextureView>,
     pub(crate) region: Region,
     /// The depth buffer, and a spare one if it is needed.
     depths: Vec<wgpu::TextureView>,
@@ -136,12 +153,29 @@ pub(crate) struct Planes {
 }
 
 impl Planes {
-    fn new(recorder: &mut Recorder<'_>, view: &GpuView<'_>, region: Region, has_spare: bool) -> Self {
-        let depths = std::iter::repeat_n(&view::DEPTH_FORMAT, 1 + usize::from(has_spare));
-        let layers: Vec<_> = FORMATS.iter().chain(depths).map(|&format| (format, 1)).collect();
-        let views = recorder.gpu.targets("ids", view.size(), &layers);
+    /// For a view of some size, with so many depth buffers.
+    pub(crate) fn new(
+        recorder: &mut Recorder<'_>,
+        (label, view_size): (&'static str, [u32; 2]),
+        region: Region,
+        albedo: bool,
+        depths: usize,
+    ) -> Self {
+        let (colors, depths) = (formats(albedo), std::iter::repeat_n(&view::DEPTH_FORMAT, depths));
+        let layers: Vec<_> = colors.iter().chain(depths).map(|&format| (format, 1)).collect();
+        let views = recorder.gpu.targets(label, view_size, &layers);
         let [identities, geometries, primitives] = [0, 1, 2].map(|plane| views[plane].clone());
-        Self { identities, geometries, primitives, region, depths: views[3..].to_vec(), view_size: view.size() }
+        let (albedos, depths) = (albedo.then(|| views[3].clone()), views[colors.len()..].to_vec());
+        Self { identities, geometries, primitives, albedos, region, depths, view_size }
+    }
+
+    /// Binds each plane by its name, and defines `ALBEDO`.
+    pub(crate) fn inputs(&self) -> Inputs {
+        let inputs = Inputs::new().bind("identities", &self.identities).bind("geometries", &self.geometries);
+        inputs
+            .bind("primitives", &self.primitives)
+            .define("ALBEDO", self.albedos.is_some())
+            .bind_list("albedos", &self.albedos)
     }
 
     /// The same planes with a copy of the depth buffer, for a pass that is to leave the real one as it is.
@@ -152,11 +186,11 @@ impl Planes {
     }
 
     /// Starts a pass that keeps what the planes hold.
-    fn begin<'a>(&self, recorder: &'a mut Recorder<'_>, depth: LoadOp<f32>) -> wgpu::RenderPass<'a> {
-        let planes = [&self.identities, &self.geometries, &self.primitives];
-        let colors = planes.map(|plane| Some(gpu::attachment(plane, LoadOp::Load)));
-        let depth = (&self.depths[0], wgpu::Operations { load: depth, store: StoreOp::Store });
-        let mut pass = recorder.render_pass("ids", &colors, Some(depth));
+    pub(crate) fn begin<'a>(&self, recorder: &'a mut Recorder<'_>, depth: LoadOp<f32>) -> wgpu::RenderPass<'a> {
+        let planes = [&self.identities, &self.geometries, &self.primitives].into_iter().chain(&self.albedos);
+        let colors = Vec::from_iter(planes.map(|plane| Some(gpu::attachment(plane, LoadOp::Load))));
+        let depth = self.depths.first().map(|own| (own, wgpu::Operations { load: depth, store: StoreOp::Store }));
+        let mut pass = recorder.render_pass("ids", &colors, depth);
         self.region.restrict(&mut pass, self.view_size);
         pass
     }

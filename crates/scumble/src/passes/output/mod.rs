@@ -32,25 +32,11 @@ pub(crate) fn write_color(
     picture: Picture,
     target: &Target<'_>,
 ) -> Result<()> {
-    let inputs = inputs(recorder, view)?
-        .define("CLIPS", view.tone_mapping != ToneMapping::None || !is_float(target.format))
-        .define("ENCODES_SRGB", !(target.format.is_srgb() || is_float(target.format)))
-        .define("STRAIGHT", target.compositing == Compositing::Straight)
-        .define("ADDS_LIGHT", list.states_in_use().any(|state| state.blend == Blend::Add));
+    let inputs = color_inputs(recorder, list, view, target.format, target.compositing)?;
     let (entry, inputs) = match picture {
         Picture::Target(color) => ("passes::output::color::output_color", inputs.bind("frame_color", &color)),
-        Picture::Stored(opaque, blended) => {
-            let finished =
-                recorder.gpu.scratch_texture("finished pixels", view.size, TextureFormat::Rgba32Float, 1).whole;
-            let own = Inputs::new().define("STORED", true).define("LAYERED", blended.is_some());
-            let own =
-                own.bind("opaque_colors", &opaque).bind_list("blended_colors", &blended).bind("to_finish", &finished);
-            recorder.compute(
-                "resolve",
-                "passes::output::color::finish_stored",
-                &[&inputs, &own],
-                Workgroups::Pixels(view.size),
-            )?;
+        stored => {
+            let finished = finish(recorder, view, stored, &inputs)?;
             ("passes::output::color::output_finished", inputs.bind("finished", &finished))
         }
     };
@@ -61,6 +47,44 @@ pub(crate) fn write_color(
     let pass = recorder.render_pass("output", &[Some(gpu::attachment(target.color, wgpu::LoadOp::Load))], None);
     cover(pass, view, target.color, &pipeline);
     Ok(())
+}
+
+/// Resolves a picture in compute alone, as a display wants it: in sRGB with straight alpha.
+pub(crate) fn for_display(
+    recorder: &mut Recorder<'_>,
+    list: &RenderList,
+    view: &View,
+    picture: Picture,
+) -> Result<wgpu::TextureView> {
+    let inputs = color_inputs(recorder, list, view, TextureFormat::Rgba8Unorm, Compositing::Straight)?;
+    finish(recorder, view, picture, &inputs)
+}
+
+fn color_inputs(
+    recorder: &mut Recorder<'_>,
+    list: &RenderList,
+    view: &View,
+    format: TextureFormat,
+    compositing: Compositing,
+) -> Result<Inputs> {
+    Ok(inputs(recorder, view)?
+        .define("CLIPS", view.tone_mapping != ToneMapping::None || !is_float(format))
+        .define("ENCODES_SRGB", !(format.is_srgb() || is_float(format)))
+        .define("STRAIGHT", compositing == Compositing::Straight)
+        .define("ADDS_LIGHT", list.states_in_use().any(|state| state.blend == Blend::Add)))
+}
+
+fn finish(recorder: &mut Recorder<'_>, view: &View, picture: Picture, inputs: &Inputs) -> Result<wgpu::TextureView> {
+    let finished = recorder.gpu.scratch_texture("finished pixels", view.size, TextureFormat::Rgba32Float, 1).whole;
+    let own = match picture {
+        Picture::Target(color) => Inputs::new().bind("frame_color", &color),
+        Picture::Stored(opaque, blended) => {
+            let own = Inputs::new().define("STORED", true).define("LAYERED", blended.is_some());
+            own.bind("opaque_colors", &opaque).bind_list("blended_colors", &blended)
+        }
+    };
+    let (entry, own) = ("passes::output::color::finish_stored", own.bind("to_finish", &finished));
+    recorder.compute("resolve", entry, &[inputs, &own], Workgroups::Pixels(view.size)).map(|()| finished)
 }
 
 /// Copies the frame's `depth` into the host's texture, wherever it passes the test against what that holds.

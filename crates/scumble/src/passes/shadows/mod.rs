@@ -7,6 +7,7 @@
 //! are more and smaller, belong to the scene, and serve all views that have the same layers, sections and visibility.
 
 mod fit;
+mod glass;
 mod maps;
 
 use std::hash::BuildHasher;
@@ -14,13 +15,13 @@ use std::hash::BuildHasher;
 use maps::{MapArray, MapView};
 use scumble_scene::internal::TextureSource;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Light, LightKind, Msaa, Scene, Section, Texels, View, Visibility};
+use scumble_scene::{Aabb, Camera, Light, LightKind, Msaa, Scene, Section, Shadow, Texels, View, Visibility};
 
 use super::depth;
-use crate::draws::{Drawable, Kept, Orders, SortedQueues, Surfaces, UploadedScene};
+use crate::draws::{Drawable, Kept, Orders, Role, SortedQueues, Surfaces, UploadedScene};
 use crate::error::Result;
 use crate::gpu::{Clock, Inputs, LIFETIME, LastUse, Recorder};
-use crate::shading::lights;
+use crate::shading::lights::{self, Shining};
 use crate::view::{self, GpuView, MAX_SHADOW_MAPS, ShadowMap, ShadowedLight};
 
 /// Hands out maps to lights in traversal order, while they last.
@@ -93,22 +94,45 @@ fn local_maps<'a>(all: &'a mut Vec<LocalMaps>, clock: &Clock, view: &View, last:
 
 /// The lights of a view that have shadows, and their maps.
 #[derive(Default)]
-struct Plan {
-    lights: Vec<ShadowedLight>,
-    maps: Vec<ShadowMap>,
-    cascades: Vec<MapView>,
-    local: Vec<MapView>,
+pub(crate) struct Plan {
+    pub(crate) lights: Vec<ShadowedLight>,
+    pub(crate) maps: Vec<ShadowMap>,
+    /// The views of the maps of directional lights, and of the others.
+    pub(crate) cascades: Vec<MapView>,
+    pub(crate) local: Vec<MapView>,
+}
+
+/// The texels to a side of a light's maps, and the most maps that it may need; `None` if it casts no shadow.
+pub(crate) fn maps_of(light: &Light) -> Option<(u32, usize)> {
+    let (shadow, usual) = (light.shadow.as_ref()?, if light.kind == LightKind::Directional { 2048 } else { 1024 });
+    Some((shadow.resolution.unwrap_or(usual), fit::most_maps(light.kind, shadow)))
+}
+
+/// The view from a light that casts shadows in another.
+pub(crate) fn view_of_casters(view: &View, shadow: &Shadow) -> View {
+    let mut own = View::new(Camera::default(), [1, 1]).msaa(Msaa::Off).layers(view.layers & shadow.casters);
+    // A level chosen for the light would not be the one that the camera sees.
+    (own.lod, own.batching, own.culling, own.lod_error) = (false, view.batching, view.culling, view.lod_error);
+    (own.sections, own.visibility) = (view.sections.clone(), view.visibility.clone());
+    own
 }
 
 impl Plan {
-    fn new(scene: &UploadedScene<'_>, &GpuView { settings: view, frame, .. }: &GpuView<'_>) -> Result<Self> {
+    /// For the lights of a view, in a scene whose `bounds` are asked for only if a light needs them.
+    pub(crate) fn new<'a>(
+        lights: impl Iterator<Item = Shining<'a>>,
+        view: &View,
+        bounds: impl Fn() -> Aabb,
+    ) -> Result<Self> {
         let (mut plan, mut budget) = (Self::default(), Budget::default());
-        for shining in lights::shining(&scene.posed, view) {
-            let (Some(_), Some(shadow)) = (budget.admit(shining.light), &shining.light.shadow) else { continue };
-            let directional = shining.light.kind == LightKind::Directional;
-            let resolution = shadow.resolution.unwrap_or(if directional { 2048 } else { 1024 });
-            let cameras = fit::cameras(&shining, shadow, resolution, view, || scene.posed.scene.rough_bounds());
-            let array = if directional { &mut plan.cascades } else { &mut plan.local };
+        for shining in lights {
+            let light = shining.light;
+            let (Some(_), Some(shadow), Some((resolution, _))) = (budget.admit(light), &light.shadow, maps_of(light))
+            else {
+                continue;
+            };
+            let cameras = fit::cameras(&shining, shadow, resolution, view, &bounds);
+            let array = if light.kind == LightKind::Directional { &mut plan.cascades } else { &mut plan.local };
             plan.lights.push(ShadowedLight {
                 first_map: plan.maps.len() as u32,
                 map_count: cameras.len() as u32,
@@ -118,18 +142,16 @@ impl Plan {
                 padding: [0; 3],
             });
             for camera in cameras {
-                let mut own = View::new(camera, [resolution; 2]).msaa(Msaa::Off).layers(view.layers & shadow.casters);
-                // A level chosen for the light would not be the one that the camera sees.
-                (own.lod, own.batching, own.culling) = (false, view.batching, view.culling);
-                own.lod_error = view.lod_error;
-                (own.sections, own.visibility) = (view.sections.clone(), view.visibility.clone());
-                let own_frame = own.frame(scene.posed.scene)?;
+                let mut own = view_of_casters(view, shadow);
+                (own.camera, own.size) = (camera, [resolution; 2]);
+                // A light's orthographic camera has a far plane, and so needs no bounds.
+                let frame = camera.frame_within(own.size, Aabb::EMPTY)?;
                 plan.maps.push(ShadowMap {
-                    clip_from_relative: own_frame.clip_from_view * own_frame.view_from_world,
-                    eye: (own_frame.eye - frame.eye).as_vec3(),
-                    texel: 2.0 / (own_frame.clip_from_view.y_axis.y * resolution as f32),
+                    clip_from_relative: frame.clip_from_view * frame.view_from_world,
+                    eye: (frame.eye - view.camera.position).as_vec3(),
+                    texel: 2.0 / (frame.clip_from_view.y_axis.y * resolution as f32),
                 });
-                array.push(MapView { view: own, frame: own_frame });
+                array.push(MapView { view: own, frame });
             }
         }
         Ok(plan)
@@ -152,27 +174,37 @@ pub(crate) fn draw(
     of_scene: &mut SceneShadows,
     of_view: &mut ViewShadows,
 ) -> Result<Inputs> {
-    let plan = Plan::new(scene, view)?;
+    let plan =
+        Plan::new(lights::shining(&scene.posed, view.settings), view.settings, || scene.posed.scene.rough_bounds())?;
     if plan.lights.is_empty() {
         return Ok(Inputs::new());
     }
     let _span = tracing::debug_span!("shadows").entered();
     let revision = (!has_host_textures(scene)).then(|| scene.posed.revision());
     let local = local_maps(&mut of_scene.local, &recorder.gpu.clock, view.settings, &mut of_view.last_cut);
-    let mut draw_map = |recorder: &mut Recorder<'_>, map: &MapView, target: &wgpu::TextureView| {
-        let identity = rustc_hash::FxBuildHasher.hash_one(target);
+    let has_glass = scene.list.states_in_use().any(|state| Role::of(state) == Role::Glass)
+        && [&plan.cascades, &plan.local].iter().all(|views| MapArray::has_room(recorder.gpu, views, 3));
+    let mut draw_map = |recorder: &mut Recorder<'_>, map: &MapView, layers: &[wgpu::TextureView]| {
+        let identity = rustc_hash::FxBuildHasher.hash_one(&layers[0]);
         let view = &GpuView::upload(recorder, ("view from a light", identity), &map.view, map.frame)?;
         let queues = &[of_scene.casters.opaque(recorder, scene, view, orders)?];
-        depth::draw(recorder, "shadows", &Surfaces { scene, view, drawables, kept, queues }, target, |_| true)
+        depth::draw(recorder, "shadows", &Surfaces { scene, view, drawables, kept, queues }, &layers[0], |_| true)?;
+        if has_glass {
+            let queues = &of_scene.casters.all(recorder, scene, view, orders)?[1..2];
+            glass::draw(recorder, &Surfaces { scene, view, drawables, kept, queues }, &layers[1..])?;
+        }
+        Ok(())
     };
-    let cascade_maps = of_view.cascades.update(recorder, revision, plan.cascades, &mut draw_map)?;
-    let local_maps = local.update(recorder, revision, plan.local, &mut draw_map)?;
+    let layers = if has_glass { 3 } else { 1 };
+    let cascade_maps = of_view.cascades.update(recorder, revision, (plan.cascades, layers), &mut draw_map)?;
+    let local_maps = local.update(recorder, revision, (plan.local, layers), &mut draw_map)?;
     view.write_shadows(recorder, &plan.lights, &plan.maps)?;
 
     let (linear, compare) = (wgpu::FilterMode::Linear, Some(view::DEPTH_COMPARE));
     let sampler = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, compare, ..Default::default() };
     Ok(Inputs::new()
         .define("SHADOWS", true)
+        .define("GLASS_SHADOWS", has_glass)
         .bind("cascade_maps", cascade_maps)
         .bind("local_maps", local_maps)
         .bind("shadow_sampler", &recorder.gpu.sampler(sampler)))

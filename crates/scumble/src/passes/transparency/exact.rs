@@ -27,6 +27,13 @@ pub(crate) struct Demand {
     pub(crate) overflowed: bool,
 }
 
+impl Demand {
+    /// The worse of two.
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self { layers: self.layers.max(other.layers), overflowed: self.overflowed || other.overflowed }
+    }
+}
+
 pub(super) struct Lists {
     /// The bindings of all its shaders.
     pub(super) inputs: Inputs,

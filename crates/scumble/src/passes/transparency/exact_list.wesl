@@ -1,6 +1,6 @@
 // The lists of exact transparency. Fragments are numbered from 1, so that 0 ends a list.
 
-import package::view::uniform::view;
+import package::view::uniform::target_size;
 import super::blending::blending;
 
 struct Listed {
@@ -26,12 +26,12 @@ const LINK_BITS = 28u;
 const LINK_MASK = (1u << LINK_BITS) - 1u;
 
 fn list_of(pixel: vec2u) -> u32 {
-    return 1u + (pixel.y - blending.band.x) * u32(view.size.x) + pixel.x;
+    return 1u + (pixel.y - blending.band.x) * target_size().x + pixel.x;
 }
 
 const SUM_UNIT = 65536.0;
 
 // Where a pixel's sums start: of the premultiplied colours that found no room, and of their optical depths.
 fn sums_of(pixel: vec2u) -> u32 {
-    return 1u + (blending.band.y - blending.band.x) * u32(view.size.x) + 5u * (list_of(pixel) - 1u);
+    return 1u + (blending.band.y - blending.band.x) * target_size().x + 5u * (list_of(pixel) - 1u);
 }

@@ -55,6 +55,6 @@ impl Layer<'_, '_> {
     fn resolved_samples(&mut self) -> StoredSamples {
         let (size, samples) = (self.surfaces.view.size(), self.surfaces.view.samples());
         let colors = self.recorder.gpu.scratch_samples("blended layers", size, view::COLOR_FORMAT, samples);
-        StoredSamples { colors, depths: None }
+        StoredSamples { colors, depths: None, found: None }
     }
 }

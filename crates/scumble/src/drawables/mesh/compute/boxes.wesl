@@ -5,7 +5,7 @@ import package::view::transform::{Transform, transform_point};
 import package::view::uniform::view;
 import super::plane::{FLAT_LIMIT, WIDEST_REACH};
 import super::pyramid::is_covered;
-import super::work::{LIKELY, current_step, work};
+import super::work::{LIKELY, current_step, region_in_view, work};
 
 // An oriented box, relative to the eye. Its axes need not be perpendicular.
 struct Box {
@@ -27,20 +27,27 @@ fn reach(box: Box, direction: vec3f) -> f32 {
     return dot(abs(direction * box.half_axes) + abs(direction) * box.rounding, vec3f(1.0));
 }
 
+// Whether the whole box is on the negative side of a plane.
+fn is_behind(box: Box, plane: vec4f) -> bool {
+    let rounding = 1e-5 * dot(abs(plane), vec4f(abs(box.center), 1.0));
+    return dot(plane, vec4f(box.center, 1.0)) + reach(box, plane.xyz) + rounding < 0.0;
+}
+
+// Whether the box is outside the planes around the region, with a pixel to spare.
 fn is_outside(box: Box) -> bool {
-    var outside = false;
-    for (var i = 0; i < 6; i++) {
-        let plane = work.job.planes[i];
-        let rounding = 1e-5 * dot(abs(plane), vec4f(abs(box.center), 1.0));
-        outside |= dot(plane, vec4f(box.center, 1.0)) + reach(box, plane.xyz) + rounding < 0.0;
-    }
-    return outside;
+    let region = region_in_view();
+    let ends = (region + vec4f(-1.0, -1.0, 1.0, 1.0)) / view.size.xyxy * 2.0 - 1.0;
+    let m = transpose(view.clip_from_relative);
+    let is_aside = is_behind(box, m[0] - ends.x * m[3]) | is_behind(box, ends.z * m[3] - m[0]);
+    let is_above_or_below = is_behind(box, m[1] + ends.w * m[3]) | is_behind(box, -ends.y * m[3] - m[1]);
+    let is_out_of_range = is_behind(box, m[2]) | is_behind(box, m[3] - m[2]);
+    return any(region.xy >= region.zw) | is_aside | is_above_or_below | is_out_of_range;
 }
 
 // Whether a section removes any of the box, and whether one removes all of it.
 fn cut_of(box: Box) -> vec2<bool> {
     var cut = vec2(false);
-    for (var i = 0u; i < view.sections.count; i++) {
+    @if(!BATCHED) for (var i = 0u; i < view.sections.count; i++) {
         let plane = view.sections.planes[i];
         let spread = reach(box, plane.xyz);
         let is_gone = is_beyond(plane, vec4f(box.center - 1.001 * spread * plane.xyz, 1.0));

@@ -10,6 +10,8 @@ import package::gpu_scene::clusters::{
 };
 import package::gpu_scene::deformations::deformation_of;
 import package::gpu_scene::looks::solid_layers_of;
+@if(BATCHED) import package::gpu_scene::worlds::{STATE_ROW, varied_row, worlds};
+@if(BATCHED) import package::view::batch::enter_view;
 import package::view::transform::{Transform, transform_of, transform_point};
 import package::view::uniform::view;
 import super::boxes::{Box, box_of, cut_of, is_hidden, is_outside};
@@ -20,6 +22,35 @@ import super::work::{
 
 @group(3) @binding(3) var<storage> entries: array<vec4u>;
 @group(3) @binding(4) var<storage> groups: array<Group>;
+
+// Entries are numbered from the round's first, and in a batch view after view.
+fn index_of(number: u32) -> u32 {
+    @if(BATCHED) return work.job.first_entry + number % work.job.entry_count;
+    @else return work.job.first_entry + number;
+}
+
+// In a batch, the thread has the entry's view from then on.
+fn entry_numbered(number: u32) -> Entry {
+    var entry = unpack_entry(entries[index_of(number)]);
+    @if(BATCHED) {
+        enter_view(number / work.job.entry_count);
+        let own = varied_row(entry.slot);
+        if own != 0u && worlds[own + STATE_ROW].x != 0u {
+            entry.material = worlds[own + STATE_ROW].x - 1u;
+        }
+    }
+    return entry;
+}
+
+fn is_in_world(slot: u32) -> bool {
+    @if(BATCHED) return varied_row(slot) == 0u || worlds[varied_row(slot) + STATE_ROW].y != 0u;
+    @else return true;
+}
+
+fn allowed_error() -> f32 {
+    @if(BATCHED) return view.lod_error;
+    @else return work.job.lod_error;
+}
 
 const DROPPED = 0u;
 // By the hint, until the second step.
@@ -53,7 +84,7 @@ fn allowed_errors(transform: Transform, spheres: mat2x4f) -> vec2f {
     let centers = fma(vec2f(spheres[0].x, spheres[1].x), along.xx, fma(vec2f(spheres[0].y, spheres[1].y), along.yy,
         fma(vec2f(spheres[0].z, spheres[1].z), along.zz, vec2f(dot(view.forward, transform.translation)))));
     let distances = max(fma(vec2f(spheres[0].w, spheres[1].w), vec2f(-stretch), centers), vec2f(0.0));
-    return min(select(distances, vec2f(1.0), view.orthographic != 0u) * (work.job.lod_error / stretch), vec2f(NEVER));
+    return min(select(distances, vec2f(1.0), view.orthographic != 0u) * (allowed_error() / stretch), vec2f(NEVER));
 }
 
 // Whether an item's size on screen is that of its group's level of detail.
@@ -91,12 +122,12 @@ var<workgroup> long_runs: array<Runs, THREADS>;
 var<workgroup> long_count: atomic<u32>;
 
 // Returns false if the second step must look at it again.
-fn cull_entry(index: u32) -> bool {
-    let entry = unpack_entry(entries[index]);
+fn cull_entry(number: u32) -> bool {
+    let entry = entry_numbered(number);
     let group = groups[entry.mesh];
     let render_layer = bitcast<i32>(group.flags) >> 16u;
     // What lies between the entries of groups is left over from others.
-    if index - group.first_entry >= group.entry_count || group.cluster_count == 0u
+    if index_of(number) - group.first_entry >= group.entry_count || group.cluster_count == 0u || !is_in_world(entry.slot)
         || render_layer < work.job.render_layers.x || render_layer > work.job.render_layers.y
         || (work.job.layers != 0u && (solid_layers_of(entry.slot) & work.job.layers) == 0u) || !is_wanted(entry.slot) {
         return true;
@@ -124,12 +155,12 @@ fn cull_entry(index: u32) -> bool {
         return add_record(entry, group, group.first_index, group.triangles, select(0u, RECORD_CUT, verdict == CUT));
     }
 
-    var runs = Runs(index, group.first_cluster, group.cluster_count, CLUSTER_ROWS, 0u, 0u);
+    var runs = Runs(number, group.first_cluster, group.cluster_count, CLUSTER_ROWS, 0u, 0u);
     @if(AUTO_LOD) if group.hierarchy != 0u {
         let sphere = sphere_of_hierarchy(group.hierarchy);
         let allowed = allowed_errors(transform, mat2x4f(sphere, vec4f(sphere.xyz, -sphere.w)));
         let range = clusters_within(group.hierarchy, allowed * vec2f(0.99, 1.01));
-        runs = Runs(index, range.x, range.y, LOD_CLUSTER_ROWS, 0u, 0u);
+        runs = Runs(number, range.x, range.y, LOD_CLUSTER_ROWS, 0u, 0u);
     }
     let needed = (runs.cluster_count + LANES - 1u) / LANES;
     let taken = append(RUNS, needed);
@@ -149,13 +180,13 @@ fn cull_entries(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     let number = workgroup_number(workgroup) * THREADS + thread;
     let held = list_at(HELD);
     let is_rest = current_step() == REST;
-    if number < select(work.job.entry_count, held.end, is_rest) {
-        var index = work.job.first_entry + number;
+    if number < select(work.job.entry_count * work.job.views, held.end, is_rest) {
+        var own = number;
         if is_rest {
-            index = work.words[held.first + number];
+            own = work.words[held.first + number];
         }
-        if !cull_entry(index) && !is_rest {
-            work.words[held.first + append(HELD, 1u).x] = index;
+        if !cull_entry(own) && !is_rest {
+            work.words[held.first + append(HELD, 1u).x] = own;
         }
     }
     workgroupBarrier();
@@ -218,7 +249,7 @@ fn cull_clusters(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     let lane = thread % LANES;
     let at = runs.first + run * RUN_WORDS;
     if run < runs.end && ((work.words[at + 2u] >> lane) & 1u) != 0u {
-        if !cull_cluster(unpack_entry(entries[work.words[at]]), work.words[at + 1u], lane) {
+        if !cull_cluster(entry_numbered(work.words[at]), work.words[at + 1u], lane) {
             atomicOr(&undecided[thread / LANES], 1u << lane);
         }
     }

@@ -3,8 +3,6 @@
 //! The lists of clusters have room for all that could come. Those of triangles may fill up, and then the same pixels are reached
 //! by a longer way.
 
-use glam::{Mat4, Vec4};
-
 use crate::draws::{Load, RUN, Round, work_budget};
 use crate::gpu::{Gpu, Region};
 
@@ -29,7 +27,6 @@ const LEAST_TRIANGLES: u64 = 1 << 16;
 
 crate::shader::shared_struct! {
     pub(super) struct Job = "drawables::mesh::compute::work::Job" {
-        pub(super) planes: [Vec4; 6],
         pub(super) region: Region,
         pub(super) render_layers: [i32; 2],
         pub(super) first_entry: u32,
@@ -45,17 +42,8 @@ crate::shader::shared_struct! {
         pub(super) first_sample: u32,
         pub(super) is_first_round: u32,
         pub(super) profiles: u32,
-        pub(super) padding: u32,
+        pub(super) views: u32,
     }
-}
-
-/// The planes around a region, with a pixel to spare: left, right, bottom, top, far, near. Inside is positive.
-pub(super) fn planes(clip_from_relative: Mat4, region: Region, size: [u32; 2]) -> [Vec4; 6] {
-    let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
-    let ndc = |pixel: u32, spare: f32, axis: usize| (pixel as f32 + spare) / size[axis] as f32 * 2.0 - 1.0;
-    let (left, right) = (ndc(region.min[0], -1.0, 0), ndc(region.max[0], 1.0, 0));
-    let (bottom, top) = (-ndc(region.max[1], 1.0, 1), -ndc(region.min[1], -1.0, 1));
-    [x - left * w, right * w - x, y - bottom * w, top * w - y, z, w - z]
 }
 
 pub(super) fn of_class(list: u32, class: u32) -> u32 {

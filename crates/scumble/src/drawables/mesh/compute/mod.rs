@@ -11,6 +11,8 @@
 //! A pass that takes every fragment, as exact transparency does, has only the first two steps, and no depths of its own. The two
 //! phases of culling are those of Haar and Aaltonen (2015). A view with too many samples for one binding is drawn in
 //! bands, and a queue with too many clusters in rounds.
+//!
+//! A batch is one view whose pixels are an atlas of small ones. Each of those culls every entry, and a cluster keeps its view.
 
 mod layout;
 
@@ -50,13 +52,7 @@ pub(super) fn draw(
     let draws: BTreeMap<u32, u32> = groups.draws_in(render_layers.clone()).collect();
     let lists_colors = (pass.purpose, phase) == (Purpose::Color, Phase::Blended);
     let keeps_nearest = !(pass.every_fragment || lists_colors);
-    let format = if pass.purpose == Purpose::Color { view::COLOR_FORMAT } else { wgpu::TextureFormat::Rgba32Uint };
-    let size = if pass.purpose == Purpose::Depth { [1, 1] } else { surfaces.view.size() };
-    let label = if pass.purpose == Purpose::Color { "shaded triangles" } else { "found triangles" };
-    let stored = keeps_nearest.then(|| StoredSamples {
-        colors: recorder.gpu.scratch_samples(label, size, format, pass.samples),
-        depths: Some(view::stored_depths(recorder, surfaces.view.size(), pass.samples)),
-    });
+    let stored = keeps_nearest.then(|| samples_for(recorder, pass, phase, surfaces.view.size()));
     let is_deformed = |&state: &u32| surfaces.scene.state(state).geometry == Geometry::Mesh { deformed: true };
     let mut shared = owners::inputs(recorder, surfaces, pass)
         .define("TIES", pass.purpose != Purpose::Depth && keeps_nearest)
@@ -67,10 +63,13 @@ pub(super) fn draw(
         .bind("entries", &groups.entries)
         .bind("groups", &groups.descriptions);
     if let Some(stored) = &stored {
-        shared.add(stored.inputs().bind("found", &stored.colors));
+        let found = stored.found.as_ref().unwrap_or(&stored.colors);
+        shared.add(stored.inputs().define("FINDS", stored.found.is_some()).bind("found", found));
     }
+    let views = surfaces.view.tiles.map_or(1, |tiles| tiles.count);
+    let rounds = Vec::from_iter(groups.rounds.iter().map(|round| round.times(recorder.gpu, views)));
     for band in layout::bands(recorder.gpu, pass.region, pass.samples * u32::from(keeps_nearest)) {
-        let rounds = groups.rounds.iter().map(|round| (round, round.loads_in(render_layers.clone(), &groups.classes)));
+        let rounds = rounds.iter().map(|round| (round, round.loads_in(render_layers.clone(), &groups.classes)));
         for (number, (round, loads)) in rounds.filter(|(_, all)| all.iter().any(|(it, _)| it.entries > 0)).enumerate() {
             let part = Part {
                 band,
@@ -84,6 +83,24 @@ pub(super) fn draw(
         }
     }
     Ok(stored)
+}
+
+/// The textures that a pass stores into. Each kind has its own, so that a batch can hold several at once.
+fn samples_for(recorder: &mut Recorder<'_>, pass: &SurfacePass, phase: Phase, size: [u32; 2]) -> StoredSamples {
+    use wgpu::TextureFormat::{R32Float, Rgba32Uint};
+    let (found, depths) = match (pass.purpose, phase) {
+        (Purpose::Depth, _) => ("no triangles", "depths alone"),
+        (_, Phase::Opaque) => ("found triangles", "depths of triangles"),
+        (_, Phase::Blended) => ("found blended triangles", "depths of blended triangles"),
+    };
+    let (gpu, layers) = (&mut *recorder.gpu, 1 + u32::from(pass.albedo));
+    let depths = Some(gpu.scratch_samples(depths, size, R32Float, pass.samples));
+    let colors = match pass.purpose {
+        Purpose::Color => gpu.scratch_samples("shaded triangles", size, view::COLOR_FORMAT, pass.samples),
+        Purpose::Ids => gpu.scratch_samples(found, size, Rgba32Uint, layers),
+        Purpose::Depth => gpu.scratch_samples(found, [1, 1], Rgba32Uint, 1),
+    };
+    StoredSamples { colors, depths, found: pass.finds.then(|| gpu.scratch_samples(found, size, Rgba32Uint, layers)) }
 }
 
 /// One round in one band.
@@ -116,16 +133,6 @@ struct Rasteriser<'a> {
     inputs: Inputs,
 }
 
-/// The error, at a distance of 1 in perspective, that moves no point of a view by more than its `lod_error` pixels.
-fn allowed_error(view: &view::GpuView<'_>) -> f32 {
-    let lens = view.frame.clip_from_view;
-    let (scale, size) = (glam::vec2(lens.x_axis.x, lens.y_axis.y).abs(), glam::UVec2::from(view.size()).as_vec2());
-    // Away from the axis, perspective lengthens a step by up to its distance over its depth.
-    let corner = (1.0 + lens.z_axis.truncate().truncate().abs()) / scale;
-    let lengthening = if view.frame.orthographic { 1.0 } else { corner.extend(1.0).length() };
-    view.settings.lod_error / ((scale * size / 2.0).max_element() * lengthening)
-}
-
 impl<'a> Rasteriser<'a> {
     fn new(
         recorder: &mut Recorder<'_>,
@@ -141,13 +148,13 @@ impl<'a> Rasteriser<'a> {
         let shaded =
             draws.keys().last().filter(|_| pass.purpose == Purpose::Color && keeps_nearest).map_or(0, |last| last + 1);
         let lists = Lists::new(recorder.gpu, round, &loads, (band, pass.samples), shaded);
-        let is_worthwhile = all.clusters + all.spare >= LEAST_CLUSTERS && band.area() >= LEAST_PIXELS;
+        let is_worthwhile =
+            all.clusters + all.spare >= LEAST_CLUSTERS && band.area() >= LEAST_PIXELS && view.tiles.is_none();
         let occludes = settings.occlusion_culling && view.settings.culling && is_worthwhile && keeps_nearest;
         let layout = |occludes| Atomics::new(band, pass.samples * u32::from(keeps_nearest), loads.len(), occludes);
         let occludes = occludes && 4 * layout(true).end + 256 <= work_budget(recorder.gpu);
         let places = layout(occludes);
         let job = Job {
-            planes: layout::planes(view.frame.clip_from_view * view.frame.view_from_world, band, view.size()),
             region: band,
             render_layers: [*render_layers.start(), *render_layers.end()].map(i32::from),
             first_entry: round.entries.start,
@@ -158,12 +165,12 @@ impl<'a> Rasteriser<'a> {
             culls: view.settings.culling.into(),
             occludes: occludes.into(),
             small_size: settings.small_size.min(96.0) as i32,
-            lod_error: allowed_error(view),
+            lod_error: view::allowed_error(view.settings, &view.frame),
             first_cell: places.first_cell as u32,
             first_sample: places.first_depth as u32,
             is_first_round: is_first_round.into(),
             profiles: settings.profile.into(),
-            padding: 0,
+            views: view.tiles.map_or(1, |tiles| tiles.count),
         };
 
         let first_word = HINT + size_of::<Job>() as u64;
@@ -295,7 +302,7 @@ impl<'a> Rasteriser<'a> {
     }
 
     fn find_depths(&self, recorder: &mut Recorder<'_>, step: u32) -> Result<()> {
-        let all = Workgroups::Count(self.job.entry_count.div_ceil(THREADS));
+        let all = Workgroups::Count((self.job.entry_count * self.job.views).div_ceil(THREADS));
         let entries = if step == LIKELY { all } else { self.for_list(HELD) };
         let mut steps = vec![self.plain(recorder, "drawables::mesh::compute::cull::cull_entries", step, entries)?];
         steps.push(self.advance(recorder, step)?);

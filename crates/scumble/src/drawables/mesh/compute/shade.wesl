@@ -1,15 +1,18 @@
 // From the winner of each sample to what a pass makes of it.
 
 import constants::SAMPLES;
+import package::draws::albedo::note_surface;
+import package::draws::ids::found_albedo;
 import package::draws::owners::owner_texel;
 import package::gpu::dispatch::workgroup_number;
 import package::gpu::math::pack_direction;
 import package::shading::lighting::shade;
 import package::shading::normals::smooth_normal;
 import package::shading::surface::surface_at;
+import package::shading::types::Fragment;
 import package::view::stored::{PUSH_SCALE, store_color, stored_depths};
 import package::view::ties::tie_margin;
-import package::view::uniform::view;
+import package::view::uniform::{view, view_origin};
 import super::interpolate::{face_of, fragment_at};
 import super::plane::{Plane, depths_of, nearness_at, plane_of, unbounded};
 import super::triangle::{EIGHTHS_X, EIGHTHS_Y, triangle_of};
@@ -44,10 +47,20 @@ fn pushed_back(plane: Plane, depths: vec4f) -> vec4f {
 // Only the last render layer has anything that could lie in its plane and come earlier.
 fn store_owner(pixel: vec2u, record: Record, plane: Plane) {
     @if(OWNED && OWNS) {
-        let centre = vec2f(pixel) + 0.5;
+        let centre = vec2f(pixel - view_origin()) + 0.5;
         let depth = depths_of(plane, nearness_at(unbounded(plane), centre.xxxx, centre.yyyy)).biased.x;
         let texel = owner_texel(record.slot, depth) * u32(record.render_layer == work.job.render_layers.y);
         textureStore(owners, pixel, vec4u(texel, 0u, 0u));
+    }
+}
+
+// As `draws/rasterised.wesl` reads it.
+fn store_found(pixel: vec2u, fragment: Fragment, depth: f32) {
+    let numbers = bitcast<vec2u>(vec2f(dot(view.forward, fragment.position), depth));
+    textureStore(found, pixel, 0, vec4u(fragment.slot, pack_direction(smooth_normal(fragment)), numbers));
+    @if(ALBEDO) {
+        note_surface(fragment);
+        textureStore(found, pixel, 1, vec4u(found_albedo));
     }
 }
 
@@ -102,20 +115,24 @@ fn shade_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
     for (var sample = 0u; sample < SAMPLES; sample++) {
         waiting[sample] *= u32(record_of(waiting[sample]).draw == current_number());
     }
-    let x = f32(pixel.x) + vec4f(EIGHTHS_X) / 8.0;
-    let y = f32(pixel.y) + vec4f(EIGHTHS_Y) / 8.0;
     while any(waiting != vec4u(0u)) {
-        let id = max(max(waiting.x, waiting.y), max(waiting.z, waiting.w));
+        // By sample, as ids depend on the order of threads, and a driver may round each turn of a loop differently.
+        let pair = select(waiting.zw, waiting.xy, any(waiting.xy != vec2u(0u)));
+        let id = select(pair.y, pair.x, pair.x != 0u);
         let won = waiting == vec4u(id);
         let triangle = triangle_of(record_of(id), id);
         let plane = plane_of(triangle);
+        let corner = vec2f(pixel - view_origin());
+        let x = corner.x + vec4f(EIGHTHS_X) / 8.0;
+        let y = corner.y + vec4f(EIGHTHS_Y) / 8.0;
         let depths = depths_of(plane, nearness_at(plane, x, y)).biased;
         let pushed = pushed_back(plane, depths);
         if won.x {
             store_owner(pixel, triangle.record, plane);
         }
         let inside = vec2f(dot(x, vec4f(won)), dot(y, vec4f(won))) / dot(vec4f(won), vec4f(1.0));
-        let fragment = fragment_at(triangle, plane, face_of(triangle, plane), vec2f(pixel) + 0.5, inside);
+        let fragment = fragment_at(triangle, plane, face_of(triangle, plane), corner + 0.5, inside);
+        @if(FINDS) store_found(pixel, fragment, depths.x);
         let color = shade(surface_at(fragment), fragment.position);
         for (var sample = 0u; sample < SAMPLES; sample++) {
             if won[sample] {
@@ -128,7 +145,6 @@ fn shade_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
     }
 }
 
-// As `draws/rasterised.wesl` reads it.
 @compute @workgroup_size(TILE, TILE)
 fn store_ids(@builtin(global_invocation_id) offset: vec3u) {
     let pixel = work.job.region.xy + offset.xy;
@@ -137,13 +153,11 @@ fn store_ids(@builtin(global_invocation_id) offset: vec3u) {
     }
     let id = winners_at(pixel).x;
     if id != 0u {
-        let centre = vec2f(pixel) + 0.5;
         let triangle = triangle_of(record_of(id), id);
+        let centre = vec2f(pixel - view_origin()) + 0.5;
         let plane = plane_of(triangle);
         let depth = depths_of(plane, nearness_at(plane, centre.xxxx, centre.yyyy)).biased;
-        let fragment = fragment_at(triangle, plane, face_of(triangle, plane), centre, centre);
-        let numbers = bitcast<vec2u>(vec2f(dot(view.forward, fragment.position), depth.x));
-        textureStore(found, pixel, 0, vec4u(fragment.slot, pack_direction(smooth_normal(fragment)), numbers));
+        store_found(pixel, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre), depth.x);
         textureStore(stored_depths, pixel, 0, pushed_back(plane, depth));
         store_owner(pixel, triangle.record, plane);
     } else if work.job.is_first_round != 0u {

@@ -7,11 +7,12 @@ import package::draws::groups::{GROUP_DOUBLE_SIDED, GROUP_MIRRORED};
 import package::draws::vertex::posed_position;
 import package::gpu_scene::clusters::CLUSTER;
 import package::gpu_scene::geometry::{mesh_at, vertex_index_at};
+@if(BATCHED) import package::view::batch::enter_view;
 import package::view::samples::{SAMPLE_X, SAMPLE_Y};
 import package::view::transform::{Transform, transform_of};
 import package::view::uniform::view;
 import constants::SAMPLES;
-import super::work::{RECORD_ORDERED, Record, entry_of, work};
+import super::work::{RECORD_ORDERED, Record, entry_of, region_in_view, work};
 
 struct Triangle {
     record: Record,
@@ -36,7 +37,9 @@ fn place(transform: Transform, local: vec3f) -> vec3f {
     return fma(m[0], local.xxx, fma(m[1], local.yyy, m[2] * local.z)) + transform.translation;
 }
 
+// In a batch, the thread has the triangle's view from then on.
 fn triangle_of(record: Record, id: u32) -> Triangle {
+    @if(BATCHED) enter_view(record.view);
     let first = first_index_of(record, id);
     let indices = vec3u(vertex_index_at(first), vertex_index_at(first + 1u), vertex_index_at(first + 2u));
     let transform = transform_of(record.slot);
@@ -106,7 +109,7 @@ fn outline_of(triangle: Triangle) -> Outline {
     let c = corner_of(corners[2]);
     let least = min(a.at, min(b.at, c.at));
     let most = max(a.at, max(b.at, c.at));
-    let region = vec4f(work.job.region);
+    let region = region_in_view();
     var start = max(ceil((least - (SUBPIXELS - FIRST_OFFSET)) / SUBPIXELS), region.xy);
     var end = min(floor((most - FIRST_OFFSET) / SUBPIXELS) + 1.0, region.zw);
     var winding = 0;

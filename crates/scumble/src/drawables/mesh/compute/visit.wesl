@@ -8,7 +8,7 @@ import constants::{ADDITIVE, MASKED, SAMPLES, SECTIONED, TIES};
 @if(EVERY_FRAGMENT) import pass::witness;
 @if(LISTS_COLORS) import pass::{list_color, shown_samples};
 import package::draws::color::Shaded;
-import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE};
+import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, is_faint};
 import package::draws::owners::is_outranked;
 import package::draws::removed::is_removed;
 import package::gpu_scene::looks::is_later;
@@ -17,7 +17,7 @@ import package::shading::normals::smooth_normal;
 import package::shading::surface::{base_color, is_cut_out, surface_at};
 import package::shading::types::Fragment;
 import package::view::rays::position_at;
-import package::view::uniform::view;
+import package::view::uniform::{view, view_origin};
 import super::interpolate::{Face, face_of, fragment_at};
 import super::plane::{Plane, depths_of, distance_of, is_turned_away, nearness_at, plane_of, unbounded};
 import super::triangle::{EIGHTHS_X, EIGHTHS_Y, Triangle, first_index_of};
@@ -88,7 +88,8 @@ fn uncolored(pixel: vec2i, inside: u32) -> Shaded {
     let bias = plane.bias.x + plane.bias.y * abs(view.depth_terms.x * nearness);
     let depth = fma(view.depth_terms.x, nearness, view.depth_terms.y) + bias;
     let record = visitor.record;
-    return Shaded(centre, depth, view.depth_terms.x * plane.nearness.xy, inside, vec4f(0.0), record.slot, record.material);
+    let in_target = centre + vec2f(view_origin());
+    return Shaded(in_target, depth, view.depth_terms.x * plane.nearness.xy, inside, vec4f(0.0), record.slot, record.material);
 }
 
 // Whether its material leaves no trace at a pixel, or it blends and loses to an opaque mesh in its plane.
@@ -97,7 +98,7 @@ fn is_absent(pixel: vec2i, inside: u32) -> bool {
     @elif(BLENDED) {
         let shaded = uncolored(pixel, inside);
         return is_outranked(shaded.pixel, shaded.depth, shaded.depth_slope, shaded.slot)
-            || base_color(visitor_fragment(pixel, inside)).a == 0.0;
+            || is_faint(base_color(visitor_fragment(pixel, inside)).a);
     }
     @else return false;
 }
@@ -168,7 +169,7 @@ fn visit(pixel: vec2i, inside: vec4<bool>) -> bool {
         return false;
     }
     @else {
-        let places = places_of(vec2u(pixel), SAMPLES);
+        let places = places_of(vec2u(pixel) + view_origin(), SAMPLES);
         let strides = places.stride * vec4u(0u, 1u, 2u, 3u);
         // An empty sample holds 0.
         let reach = max(depths.biased + tolerance, vec4f(1e-37));

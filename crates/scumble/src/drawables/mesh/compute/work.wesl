@@ -4,6 +4,7 @@ import package::draws::entry::Entry;
 import package::draws::groups::{GROUP_DEFORMED, Group};
 import package::draws::vertex::RIGID;
 import package::gpu_scene::clusters::CLUSTER;
+import package::view::uniform::{view, view_origin};
 
 // The threads in a workgroup that takes a list.
 const THREADS = 128u;
@@ -17,8 +18,6 @@ struct Hint {
 }
 
 struct Job {
-    // Left, right, bottom, top, far, near. Inside is positive.
-    planes: array<vec4f, 6>,
     // The first pixel, and the one just past the last.
     region: vec4u,
     // The first and the last.
@@ -40,6 +39,8 @@ struct Job {
     first_sample: u32,
     is_first_round: u32,
     profiles: u32,
+    // Each draws all the entries. There are several only in a batch.
+    views: u32,
 }
 
 struct Work {
@@ -139,7 +140,12 @@ struct Record {
     detail: u32,
     draw: u32,
     bias: u32,
+    view: u32,
 }
+
+// In a batch, a record has its view above so many bits of its draw.
+@if(BATCHED) const DRAW_BITS = 12u;
+@if(!BATCHED) const DRAW_BITS = 31u;
 
 // Returns false if there is no room.
 fn add_record(entry: Entry, group: Group, first: u32, count: u32, flags: u32) -> bool {
@@ -153,7 +159,8 @@ fn add_record(entry: Entry, group: Group, first: u32, count: u32, flags: u32) ->
         work.words[at + 3u] = group.flags | flags | (count << 8u);
         work.words[at + 4u] = entry.material;
         work.words[at + 5u] = entry.detail;
-        work.words[at + 6u] = group.draw;
+        @if(BATCHED) work.words[at + 6u] = group.draw | (view.number << DRAW_BITS);
+        @else work.words[at + 6u] = group.draw;
         work.words[at + 7u] = group.bias;
         if work.job.profiles != 0u {
             atomicAdd(&atomics[COUNTED_CLUSTERS], 1u);
@@ -175,8 +182,9 @@ fn record_of(id: u32) -> Record {
         bitcast<i32>(packed) >> 16u,
         words[at + 4u],
         words[at + 5u],
-        words[at + 6u],
+        words[at + 6u] & ((1u << DRAW_BITS) - 1u),
         words[at + 7u],
+        words[at + 6u] >> DRAW_BITS,
     );
 }
 
@@ -190,6 +198,13 @@ fn id_for(records: List, thread: u32) -> u32 {
     let record = records.start + (thread >> records.shift);
     let id = (records.first / RECORD_WORDS + record) * CLUSTER + (thread & ((1u << records.shift) - 1u));
     return select(0u, id, record < records.end);
+}
+
+// The part of the region that the view has, in its own pixels.
+fn region_in_view() -> vec4f {
+    let region = vec4f(work.job.region) - vec2f(view_origin()).xyxy;
+    @if(BATCHED) return clamp(region, vec4f(0.0), view.size.xyxy);
+    @else return region;
 }
 
 // Where the depths and the ids of a pixel's first sample are, and how far apart its samples are.

@@ -1,0 +1,35 @@
+//! Waits for the GPU, but not for ever.
+
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+
+/// How long one picture or query may take, unless the settings say otherwise.
+const GPU_TIMEOUT: Duration = Duration::from_secs(60);
+const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Debug)]
+pub(super) struct Waiter {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    timeout: Duration,
+}
+
+impl Waiter {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, timeout: Option<Duration>) -> Self {
+        let is_software = || device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let timeout = timeout.unwrap_or_else(|| if is_software() { SOFTWARE_TIMEOUT } else { GPU_TIMEOUT });
+        Self { device: device.clone(), queue: queue.clone(), timeout }
+    }
+
+    /// Blocks until a submission is done, or gives the device up for hung.
+    pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let timeout = self.timeout;
+        if crate::gpu::wait(&self.device, submission, timeout)? {
+            return Ok(());
+        }
+        // Dropping the last handle of a queue waits for its work without end.
+        std::mem::forget(self.queue.clone());
+        Err(Error::device(format_args!("it gave no answer within {timeout:?}; if it is only slow, raise the timeout")))
+    }
+}
