@@ -53,7 +53,7 @@ def chain(depth):
 
 def obj(triangles):
     points, faces = terrain(triangles)
-    return "".join(["v %g %g %g\n" % point for point in points] + [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in faces]).encode()
+    return "".join([f"v {x:g} {y:g} {z:g}\n" for x, y, z in points] + [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in faces]).encode()
 
 
 def ply(triangles):

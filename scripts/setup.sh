@@ -79,3 +79,18 @@ need_x_server() {
     done
     [ "${#missing[@]}" -eq 0 ] || install_packages "an X server without a screen, or its libraries" "${missing[@]}"
 }
+
+need_node() {
+    have npm || install_packages "Node.js" nodejs npm
+}
+
+# Makes a Python environment in the build folder, with these packages, and puts it first on the path.
+need_python_tools() {
+    local tools=${CARGO_TARGET_DIR:-$PWD/target}/python-tools
+    if [ ! -x "$tools/bin/pip" ]; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages "Python" python3 python3-venv
+        python3 -m venv "$tools"
+    fi
+    "$tools/bin/pip" install --quiet --disable-pip-version-check "$@"
+    PATH=$tools/bin:$PATH
+}

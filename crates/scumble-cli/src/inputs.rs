@@ -9,13 +9,15 @@ use scumble::{Font, Scene, View};
 use crate::drafting::DraftingFlags;
 use crate::lighting::LightingFlags;
 use crate::limits::{Allowance, LimitFlags};
+use crate::robots::RobotFlags;
 use crate::view::ViewFlags;
 use crate::visibility::VisibilityFlags;
 use crate::{Result, terminal, values};
 
 #[derive(Args, Clone)]
 pub struct Inputs {
-    /// Models (.gltf, .glb, .obj, .ply, .stl), SVG and scene files (.json), shown together; the first gives the camera
+    /// Models (.gltf, .glb, .obj, .ply, .stl, .dae, .3mf), robots (.urdf), scans (.las, .laz, .e57, .pcd), SVG and scene files
+    /// (.json), shown together; the first gives the camera
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
     /// Pose each file's first clip at this time, in seconds
@@ -30,7 +32,7 @@ pub struct Inputs {
     /// Use this material variant of the first input, by name or number
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// The axis that points up in the models [default: y in glTF, and otherwise the world's]
+    /// The axis that points up in the models [default: what their format says, or else the world's]
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     pub up: Option<Axis>,
     /// The axis that points up in the world, for the sky, framing, flags and labels [default: the first input's, or y]
@@ -45,6 +47,8 @@ pub struct Inputs {
     /// A font for the text in SVG files, which choose it by its family's name; may be repeated
     #[arg(long, value_name = "FILE")]
     pub font: Vec<PathBuf>,
+    #[command(flatten)]
+    robots: RobotFlags,
     #[command(flatten)]
     pub view: ViewFlags,
     #[command(flatten)]
@@ -85,7 +89,7 @@ impl Inputs {
     fn options(&self) -> Result<Options> {
         let options = Options::new().adopt_up(self.world_up.is_none());
         let options = self.up.map(UpAxis::from).into_iter().fold(options, Options::up);
-        let options = options.compressed_textures(self.compressed_textures);
+        let options = self.robots.options(options.compressed_textures(self.compressed_textures));
         let options = self.scene.iter().fold(options, Options::scene_named);
         let options = self.variant.iter().fold(options, Options::variant);
         let options = self.crease_angle.into_iter().fold(options, Options::crease_angle);
@@ -104,11 +108,29 @@ impl Inputs {
             (inputs.animation, inputs.scene, inputs.variant) = (None, None, None);
             (inputs.view.camera, inputs.view.eye, inputs.view.target) = (None, None, None);
             inputs.visibility = VisibilityFlags::default();
+            inputs.robots.joints.clear();
         }
         if self.paths.first() != inputs.paths.first() {
             inputs.limits.allowed.clear();
         }
         inputs
+    }
+
+    /// For the scene file that they have been saved as, which holds what the flags did.
+    #[cfg(feature = "viewer")]
+    pub fn saved_as(&self, path: PathBuf) -> Self {
+        use clap::FromArgMatches;
+        let bare = Self::augment_args(clap::Command::new("scumble")).get_matches_from(["scumble", "saved.json"]);
+        let mut inputs = Self::from_arg_matches(&bare).expect("one input is enough");
+        (inputs.paths, inputs.limits, inputs.view.size) = (vec![path], self.limits.clone(), self.view.size);
+        Self { compressed_textures: self.compressed_textures, ..inputs }
+    }
+
+    /// The first input, if a save can take its place without loss: a scene file of which nothing was left out.
+    pub fn home(&self, files: &[Imported]) -> Option<PathBuf> {
+        let (path, file) = self.paths.first().zip(files.first())?;
+        let is_whole = file.warnings.iter().all(|warning| warning.file() != path);
+        (values::has_extension(path, &["json"]) && is_whole).then(|| path.clone())
     }
 
     /// Loads and poses every file, and prints its warnings.
@@ -128,6 +150,7 @@ impl Inputs {
         if let Some(time) = self.time {
             files.iter().try_for_each(|file| file.pose(&mut scene, time))?;
         }
+        self.robots.apply(&mut scene, &files)?;
         let mut view = self.view.view(&scene, &files[0], None)?;
         self.lighting.apply(&mut scene, &mut view, &options)?;
         self.drafting.apply(&mut scene, &files, &mut view)?;

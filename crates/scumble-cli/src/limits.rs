@@ -60,10 +60,10 @@ impl LimitFlags {
 pub struct Allowance(pub u64);
 
 impl Allowance {
-    /// Fails if a report would repeat too much.
-    pub fn check<'a>(self, names: impl Iterator<Item = &'a str>) -> Result {
+    /// Fails if texts of these lengths are too much.
+    pub fn check(self, mut lengths: impl Iterator<Item = usize>) -> Result {
         let Self(limit) = self;
-        if names.map(|name| name.len() as u64).sum::<u64>() > limit {
+        if lengths.try_fold(limit, |left, length| left.checked_sub(length as u64)).is_none() {
             return Err(
                 format!("the names in the report would exceed the {limit} bytes left for them (max-bytes)").into()
             );

@@ -3,8 +3,10 @@
 //! It exits with 0 on success, 1 on bad input and 2 on bad usage.
 
 mod bench;
+mod convert;
 mod device;
 mod drafting;
+mod facts;
 mod inputs;
 mod inspect;
 mod labels;
@@ -13,6 +15,7 @@ mod lighting;
 mod limits;
 mod pick;
 mod render;
+mod robots;
 mod sequence;
 mod terminal;
 mod values;
@@ -34,7 +37,7 @@ type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 #[error("{0}")]
 struct BadUsage(String);
 
-/// Renders and inspects models and scene files
+/// Renders, inspects and converts models and scene files
 #[derive(Parser)]
 #[command(name = "scumble", version)]
 enum Command {
@@ -44,6 +47,8 @@ enum Command {
     Pick(pick::Arguments),
     /// List what the inputs hold, and the draws that they need
     Inspect(inspect::Arguments),
+    /// Save the inputs as one scene file or GLB
+    Convert(Box<convert::Arguments>),
     /// Open the inputs in a window
     #[cfg(feature = "viewer")]
     #[command(mut_arg("paths", |paths| paths.required(false)))]
@@ -63,6 +68,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Pick(arguments) => pick::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
         #[cfg(feature = "viewer")]
         Command::View(inputs) => viewer::run(*inputs),
         Command::Bench(arguments) => bench::run(&arguments),

@@ -1,12 +1,13 @@
 //! `scumble pick`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use clap::Args;
 use scumble::{Hit, PickQuery, Scene};
 use serde::Serialize;
 
 use crate::device::DeviceFlags;
+use crate::facts::Facts;
 use crate::inputs::{Inputs, Loaded};
 use crate::{Result, terminal, values};
 
@@ -37,6 +38,8 @@ struct Entry<'a> {
     instance_label: u32,
     class_label: u32,
     path: Vec<&'a str>,
+    metadata: Facts,
+    scalars: BTreeMap<&'a str, f64>,
 }
 
 impl<'a> Entry<'a> {
@@ -44,7 +47,24 @@ impl<'a> Entry<'a> {
         let Hit { depth, pixel, id, instance, primitive, instance_label, class_label, .. } = hit;
         let (name, path) = (scene.name(hit.node)?, scene.name_path(hit.node)?);
         let (position, normal) = (hit.position.into(), hit.normal.into());
-        Ok(Self { name, position, normal, depth, pixel, id, instance, primitive, instance_label, class_label, path })
+        let metadata = Facts(scene.inherited_metadata(hit.node)?);
+        let scalars =
+            primitive.map(|point| scene.point_scalars(hit.node, point)).transpose()?.into_iter().flatten().collect();
+        Ok(Self {
+            name,
+            position,
+            normal,
+            depth,
+            pixel,
+            id,
+            instance,
+            primitive,
+            instance_label,
+            class_label,
+            path,
+            metadata,
+            scalars,
+        })
     }
 }
 
@@ -60,6 +80,8 @@ pub fn run(arguments: &Arguments) -> Result {
     let mut listed = HashSet::new();
     hits.retain(|hit| listed.insert(hit.node));
     let entries = hits.into_iter().map(|hit| Entry::new(&scene, hit)).collect::<Result<Vec<_>>>()?;
-    allowance.check(entries.iter().flat_map(|entry| entry.path.iter().copied()))?;
+    allowance.check(
+        entries.iter().flat_map(|entry| entry.path.iter().map(|name| name.len()).chain(entry.metadata.lengths())),
+    )?;
     terminal::report(&entries, true)
 }

@@ -1,6 +1,7 @@
 //! Parsers for the values of flags. What they refuse is bad usage.
 
 use std::ops::Range;
+use std::path::Path;
 
 use scumble::Color;
 use scumble::glam::DVec3;
@@ -96,4 +97,9 @@ pub fn color(text: &str) -> Result<Color, String> {
         _ => text.parse().ok(),
     };
     color.ok_or_else(|| "expected sRGB hex such as '#3366ff', or 3 or 4 linear numbers such as 0,0,0,1".into())
+}
+
+/// In any case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -33,10 +33,15 @@ fn named(scene: &Scene, flag: &str, names: &[String]) -> Result<Option<Vec<NodeI
 }
 
 impl VisibilityFlags {
+    /// Each flag replaces what the first input says of its kind.
     pub fn apply(&self, scene: &Scene, view: &mut View) -> Result {
-        view.visibility.hidden = named(scene, "--hide", &self.hide)?.into_iter().flatten().collect();
-        view.visibility.isolated = named(scene, "--isolate", &self.isolate)?.map(FromIterator::from_iter);
-        view.visibility.ghost = named(scene, "--ghost", &self.ghost)?.map(Ghost::new);
+        let shown = &mut view.visibility;
+        if let Some(nodes) = named(scene, "--hide", &self.hide)? {
+            shown.hidden = nodes.into_iter().collect();
+        }
+        shown.isolated =
+            named(scene, "--isolate", &self.isolate)?.map(FromIterator::from_iter).or(shown.isolated.take());
+        shown.ghost = named(scene, "--ghost", &self.ghost)?.map(Ghost::new).or(shown.ghost.take());
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{Fault, Result};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Choice {
     Index(usize),
     /// A name or, if nothing has that name, an index written out.

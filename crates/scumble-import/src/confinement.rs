@@ -56,10 +56,11 @@ impl Confinement {
         let listings = Listings::default();
         let allow = |folder: &PathBuf| Allowed::new(folder, &listings);
         let chosen: Vec<_> = options.confinement.iter().map(allow).collect();
-        if let Some((folder, _)) = options.confinement.iter().zip(&chosen).find(|(_, found)| !found.real.is_dir()) {
+        let packages = options.reading.packages.values();
+        if let Some(folder) = options.confinement.iter().chain(packages.clone()).find(|it| !allow(it).real.is_dir()) {
             return Err(Fault::new(ErrorKind::NotFound, "folder not found").in_file(folder));
         }
-        let added: Vec<_> = options.allowed.iter().map(allow).collect();
+        let added: Vec<_> = options.allowed.iter().chain(packages).map(allow).collect();
         let folders_of = |input: &Input<'_>| {
             let own = if chosen.is_empty() { own_folders(input, &listings) } else { chosen.clone() };
             [own, added.clone()].concat()
@@ -77,7 +78,8 @@ impl Confinement {
         &self.folders[self.input.load(Ordering::Relaxed)]
     }
 
-    fn holds(&self, path: &Path) -> bool {
+    /// Whether a canonical path is allowed.
+    pub fn holds(&self, path: &Path) -> bool {
         self.allowed().iter().any(|folder| path.starts_with(&folder.real))
     }
 

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use scumble_scene::Environment;
+use scumble_scene::internal::methods::*;
 
 use crate::confinement::Input;
 use crate::error::{Error, Result};
-use crate::files::Disk;
+use crate::files::{self, Disk};
 use crate::images;
 use crate::options::Options;
 
@@ -33,7 +34,9 @@ impl Options {
 }
 
 pub(crate) fn read(disk: &Disk, path: &Path) -> Result<Environment> {
-    let image = images::read(disk, path)?;
+    let (stamp, image) = (files::stamp(path), images::read(disk, path)?);
     disk.budget.spend_on_image(image.size, 16)?;
-    Ok(Environment::panorama(image)?)
+    let environment = Environment::panorama(image)?;
+    _ = stamp.map(|stamp| environment.image().0.file.set(stamp));
+    Ok(environment)
 }

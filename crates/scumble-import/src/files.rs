@@ -5,19 +5,46 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use scumble_scene::internal::FileStamp;
 
 use crate::confinement::{Confinement, Input};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::limits::Budget;
 use crate::options::Options;
+use crate::paths;
 pub(crate) use crate::paths::identity;
+use crate::reading::Links;
 
 /// The file system, as far as one import may use it.
 pub(crate) struct Disk {
     pub budget: Budget,
     pub confinement: Confinement,
     opened: Mutex<BTreeSet<PathBuf>>,
+    trail: Mutex<Trail>,
+}
+
+/// The references of the file that is being read, and of those that it includes.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub links: Links,
+    pub followed: BTreeSet<Followed>,
+}
+
+/// A reference, and the file that it led to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Followed {
+    pub reference: String,
+    pub file: FileStamp,
+    /// Whether it is the shortest relative path, and so still leads there when both files are moved together.
+    pub is_plain: bool,
+}
+
+/// A file as it is now, if it can be found.
+pub(crate) fn stamp(path: &Path) -> Option<FileStamp> {
+    let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some(FileStamp { path: paths::in_real_folder(path), bytes: metadata.len(), modified: metadata.modified().ok() })
 }
 
 impl Disk {
@@ -26,7 +53,12 @@ impl Disk {
             budget: Budget::new(options.limits, options.progress.clone()),
             confinement: Confinement::new(options, inputs)?,
             opened: Mutex::default(),
+            trail: Mutex::default(),
         })
+    }
+
+    pub fn trail(&self) -> MutexGuard<'_, Trail> {
+        self.trail.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Reads a whole file: one that the caller named, or that a [`Folder`](crate::references::Folder) found.

@@ -7,16 +7,42 @@ use crate::importer::Reader;
 use crate::plain::{obj, ply, stl};
 use crate::{gltf, scene_file, svg};
 
+/// A reader that is a Cargo feature, or one that says so.
+macro_rules! with_feature {
+    ($feature:literal, $reader:path) => {{
+        #[cfg(feature = $feature)]
+        let reader: Reader = $reader;
+        #[cfg(not(feature = $feature))]
+        let reader: Reader = |_, _, _| {
+            Err(Fault::new(ErrorKind::UnknownFormat, concat!("this build lacks the Cargo feature \"", $feature, "\"")))
+        };
+        reader
+    }};
+}
+
 const BY_EXTENSION: &[(&str, Reader)] = &[
+    ("3mf", with_feature!("3mf", crate::three_mf::read)),
+    ("dae", with_feature!("collada", crate::collada::read)),
+    ("e57", with_feature!("e57", crate::scans::e57::read)),
     ("gltf", gltf::read),
     ("glb", gltf::read),
     ("json", scene_file::read),
+    ("las", with_feature!("las", crate::scans::las::read)),
+    ("laz", with_feature!("las", crate::scans::las::read)),
     ("obj", obj::read),
+    ("pcd", with_feature!("pcd", crate::scans::pcd::read)),
     ("ply", ply::read),
     ("stl", stl::read),
     ("svg", svg::read),
     ("svgz", svg::read),
+    ("urdf", with_feature!("urdf", crate::urdf::read)),
+    ("xacro", with_feature!("urdf", crate::urdf::read)),
 ];
+
+/// The extensions of the files that can be imported, in lower case.
+pub fn extensions() -> impl Iterator<Item = &'static str> {
+    BY_EXTENSION.iter().map(|(extension, _)| *extension).filter(|extension| *extension != "xacro")
+}
 
 /// The reader for a file.
 pub(crate) fn reader(path: &Path, bytes: &[u8]) -> Result<Reader> {
@@ -35,7 +61,7 @@ pub(crate) fn reader(path: &Path, bytes: &[u8]) -> Result<Reader> {
     let extension = path.extension().unwrap_or_default();
     let format = BY_EXTENSION.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
     format.map(|&(_, reader)| reader).ok_or_else(|| {
-        let known: Vec<_> = BY_EXTENSION.iter().map(|(extension, _)| format!(".{extension}")).collect();
+        let known: Vec<_> = extensions().map(|extension| format!(".{extension}")).collect();
         Fault::new(ErrorKind::UnknownFormat, format_args!("unknown format; the name must end in {}", known.join(", ")))
     })
 }

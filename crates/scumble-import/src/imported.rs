@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{Animation, NodeId, Scene, View};
+use scumble_scene::{Animation, Camera, NodeId, Robot, Scene, View};
 
 use crate::choice::Choice;
 use crate::error::{Error, Fault, Warning};
+use crate::origins::Origins;
 use crate::viewpoint::{CameraChoice, Viewpoint};
 
 /// A file that is now part of a scene.
@@ -33,16 +34,23 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
     /// The transparency mode, if the file asks for one.
     pub transparency: Option<scumble_scene::Transparency>,
-    file: PathBuf,
+    /// The robots of the file, and of each use of a file that it includes.
+    pub robots: Vec<Robot>,
+    /// The length of the file's unit, if it states one. Its nodes have been scaled to metres.
+    pub metres_per_unit: Option<f64>,
+    pub(crate) file: PathBuf,
     /// The clips that `pose` plays: at first, the first of each file's in `animations`.
     playing: Vec<usize>,
-    settings: Option<View>,
+    pub(crate) settings: Option<View>,
+    /// Whether those are to be metered.
+    is_metered: bool,
+    pub(crate) origins: Origins,
 }
 
 impl Imported {
-    pub(crate) fn new(file: &Path, root: NodeId, settings: Option<View>) -> Self {
-        let (cameras, animations, warnings, playing) = Default::default();
-        let (file, (scenes, variants, extensions)) = (file.to_owned(), Default::default());
+    pub(crate) fn new(file: &Path, root: NodeId, settings: Option<View>, is_metered: bool) -> Self {
+        let (cameras, animations, warnings, playing, robots, origins) = Default::default();
+        let (scenes, variants, extensions, files, transparency, metres_per_unit) = Default::default();
         Self {
             root,
             cameras,
@@ -51,16 +59,22 @@ impl Imported {
             variants,
             extensions,
             warnings,
-            files: Vec::new(),
-            transparency: None,
-            file,
+            files,
+            transparency,
+            robots,
+            metres_per_unit,
+            file: file.to_owned(),
             playing,
             settings,
+            is_metered,
+            origins,
         }
     }
 
-    pub(crate) fn sections_mut(&mut self) -> &mut [scumble_scene::Section] {
-        self.settings.as_mut().map_or(&mut [], |view| &mut view.sections)
+    /// Keeps only the first so many clips.
+    pub(crate) fn truncate_animations(&mut self, count: usize) {
+        self.animations.truncate(count);
+        self.playing.truncate(self.playing.partition_point(|&index| index < count));
     }
 
     /// Adds the clips of one file.
@@ -132,9 +146,13 @@ impl Imported {
     /// Also if there is no such camera, or its eye would be at its target.
     pub fn view_with(&self, scene: &Scene, size: [u32; 2], choice: &CameraChoice) -> Result<View, Error> {
         let camera = choice.camera(&self.cameras, scene, size).map_err(|fault| self.error(fault))?;
-        let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size).metered(scene));
+        Ok(self.view_through(camera, scene, size))
+    }
+
+    pub(crate) fn view_through(&self, camera: Camera, scene: &Scene, size: [u32; 2]) -> View {
+        let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size));
         (view.camera, view.size) = (camera, size);
-        Ok(view)
+        if self.is_metered || self.settings.is_none() { view.metered(scene) } else { view }
     }
 
     fn error(&self, fault: impl Into<Fault>) -> Error {

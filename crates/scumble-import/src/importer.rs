@@ -6,9 +6,11 @@ use std::fmt::Display;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use rustc_hash::FxBuildHasher;
+use scumble_scene::internal::FileStamp;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{
     Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef,
@@ -16,14 +18,18 @@ use scumble_scene::{
 
 use crate::confinement::Input;
 use crate::error::{Error, ErrorKind, Fault, Result, Warning};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Trail};
 use crate::imported::Imported;
 use crate::limits::Budget;
-use crate::model::Model;
+use crate::model::{Model, Placing};
 use crate::options::Options;
+use crate::origins::{Source, Stance};
+use crate::reading::Reading;
 
 /// How deep files may include one another. Reading and placing recurse once for each.
 const MAX_INCLUDE_DEPTH: usize = 64;
+/// In how many ways one file may be read.
+const MAX_READINGS: usize = 256;
 /// In bytes.
 const MAX_MESH_NAME: usize = 1024;
 
@@ -35,7 +41,9 @@ type ChooseReader = fn(&Path, &[u8]) -> Result<Reader>;
 
 /// What readers share while one file, and those that it includes, are read.
 pub(crate) struct Importer<'a> {
-    pub options: &'a Options,
+    options: &'a Options,
+    /// How the file at hand is to be read.
+    pub reading: Reading,
     pub disk: &'a Disk,
     pub budget: &'a Budget,
     pub images: ImageFiles,
@@ -45,13 +53,15 @@ pub(crate) struct Importer<'a> {
     choose_reader: ChooseReader,
     /// The meshes that have been added, by a hash of their contents.
     meshes: HashMap<u64, MeshId>,
-    /// Whether the file being imported is the first, to which the choice of scene and variant applies.
-    first: bool,
+    /// The materials that something may have taken the place of wherever they were used.
+    pub replaced_materials: Vec<MaterialId>,
     added: Added,
     /// The placed nodes that are to show their edges.
     edges: Vec<(NodeId, Edges)>,
-    /// By canonical path; `None` while the file is being read.
-    models: HashMap<PathBuf, Option<Rc<Model>>>,
+    /// By canonical path, each way that a file has been read.
+    models: HashMap<PathBuf, Vec<(Reading, Rc<Model>)>>,
+    /// The canonical paths of the files that are being read.
+    unfinished: HashSet<PathBuf>,
     depth: usize,
     /// Whether the file being read has had a vertex colour replaced.
     has_bad_colors: bool,
@@ -87,7 +97,7 @@ pub(crate) fn import(
 ) -> Result<Vec<Imported>, Error> {
     let Some(&Input { path: first, .. }) = inputs.first() else { return Ok(Vec::new()) };
     let disk = &Disk::new(options, inputs).map_err(|fault| fault.into_error(first))?;
-    let up = scene.up();
+    let (up, time) = (scene.up(), scene.time());
     let mut importer = Importer {
         options,
         disk,
@@ -98,7 +108,9 @@ pub(crate) fn import(
         scene,
         choose_reader,
         meshes: HashMap::new(),
-        first: true,
+        reading: Reading::default(),
+        replaced_materials: Vec::new(),
+        unfinished: HashSet::new(),
         added: Added::default(),
         models: HashMap::new(),
         depth: 0,
@@ -115,6 +127,7 @@ pub(crate) fn import(
         Err(_) => {
             importer.undo();
             importer.scene.set_up(up);
+            _ = importer.scene.set_time(time);
         }
     }
     imported
@@ -126,40 +139,37 @@ impl Importer<'_> {
         if self.disk.confinement.enter(index) {
             self.models.clear();
         }
+        let reading = if index == 0 { self.options.reading.clone() } else { self.options.reading.for_other_files() };
         let model = match bytes {
             Some(file) => {
                 self.budget.note_file(file.len() as u64);
-                Rc::new(self.parse(path, file)?)
+                Rc::new(self.parse(path, file, reading, None)?)
             }
-            None => self.model(path)?,
+            None => self.model(path, reading)?,
         };
-        if std::mem::take(&mut self.first) {
-            self.check_choices(&model)?;
+        if index == 0 {
             if let Some(up) = model.up.filter(|_| self.options.adopt_up) {
                 self.scene.set_up(up);
             }
+            model.time.map_or(Ok(()), |time| self.scene.set_time(time))?;
         }
         self.budget.spend_nodes(model.node_count())?;
         self.budget.spend(model.copied_bytes())?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let root = *self.added.roots.push_mut(self.scene.add(Node::empty().named(name))?);
-        let mut imported = model.import(self.scene, root, self.options.up, &mut self.edges)?;
+        let stance = Stance { told: self.options.up, world: self.scene.up() };
+        let mut imported = Placing::import((self.scene, self.budget), &model, root, stance, &mut self.edges)?;
         imported.files = self.disk.take_opened();
-        imported.warnings = std::mem::take(&mut self.warnings);
+        imported.warnings.splice(..0, std::mem::take(&mut self.warnings));
         Ok(imported)
     }
 
     /// A choice that the file's reader did not heed is an error too.
-    fn check_choices(&mut self, model: &Model) -> Result<()> {
-        let Options { scene, variant, .. } = self.options;
+    fn check_choices(&self, model: &Model) -> Result<()> {
+        let Reading { scene, variant, .. } = &self.reading;
         scene.iter().try_for_each(|scene| scene.among("scene", model.scenes.iter().map(Option::as_deref)).map(drop))?;
         let variants = || model.variants.iter().map(|name| Some(name.as_str()));
-        variant.iter().try_for_each(|variant| variant.among("variant", variants()).map(drop))?;
-        // A later use of the same file gets its defaults.
-        if scene.is_some() || variant.is_some() {
-            self.models.clear();
-        }
-        Ok(())
+        variant.iter().try_for_each(|variant| variant.among("variant", variants()).map(drop))
     }
 
     fn add_edges(&mut self) -> Result<()> {
@@ -176,6 +186,7 @@ impl Importer<'_> {
 
     fn remove_ingredients(&mut self) {
         // The scene keeps one that something else shows as it is.
+        self.replaced_materials.drain(..).for_each(|material| drop(self.scene.remove_material(material)));
         self.images.ingredients.drain(..).for_each(|texture| drop(self.scene.remove_texture(texture)));
     }
 
@@ -188,41 +199,57 @@ impl Importer<'_> {
         textures.into_iter().for_each(|texture| drop(self.scene.remove_texture(texture)));
     }
 
-    /// The model in a file, which is read only the first time that it is asked for.
-    pub fn model(&mut self, path: &Path) -> Result<Rc<Model>> {
+    /// The model in a file, which is read only the first time that it is asked for in one way.
+    pub fn model(&mut self, path: &Path, reading: Reading) -> Result<Rc<Model>> {
         let key = files::identity(path);
-        let known = self.models.get(&key).cloned();
-        let height = known.iter().flatten().map(|model| model.include_depth()).sum::<usize>();
-        if self.depth + height > MAX_INCLUDE_DEPTH {
+        let ways = self.models.get(&key).map_or(&[][..], Vec::as_slice);
+        let known = ways.iter().find(|(way, _)| *way == reading).map(|(_, model)| model.clone());
+        if self.depth + known.as_ref().map_or(0, |model| model.include_depth()) > MAX_INCLUDE_DEPTH {
             let cause = format!("files include one another more than {MAX_INCLUDE_DEPTH} deep");
             return Err(Fault::new(ErrorKind::Limit, cause));
         }
-        if let Some(model) = known {
-            let cycle = || format!("{} includes itself, which makes a cycle", path.display());
-            return model.ok_or_else(|| Fault::new(ErrorKind::Cycle, cycle()));
+        if known.is_none() && ways.len() == MAX_READINGS {
+            let cause = format!("{} is read with more than {MAX_READINGS} different settings", path.display());
+            return Err(Fault::new(ErrorKind::Limit, cause));
         }
-        self.models.insert(key.clone(), None);
-        let model = self.disk.read(path).and_then(|file| self.parse(path, &file));
-        let model = Rc::new(model.map_err(|fault| fault.in_file(path))?);
-        self.models.insert(key, Some(model.clone()));
+        let model = match known {
+            Some(model) => model,
+            None if !self.unfinished.insert(key.clone()) => {
+                let cause = format!("{} includes itself, which makes a cycle", path.display());
+                return Err(Fault::new(ErrorKind::Cycle, cause));
+            }
+            None => {
+                let stamp = files::stamp(path);
+                let model = self.disk.read(path).and_then(|file| self.parse(path, &file, reading.clone(), stamp));
+                let model = Rc::new(model.map_err(|fault| fault.in_file(path))?);
+                self.unfinished.remove(&key);
+                self.models.entry(key).or_default().push((reading, model.clone()));
+                model
+            }
+        };
+        if self.depth > 0 {
+            self.disk.trail().followed.extend(model.source.iter().flat_map(|source| &source.references).cloned());
+        }
         Ok(model)
     }
 
-    fn parse(&mut self, path: &Path, file: &[u8]) -> Result<Model> {
+    fn parse(&mut self, path: &Path, file: &[u8], reading: Reading, stamp: Option<FileStamp>) -> Result<Model> {
+        let trail = Trail { links: reading.links.clone(), ..Trail::default() };
+        let outer_trail = std::mem::replace(&mut *self.disk.trail(), trail);
+        let outer_reading = std::mem::replace(&mut self.reading, reading);
+        let outer_colors = std::mem::take(&mut self.has_bad_colors);
         self.depth += 1;
-        let of_includer = std::mem::take(&mut self.has_bad_colors);
         let read = (self.choose_reader)(path, file)?;
-        let model = read(self, path, file)?;
-        if std::mem::replace(&mut self.has_bad_colors, of_includer) {
+        let mut model = read(self, path, file)?;
+        self.check_choices(&model)?;
+        self.depth -= 1;
+        if std::mem::replace(&mut self.has_bad_colors, outer_colors) {
             self.warn(path, "some vertex colours are not finite; those numbers count as 1");
         }
-        self.depth -= 1;
+        let reading = std::mem::replace(&mut self.reading, outer_reading);
+        let references = std::mem::replace(&mut *self.disk.trail(), outer_trail).followed;
+        model.source = stamp.map(|file| Arc::new(Source { file, reading, references }));
         Ok(model)
-    }
-
-    /// Whether the file being read is the first that the caller named.
-    pub fn is_top(&self) -> bool {
-        self.first && self.depth == 1
     }
 
     /// Whether the file being read is one that a scene file names.
@@ -278,9 +305,14 @@ impl Importer<'_> {
             }
             mesh.name = name;
         }
-        let id = *self.added.meshes.push_mut(self.scene.add_mesh(mesh)?);
+        let id = self.add_distinct_mesh(mesh)?;
         self.meshes.insert(hash, id);
         Ok(id)
+    }
+
+    /// Adds a mesh that is to stay apart from any like it.
+    pub fn add_distinct_mesh(&mut self, mesh: Mesh) -> Result<MeshId> {
+        Ok(*self.added.meshes.push_mut(self.scene.add_mesh(mesh)?))
     }
 
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {

@@ -1,4 +1,4 @@
-//! Reads glTF 2.0, STL, OBJ, PLY, SVG and Scumble's scene files into a [`Scene`].
+//! Reads models, robots, laser scans, SVG and Scumble's scene files into a [`Scene`], and [saves](Export) one.
 //!
 //! [`load`] reads a file with the default [`Options`], which can also read one from memory:
 //!
@@ -21,9 +21,12 @@
 
 mod choice;
 mod codecs;
+#[cfg(feature = "collada")]
+mod collada;
 mod confinement;
 mod environment;
 mod error;
+mod export;
 mod files;
 mod formats;
 mod geometry;
@@ -36,21 +39,40 @@ mod json;
 mod limits;
 mod model;
 mod options;
+mod origins;
+#[doc(hidden)]
+pub mod output;
 mod paths;
 mod pixels;
 mod plain;
 mod progress;
+mod reading;
 mod references;
+#[cfg(any(feature = "e57", feature = "las", feature = "pcd"))]
+mod scans;
 mod scene_file;
+mod spelling;
 mod svg;
 mod textures;
+#[cfg(feature = "3mf")]
+mod three_mf;
+#[cfg(feature = "urdf")]
+mod urdf;
 mod viewpoint;
+#[cfg(any(feature = "3mf", feature = "collada", feature = "e57", feature = "urdf"))]
+#[cfg_attr(
+    not(all(feature = "3mf", feature = "collada", feature = "urdf")),
+    allow(dead_code, reason = "each format uses a part")
+)]
+mod xml;
 
 use std::path::Path;
 
 use confinement::Input;
 pub use environment::load_environment;
 pub use error::{Error, ErrorKind, Warning};
+pub use export::{Export, Exported};
+pub use formats::extensions;
 pub use gltf::GLTF_EXTENSIONS;
 pub use image_file::load_texture;
 pub use imported::Imported;

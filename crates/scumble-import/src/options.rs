@@ -1,12 +1,13 @@
 //! The settings of an import.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use scumble_scene::{Font, Sdf, UpAxis};
 
 use crate::choice::Choice;
 use crate::limits::Limits;
 use crate::progress::Progress;
+use crate::reading::Reading;
 
 /// How files are imported.
 ///
@@ -21,36 +22,16 @@ use crate::progress::Progress;
 /// let error = options.load_bytes(&mut scumble_scene::Scene::new(), "upload.json", upload).unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Limit);
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(crate) scene: Option<Choice>,
-    pub(crate) variant: Option<Choice>,
+    pub(crate) reading: Reading,
     pub(crate) up: Option<UpAxis>,
     pub(crate) adopt_up: bool,
-    pub(crate) crease_angle: f32,
     pub(crate) limits: Limits,
     pub(crate) confinement: Vec<PathBuf>,
     pub(crate) allowed: Vec<PathBuf>,
-    pub(crate) fonts: Vec<Font>,
     pub(crate) progress: Option<Progress>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            scene: None,
-            variant: None,
-            up: None,
-            adopt_up: false,
-            crease_angle: 30f32.to_radians(),
-            limits: Limits::default(),
-            confinement: Vec::new(),
-            allowed: Vec::new(),
-            fonts: Vec::new(),
-            progress: None,
-        }
-    }
 }
 
 impl Options {
@@ -65,22 +46,25 @@ impl Options {
     }
 
     /// Imports the scene of this index from a glTF file, in place of the file's default scene.
-    pub fn scene(self, index: usize) -> Self {
-        Self { scene: Some(Choice::Index(index)), ..self }
+    pub fn scene(mut self, index: usize) -> Self {
+        self.reading.scene = Some(Choice::Index(index));
+        self
     }
 
     /// Imports the scene of this name from a glTF file. If none has the name, it may be an index written out.
-    pub fn scene_named(self, name: impl Into<String>) -> Self {
-        Self { scene: Some(Choice::Text(name.into())), ..self }
+    pub fn scene_named(mut self, name: impl Into<String>) -> Self {
+        self.reading.scene = Some(Choice::Text(name.into()));
+        self
     }
 
     /// Gives meshes the materials of this variant of `KHR_materials_variants`, by name or by index written out.
-    pub fn variant(self, name: impl Into<String>) -> Self {
-        Self { variant: Some(Choice::Text(name.into())), ..self }
+    pub fn variant(mut self, name: impl Into<String>) -> Self {
+        self.reading.variant = Some(Choice::Text(name.into()));
+        self
     }
 
-    /// Says which axis is up in a model, which is then stood along the [scene's](scumble_scene::Scene::up). Without this, glTF has
-    /// +Y up and other models are not turned. SVG and scene files always say for themselves.
+    /// Says which axis is up in a model, which is then stood along the [scene's](scumble_scene::Scene::up). Without this, a model has
+    /// the axis that its format fixes or that it states, or else is not turned. SVG and scene files always say for themselves.
     pub fn up(self, up: UpAxis) -> Self {
         Self { up: Some(up), ..self }
     }
@@ -90,10 +74,23 @@ impl Options {
         Self { adopt_up, ..self }
     }
 
-    /// Where an STL, OBJ or PLY file has no normals, edges that bend by more than this stay sharp and the rest are
+    /// Where a file other than glTF has no normals, edges that bend by more than this stay sharp and the rest are
     /// smooth. It is in radians, and the default is 30°.
-    pub fn crease_angle(self, radians: f32) -> Self {
-        Self { crease_angle: radians.max(0.0), ..self }
+    pub fn crease_angle(mut self, radians: f32) -> Self {
+        self.reading.crease_angle = radians.max(0.0);
+        self
+    }
+
+    /// Says where the ROS package of this name lies, for a URDF file's `package://` paths. The folder is [allowed](Self::allow_folder) too.
+    pub fn package(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        self.reading.packages.insert(name.into(), folder.into());
+        self
+    }
+
+    /// Shows a robot's collision geometry, in place of its visual geometry.
+    pub fn collision(mut self, collision: bool) -> Self {
+        self.reading.collision = collision;
+        self
     }
 
     /// Keeps a KTX2 image [compressed](scumble_scene::Texture::compressed) on the GPU, with its own mipmaps, if its sides are
@@ -105,7 +102,7 @@ impl Options {
 
     /// Adds a font for the text in SVG files, which choose it by its family name or for characters that others lack.
     pub fn font(mut self, font: Font) -> Self {
-        self.fonts.push(font);
+        self.reading.fonts.push(font);
         self
     }
 
@@ -147,7 +144,7 @@ impl Options {
         Self { limits: Limits { nodes, ..self.limits }, ..self }
     }
 
-    /// Limits how deep the nodes of a scene file, the shapes in one `sdf`, and the elements of an SVG file nest. The
+    /// Limits how deep the nodes of a scene file, the shapes in one `sdf`, and the elements of an XML file nest. The
     /// default is 1,024, which SVG never exceeds. glTF hierarchies may have any depth.
     pub fn max_nesting(self, nesting: usize) -> Self {
         Self { limits: Limits { nesting, ..self.limits }, ..self }
@@ -167,17 +164,17 @@ impl Options {
 
     /// What [`scene`](Self::scene) has set.
     pub fn get_scene(&self) -> Option<usize> {
-        self.scene.as_ref().and_then(Choice::index)
+        self.reading.scene.as_ref().and_then(Choice::index)
     }
 
     /// What [`scene_named`](Self::scene_named) has set.
     pub fn get_scene_named(&self) -> Option<&str> {
-        self.scene.as_ref().and_then(Choice::text)
+        self.reading.scene.as_ref().and_then(Choice::text)
     }
 
     /// What [`variant`](Self::variant) has set.
     pub fn get_variant(&self) -> Option<&str> {
-        self.variant.as_ref().and_then(Choice::text)
+        self.reading.variant.as_ref().and_then(Choice::text)
     }
 
     /// What [`up`](Self::up) has set.
@@ -192,12 +189,22 @@ impl Options {
 
     /// What [`crease_angle`](Self::crease_angle) has set.
     pub fn get_crease_angle(&self) -> f32 {
-        self.crease_angle
+        self.reading.crease_angle
+    }
+
+    /// What [`package`](Self::package) has added.
+    pub fn get_packages(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.reading.packages.iter().map(|(name, folder)| (name.as_str(), folder.as_path()))
+    }
+
+    /// What [`collision`](Self::collision) has set.
+    pub fn get_collision(&self) -> bool {
+        self.reading.collision
     }
 
     /// What [`font`](Self::font) has added.
     pub fn get_fonts(&self) -> &[Font] {
-        &self.fonts
+        &self.reading.fonts
     }
 
     /// What [`confine_to`](Self::confine_to) has added.

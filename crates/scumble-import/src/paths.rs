@@ -24,6 +24,20 @@ pub(crate) fn parent(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// An absolute path through no symbolic link, but perhaps its last name.
+pub(crate) fn in_real_folder(file: &Path) -> PathBuf {
+    identity(parent(file)).join(file.file_name().unwrap_or_default())
+}
+
+/// The shortest way from a folder to a file, both absolute, with `/` between the names. `None` if one is not Unicode.
+pub(crate) fn relative(folder: &Path, file: &Path) -> Option<String> {
+    let common = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(common).map(|_| Some(".."));
+    let names: Option<Vec<_>> =
+        up.chain(file.components().skip(common).map(|name| name.as_os_str().to_str())).collect();
+    Some(names?.join("/"))
+}
+
 /// The entries of each folder in which a name was missing, by their [`folded`] names. A folder is listed once.
 #[derive(Default)]
 pub(crate) struct Listings(Mutex<HashMap<PathBuf, HashMap<String, OsString>>>);

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::confinement::Lookup;
 use crate::error::{Brief, ErrorKind, Fault, Result, Within};
-use crate::files::Disk;
+use crate::files::{self, Disk, Followed};
 use crate::paths;
 
 /// The folder in which a file's references are looked up.
@@ -62,7 +62,33 @@ impl Folder<'_> {
         self.disk.read(&self.find_uri(role, uri)?).within(name)
     }
 
+    /// Finds the file that a reference stands for by a rule of its format: a link, or else the first of some absolute paths.
+    #[cfg(feature = "urdf")]
+    pub fn find_among(self, reference: &str, paths: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+        self.linked(reference).or_else(|| {
+            paths.into_iter().find_map(|path| match self.disk.confinement.look_up(Path::new(""), &path) {
+                Lookup::Found(found) => Some(self.note(reference, found, false)),
+                _ => None,
+            })
+        })
+    }
+
+    /// Where a scene file has said that a reference leads.
+    fn linked(self, reference: &str) -> Option<PathBuf> {
+        let file = self.disk.trail().links.get(reference).cloned()?;
+        Some(self.note(reference, file, false))
+    }
+
+    fn note(self, reference: &str, found: PathBuf, is_plain: bool) -> PathBuf {
+        let followed = files::stamp(&found).map(|file| Followed { reference: reference.into(), file, is_plain });
+        self.disk.trail().followed.extend(followed);
+        found
+    }
+
     fn find_first(self, role: &str, name: &str, spellings: &[String]) -> Result<PathBuf> {
+        if let Some(linked) = self.linked(name) {
+            return Ok(linked);
+        }
         let what = || format!("{role} {}", Brief(name));
         let address = || Fault::new(ErrorKind::Refused, what() + " is an address, and only local files are read");
         if spellings.iter().any(|path| is_url(path)) {
@@ -80,6 +106,9 @@ impl Folder<'_> {
         for folder in [&named_in].into_iter().chain(&lies_in) {
             for path in whole.clone().chain(endings.clone()) {
                 if let Lookup::Found(found) = confinement.look_up(folder, Path::new(path)) {
+                    let shortest = paths::relative(&named_in, &found);
+                    let is_plain = shortest.is_some_and(|shortest| shortest == path.trim_start_matches("./"));
+                    let found = self.note(name, found, is_plain && folder == &named_in);
                     // Messages then name it in the terms that the caller used.
                     let below = found.strip_prefix(&named_in).ok().zip(self.file.parent());
                     return Ok(below.map(|(below, folder)| folder.join(below)).unwrap_or(found));

@@ -22,7 +22,12 @@ impl Importer<'_> {
 
     /// The texture in the image file that `file` calls `name`. One that cannot be read is a warning, and `None`.
     pub fn texture(&mut self, file: &Path, name: &str) -> Result<Option<TextureId>> {
-        let path = match self.find_texture(file, name) {
+        self.found_texture(file, name, self.find_texture(file, name))
+    }
+
+    /// The same for one that has been looked for already. The path is canonical.
+    pub fn found_texture(&mut self, file: &Path, name: &str, found: Result<PathBuf>) -> Result<Option<TextureId>> {
+        let path = match found {
             Ok(path) => path,
             Err(fault) => return self.add_texture(file, Err(fault)),
         };

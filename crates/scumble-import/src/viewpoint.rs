@@ -69,8 +69,8 @@ impl Shot<usize> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aim {
     pub camera: Camera,
-    target: Option<DVec3>,
-    up: DVec3,
+    pub target: Option<DVec3>,
+    pub up: DVec3,
 }
 
 impl Aim {

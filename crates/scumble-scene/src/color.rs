@@ -5,7 +5,8 @@ use std::str::FromStr;
 use crate::error::Error;
 
 /// A linear colour with straight (not premultiplied) alpha. Components may exceed 1.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Color {
     /// Linear red.
     pub r: f32,

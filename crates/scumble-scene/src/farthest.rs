@@ -7,11 +7,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 /// Building a tree costs about as much as reading the points this many times.
 const SCANS: u32 = 64;
 /// The most points in a box that is not split.
 const LEAF: usize = 32;
+/// The most points that one core reads alone.
+const SHARE: usize = 1 << 18;
 
 /// What is kept beside one list of points to search it. Clones share it, and it never makes two owners differ.
 #[derive(Debug, Clone, Default)]
@@ -42,6 +45,9 @@ impl Farthest {
 }
 
 fn scan(points: &[Vec3], direction: DVec3, floor: f64) -> f64 {
+    if points.len() > SHARE {
+        return points.par_chunks(SHARE).map(|share| scan(share, direction, floor)).reduce(|| floor, f64::max);
+    }
     let distances = points.iter().map(|point| point.as_dvec3().dot(direction));
     distances.filter(|distance| distance.is_finite()).fold(floor, f64::max)
 }

@@ -4,6 +4,7 @@
 
 pub use crate::camera::Frame;
 pub use crate::environment::{Panorama, PanoramaImage};
+pub use crate::file_stamp::FileStamp;
 pub use crate::handle::{Arena, Region, Stored};
 pub use crate::list::{
     BatchKey, Batches, Blend, DrawState, FlatList, Geometry, Item, ListedBatch, MarkRole, MarkSource, Marks, Numbered,
@@ -18,7 +19,7 @@ pub use crate::order::{Batch, Merging, Ordered, Orderer, Showing, Shown};
 pub use crate::scene::{
     Deformation, FlatMesh, Group, Layout, Look, Mark, MarkKind, Marked, Marking, MaskKind, Moment, Posed, Revision,
 };
-pub use crate::sdf::{Fold, Leaf, Op, Primitive};
+pub use crate::sdf::{Fold, Leaf, Op, Primitive, sdf_from_program};
 pub use crate::stamps::{CHUNK, Stamps, merged, slots_in};
 pub use crate::vector::{Lettering, Rect, Stance};
 pub use crate::warp::{Face, Warp};
@@ -55,6 +56,7 @@ pub mod methods {
     share! {
         ContentMethods for Content {
             fn mark_texture(self: &Self) -> Option<&TextureRef>;
+            fn materials(self: &Self) -> impl Iterator<Item = MaterialId>;
             fn validate_marks(self: &Self) -> Checked;
         }
         EdgesMethods for Edges {
@@ -72,6 +74,8 @@ pub mod methods {
         }
         EnvironmentMethods for Environment {
             fn image(self: &Self) -> &Panorama;
+            fn is_sunless(self: &Self) -> bool;
+            fn give_up_sun(self: &mut Self) -> ();
             fn lighting_image(self: &Self) -> &Panorama;
             fn validate(self: &Self) -> Result<()>;
         }
@@ -119,12 +123,16 @@ pub mod methods {
             fn parts(self: &Self) -> (&[Vec2], f32);
         }
         ProjectionMethods for Projection {
+            fn validate(self: &Self) -> Result<(), &'static str>;
             fn bends(self: &Self) -> bool;
+            fn near_distance(self: &Self) -> f32;
         }
         SceneMethods for Scene {
             fn object_key(self: &Self, slot: u32) -> ObjectKey;
             fn objects(self: &Self, is_wanted: &dyn Fn(ObjectKey) -> bool) -> Vec<(ObjectKey, Object)>;
             fn add_edges_to(self: &mut Self, nodes: &[(NodeId, Edges)]) -> Result<()>;
+            fn edges_apart(self: &Self, node: NodeId) -> Result<(Option<Edges>, Content)>;
+            fn set_node(self: &mut Self, id: NodeId, node: Node) -> Result<()>;
             fn mesh_arena(self: &Self) -> &Arena<MeshRecord>;
             fn material_arena(self: &Self) -> &Arena<Material>;
             fn texture_arena(self: &Self) -> &Arena<Texture>;
@@ -151,6 +159,7 @@ pub mod methods {
         }
         SdfMethods for Sdf {
             fn ops(self: &Self) -> &[Op];
+            fn extent_numbers(self: &Self) -> [f32; 10];
             fn is_tree(self: &Self) -> bool;
             fn axial_reach(self: &Self) -> f32;
         }
@@ -165,6 +174,8 @@ pub mod methods {
             fn corners(self: Self) -> u32;
         }
         VerticesMethods for Vertices {
+            fn with_shared_positions(self: Self, positions: Arc<[Vec3]>) -> Vertices;
+            fn with_shared_colors(self: Self, colors: Arc<[Color]>) -> Vertices;
             fn series(self: &Self) -> (&Series<Vec3>, &Series<Color>, &Series<f32>);
         }
         ViewMethods for View {

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use scumble::{AlphaMode, Material, NodeId, Scene, View};
+use scumble::{AlphaMode, Material, NodeId, Scalars, Scene, View};
 use serde::Serialize;
 
 use crate::Result;
+use crate::facts::{self, Facts};
 use crate::terminal::significant;
 
 /// Deeper nodes are indented no further, so that the text grows in step with the nodes.
 const MAX_INDENT: usize = 24;
+/// The letters of a value of metadata that a line shows.
+const MAX_VALUE: usize = 60;
 
 #[derive(Serialize)]
 pub struct Lists<'a> {
@@ -28,7 +31,17 @@ struct NodeRow<'a> {
     visible: bool,
     instances: Option<usize>,
     triangles: usize,
+    points: usize,
     materials: Vec<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scalars: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Facts::is_empty")]
+    metadata: Facts,
+    /// How many times it is drawn, if it is shown.
+    #[serde(skip)]
+    copies: usize,
+    #[serde(skip)]
+    is_shown: bool,
 }
 
 #[derive(Serialize)]
@@ -69,13 +82,21 @@ impl<'a> Lists<'a> {
             let (meshes, properties) =
                 (content.parts().iter().map(|part| scene.mesh(part.mesh)), scene.properties(node)?);
             rows.insert(node, tree.len());
+            let (visible, instances) = (properties.visible && properties.enabled, scene.instance_count(node)?);
+            let is_shown = visible && parent.is_none_or(|parent| tree[parent].is_shown);
+            let copies = scene.instances(node)?.filter(|(_, instance)| instance.visible).count();
             tree.push(NodeRow {
                 name: scene.name(node)?,
                 parent,
                 depth: parent.map_or(0, |parent| tree[parent].depth + 1),
                 kind: content.kind(),
-                visible: properties.visible && properties.enabled,
-                instances: scene.instance_count(node)?,
+                visible,
+                instances,
+                is_shown,
+                copies: if instances.is_some() { copies } else { 1 },
+                points: facts::point_count(scene, node)?,
+                scalars: scene.scalars(node)?.into_iter().map(Scalars::name).collect(),
+                metadata: Facts(scene.metadata(node)?.clone()),
                 triangles: meshes.flatten().map(|mesh| mesh.triangle_count()).sum(),
                 materials: content.parts().iter().map(|part| materials[&part.material]).collect(),
             });
@@ -92,10 +113,18 @@ impl<'a> Lists<'a> {
         Ok(Self { draw_list: draws.collect(), material_list: material_list.collect::<Result<_>>()?, tree })
     }
 
-    /// The names that the first `limit` rows take from elsewhere, any number of times each.
-    pub fn repeated_names(&self, limit: usize) -> impl Iterator<Item = &str> {
+    /// The points that are shown.
+    pub fn points(&self) -> usize {
+        self.tree.iter().filter(|row| row.is_shown).map(|row| row.points * row.copies).sum()
+    }
+
+    /// The lengths of the texts that the first `limit` rows take from elsewhere, any number of times each.
+    pub fn repeated_lengths(&self, limit: usize) -> impl Iterator<Item = usize> {
         let textures = self.material_list.iter().take(limit).flat_map(|row| &row.textures).map(|row| row.name);
-        self.draw_list.iter().take(limit).map(|row| row.name).chain(textures).flatten()
+        let names = self.draw_list.iter().take(limit).map(|row| row.name).chain(textures).flatten();
+        let nodes = || self.tree.iter().take(limit);
+        let names = names.chain(nodes().flat_map(|row| row.scalars.iter().copied())).map(str::len);
+        names.chain(nodes().flat_map(|row| row.metadata.lengths()))
     }
 
     /// The lists as text, with at most `limit` rows of each.
@@ -106,7 +135,7 @@ impl<'a> Lists<'a> {
     }
 }
 
-fn section<T>(title: &str, rows: &[T], limit: usize, line: fn(&T) -> String) -> impl Iterator<Item = String> {
+pub fn section<T>(title: &str, rows: &[T], limit: usize, line: fn(&T) -> String) -> impl Iterator<Item = String> {
     let heading = (!rows.is_empty()).then(|| [String::new(), title.to_owned()]);
     let shown = rows.iter().take(limit).enumerate().map(move |(n, row)| format!("{n:>5}  {}", line(row)));
     let rest = (rows.len() > limit).then(|| format!("       and {} more (--all shows them)", rows.len() - limit));
@@ -119,11 +148,17 @@ impl NodeRow<'_> {
         let facts = [
             (self.kind != "empty").then(|| self.kind.to_owned()),
             (self.triangles > 0).then(|| count(self.triangles as u64, "triangle")),
+            (self.points > 0).then(|| count(self.points as u64, "point")),
+            (!self.scalars.is_empty()).then(|| format!("scalars {}", self.scalars.join(" + "))),
             (!materials.is_empty()).then(|| format!("material {}", materials.join(" + "))),
             self.instances.map(|instances| count(instances as u64, "instance")),
             (!self.visible).then(|| "hidden".to_owned()),
         ];
-        "  ".repeat(self.depth.min(MAX_INDENT)) + &describe(self.name, facts.into_iter().flatten())
+        let metadata = self.metadata.texts().map(|(key, value)| match value.char_indices().nth(MAX_VALUE) {
+            Some((end, _)) => format!("{key} = {}…", &value[..end]),
+            None => format!("{key} = {value}"),
+        });
+        "  ".repeat(self.depth.min(MAX_INDENT)) + &describe(self.name, facts.into_iter().flatten().chain(metadata))
     }
 }
 

@@ -1,10 +1,12 @@
 //! `scumble inspect`. It needs no GPU.
 
+mod joints;
 mod lists;
 
 use std::collections::BTreeSet;
 
 use clap::Args;
+use joints::JointRow;
 use lists::Lists;
 use scumble::import::GLTF_EXTENSIONS;
 use serde::Serialize;
@@ -37,10 +39,15 @@ struct Report<'a> {
     bounds: Option<Bounds>,
     cameras: Vec<Option<&'a str>>,
     animations: Vec<Animation<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    joints: Option<&'a [JointRow<'a>]>,
     scenes: Vec<Option<&'a str>>,
     variants: Vec<&'a str>,
     extensions: Vec<&'a str>,
     ignored_extensions: Vec<&'a str>,
+    points: usize,
+    up: String,
+    metres_per_unit: Option<f64>,
     #[serde(flatten)]
     lists: Option<&'a Lists<'a>>,
 }
@@ -67,7 +74,8 @@ pub fn run(arguments: &Arguments) -> Result {
     let (extensions, ignored_extensions) = extensions.into_iter().partition(|name| GLTF_EXTENSIONS.contains(name));
     let lists = Lists::new(&scene, &view)?;
     let rows = if arguments.all || arguments.json { usize::MAX } else { 40 };
-    allowance.check(lists.repeated_names(rows))?;
+    allowance.check(lists.repeated_lengths(rows))?;
+    let joints = joints::rows(&scene, &files);
     let report = Report {
         // Each file's root is the importer's, not the file's.
         nodes: scene.len() - files.len(),
@@ -76,9 +84,13 @@ pub fn run(arguments: &Arguments) -> Result {
         textures: scene.textures().count(),
         items: plan.drawn,
         triangles: plan.triangles,
+        points: lists.points(),
         draws: plan.draws,
         state_changes: plan.state_changes,
         bounds: (!bounds.is_empty()).then(|| Bounds { min: bounds.min.into(), max: bounds.max.into() }),
+        up: format!("{:?}", scene.up()).to_lowercase(),
+        metres_per_unit: files[0].metres_per_unit,
+        joints: arguments.json.then_some(&joints),
         cameras: files.iter().flat_map(|file| &file.cameras).map(|camera| camera.name()).collect(),
         animations: animations.map(|clip| Animation { name: clip.name.as_deref(), seconds: clip.duration() }).collect(),
         scenes: files[0].scenes.iter().map(Option::as_deref).collect(),
@@ -88,5 +100,9 @@ pub fn run(arguments: &Arguments) -> Result {
         lists: arguments.json.then_some(&lists),
     };
     terminal::report(&report, arguments.json)?;
-    if arguments.json { Ok(()) } else { terminal::print(lists.lines(rows)) }
+    if arguments.json {
+        Ok(())
+    } else {
+        terminal::print(lists.lines(rows).chain(lists::section("joints", &joints, rows, JointRow::line)))
+    }
 }

@@ -9,12 +9,12 @@ use scumble_egui::egui_wgpu::RenderState;
 use scumble_egui::{Editor, Event, Shortcuts, Viewport};
 
 use super::document::Document;
-use super::files::{Files, Outcome};
+use super::files::{Files, Outcome, Output};
 use super::inspector::Inspector;
 use super::pipelines::Pipelines;
 use super::statistics::Statistics;
 use super::tree::Tree;
-use super::{kinship, settings};
+use super::{kinship, robots, settings};
 use crate::Result;
 use crate::inputs::Inputs;
 
@@ -24,8 +24,26 @@ const QUICK_PICTURE: Duration = Duration::from_millis(30);
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Node,
+    Robot,
     View,
     Statistics,
+}
+
+/// What would drop unsaved edits.
+pub enum Next {
+    Close,
+    Show(Box<Document>),
+}
+
+#[derive(Default)]
+pub struct Saving {
+    /// The history's state at the last load or save.
+    pub saved_state: u64,
+    /// What the user is being asked about.
+    pub question: Option<Next>,
+    /// What waits for a save to end.
+    pub after_save: Option<Next>,
+    pub is_closing: bool,
 }
 
 pub struct App {
@@ -38,7 +56,9 @@ pub struct App {
     pub(super) editor: Editor,
     pub(super) tree: Tree,
     pub(super) shows_panels: bool,
-    inspector: Inspector,
+    pub(super) saving: Saving,
+    pub(super) inspector: Inspector,
+    title: String,
     statistics: Statistics,
     tab: Tab,
     /// Whether the user has opened a panorama, which then lights the next scene too.
@@ -61,7 +81,9 @@ impl App {
             editor: Editor::new(),
             tree: Tree::default(),
             shows_panels: true,
+            saving: Saving::default(),
             inspector: Inspector::default(),
+            title: String::new(),
             statistics: Statistics::default(),
             tab: Tab::Node,
             has_panorama: false,
@@ -89,6 +111,12 @@ impl App {
         self.attempt(|Self { document, viewport, .. }| document.advance(ui, &mut viewport.view));
         CentralPanel::no_frame().show(ui, |ui| self.picture(ui));
 
+        self.attempt(|app| app.ask_before_dropping(ui));
+        let title = self.document.title(self.has_unsaved_edits());
+        if std::mem::replace(&mut self.title, title.clone()) != title {
+            ui.send_viewport_cmd(egui::ViewportCommand::Title(title));
+        }
+
         self.document.inputs.view.size = Some(self.viewport.view.size);
         if let Some(mut inputs) = self.arguments.take() {
             inputs.view.size = self.document.inputs.view.size;
@@ -105,7 +133,11 @@ impl App {
     fn details(&mut self, ui: &mut Ui) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            for (tab, name) in [(Tab::Node, "Node"), (Tab::View, "View"), (Tab::Statistics, "Statistics")] {
+            let tabs =
+                [(Tab::Node, "Node"), (Tab::Robot, "Robot"), (Tab::View, "View"), (Tab::Statistics, "Statistics")];
+            for (tab, name) in
+                tabs.into_iter().filter(|(tab, _)| *tab != Tab::Robot || robots::any(&self.document.files))
+            {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
         });
@@ -118,6 +150,10 @@ impl App {
         let Self { document, viewport, editor, .. } = self;
         match self.tab {
             Tab::Node => document.timeline.playing &= !self.inspector.show(ui, &mut document.scene, editor)?,
+            Tab::Robot => {
+                let edits = robots::show(ui, &document.scene, &document.files)?;
+                self.inspector.edit(&mut document.scene, editor, edits)?;
+            }
             Tab::View => settings::show(ui, document, &mut viewport.view, &mut self.files)?,
             Tab::Statistics => {
                 let clicked = self.statistics.show(ui, document, viewport, &self.gpu);
@@ -168,14 +204,16 @@ impl App {
         self.files.open(&self.document.inputs, dropped, beside);
         for outcome in self.files.poll(&self.document.inputs) {
             match outcome {
-                Outcome::Loaded(document) => self.install(context, *document)?,
+                Outcome::Loaded(document) => self.offer(context, document)?,
                 Outcome::Chosen(paths, beside) => self.files.open(&self.document.inputs, paths, beside),
                 Outcome::Panorama(image) => {
                     let old = settings::environment_of(&self.document, &self.viewport.view);
                     self.viewport.view.environment = Some(settings::with_image(old, &image).skybox(true));
                     self.has_panorama = true;
                 }
-                Outcome::SaveTo(path) => self.save_screenshot(path),
+                Outcome::SaveTo(path, Output::Screenshot) => self.save_screenshot(path),
+                Outcome::SaveTo(path, _) => self.write(path),
+                Outcome::Written(written) => self.take_written(context, written)?,
                 Outcome::Saved(path) => {
                     self.files.notice = Some(format!("Saved {}", std::path::absolute(&path)?.display()));
                 }
@@ -186,19 +224,26 @@ impl App {
                 Outcome::Dismissed => {}
             }
         }
+        // The save that it waited for has failed, or was called off.
+        self.saving.after_save.take_if(|_| self.files.tasks.is_empty());
         Ok(())
     }
 
     /// Shows a new document. If it is the old one reloaded or added to, the user's place in it is kept.
-    fn install(&mut self, context: &Context, new: Document) -> Result {
+    pub(super) fn install(&mut self, new: Document) -> Result {
+        self.files.follow(new.sources.clone());
         let old = std::mem::replace(&mut self.document, new);
         let (new, selection) = (&mut self.document, self.editor.selection().to_vec());
         let old_tree = std::mem::replace(&mut self.tree, Tree::new(&new.scene));
-        context.send_viewport_cmd(egui::ViewportCommand::Title(new.title()));
         self.editor.set_selection([]);
         (self.editor.history, self.inspector, self.statistics) = Default::default();
 
         let is_same = new.inputs.paths.first() == old.inputs.paths.first();
+        self.tab = match (self.tab, robots::any(&new.files)) {
+            (Tab::Node, true) if !is_same => Tab::Robot,
+            (Tab::Robot, false) => Tab::Node,
+            (tab, _) => tab,
+        };
         let view = &mut self.viewport.view;
         let shown = old.shadows.without_sun(view.clone());
         *view = if is_same { new.view_after(&old, &shown) } else { new.authored.clone() };
@@ -241,12 +286,8 @@ impl App {
         Ok(())
     }
 
-    /// The grid is the viewer's, so it is left out, as the gizmo, the outlines and its own levels of detail are.
     pub(super) fn save_screenshot(&mut self, path: PathBuf) {
-        let mut scene = self.document.scene.clone();
-        _ = scene.remove(self.document.grid);
-        let mut view = self.viewport.view.clone();
-        view.lod_error = view.lod_error.min(self.document.authored.lod_error);
+        let (scene, view) = self.own_picture();
         self.files.save_screenshot(scene, view, path);
     }
 }

@@ -16,6 +16,10 @@ pub struct Document {
     pub inputs: Inputs,
     pub scene: Scene,
     pub files: Vec<Imported>,
+    /// The files to watch.
+    pub sources: BTreeSet<PathBuf>,
+    /// Where a save goes without a question.
+    pub home: Option<PathBuf>,
     /// The view that `scumble render` would draw.
     pub authored: View,
     /// The viewer's own node, which the tree leaves out.
@@ -61,6 +65,8 @@ impl Document {
         let warnings = warnings.map(ToString::to_string).collect();
         Ok(Self {
             grid: scene.add(grid)?,
+            sources: BTreeSet::new(),
+            home: inputs.home(&files),
             inputs,
             scene,
             files,
@@ -89,10 +95,14 @@ impl Document {
         self.shadows.follow(&mut self.scene, view)
     }
 
-    pub fn title(&self) -> String {
+    pub fn title(&self, is_edited: bool) -> String {
         let names = self.inputs.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
         let names = names.collect::<Vec<_>>().join(", ");
-        if names.is_empty() { "Scumble".into() } else { format!("{names} – Scumble") }
+        if names.is_empty() {
+            "Scumble".into()
+        } else {
+            format!("{}{names} – Scumble", if is_edited { "• " } else { "" })
+        }
     }
 
     /// The view for this document after a reload: the files' settings, but for those that the user had changed.

@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use eframe::egui::Context;
 use rfd::AsyncFileDialog;
 use scumble::import::{self, Progress};
-use scumble::{Environment, Headless, Scene, View};
+use scumble::{Environment, Headless, NodeId, Scene, View};
 
 use super::document::Document;
 use super::pipelines::Pipelines;
 use super::task::{Failure, Task};
 use super::watch::{self, Watch};
 use crate::inputs::Inputs;
-use crate::terminal;
+use crate::{terminal, values};
 
-const MODELS: &[&str] = &["glb", "gltf", "json", "obj", "ply", "stl", "svg", "svgz"];
 const PANORAMAS: &[&str] = &["hdr", "exr"];
+const WRITING: &str = "Saving";
 
 /// What has come of some work.
 pub enum Outcome {
@@ -24,9 +24,27 @@ pub enum Outcome {
     /// Files to open, and whether beside those that are open.
     Chosen(Vec<PathBuf>, bool),
     Panorama(Environment),
-    SaveTo(PathBuf),
+    SaveTo(PathBuf, Output),
+    /// A screenshot.
     Saved(PathBuf),
+    Written(Written),
     Dismissed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Screenshot,
+    SceneFile,
+    Glb,
+}
+
+/// A save or an export that has ended well.
+pub struct Written {
+    pub exported: import::Exported,
+    /// The document's, by which it is known.
+    pub grid: NodeId,
+    /// That of its history.
+    pub state: u64,
 }
 
 pub struct Load {
@@ -113,9 +131,7 @@ impl Files {
 
     /// Opens panoramas as the environment, and the rest as the scene.
     pub fn open(&mut self, open: &Inputs, paths: Vec<PathBuf>, beside: bool) {
-        let is_panorama = |path: &PathBuf| {
-            path.extension().is_some_and(|own| PANORAMAS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        };
+        let is_panorama = |path: &PathBuf| values::has_extension(path, PANORAMAS);
         let (mut panoramas, models): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_panorama);
         if let Some(path) = panoramas.pop() {
             self.spawn(Some("Loading the panorama"), || Ok(Outcome::Panorama(import::load_environment(path)?)));
@@ -127,7 +143,7 @@ impl Files {
     }
 
     pub fn ask_for_models(&mut self, open: &Inputs, beside: bool) {
-        self.ask_for(dialog(open).add_filter("Models and scenes", MODELS), beside);
+        self.ask_for(dialog(open).add_filter("Models and scenes", &Vec::from_iter(import::extensions())), beside);
     }
 
     pub fn ask_for_panorama(&mut self, open: &Inputs) {
@@ -142,15 +158,57 @@ impl Files {
         });
     }
 
-    pub fn ask_where_to_save(&mut self, open: &Inputs) {
-        let dialog = AsyncFileDialog::new().add_filter("Images", &["png", "jpg", "jpeg", "exr"]);
-        let answer = dialog.set_file_name(self.screenshot_name(open).to_string_lossy()).save_file();
-        self.spawn(None, || Ok(pollster::block_on(answer).map_or(Outcome::Dismissed, |to| Outcome::SaveTo(to.into()))));
+    pub fn ask_where_to_save(&mut self, open: &Inputs, output: Output) {
+        let (kind, extensions): (_, &[_]) = match output {
+            Output::Screenshot => ("Images", &["png", "jpg", "jpeg", "exr"]),
+            Output::SceneFile => ("Scene files", &["json"]),
+            Output::Glb => ("Binary glTF", &["glb"]),
+        };
+        let (dialog, name) = match output {
+            Output::Screenshot => (AsyncFileDialog::new(), self.screenshot_name(open).to_string_lossy().into()),
+            _ => (dialog(open), format!("{}.{}", stem(open), extensions[0])),
+        };
+        let answer = dialog.add_filter(kind, extensions).set_file_name(name).save_file();
+        self.spawn(None, move || {
+            let Some(path) = pollster::block_on(answer).map(PathBuf::from) else { return Ok(Outcome::Dismissed) };
+            if values::has_extension(&path, extensions) {
+                return Ok(Outcome::SaveTo(path, output));
+            }
+            // The dialog has not asked about replacing a file of the longer name.
+            match path.with_added_extension(extensions[0]) {
+                taken if taken.exists() => Err(format!("{} exists; choose it to replace it", taken.display()).into()),
+                free => Ok(Outcome::SaveTo(free, output)),
+            }
+        });
+    }
+
+    pub fn write(&mut self, work: impl FnOnce() -> crate::Result<Outcome> + Send + 'static) {
+        self.spawn(Some(WRITING), work);
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.tasks.iter().any(|(label, _)| *label == Some(WRITING))
+    }
+
+    /// Watches the files of a document that is now shown.
+    pub fn follow(&mut self, sources: BTreeSet<PathBuf>) {
+        self.sources = sources;
+        self.update_watch();
+    }
+
+    /// Watches the files that a save has written, in place of a scene file that was the first input. The save is no change.
+    pub fn follow_saved(&mut self, inputs: &[PathBuf], written: &[PathBuf]) {
+        let replaced = inputs.first().filter(|first| values::has_extension(first, &["json"]));
+        let replaced = BTreeSet::from_iter(replaced.into_iter().flat_map(|path| watch::names_of(path)));
+        let written = BTreeSet::from_iter(written.iter().flat_map(|path| watch::names_of(path)));
+        let kept = self.sources.difference(&replaced).filter(|path| path.exists());
+        self.follow(kept.chain(&written).cloned().collect());
+        self.watch.accept(written);
     }
 
     /// A name in the working folder that no file has, or is about to have.
     pub fn screenshot_name(&self, open: &Inputs) -> PathBuf {
-        let stem = open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy();
+        let stem = stem(open);
         let mut names = (1u32..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
         names.find(|path| path.symlink_metadata().is_err() && !self.screenshots.contains(path)).unwrap_or_default()
     }
@@ -172,23 +230,26 @@ impl Files {
     /// Reloads what has changed on disk, and returns the work that has finished well.
     pub fn poll(&mut self, open: &Inputs) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
-        if let Some(outcome) = self.load.as_ref().and_then(|load| load.task.poll())
+        if let Some(mut outcome) = self.load.as_ref().and_then(|load| load.task.poll())
             && let Some(load) = self.load.take()
         {
-            match outcome {
-                Ok(_) => {
+            match &mut outcome {
+                Ok(document) => {
                     self.dismiss_error();
-                    (self.sources, self.notice) = (load.sources(), None);
+                    (document.sources, self.notice) = (load.sources(), None);
                 }
                 Err(_) => self.failed = Some((load.inputs.clone(), load.sources())),
             }
+            // A new document's files are watched once it is shown, and until then those of its load stay watched.
+            if outcome.is_err() {
+                self.update_watch();
+            }
             outcomes.push(outcome.map(|document| Outcome::Loaded(document.into())));
-            self.update_watch();
         }
         self.tasks.retain(|(_, task)| task.poll().map(|outcome| outcomes.push(outcome)).is_none());
 
-        // What changes during a load is loaded after it.
-        if self.load.is_none() && outcomes.is_empty() {
+        // What changes during a load or a save is loaded after it.
+        if self.load.is_none() && !self.is_writing() && outcomes.is_empty() {
             let changed = self.watch.take_changed(&self.context);
             match &self.failed {
                 _ if !self.sources.is_disjoint(&changed) => self.start_loading(open.clone()),
@@ -227,4 +288,8 @@ impl Files {
 fn dialog(open: &Inputs) -> AsyncFileDialog {
     let first = open.paths.first().and_then(|path| path.canonicalize().ok());
     first.as_deref().and_then(Path::parent).into_iter().fold(AsyncFileDialog::new(), AsyncFileDialog::set_directory)
+}
+
+fn stem(open: &Inputs) -> String {
+    open.paths.first().and_then(|path| path.file_stem()).unwrap_or("scumble".as_ref()).to_string_lossy().into()
 }

@@ -8,9 +8,10 @@ use scumble_egui::Editor;
 use super::outline;
 use super::widgets::{self, color_button, row, section, slider_row, text_row};
 use crate::Result;
+use crate::facts::{self, Facts};
 use crate::terminal::significant;
 
-/// Of a node's materials and of its morph weights.
+/// Of each of a node's lists.
 const MAX_LISTED: usize = 64;
 /// A subtree with more nodes shows no size, which would take too long to find in each frame of a drag.
 const MAX_MEASURED: usize = 10_000;
@@ -43,10 +44,20 @@ impl Inspector {
         for id in materials.collect::<std::collections::BTreeSet<_>>().into_iter().take(MAX_LISTED) {
             edits.extend(ui.push_id(id, |ui| material(ui, scene, id)).inner?);
         }
+        metadata(ui, scene, node)?;
+        self.edit(scene, editor, edits)
+    }
+
+    /// Returns whether there were any.
+    pub fn edit(&mut self, scene: &mut Scene, editor: &mut Editor, edits: Vec<Edit>) -> Result<bool> {
         let edited = !edits.is_empty();
         self.editing |= edited;
         editor.history.preview(scene, edits)?;
         Ok(edited)
+    }
+
+    pub fn is_editing(&self) -> bool {
+        self.editing
     }
 
     /// A drag, or the typing of a number, is one step.
@@ -66,6 +77,8 @@ impl Inspector {
             if is_small { scene.subtree_bounds(node).unwrap_or_default().size() } else { DVec3::ZERO }
         };
         let (_, size) = *self.size.get_or_insert_with(|| (key, measure()));
+        let (points, scalars) =
+            (Some(facts::point_count(scene, node)?).filter(|&count| count > 0), scene.scalars(node)?);
         section(ui, &widgets::one_line(outline::label(scene, node)), |ui| {
             if selected > 1 {
                 ui.weak(format!("The last of {} selected", widgets::count(selected)));
@@ -73,10 +86,16 @@ impl Inspector {
             text_row(ui, "Kind", content.kind());
             let meshes = content.parts().iter().filter_map(|part| scene.mesh(part.mesh).ok());
             let triangles = meshes.map(|mesh| mesh.triangle_count()).reduce(|a, b| a + b);
-            for (name, count) in
-                [("Triangles", triangles), ("Instances", instances), ("Joints", skin.map(|skin| skin.joints().len()))]
-            {
+            for (name, count) in [
+                ("Triangles", triangles),
+                ("Points", points),
+                ("Instances", instances),
+                ("Joints", skin.map(|skin| skin.joints().len())),
+            ] {
                 count.inspect(|&count| text_row(ui, name, widgets::count(count)));
+            }
+            for (index, scalars) in scalars.iter().enumerate().take(MAX_LISTED) {
+                text_row(ui, if index == 0 { "Scalars" } else { "" }, scalars.name());
             }
             if size != DVec3::ZERO {
                 text_row(ui, "Size", size.to_array().map(significant).join(" × "));
@@ -141,6 +160,20 @@ fn number_field(ui: &mut Ui, value: &mut f64, speed: f64, unit: &str) -> egui::R
         false => significant(if value.abs() < 1e-3 * speed { 0.0 } else { value }),
     };
     ui.add(DragValue::new(value).speed(speed).custom_formatter(text).suffix(unit).clip_text(true))
+}
+
+/// The node's own, and what it has from its ancestors. Values can be selected, to copy an identifier.
+fn metadata(ui: &mut Ui, scene: &Scene, node: NodeId) -> Result {
+    let all = Facts(scene.inherited_metadata(node)?);
+    if !all.is_empty() {
+        section(ui, "Metadata", |ui| {
+            for (key, value) in all.texts().take(MAX_LISTED) {
+                let value = egui::Label::new(widgets::one_line(&value)).selectable(true).wrap();
+                row(ui, &widgets::one_line(key), |ui| ui.add(value));
+            }
+        });
+    }
+    Ok(())
 }
 
 fn morph_weights(ui: &mut Ui, scene: &Scene, node: NodeId) -> Result<Option<Edit>> {

@@ -9,6 +9,8 @@ mod kinship;
 mod levels;
 mod outline;
 mod pipelines;
+mod robots;
+mod saving;
 mod settings;
 mod shadows;
 mod statistics;

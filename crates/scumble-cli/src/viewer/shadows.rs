@@ -8,7 +8,7 @@ use crate::Result;
 pub struct Shadows {
     /// With the shadows that the files gave them.
     lights: Vec<(NodeId, Option<Shadow>)>,
-    /// The sun that was added. It is the only light that is not below a file's node.
+    /// The sun that was added.
     sun: Option<NodeId>,
     /// Set while a sun is wanted, even if this environment gave none.
     environment: Option<Parted>,
@@ -45,10 +45,11 @@ fn whole(environment: &Option<Environment>) -> Option<Environment> {
 
 impl Shadows {
     pub fn of(scene: &Scene, view: &View) -> Self {
-        // The sun that `--shadows` took from a panorama is switched and moved as one that the switch added.
+        // The sun that `--shadows` or a saved scene took from a panorama is switched and moved as one that the switch added.
         let parted = Parted { before: whole(&view.environment), after: view.environment.clone() };
         let environment = Some(parted).filter(|parted| parted.before != parted.after);
-        let sun = scene.roots().find(|&node| environment.is_some() && light_of(scene, node).is_some());
+        let sun =
+            scene.nodes().find(|&node| environment.is_some() && light_of(scene, node).is_some_and(|it| !it.scaled));
         let others = scene.nodes().filter(|&node| Some(node) != sun);
         let lights: Vec<_> = others.filter_map(|node| Some((node, light_of(scene, node)?.shadow))).collect();
         let on = sun.is_some() || lights.iter().any(|(_, shadow)| shadow.is_some());

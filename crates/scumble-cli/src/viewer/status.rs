@@ -60,7 +60,11 @@ impl App {
         } else if let Some(hit) = self.viewport.hovered() {
             let instance = hit.instance.map(|index| format!(", instance {index}")).unwrap_or_default();
             let position = hit.position.to_array().map(significant).join(", ");
-            format!("{}{instance}   at {position}", outline::label(&self.document.scene, hit.node))
+            let scalars = hit.primitive.and_then(|point| self.document.scene.point_scalars(hit.node, point).ok());
+            let scalars =
+                scalars.into_iter().flatten().map(|(name, value)| format!("   {name} {}", significant(value)));
+            let scalars = String::from_iter(scalars);
+            format!("{}{instance}   at {position}{scalars}", outline::label(&self.document.scene, hit.node))
         } else {
             self.files.notice.clone().unwrap_or_else(|| "Drag to orbit, right-drag to pan, scroll to zoom".into())
         };

@@ -397,3 +397,90 @@ fn a_heavy_scene_gets_levels_of_detail_and_its_screenshot_has_none() {
     session.app().document.levels.choice = Some(false);
     session.until(|app| app.viewport.view.lod_error == 0.0);
 }
+
+#[test]
+fn a_save_keeps_the_history_and_is_not_taken_for_a_change_on_disk() {
+    let mut session = Session::new(&[("a.json", quads(&["Left", "Right"]))]);
+    let left = session.node("Left");
+    session.click("Hide Left");
+    assert!(session.app().has_unsaved_edits());
+    session.key(Modifiers::COMMAND, Key::S);
+    session.until(|app| !app.has_unsaved_edits());
+    let saved: Value = std::fs::read_to_string(session.folder.path().join("a.json")).unwrap().parse().unwrap();
+    assert_eq!(
+        Vec::from_iter(saved["nodes"].as_array().unwrap().iter().map(|node| &node["visible"])),
+        [&json!(false), &Value::Null]
+    );
+
+    // Long enough for a reload to have come.
+    let start = Instant::now();
+    session.until(|app| start.elapsed() > Duration::from_millis(600) && app.files.load.is_none());
+    session.key(Modifiers::COMMAND, Key::Z);
+    assert!(session.app().document.scene.properties(left).unwrap().visible && session.app().has_unsaved_edits());
+
+    // An export saves nothing, and Save As moves the document.
+    let [exported, other] = ["b.glb", "b.json"].map(|name| session.folder.path().join(name));
+    session.app().write(exported.clone());
+    session.until(|app| !app.files.is_writing());
+    assert!(exported.exists() && session.app().has_unsaved_edits());
+    session.app().write(other.clone());
+    session.until(|app| !app.has_unsaved_edits() && app.document.inputs.paths == [other.clone()]);
+    session.write("b.json", quads(&["later"]));
+    session.until(|app| app.document.scene.find("later").is_some());
+}
+
+#[test]
+fn it_asks_before_a_change_on_disk_another_file_or_closing_drops_edits() {
+    let mut session = Session::new(&[("a.json", quads(&["Left"])), ("b.json", quads(&["Other"]))]);
+    session.click("Hide Left");
+    session.write("a.json", quads(&["Theirs"]));
+    session.until(|app| app.saving.question.is_some());
+    session.click("Keep editing");
+    session.node("Left");
+    assert_eq!(session.app().document.home, None, "a save would replace the other program's file");
+    session.key(Modifiers::NONE, Key::F5);
+    session.until(|app| app.saving.question.is_some());
+    session.click("Drop the edits");
+    assert!(!session.app().has_unsaved_edits());
+
+    session.click("Hide Theirs");
+    let (inputs, other) = (session.app().document.inputs.clone(), session.folder.path().join("b.json"));
+    session.app().files.open(&inputs, vec![other], false);
+    session.until(|app| app.saving.question.is_some());
+    session.click("Save first");
+    session.until(|app| app.document.scene.find("Other").is_some());
+    assert!(std::fs::read_to_string(&inputs.paths[0]).unwrap().contains(r#""visible": false"#));
+
+    session.click("Hide Other");
+    let window = session.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
+    window.events.push(egui::ViewportEvent::Close);
+    session.harness.step();
+    let commands = &session.harness.output().viewport_output[&egui::ViewportId::ROOT].commands;
+    assert!(commands.contains(&egui::ViewportCommand::CancelClose));
+    session.harness.run_steps(2);
+    session.click("Drop the edits");
+    assert!(session.app().saving.is_closing);
+}
+
+#[test]
+fn a_slider_moves_a_joint_and_its_mimic_in_one_step_and_metadata_shows() {
+    let joint =
+        |name, node| json!({ "name": name, "node": node, "kind": "prismatic", "axis": [1, 0, 0], "limits": [0, 2] });
+    let mut joints = [joint("open", 0), joint("follow", 1)];
+    joints[1]["mimic"] = json!({ "joint": 0, "multiplier": -1 });
+    let nodes =
+        json!([{ "name": "a", "id": 0, "mesh": "cube", "metadata": { "guid": "0xKz" } }, { "name": "b", "id": 1 }]);
+    let file = json!({ "version": 1, "nodes": nodes, "robots": [{ "name": "Gripper", "joints": joints }] });
+    let mut session = Session::new(&[("a.json", file)]);
+    let nodes = ["a", "b"].map(|name| session.node(name));
+    let places =
+        |session: &mut Session| nodes.map(|node| session.app().document.scene.transform(node).unwrap().translation.x);
+    session.harness.get_by_role_and_label(egui::accesskit::Role::Slider, "open").click();
+    session.harness.run_steps(4);
+    let [a, b] = places(&mut session);
+    assert!((a - 1.0).abs() < 0.05 && b == -a, "{a}, {b}");
+    session.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(places(&mut session), [0.0; 2]);
+    ["Node", "a"].into_iter().for_each(|label| session.click(label));
+    session.harness.get_by_label("0xKz");
+}

@@ -57,7 +57,7 @@ impl Timeline {
             clips.insert(0, Clip { name: "Everything".into(), source: None, seconds });
             clip = 0;
         }
-        let (rest, time) = (rest_pose(scene, files), inputs.time.unwrap_or(0.0));
+        let (rest, time) = (rest_pose(scene, files), inputs.time.unwrap_or(scene.time()));
         Self { clips, clip, rest, time, playing: false, looping: true, speed: 1.0, posed: (clip, time) }
     }
 

@@ -6,6 +6,7 @@ use scumble::{Diagnostic, Edit, Ghost, NodeSet};
 use scumble_egui::{Axes, Pivot, Tool};
 
 use super::app::App;
+use super::files::Output;
 use super::{document, help, widgets};
 use crate::Result;
 use crate::inputs::{Axis, Inputs};
@@ -15,6 +16,9 @@ enum Command {
     Open,
     Add,
     Reload,
+    Save,
+    SaveAs,
+    Export,
     Screenshot,
     ScreenshotAs,
     Quit,
@@ -31,11 +35,14 @@ enum Command {
 const SHIFT_COMMAND: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// egui ignores an extra Shift, so a key with it comes before the same one without.
-const COMMANDS: [(Command, &str, Modifiers, Key); 14] = [
+const COMMANDS: [(Command, &str, Modifiers, Key); 17] = [
     (Command::Add, "Add to the scene…", SHIFT_COMMAND, Key::O),
     (Command::Open, "Open…", Modifiers::COMMAND, Key::O),
     (Command::Reload, "Reload", Modifiers::NONE, Key::F5),
-    (Command::ScreenshotAs, "Save a screenshot as…", Modifiers::COMMAND, Key::S),
+    (Command::SaveAs, "Save as…", SHIFT_COMMAND, Key::S),
+    (Command::Save, "Save", Modifiers::COMMAND, Key::S),
+    (Command::Export, "Export as GLB…", Modifiers::COMMAND, Key::E),
+    (Command::ScreenshotAs, "Save a screenshot as…", Modifiers::SHIFT, Key::F12),
     (Command::Screenshot, "Screenshot", Modifiers::NONE, Key::F12),
     (Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
     (Command::Search, "Search the nodes", Modifiers::COMMAND, Key::F),
@@ -65,7 +72,7 @@ impl App {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) -> Result {
         let mut commands = Vec::new();
         // An edit in the middle of a drag would split it into two steps.
-        if !ui.text_edit_focused() && ui.dragged_id().is_none() {
+        if !ui.text_edit_focused() && ui.dragged_id().is_none() && self.saving.question.is_none() {
             let is_held = |event: &egui::Event| matches!(event, egui::Event::Key { repeat: true, .. });
             let is_pressed = |modifiers, key| {
                 ui.input_mut(|input| !input.events.iter().any(is_held) && input.consume_key(modifiers, key))
@@ -89,7 +96,9 @@ impl App {
                 offer(ui, &[Command::Open, Command::Add, Command::Reload]);
                 self.import_choices(ui);
                 ui.separator();
-                offer(ui, &[Command::ScreenshotAs, Command::Quit]);
+                offer(ui, &[Command::Save, Command::SaveAs, Command::Export, Command::ScreenshotAs]);
+                ui.separator();
+                offer(ui, &[Command::Quit]);
             });
             ui.menu_button("Edit", |ui| {
                 self.undo_items(ui);
@@ -124,7 +133,10 @@ impl App {
             Command::Open | Command::Add => self.files.ask_for_models(inputs, command == Command::Add),
             Command::Reload => self.files.reload(inputs),
             Command::Screenshot => self.save_screenshot(self.files.screenshot_name(&self.document.inputs)),
-            Command::ScreenshotAs => self.files.ask_where_to_save(inputs),
+            Command::ScreenshotAs => self.files.ask_where_to_save(inputs, Output::Screenshot),
+            Command::Save => self.save(),
+            Command::SaveAs => self.files.ask_where_to_save(inputs, Output::SceneFile),
+            Command::Export => self.files.ask_where_to_save(inputs, Output::Glb),
             Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
             Command::Search => (self.tree.wants_search, self.shows_panels) = (true, true),
             Command::Hide => {

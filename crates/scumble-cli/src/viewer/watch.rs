@@ -3,10 +3,10 @@
 //! Their folders are watched, as many programs save by renaming a new file over the old one. While a folder
 //! is missing, the nearest one above it is watched for its return.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use eframe::egui::Context;
 use notify::event::ModifyKind;
@@ -26,12 +26,18 @@ pub struct Watch {
     watcher: notify::Result<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
     state: Arc<Mutex<State>>,
+    /// Files that the viewer has written, as it left them.
+    own: BTreeMap<PathBuf, Option<(u64, SystemTime)>>,
 }
 
 /// The names under which a change to a file is reported: its own in its real folder, and that of what it links to.
 pub fn names_of(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let own = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
     own().into_iter().chain(path.canonicalize().ok())
+}
+
+fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
+    file.metadata().and_then(|metadata| Ok((metadata.len(), metadata.modified()?))).ok()
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
@@ -59,7 +65,7 @@ impl Watch {
                 }
             }
         });
-        Self { watcher, folders: BTreeSet::new(), state }
+        Self { watcher, folders: BTreeSet::new(), state, own: BTreeMap::new() }
     }
 
     /// Watches these files, named by [`names_of`], and no others.
@@ -77,6 +83,11 @@ impl Watch {
         Ok(())
     }
 
+    /// Takes some files as they are now for unchanged.
+    pub fn accept(&mut self, files: BTreeSet<PathBuf>) {
+        self.own = files.into_iter().map(|file| (file.clone(), stamp(&file))).collect();
+    }
+
     pub fn take_changed(&self, context: &Context) -> BTreeSet<PathBuf> {
         let mut state = lock(&self.state);
         match state.latest.and_then(|latest| QUIET.checked_sub(latest.elapsed())) {
@@ -84,7 +95,11 @@ impl Watch {
                 context.request_repaint_after(wait);
                 BTreeSet::new()
             }
-            None => std::mem::take(&mut state.changed),
+            None => {
+                let changed = std::mem::take(&mut state.changed).into_iter();
+                let is_foreign = |file: &PathBuf| self.own.get(file).is_none_or(|own| *own != stamp(file));
+                changed.filter(is_foreign).collect()
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the program as a user would.
 
 mod bench;
+mod convert;
 mod drafting;
 mod exported;
 mod inspect;
@@ -10,6 +11,7 @@ mod lighting;
 mod limits;
 mod outputs;
 mod render;
+mod robots;
 mod samples;
 mod sandbox;
 mod usage;

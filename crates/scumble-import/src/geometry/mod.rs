@@ -54,5 +54,8 @@ pub(crate) fn per_vertex<T: Pod>(mesh: &mut Mesh, corners: &[T]) -> Vec<T> {
     [tangents, colors, weights].into_iter().for_each(|attribute| append(attribute, count, &copied));
     uvs.iter_mut().for_each(|set| append(set, count, &copied));
     append(joints, count, &copied);
+    for scalars in mesh.scalars.iter_mut().filter(|_| !copied.is_empty()) {
+        *scalars = scalars.select((0..count).chain(copied.iter().copied()));
+    }
     values
 }

@@ -31,7 +31,7 @@ impl Renumbering {
     }
 }
 
-/// Splits a mesh of positions, normals, texture coordinates and colours into `count` meshes. `subset_of` says which
+/// Splits a mesh of positions, normals, texture coordinates, colours and scalars into `count` meshes. `subset_of` says which
 /// one each primitive goes to.
 pub(crate) fn split(mesh: Mesh, subset_of: &[u32], count: usize) -> Vec<Mesh> {
     if count == 1 {
@@ -41,6 +41,13 @@ pub(crate) fn split(mesh: Mesh, subset_of: &[u32], count: usize) -> Vec<Mesh> {
     for (primitive, &subset) in mesh.indices.chunks(mesh.topology.corners() as usize).zip(subset_of) {
         subsets[subset as usize].indices.extend(primitive);
     }
+    if !mesh.face_scalars.is_empty() {
+        let mut faces = vec![Vec::new(); count];
+        subset_of.iter().enumerate().for_each(|(face, &subset)| faces[subset as usize].push(face));
+        for (subset, own) in subsets.iter_mut().zip(faces) {
+            subset.face_scalars = mesh.face_scalars.iter().map(|all| all.select(own.iter().copied())).collect();
+        }
+    }
     let mut renumbering = Renumbering::new(mesh.positions.len());
     for subset in &mut subsets {
         let used = renumbering.apply(&mut subset.indices);
@@ -48,6 +55,8 @@ pub(crate) fn split(mesh: Mesh, subset_of: &[u32], count: usize) -> Vec<Mesh> {
         subset.normals = pick(&mesh.normals, &used);
         subset.uvs[0] = pick(&mesh.uvs[0], &used);
         subset.colors = pick(&mesh.colors, &used);
+        subset.scalars =
+            mesh.scalars.iter().map(|all| all.select(used.iter().map(|&vertex| vertex as usize))).collect();
     }
     subsets
 }

@@ -100,7 +100,12 @@ impl Reader<'_, '_, '_> {
             values[position].parts[part] = Some(keyframes);
         }
 
-        let mut clip = ModelAnimation { name: animation.name.clone(), tracks: Vec::new(), material_tracks: Vec::new() };
+        let mut clip = ModelAnimation {
+            name: animation.name.clone(),
+            looping: false,
+            tracks: Vec::new(),
+            material_tracks: Vec::new(),
+        };
         for driven in values {
             self.add_track(&mut clip, driven).within(|| name)?;
         }

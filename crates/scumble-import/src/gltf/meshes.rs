@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use scumble_scene::{MaterialId, Part};
+use scumble_scene::{MaterialId, Metadata, Part};
 
 use super::document::Document;
 use super::hierarchy::Visit;
 use super::primitive::Geometry;
 use super::schema::{Int, label};
-use super::{materials, unread};
+use super::{extras, materials, unread};
 use crate::error::{Result, Within};
 use crate::importer::Importer;
 
@@ -19,6 +19,9 @@ pub(super) struct Parts {
     pub parts: Vec<Part>,
     /// One more than the highest joint that has any weight.
     pub joints: usize,
+    pub metadata: Metadata,
+    /// About how much memory that takes.
+    pub metadata_bytes: u64,
 }
 
 /// What has been added to the scene, by its index in the file.
@@ -40,7 +43,12 @@ pub(super) fn read(
         let node = &json.nodes[visit.node];
         if let Some(index) = node.mesh {
             index.of(&json.meshes, "mesh").within(|| label("node", visit.node, &node.name))?;
-            meshes.insert(index, Parts::default());
+            meshes.entry(index).or_insert_with(|| {
+                let metadata = extras::of_mesh(&json.meshes[index.0]);
+                let metadata_bytes =
+                    metadata.iter().map(|(key, value)| 32 * (key.len() + value.to_string().len())).sum::<usize>();
+                Parts { metadata, metadata_bytes: metadata_bytes as u64, ..Parts::default() }
+            });
         }
     }
     let name = |mesh: Int, n: usize| format!("{}, primitive {n}", label("mesh", mesh.0, &json.meshes[mesh.0].name));
@@ -61,7 +69,7 @@ pub(super) fn read(
     let (mut distinct, mut known, mut uses) = (Vec::new(), HashMap::new(), Vec::new());
     for (mesh, n, primitive) in primitives {
         let surface = surfaces[&primitive.material_in(variant)];
-        for ignored in unread::attributes(primitive) {
+        for ignored in unread::attributes(document, primitive) {
             importer.warn(document.path, format_args!("{ignored} is ignored"));
         }
         let geometry = Geometry::new(primitive, surface);

@@ -6,6 +6,7 @@ mod accessor;
 mod animations;
 mod container;
 mod document;
+mod extras;
 mod hierarchy;
 mod images;
 mod lobes;
@@ -42,11 +43,12 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     model.scenes = json.scenes.iter().map(|scene| scene.name.clone()).collect();
     model.variants = json.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
     model.extensions = [&json.extensions_used[..], &json.extensions_required].concat();
-    let [scene, variant] = [&importer.options.scene, &importer.options.variant]
-        .map(|choice| choice.as_ref().filter(|_| importer.is_top()));
+    let (scene, variant) = (importer.reading.scene.as_ref(), importer.reading.variant.as_ref());
     let scene = scene.map(|scene| scene.among("scene", model.scenes.iter().map(Option::as_deref))).transpose()?;
     let variants = model.variants.iter().map(|name| Some(name.as_str()));
     let variant = variant.map(|variant| variant.among("variant", variants)).transpose()?;
+
+    model.metadata = extras::of_file(json, scene);
 
     let visits = hierarchy::walk(json, scene, document.budget)?;
     if visits.is_empty() {

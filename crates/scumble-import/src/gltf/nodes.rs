@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat4, Quat, Vec3};
 use scumble_scene::{Content, Instance, Light, Node, Projection, Transform};
 
 use super::document::Document;
+use super::extras;
 use super::hierarchy::Visit;
 use super::meshes::Parts;
 use super::pointers::Object;
@@ -53,6 +54,13 @@ pub(super) fn read(
         if contents.is_empty() {
             contents.push(Node::empty());
         }
+        let (own, of_mesh) = (extras::metadata([&source.extras]), source.mesh.and_then(|index| meshes.get(&index)));
+        contents[0].metadata = match of_mesh {
+            Some(mesh) if own.is_empty() => mesh.metadata.clone(),
+            // A node with extras of its own cannot share its mesh's.
+            Some(mesh) => document.budget.spend(mesh.metadata_bytes).map(|()| mesh.metadata.clone().with_all(&own))?,
+            None => own,
+        };
         contents[0].transform = transform(source);
         contents[0].properties.visible = source.extensions.visibility.visible.unwrap_or(true);
         if source.matrix.is_some() && ![Transform::IDENTITY, contents[0].transform].contains(&from_parts(source)) {
@@ -72,7 +80,7 @@ pub(super) fn read(
                 _ => source.mesh.filter(|_| has_mesh && source.weights.is_none()).map(|mesh| Object::Mesh(mesh.0)),
             };
             let name = matches!(object, Some(Object::Camera(_))).then(|| node.name.clone());
-            let index = model.add(first.or(visit.parent.map(|parent| placed.visits[parent].node)), node, None);
+            let index = model.add(first.or(visit.parent.map(|parent| placed.visits[parent].node)), node);
             cameras.extend(name.map(|name| (source.camera, Shot { name, mount: Mount::Node(index) })));
             for object in object.into_iter().chain(first.is_none().then_some(Object::Node(visit.node))) {
                 placed.bearers.entry(object).or_default().push(index);
@@ -111,7 +119,7 @@ fn contents(
     let json = &document.json;
     let mut contents = Vec::new();
     if let Some(index) = source.mesh.filter(|index| !meshes[index].parts.is_empty()) {
-        let Parts { parts, joints } = &meshes[&index];
+        let Parts { parts, joints, .. } = &meshes[&index];
         if let Some(skin) = source.skin {
             let found = json.skins[skin.0].joints.len();
             ensure!(*joints <= found, "its mesh uses joint {}, but skin {} has {found} joints", joints - 1, skin.0);

@@ -1,6 +1,6 @@
 //! Decodes one primitive's vertices and indices.
 
-use scumble_scene::{Mesh, MorphTarget};
+use scumble_scene::{Mesh, MorphTarget, Scalars};
 
 use super::document::Document;
 use super::materials::Surface;
@@ -78,6 +78,11 @@ impl<'a> Geometry<'a> {
                 _ => vertices.read(self.attributes, "COLOR_0")?.iter().map(|c| c.map(|c: f32| c * scale)).collect(),
             };
         }
+        for (name, &accessor) in self.attributes {
+            if let Some(own) = scalars_name(document, name, accessor) {
+                mesh.scalars.push(Scalars::new(own, vertices.read::<f32, 1>(self.attributes, name)?.into_flattened()));
+            }
+        }
         self.decode_influences(&vertices, &mut mesh)?;
         for (n, attributes) in self.targets.iter().enumerate() {
             let offsets = |name, wanted: bool| match wanted {
@@ -112,4 +117,12 @@ impl<'a> Geometry<'a> {
         }
         Ok(())
     }
+}
+
+/// An application's own attribute of one number is a scalar, named in lower case and without its `_`.
+pub(super) fn scalars_name(document: &Document<'_>, attribute: &str, accessor: Int) -> Option<String> {
+    attribute
+        .strip_prefix('_')
+        .filter(|_| document.width(accessor).is_ok_and(|width| width == 1))
+        .map(str::to_lowercase)
 }

@@ -69,6 +69,8 @@ objects! {
     Asset {
         version: serde_json::Value,
         min_version: Option<String>,
+        copyright: serde_json::Value,
+        extras: serde_json::Value,
     }
     Root {
         asset: Option<Asset>,
@@ -89,6 +91,7 @@ objects! {
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer>,
         extensions: RootExtensions,
+        extras: serde_json::Value,
     }
     RootExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -141,6 +144,7 @@ objects! {
     Scene {
         name: Option<String>,
         nodes: Vec<Int>,
+        extras: serde_json::Value,
     }
     Node {
         name: Option<String>,
@@ -154,6 +158,7 @@ objects! {
         camera: Option<Int>,
         weights: Option<Vec<f32>>,
         extensions: NodeExtensions,
+        extras: serde_json::Value,
     }
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -183,6 +188,7 @@ objects! {
     Mesh {
         name: Option<String>,
         primitives: Vec<Primitive>,
+        extras: serde_json::Value,
         weights: Option<Vec<f32>>,
     }
     Primitive {
@@ -192,6 +198,7 @@ objects! {
         mode: Option<Int>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
+        extras: serde_json::Value,
     }
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]

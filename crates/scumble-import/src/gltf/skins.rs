@@ -45,7 +45,7 @@ pub(super) fn read(document: &Document<'_>, visits: &[Visit], placed: &Placed) -
         };
         document.budget.spend_on::<(usize, Mat4)>(skin.joints.len())?;
         let joint = |joint: &Int| placed.visits[closest(&placed.copies[joint.0], &lineage, &ends)].node;
-        let joints = skin.joints.iter().map(joint).zip(own.matrices.iter().copied()).collect();
+        let joints = skin.joints.iter().map(joint).map(Some).zip(own.matrices.iter().copied()).collect();
         skins.push(ModelSkin { joints, users: vec![user.node] });
         known.insert(index, own);
     }

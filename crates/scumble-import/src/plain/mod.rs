@@ -5,10 +5,11 @@
 //! meshes. Whatever a reader does not use, it names in a warning.
 
 mod colors;
-mod numbered;
-mod numbers;
+pub(crate) mod numbered;
+pub(crate) mod numbers;
 pub(crate) mod obj;
-mod parts;
+pub(crate) mod parts;
 pub(crate) mod ply;
+pub(crate) mod scalar;
 pub(crate) mod stl;
-mod text;
+pub(crate) mod text;

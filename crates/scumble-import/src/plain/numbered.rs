@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 /// Distinct values, numbered in the order in which they first appear.
-pub(super) struct Numbered<T> {
+pub(crate) struct Numbered<T> {
     pub values: Vec<T>,
     numbers: HashMap<T, u32>,
     /// Values tend to come in runs, which need no hashing.

@@ -4,7 +4,7 @@ use super::text::{Line, quoted};
 use crate::error::{Fault, Result};
 
 /// A comma is a decimal point, as programs write it in much of the world.
-pub(super) fn number(word: &str) -> Option<f64> {
+pub(crate) fn number(word: &str) -> Option<f64> {
     word.parse().ok().or_else(|| respell(word).parse().ok())
 }
 
@@ -20,13 +20,13 @@ fn respell(word: &str) -> String {
 }
 
 /// A whole number, which may be written as "3.0" or "3e0".
-pub(super) fn whole(word: &str) -> Option<i64> {
+pub(crate) fn whole(word: &str) -> Option<i64> {
     word.parse().ok().or_else(|| number(word).filter(|value| value.fract() == 0.0).map(|value| value as i64))
 }
 
 /// Reads the numbers of one file, and notes what its commas can mean.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub(crate) struct Numbers {
     has_point: bool,
     /// Whether some comma cannot be one that groups thousands.
     has_decimal_comma: bool,

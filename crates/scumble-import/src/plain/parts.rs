@@ -1,4 +1,4 @@
-//! Turns the meshes of STL, OBJ and PLY files into parts and nodes.
+//! Turns the meshes of files that give little more than geometry into parts and nodes.
 //!
 //! Their triangles are often wound either way, so their materials are double-sided.
 
@@ -14,10 +14,10 @@ use crate::importer::Importer;
 use crate::model::Model;
 
 /// The linear shade of what has no colour.
-pub(super) const GREY: f32 = 0.6;
+pub(crate) const GREY: f32 = 0.6;
 
 /// The point to measure positions from, so that they fit in 32 bits: the origin, unless they lie far from it.
-pub(super) fn origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
+pub(crate) fn origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
     let bounds = Aabb::from_points(positions);
     let (center, size) = (bounds.center(), bounds.size().max_element());
     if center.abs().max_element() <= (size * 256.0).min(size.max(1024.0)) {
@@ -29,17 +29,17 @@ pub(super) fn origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
 }
 
 /// The material of a mesh whose file names none: light grey, or whatever its vertices say.
-pub(super) fn default_material(mesh: &Mesh) -> Material {
+pub(crate) fn default_material(mesh: &Mesh) -> Material {
     let shade = if mesh.colors.is_empty() { GREY } else { 1.0 };
     let material = Material::new([shade; 3]).double_sided(true);
     material.alpha_mode(if is_translucent(mesh) { AlphaMode::Blend } else { AlphaMode::Auto })
 }
 
-pub(super) fn is_translucent(mesh: &Mesh) -> bool {
+pub(crate) fn is_translucent(mesh: &Mesh) -> bool {
     mesh.colors.iter().any(|color| color[3] < 1.0)
 }
 
-pub(super) fn node(name: &str, parts: &[Part], origin: DVec3) -> Node {
+pub(crate) fn node(name: &str, parts: &[Part], origin: DVec3) -> Node {
     let node = match parts {
         [] => Node::empty(),
         [part] => Node::mesh(part.mesh, part.material),
@@ -49,12 +49,12 @@ pub(super) fn node(name: &str, parts: &[Part], origin: DVec3) -> Node {
 }
 
 /// The name of geometry that has none of its own: that of its file, without the extension.
-pub(super) fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// One file's model while it is built, with a count of what will not show.
-pub(super) struct Builder<'a> {
+pub(crate) struct Builder<'a> {
     path: &'a Path,
     pub model: Model,
     /// The faces and lines that were left out for want of corners.
@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
             self.not_finite += mesh.indices.chunks(mesh.topology.corners() as usize).filter(is_lost).count();
         }
         if mesh.topology == Topology::Triangles {
-            normals::complete(&mut mesh, importer.options.crease_angle);
+            normals::complete(&mut mesh, importer.reading.crease_angle);
         }
         if importer.scene().material(material)?.textures.contains_key(&TextureSlot::Normal) {
             tangents::complete(&mut mesh, 0);

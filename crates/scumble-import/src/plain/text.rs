@@ -6,7 +6,7 @@ use crate::error::{Fault, Position};
 
 /// A line that is not blank, trimmed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Line<'a> {
+pub(crate) struct Line<'a> {
     /// Counted from 1.
     pub number: usize,
     pub text: &'a str,
@@ -20,7 +20,7 @@ impl Line<'_> {
 }
 
 /// A line may end in LF, CRLF or CR.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
     // DOS ended its files with control-Z, some programs pad them with zeros, and joined files keep their byte-order marks.
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{feff}');
@@ -29,17 +29,17 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 }
 
 /// A line's first word, and the rest.
-pub(super) fn keyword(line: &str) -> (&str, &str) {
+pub(crate) fn keyword(line: &str) -> (&str, &str) {
     line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
 /// Whether a word in the place of a keyword or a number begins a comment.
-pub(super) fn is_comment(word: &str) -> bool {
+pub(crate) fn is_comment(word: &str) -> bool {
     matches!(word.as_bytes(), [b'#' | b';', ..] | [b'/', b'/', ..])
 }
 
 /// The words of a list of numbers, up to any comment.
-pub(super) fn values(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn values(text: &str) -> impl Iterator<Item = &str> {
     // A number such as "1.#INF" has a `#` of its own.
     let comment = text.match_indices('#').find(|&(at, _)| !text[..at].ends_with(['.', ',']));
     text[..comment.map_or(text.len(), |(at, _)| at)].split_whitespace().take_while(|word| !is_comment(word))
@@ -47,12 +47,12 @@ pub(super) fn values(text: &str) -> impl Iterator<Item = &str> {
 
 /// A name without what is surely a comment: a `#` with space on both sides, and all after it. Names such as
 /// "Material #25" and "#ff0000" are common.
-pub(super) fn name(text: &str) -> &str {
+pub(crate) fn name(text: &str) -> &str {
     before_hash(text, |after| after.is_none_or(|c| c.is_whitespace() || c == '#'))
 }
 
 /// The ways to read a name that refers to something, longest first: whole, and without what may be a comment.
-pub(super) fn readings(text: &str) -> [&str; 3] {
+pub(crate) fn readings(text: &str) -> [&str; 3] {
     let shortest = before_hash(text, |after| !after.is_some_and(|c| c.is_ascii_digit()));
     [text, name(text), if shortest.is_empty() { name(text) } else { shortest }]
 }
@@ -65,12 +65,12 @@ fn before_hash(text: &str, is_comment: impl Fn(Option<char>) -> bool) -> &str {
 }
 
 /// The start of a text, in quotes.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}", text.chars().take(80).collect::<String>())
 }
 
 /// The first few names, in quotes, and how many more there are.
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| quoted(name.as_ref())).collect();
     match names.len() - shown.len() {
@@ -80,7 +80,7 @@ pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
 }
 
 /// The words of a text, without its comments.
-pub(super) struct Words<'a> {
+pub(crate) struct Words<'a> {
     lines: Box<dyn Iterator<Item = Line<'a>> + 'a>,
     /// The line of the latest word, and what is left of it.
     pub line: Line<'a>,

@@ -1,11 +1,13 @@
 //! The `camera` and `cameras` keys.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 use scumble_scene::internal::methods::*;
 use scumble_scene::{Camera, Distortion, Intrinsics, Lens, Projection, Scene, UpAxis, View};
 use serde::Deserialize;
 
-use super::values::Numbers;
+use super::Reader;
+use super::links::Id;
+use super::values::{Degrees, Numbers};
 use crate::error::{Fault, Result, ensure};
 use crate::viewpoint::{Aim, Mount, Shot};
 
@@ -15,14 +17,16 @@ use crate::viewpoint::{Aim, Mount, Shot};
 pub(super) struct CameraKeys {
     name: Option<String>,
 
-    // Where it is: the first three, or the fourth.
+    // Where it is: `eye` with the next two or with `rotation`, or one of the last two.
     eye: Option<Numbers<f64, 3>>,
     target: Option<Numbers<f64, 3>>,
     up: Option<Numbers<f64, 3>>,
+    rotation: Option<Numbers<f64, 4>>,
     extrinsics: Option<ExtrinsicsKeys>,
+    node: Option<Id>,
 
     // Its lens: at most one of these.
-    fov: Option<f32>,
+    fov: Option<Degrees>,
     height: Option<f32>,
     intrinsics: Option<IntrinsicsKeys>,
     #[serde(default)]
@@ -30,6 +34,7 @@ pub(super) struct CameraKeys {
 
     near: Option<f32>,
     far: Option<f32>,
+    aspect: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -67,27 +72,49 @@ struct ExtrinsicsKeys {
 }
 
 impl CameraKeys {
-    pub fn shot(self, up: UpAxis) -> Result<Shot<usize>> {
-        let aim = self.aim(up)?;
+    pub fn shot(self, reader: &Reader<'_, '_>) -> Result<Shot<usize>> {
+        if let Some(id) = self.node {
+            return Ok(Shot { name: self.name, mount: Mount::Node(reader.links.node(id)?) });
+        }
+        let aim = self.aim(reader.up)?;
         // Checked here, while the fault can still be given a line.
         View::new(aim.camera, [1, 1]).frame(&Scene::new())?;
         Ok(Shot { name: self.name, mount: Mount::Fixed(aim) })
     }
 
-    fn aim(&self, up: UpAxis) -> Result<Aim> {
+    /// For a camera that a node carries.
+    pub fn lens(&self) -> Result<Projection> {
+        let is_placed = self.eye.or(self.target).or(self.up).is_some() || self.rotation.is_some();
+        let is_placed = is_placed || self.extrinsics.is_some() || self.node.is_some();
+        ensure!(!is_placed && self.name.is_none(), "a node's camera has only a lens; the node names and places it");
+        self.projection()
+    }
+
+    fn projection(&self) -> Result<Projection> {
         let lenses = [self.fov.is_some(), self.height.is_some(), self.intrinsics.is_some(), self.panorama];
         let lenses = lenses.into_iter().filter(|&present| present).count();
         ensure!(lenses < 2, r#"a camera has at most one of "fov", "height" and "intrinsics", or is a "panorama""#);
         let intrinsics = self.intrinsics.as_ref().map(IntrinsicsKeys::intrinsics).transpose()?;
-        let mut projection = (self.fov.map(|degrees| Projection::perspective(degrees.to_radians())))
+        let mut projection = (self.fov.map(|degrees| Projection::perspective(degrees.radians())))
             .or(self.height.map(Projection::orthographic))
             .or(intrinsics.map(Projection::intrinsics))
             .or(self.panorama.then(|| Lens::Panorama.into()))
             .unwrap_or_default();
         (projection.near, projection.far) = (self.near, self.far);
         projection.aspect = intrinsics.map(|Intrinsics { size, .. }| (f64::from(size[0]) / f64::from(size[1])) as f32);
+        projection.aspect = self.aspect.map_or(projection.aspect, |aspect| (aspect != 0.0).then_some(aspect));
+        Ok(projection)
+    }
 
+    fn aim(&self, up: UpAxis) -> Result<Aim> {
+        let projection = self.projection()?;
         let vector = |numbers: Option<Numbers<f64, 3>>, default| numbers.map_or(default, |n| DVec3::from(n.0));
+        if let Some(rotation) = self.rotation {
+            let alone = self.target.is_none() && self.up.is_none() && self.extrinsics.is_none();
+            ensure!(alone, r#""rotation" cannot be combined with "target", "up" or "extrinsics""#);
+            let camera = Camera::new(vector(self.eye, DVec3::ZERO), DQuat::from_array(rotation.0), projection);
+            return Ok(Aim::of(camera, up.direction()));
+        }
         let Some(ExtrinsicsKeys { rotation, translation }) = self.extrinsics else {
             let (eye, target) = (vector(self.eye, up.of_y_up(5.0 * DVec3::Z)), vector(self.target, DVec3::ZERO));
             return Aim::look_at(eye, target, vector(self.up, up.direction()), projection);
@@ -99,7 +126,9 @@ impl CameraKeys {
         let rigid =
             (rotation * rotation.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-2) && rotation.determinant() > 0.0;
         ensure!(rigid, r#"the "rotation" of "extrinsics" is not a rotation matrix"#);
-        let intrinsics = intrinsics.ok_or_else(|| Fault::invalid(r#""extrinsics" needs "intrinsics""#))?;
+        let Lens::Intrinsics(intrinsics) = projection.lens else {
+            return Err(Fault::invalid(r#""extrinsics" needs "intrinsics""#));
+        };
         let camera = Camera::from_opencv(intrinsics, rotation, vector(translation, DVec3::ZERO));
         Ok(Aim::of(camera.with_projection(projection), up.direction()))
     }

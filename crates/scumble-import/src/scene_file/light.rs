@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::shadow::ShadowKeys;
 use super::switch::{Switch, switched};
-use super::values::{ColorValue, only, set};
+use super::values::{ColorValue, Degrees, only, set};
 use crate::error::Result;
 
 /// Lights a white surface to white: face on for a directional light, and from 1 unit away for the others.
@@ -25,7 +25,7 @@ pub(super) struct LightKeys {
 
 /// Declares kinds of light, with the keys that all have.
 macro_rules! lights {
-    ($($name:ident { $($key:ident),* })*) => {$(
+    ($($name:ident { $($key:ident: $type:ty),* })*) => {$(
         #[derive(Deserialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields, expecting = "an object")]
@@ -33,13 +33,15 @@ macro_rules! lights {
             color: Option<ColorValue>,
             intensity: Option<f32>,
             shadow: Option<Switch<ShadowKeys>>,
-            $($key: Option<f32>,)*
+            scaled: Option<bool>,
+            $($key: Option<$type>,)*
         }
 
         impl $name {
             fn applied_to(self, mut light: Light, range: Option<f32>) -> Light {
                 set(&mut light.color, self.color);
                 set(&mut light.intensity, self.intensity);
+                set(&mut light.scaled, self.scaled);
                 (light.range, light.shadow) = (range, switched(self.shadow));
                 light
             }
@@ -49,8 +51,8 @@ macro_rules! lights {
 
 lights! {
     DirectionalKeys {}
-    PointKeys { range }
-    SpotKeys { range, inner_angle, outer_angle }
+    PointKeys { range: f32 }
+    SpotKeys { range: f32, inner_angle: Degrees, outer_angle: Degrees }
 }
 
 impl LightKeys {
@@ -59,7 +61,8 @@ impl LightKeys {
         let point =
             self.point.map(|keys @ PointKeys { range, .. }| keys.applied_to(Light::point(DEFAULT_INTENSITY), range));
         let spot = self.spot.map(|keys @ SpotKeys { range, inner_angle, outer_angle, .. }| {
-            let [inner, outer] = [inner_angle.unwrap_or(0.0), outer_angle.unwrap_or(45.0)].map(f32::to_radians);
+            let [inner, outer] =
+                [inner_angle.unwrap_or_default(), outer_angle.unwrap_or(Degrees(45.0))].map(Degrees::radians);
             keys.applied_to(Light::spot(DEFAULT_INTENSITY, inner, outer), range)
         });
         only("a light", [("directional", directional), ("point", point), ("spot", spot)])

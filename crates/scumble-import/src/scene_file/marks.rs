@@ -1,30 +1,48 @@
 //! The `lines`, `axes`, `points`, `sprite` and `grid` keys.
 
+use glam::Vec3;
 use scumble_scene::{Color, Content, Dashes, Grid, Lines, PointShape, Points, Size, Sprite, Vertices};
 use serde::Deserialize;
 
 use super::Reader;
+use super::arrays::{Array, ScalarsKeys, StoredVertices, Vectors};
 use super::material::{AlphaModeValue, alpha_mode};
 use super::style::{CapValue, JoinValue, PixelsValue, SizeValue};
 use super::texture::TextureValue;
-use super::values::{ColorValue, Numbers, set, spellings};
+use super::values::{ColorValue, Degrees, Numbers, set, spellings};
 use crate::error::{Result, ensure};
 
-pub(super) type Positions = Vec<Numbers<f32, 3>>;
-
-pub(super) fn vertices(positions: Positions, colors: Vec<ColorValue>, sizes: Vec<f32>) -> Vertices {
-    Vertices::new(positions.into_iter().map(|position| position.0)).with_colors(colors).with_sizes(sizes)
+impl Reader<'_, '_> {
+    /// Nodes that name the same parts of the binary file share their vertices.
+    pub(super) fn vertices(
+        &mut self,
+        positions: Vectors<3>,
+        colors: Array<ColorValue>,
+        sizes: Array<f32>,
+        scalars: Vec<ScalarsKeys>,
+    ) -> Result<Vertices> {
+        let stored = StoredVertices::new([positions.span(), colors.span(), sizes.span()], &scalars);
+        if let Some(known) = stored.as_ref().and_then(|stored| self.vertices.get(stored)) {
+            return Ok(known.clone());
+        }
+        let vertices = Vertices::new(self.vectors::<3, Vec3>(positions)?).with_colors(self.colors(colors)?);
+        let vertices = vertices.with_sizes(self.array(sizes, |it| it)?);
+        let vertices = self.scalars(scalars)?.into_iter().fold(vertices, Vertices::with_scalars);
+        self.vertices.extend(stored.map(|stored| (stored, vertices.clone())));
+        Ok(vertices)
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = r#"an object with "positions""#)]
 pub(super) struct LinesKeys {
-    positions: Positions,
-    colors: Vec<ColorValue>,
-    widths: Vec<f32>,
+    positions: Vectors<3>,
+    colors: Array<ColorValue>,
+    scalars: Vec<ScalarsKeys>,
+    widths: Array<f32>,
     mode: LineModeValue,
-    counts: Option<Vec<usize>>,
+    counts: Option<Array<u32>>,
     width: Option<SizeValue>,
     color: Option<ColorValue>,
     cap: Option<CapValue>,
@@ -48,10 +66,11 @@ enum LineModeValue {
 }
 
 impl LinesKeys {
-    pub(super) fn content(self) -> Result<Content> {
+    pub(super) fn content(self, reader: &mut Reader<'_, '_>) -> Result<Content> {
         ensure!(self.counts.is_none() || self.mode != LineModeValue::Pairs, r#""counts" cannot be used with "pairs""#);
-        let counts = self.counts.unwrap_or(vec![self.positions.len()]);
-        let vertices = vertices(self.positions, self.colors, self.widths);
+        let counts = reader.array(self.counts.unwrap_or(Array::Written(vec![self.positions.len() as u32])), |it| it)?;
+        let counts = counts.into_iter().map(|count| count as usize);
+        let vertices = reader.vertices(self.positions, self.colors, self.widths, self.scalars)?;
         let mut lines = match self.mode {
             LineModeValue::Strip => Lines::strips(vertices, counts),
             LineModeValue::Ring => Lines::rings(vertices, counts),
@@ -100,9 +119,10 @@ spellings! {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = r#"an object with "positions""#)]
 pub(super) struct PointsKeys {
-    positions: Positions,
-    colors: Vec<ColorValue>,
-    sizes: Vec<f32>,
+    positions: Vectors<3>,
+    colors: Array<ColorValue>,
+    scalars: Vec<ScalarsKeys>,
+    sizes: Array<f32>,
     size: Option<SizeValue>,
     color: Option<ColorValue>,
     shape: Option<PointShapeValue>,
@@ -112,8 +132,8 @@ pub(super) struct PointsKeys {
 }
 
 impl PointsKeys {
-    pub(super) fn content(self) -> Result<Content> {
-        let mut points = Points::new(vertices(self.positions, self.colors, self.sizes));
+    pub(super) fn content(self, reader: &mut Reader<'_, '_>) -> Result<Content> {
+        let mut points = Points::new(reader.vertices(self.positions, self.colors, self.sizes, self.scalars)?);
         set(&mut points.size, self.size);
         set(&mut points.color, self.color);
         set(&mut points.shape, self.shape);
@@ -131,7 +151,7 @@ pub(super) struct SpriteKeys {
     height: Option<SizeValue>,
     aspect: Option<f32>,
     anchor: Option<Numbers<f32, 2>>,
-    rotation: Option<f32>,
+    rotation: Option<Degrees>,
     color: Option<ColorValue>,
     alpha_mode: Option<AlphaModeValue>,
     alpha_cutoff: Option<f32>,
@@ -143,7 +163,7 @@ impl SpriteKeys {
         (sprite.texture, sprite.aspect) = (reader.texture_reference(self.texture)?, self.aspect);
         set(&mut sprite.height, self.height);
         set(&mut sprite.anchor, self.anchor.map(|anchor| anchor.0));
-        set(&mut sprite.rotation, self.rotation.map(f32::to_radians));
+        set(&mut sprite.rotation, self.rotation.map(Degrees::radians));
         set(&mut sprite.color, self.color);
         if let Some(Numbers([left, top, right, bottom])) = self.region {
             sprite = sprite.region([left, top], [right, bottom]);

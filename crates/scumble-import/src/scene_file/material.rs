@@ -4,9 +4,10 @@ use scumble_scene::{AlphaMode, Material, MaterialId, MaterialShader, TextureSlot
 use serde::Deserialize;
 
 use super::Reader;
+use super::files::FromKeys;
 use super::style::SizeValue;
 use super::texture::TextureValue;
-use super::values::{ColorValue, Numbers, Part, set};
+use super::values::{ColorValue, Degrees, Listed, Numbers, Part, TextOr, set};
 use crate::error::{Result, Within, ensure};
 use crate::files;
 
@@ -36,9 +37,9 @@ pub(super) struct MaterialKeys {
     iridescence: Option<f32>,
     iridescence_ior: Option<f32>,
     anisotropy: Option<f32>,
-    anisotropy_rotation: f32,
+    anisotropy_rotation: Degrees,
     iridescence_thickness: Option<Numbers<f32, 2>>,
-    shader: Option<String>,
+    shader: Option<TextOr<String, ShaderKeys>>,
     parameters: Vec<Numbers<f32, 4>>,
     unlit: bool,
     double_sided: bool,
@@ -50,6 +51,15 @@ pub(super) struct MaterialKeys {
     normal_scale: Option<f32>,
     occlusion_strength: Option<f32>,
     textures: TexturesKeys,
+    from: Option<FromKeys>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"an object with "source""#)]
+struct ShaderKeys {
+    name: Option<String>,
+    source: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -95,20 +105,27 @@ struct TexturesKeys {
 
 impl<'a> Reader<'a, '_> {
     /// The material that a node's key describes, or the default one.
-    pub(super) fn material(&mut self, part: Option<&Part<'a, MaterialKeys>>) -> Result<MaterialId> {
-        let text = part.map_or("{}", Part::text);
+    pub(super) fn material(&mut self, part: Option<&Part<'a, Listed<MaterialKeys>>>) -> Result<MaterialId> {
+        let part = match part.map(|part| part.among(&self.listed.materials, "material", self.source)).transpose()? {
+            Some(Ok(id)) => return Ok(id),
+            own => own.and_then(Result::err),
+        };
+        let text = part.as_ref().map_or("{}", Part::text);
         if let Some(&id) = self.materials.get(text) {
             return Ok(id);
         }
         let id = match part {
-            Some(part) => self.with(part, Self::add_material)?,
+            Some(part) => self.with(&part, Self::add_material)?,
             None => self.add_material(MaterialKeys::default())?,
         };
         self.materials.insert(text, id);
         Ok(id)
     }
 
-    fn add_material(&mut self, keys: MaterialKeys) -> Result<MaterialId> {
+    pub(super) fn add_material(&mut self, keys: MaterialKeys) -> Result<MaterialId> {
+        if let Some(from) = keys.from {
+            return self.asset(from, "material", |assets| &assets.materials);
+        }
         let mut material = Material::default()
             .double_sided(keys.double_sided)
             .alpha_mode(alpha_mode(keys.alpha_mode, keys.alpha_cutoff)?)
@@ -137,7 +154,7 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.iridescence, keys.iridescence);
         set(&mut material.iridescence_ior, keys.iridescence_ior);
         set(&mut material.anisotropy, keys.anisotropy);
-        material.anisotropy_rotation = keys.anisotropy_rotation.to_radians();
+        material.anisotropy_rotation = keys.anisotropy_rotation.radians();
         set(&mut material.iridescence_thickness, keys.iridescence_thickness.map(|range| range.0));
         material.shader = keys.shader.map(|name| self.shader(name)).transpose()?;
         material.parameters = keys.parameters.iter().map(|numbers| numbers.0).collect();
@@ -169,12 +186,21 @@ impl<'a> Reader<'a, '_> {
         self.importer.add_material(material)
     }
 
-    fn shader(&mut self, name: String) -> Result<MaterialShader> {
+    fn shader(&mut self, value: TextOr<String, ShaderKeys>) -> Result<MaterialShader> {
+        let name = match value {
+            TextOr::Text(name) => name,
+            TextOr::Long(keys) => {
+                return Ok(keys.name.into_iter().fold(MaterialShader::new(keys.source), MaterialShader::named));
+            }
+        };
         if let Some(shader) = self.shaders.get(&name) {
             return Ok(shader.clone());
         }
-        let file = self.importer.disk.read(&self.find("shader", &name)?).within(|| format!("shader {name:?}"))?;
+        let path = self.find("shader", &name)?;
+        let (stamp, file) =
+            (files::stamp(&path), self.importer.disk.read(&path).within(|| format!("shader {name:?}"))?);
         let shader = MaterialShader::new(files::text(&file)).named(&*name);
+        self.borrowed.shaders.extend(stamp.map(|stamp| (shader.clone(), stamp)));
         Ok(self.shaders.entry(name).or_insert(shader).clone())
     }
 }

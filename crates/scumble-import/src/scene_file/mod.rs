@@ -2,19 +2,28 @@
 //!
 //! Each object is a type that refuses unknown and repeated keys. Nodes are parsed one at a time from their own slice
 //! of the text, so nesting needs no recursion and every error has a line. A new kind of node is a file like
-//! `light.rs`, a key in `node.rs`, and a use of each of its keys in the fixtures of `tests/it/version_1`.
+//! `light.rs`, a key in `node.rs`, its writer in `export/scene_file`, and a use of each of its keys in the fixtures of
+//! `tests/it/version_1`.
 
+mod animation;
+mod arrays;
 mod camera;
 mod edges;
 mod effects;
 mod environment;
+mod files;
+mod font;
+mod instances;
 mod light;
+mod links;
 mod marks;
 mod material;
 mod mesh;
 mod node;
 mod paint;
 mod particles;
+mod program;
+mod robot;
 #[cfg(test)]
 mod schema;
 mod sdf;
@@ -25,6 +34,7 @@ mod style;
 mod switch;
 mod texture;
 mod transform;
+mod tree;
 mod values;
 mod vector;
 mod view;
@@ -32,14 +42,17 @@ mod view;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{MaterialId, MaterialShader, MeshId, Sdf, UpAxis};
+pub(crate) use mesh::BUILT_IN_MESHES;
+use scumble_scene::{Font, MaterialId, MaterialShader, MeshId, Sdf, TextureId, UpAxis, Vertices};
 use serde::Deserialize;
 use source::Source;
+pub(crate) use values::Degrees;
 use values::{ColorValue, Part};
 
-use crate::error::{ErrorKind, Fault, Result, ensure};
+use crate::error::{ErrorKind, Fault, Result, Within, ensure};
 use crate::importer::Importer;
 use crate::model::Model;
+use crate::origins::Borrowed;
 
 /// The JSON Schema of the scene file, for editors and validators. It knows the keys and the types of their values, but
 /// not every rule that an import enforces.
@@ -53,7 +66,10 @@ struct FileKeys<'a> {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     version: Option<serde_json::Value>,
-    up: Option<node::AxisValue>,
+    up: Option<style::AxisValue>,
+    time: Option<f64>,
+    metadata: Option<serde_json::Map<String, serde_json::Value>>,
+    binary: Option<String>,
     #[serde(borrow)]
     camera: Option<Part<'a, camera::CameraKeys>>,
     #[serde(borrow, default)]
@@ -65,6 +81,22 @@ struct FileKeys<'a> {
     view: Option<Part<'a, view::ViewKeys>>,
     #[serde(borrow, default)]
     nodes: Vec<Part<'a, node::NodeKeys<'a>>>,
+    #[serde(default)]
+    adopts: Vec<links::Id>,
+    #[serde(borrow, default)]
+    animations: Vec<Part<'a, animation::AnimationKeys>>,
+    #[serde(borrow, default)]
+    robots: Vec<Part<'a, robot::RobotKeys>>,
+
+    // What nodes name by number.
+    #[serde(borrow, default)]
+    textures: Vec<Part<'a, texture::ImageKeys>>,
+    #[serde(borrow, default)]
+    materials: Vec<Part<'a, material::MaterialKeys>>,
+    #[serde(borrow, default)]
+    meshes: Vec<Part<'a, mesh::MeshValue>>,
+    #[serde(borrow, default)]
+    shapes: Vec<Part<'a, sdf::SdfKeys<'a>>>,
 }
 
 /// What every version of the format has.
@@ -85,12 +117,27 @@ struct Reader<'a, 'i> {
     materials: HashMap<&'a str, MaterialId>,
     /// By the name of their file.
     shaders: HashMap<String, MaterialShader>,
+    fonts: HashMap<arrays::SpanKeys, Font>,
+    vertices: HashMap<arrays::StoredVertices, Vertices>,
+    binary: Option<Vec<u8>>,
+    listed: Lists,
+    links: links::Links<'a>,
+    borrowed: Borrowed,
+}
+
+/// What the lists at the top of the file have become.
+#[derive(Default)]
+struct Lists {
+    textures: Vec<Option<TextureId>>,
+    materials: Vec<MaterialId>,
+    meshes: Vec<MeshId>,
+    shapes: Vec<Sdf>,
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let text = &*importer.text(path, file);
     let source = &Source::new(text)?;
-    let keys: FileKeys<'_> = source.read(text).or_else(|fault| {
+    let mut keys: FileKeys<'_> = source.read(text).or_else(|fault| {
         // The keys of a later version are unknown, and its number explains that best.
         if let Ok(Header { version }) = source.read(text) {
             check_version(Some(&version))?;
@@ -101,23 +148,38 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
     importer.decode_ahead(texture::names_in(text).iter().map(|name| (path, name.as_str())));
-    let (shaders, meshes, sdfs, materials) = Default::default();
+    let (shaders, meshes, sdfs, materials, fonts, vertices, binary, listed, links, borrowed) = Default::default();
     let up = keys.up.map_or(UpAxis::Y, Into::into);
-    let mut reader = Reader { importer, path, source, up, shaders, meshes, sdfs, materials };
+    let mut reader = Reader {
+        importer,
+        path,
+        source,
+        up,
+        shaders,
+        meshes,
+        sdfs,
+        materials,
+        fonts,
+        vertices,
+        binary,
+        listed,
+        links,
+        borrowed,
+    };
     let mut model = Model::new(path);
-    (model.up, model.upright) = (Some(up), true);
-    for camera in keys.camera.iter().chain(&keys.cameras) {
-        model.cameras.push(reader.with(camera, |_, keys| keys.shot(up))?);
+    (model.up, model.upright, model.time) = (Some(up), true, keys.time);
+    model.metadata = keys.metadata.take().into_iter().flatten().collect();
+    reader.read_lists(&keys)?;
+    reader.add_nodes(std::mem::take(&mut keys.nodes), &mut model)?;
+    reader.link(&keys.adopts, &mut model)?;
+    for clip in &keys.animations {
+        model.animations.push(reader.with(clip, |reader, keys| reader.animation(keys))?);
     }
-    let view = keys.view.map(|view| reader.with(&view, |_, keys| Ok(keys))).transpose()?;
-    model.transparency = view.as_ref().and_then(|view| view.transparency());
-    let mut settings = view.unwrap_or_default().settings(keys.background);
-    // An included file's settings go unused, so its panorama is not read.
-    keys.environment.iter().try_for_each(|part| part.parse(source).map(drop))?;
-    let environment = keys.environment.filter(|_| !reader.importer.is_included());
-    settings.environment = environment.map(|part| reader.with(&part, Reader::environment)).transpose()?;
-    model.settings = Some(settings);
-    reader.add_nodes(keys.nodes, &mut model)?;
+    for robot in &keys.robots {
+        model.robots.push(reader.with(robot, |reader, keys| reader.robot(keys))?);
+    }
+    reader.read_settings(&keys, &mut model)?;
+    model.borrowed = Some(reader.borrowed);
     Ok(model)
 }
 
@@ -134,6 +196,42 @@ fn check_version(version: Option<&serde_json::Value>) -> Result<()> {
 }
 
 impl<'a> Reader<'a, '_> {
+    fn read_lists(&mut self, keys: &FileKeys<'a>) -> Result<()> {
+        if let Some(name) = &keys.binary {
+            let file = self.importer.disk.read(&self.find("binary file", name)?);
+            self.binary = Some(file.within(|| format!("binary file {name:?}"))?);
+        }
+        self.listed.textures = self.with_each(&keys.textures, Self::listed_texture)?;
+        self.listed.materials = self.with_each(&keys.materials, Self::add_material)?;
+        self.listed.meshes = self.with_each(&keys.meshes, Self::listed_mesh)?;
+        self.listed.shapes = keys.shapes.iter().map(|part| self.own_sdf(part)).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn read_settings(&mut self, keys: &FileKeys<'a>, model: &mut Model) -> Result<()> {
+        for camera in keys.camera.iter().chain(&keys.cameras) {
+            model.cameras.push(self.with(camera, |reader, keys| keys.shot(reader))?);
+        }
+        let mut settings = match &keys.view {
+            Some(view) => self.with(view, |reader, view| view.settings(keys.background, &reader.links, model))?,
+            None => view::ViewKeys::default().settings(keys.background, &self.links, model)?,
+        };
+        // An included file's settings go unused, so its panorama is not read.
+        keys.environment.iter().try_for_each(|part| part.parse(self.source).map(drop))?;
+        let environment = keys.environment.filter(|_| !self.importer.is_included());
+        settings.environment = environment.map(|part| self.with(&part, Reader::environment)).transpose()?;
+        model.settings = Some(settings);
+        Ok(())
+    }
+
+    fn with_each<K: Deserialize<'a>, T>(
+        &mut self,
+        parts: &[Part<'a, K>],
+        action: impl Fn(&mut Self, K) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        parts.iter().map(|part| self.with(part, &action)).collect()
+    }
+
     /// Parses a part and acts on it. A fault that has no position of its own gets the part's.
     fn with<K: Deserialize<'a>, T>(
         &mut self,

@@ -1,46 +1,60 @@
-//! The keys of a node, and the walk over the nested nodes.
+//! The keys of a node.
+
+use std::collections::BTreeMap;
 
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Content, Edges, Effects, Flags, Instance, Node, Overrides, Payload, UpAxis};
+use scumble_scene::{Content, Effects, Flags, Node, Overrides, Payload};
 use serde::Deserialize;
 
 use super::Reader;
+use super::camera::CameraKeys;
 use super::edges::EdgesKeys;
 use super::effects::{EffectKeys, SelectionKeys, WhenHiddenValue};
+use super::files::{ChoiceValue, FileValue};
+use super::instances::{InstanceColumnsKeys, InstanceKeys};
 use super::light::LightKeys;
+use super::links::{Id, SkinKeys};
 use super::marks::{AxesKeys, GridKeys, LinesKeys, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
 use super::mesh::MeshValue;
 use super::particles::ParticlesKeys;
 use super::sdf::SdfKeys;
-use super::style::SizeValue;
+use super::style::{AxisValue, SizeValue};
 use super::switch::{Switch, switched};
-use super::transform::transform;
-use super::values::{ColorValue, Numbers, Part, set, spellings};
+use super::transform::TransformKeys;
+use super::values::{ColorValue, Listed, Numbers, Part, set};
 use super::vector::{PainterKeys, PathValue, TextValue};
 use crate::error::{Fault, Result, ensure};
-use crate::model::Model;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a node")]
 pub(super) struct NodeKeys<'a> {
     name: Option<String>,
+    pub metadata: Option<serde_json::Map<String, serde_json::Value>>,
     #[serde(borrow, default)]
-    children: Vec<Part<'a, NodeKeys<'a>>>,
+    pub children: Vec<Part<'a, NodeKeys<'a>>>,
+    pub id: Option<Id>,
+    #[serde(default)]
+    pub adopts: Vec<Id>,
 
     translation: Option<Numbers<f64, 3>>,
     rotation: Option<Numbers<f32, 4>>,
     scale: Option<Numbers<f32, 3>>,
+    shear: Option<Numbers<f32, 3>>,
     matrix: Option<Numbers<f64, 16>>,
     look_at: Option<Numbers<f64, 3>>,
 
     // What the node is: at most one of these.
     #[serde(borrow)]
-    mesh: Option<Part<'a, MeshValue>>,
+    mesh: Option<Part<'a, Listed<MeshValue>>>,
     #[serde(borrow)]
-    sdf: Option<Part<'a, SdfKeys<'a>>>,
-    file: Option<String>,
+    parts: Option<Vec<PartKeys<'a>>>,
+    #[serde(borrow)]
+    camera: Option<Part<'a, CameraKeys>>,
+    #[serde(borrow)]
+    sdf: Option<Part<'a, Listed<SdfKeys<'a>>>>,
+    pub file: Option<FileValue>,
     #[serde(borrow)]
     light: Option<Part<'a, LightKeys>>,
     #[serde(borrow)]
@@ -52,7 +66,7 @@ pub(super) struct NodeKeys<'a> {
     #[serde(borrow)]
     axes: Option<Part<'a, AxesKeys>>,
     #[serde(borrow)]
-    points: Option<Part<'a, PointsKeys>>,
+    pub points: Option<Part<'a, PointsKeys>>,
     #[serde(borrow)]
     sprite: Option<Part<'a, SpriteKeys>>,
     #[serde(borrow)]
@@ -61,15 +75,19 @@ pub(super) struct NodeKeys<'a> {
     grid: Option<Part<'a, GridKeys>>,
 
     #[serde(borrow)]
-    material: Option<Part<'a, MaterialKeys>>,
-    up: Option<AxisValue>,
+    material: Option<Part<'a, Listed<MaterialKeys>>>,
+    pub skin: Option<SkinKeys>,
+    #[serde(default)]
+    morph_weights: Vec<f32>,
     tint: Option<ColorValue>,
     #[serde(borrow)]
     overrides: Option<Part<'a, OverridesKeys<'a>>>,
     payload: Option<Numbers<u32, 4>>,
     #[serde(borrow)]
     instances: Option<Vec<Part<'a, InstanceKeys>>>,
-    edges: Option<Switch<EdgesKeys>>,
+    #[serde(borrow)]
+    instance_columns: Option<Part<'a, InstanceColumnsKeys>>,
+    pub edges: Option<Switch<EdgesKeys>>,
     painter: Option<Switch<PainterKeys>>,
     #[serde(borrow)]
     clip: Option<Part<'a, PathValue>>,
@@ -90,22 +108,39 @@ pub(super) struct NodeKeys<'a> {
     flags: Option<Vec<FlagValue>>,
     instance_label: Option<u32>,
     class_label: Option<u32>,
+
+    // Beside `file`.
+    pub up: Option<AxisValue>,
+    pub along: Option<AxisValue>,
+    pub joints: Option<BTreeMap<String, f64>>,
+    pub animations: Option<bool>,
+    pub swaps: Option<SwapsKeys>,
+    #[serde(borrow)]
+    pub changes: Option<Vec<Part<'a, NodeKeys<'a>>>>,
+
+    // In one of `changes`.
+    pub node: Option<ChoiceValue>,
+    pub removed: Option<bool>,
+    pub reset: Option<Vec<String>>,
+}
+
+/// Pairs of the number of one of a file's assets, and that of the one in this file's list that takes its place.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, expecting = r#"an object with "meshes" and "materials""#)]
+pub(super) struct SwapsKeys {
+    pub meshes: Vec<Numbers<usize, 2>>,
+    pub materials: Vec<Numbers<usize, 2>>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "an instance")]
-struct InstanceKeys {
-    translation: Option<Numbers<f64, 3>>,
-    rotation: Option<Numbers<f32, 4>>,
-    scale: Option<Numbers<f32, 3>>,
-    matrix: Option<Numbers<f64, 16>>,
-    look_at: Option<Numbers<f64, 3>>,
-    tint: Option<ColorValue>,
-    payload: Option<Numbers<u32, 4>>,
-    visible: Option<bool>,
-    instance_label: Option<u32>,
-    class_label: Option<u32>,
+#[serde(deny_unknown_fields, expecting = r#"an object with "mesh" and "material""#)]
+struct PartKeys<'a> {
+    #[serde(borrow)]
+    mesh: Part<'a, Listed<MeshValue>>,
+    #[serde(borrow)]
+    material: Option<Part<'a, Listed<MaterialKeys>>>,
 }
 
 #[derive(Deserialize)]
@@ -114,7 +149,7 @@ struct InstanceKeys {
 struct OverridesKeys<'a> {
     tint: Option<ColorValue>,
     #[serde(borrow)]
-    material: Option<Part<'a, MaterialKeys>>,
+    material: Option<Part<'a, Listed<MaterialKeys>>>,
     line_width: Option<SizeValue>,
     point_size: Option<SizeValue>,
 }
@@ -127,47 +162,14 @@ enum FlagValue {
     NoCulling,
 }
 
-spellings! {
-    AxisValue for UpAxis { X, Y, Z }
-}
-
 impl<'a> Reader<'a, '_> {
-    pub(super) fn add_nodes(&mut self, roots: Vec<Part<'a, NodeKeys<'a>>>, model: &mut Model) -> Result<()> {
-        let budget = self.importer.budget;
-        // What is far too deep is refused before any node is read.
-        // A level of nodes takes two brackets, as does one of the shapes in the last, and other keys take a few more.
-        budget.check_nesting("nodes", (self.source.depth / 4).saturating_sub(16))?;
-        // Each open node, with those of its children that are still to come.
-        let mut open = vec![(None, roots.into_iter())];
-        while let Some((parent, siblings)) = open.last_mut() {
-            let (parent, Some(part)) = (*parent, siblings.next()) else {
-                open.pop();
-                continue;
-            };
-            let depth = open.len();
-            open.push(self.with(&part, |reader, keys| {
-                budget.check_nesting("nodes", depth)?;
-                let node = reader.node(&keys)?;
-                ensure!(keys.up.is_none() || keys.file.is_some(), r#""up" needs a "file""#);
-                let file = keys.file.map(|file| reader.find("file", &file)).transpose()?;
-                let included = file.map(|file| reader.importer.model(&file)).transpose()?;
-                let included = included.map(|model| model.turned(keys.up.map(Into::into), reader.up));
-                let index = model.add(parent, node, included);
-                if keys.edges.is_some() {
-                    let edges: Option<Edges> = switched(keys.edges);
-                    edges.iter().try_for_each(Edges::validate).map_err(Fault::invalid)?;
-                    model.edges.insert(index, edges);
-                }
-                Ok((Some(index), keys.children.into_iter()))
-            })?);
-        }
-        Ok(())
-    }
-
-    fn node(&mut self, keys: &NodeKeys<'a>) -> Result<Node> {
-        let mut node = Node::new(self.content(keys)?);
+    /// What the keys say of the node itself.
+    pub(super) fn node(&mut self, keys: &NodeKeys<'a>) -> Result<Node> {
+        let mut node = Node::new(self.content(keys)?).morph_weights(&*keys.morph_weights);
         node.name.clone_from(&keys.name);
-        node.transform = transform(keys.translation, keys.rotation, keys.scale, keys.matrix, (keys.look_at, self.up))?;
+        node.metadata = keys.metadata.clone().into_iter().flatten().collect();
+        let &NodeKeys { translation, rotation, scale, shear, matrix, look_at, .. } = keys;
+        node.transform = TransformKeys { translation, rotation, scale, shear, matrix, look_at }.transform(self.up)?;
         node.painter = switched(keys.painter);
         node.clip = keys.clip.as_ref().map(|clip| self.clip(clip)).transpose()?;
         set(&mut node.tint, keys.tint);
@@ -179,6 +181,10 @@ impl<'a> Reader<'a, '_> {
         if let Some(instances) = &keys.instances {
             let instances = instances.iter().map(|part| self.with(part, |reader, keys| keys.instance(reader.up)));
             node.instances = Some(instances.collect::<Result<_>>()?);
+        }
+        if let Some(columns) = &keys.instance_columns {
+            ensure!(keys.instances.is_none(), r#"a node has either "instances" or "instance_columns""#);
+            node.instances = Some(self.with(columns, Self::instance_columns)?);
         }
 
         let properties = &mut node.properties;
@@ -200,7 +206,9 @@ impl<'a> Reader<'a, '_> {
         effects.selection = keys.selection.map(Into::into);
         let node = node.effects(effects);
         // The scene would refuse the same, but by then the line is not known.
-        node.check_shape()?;
+        if keys.node.is_none() {
+            node.check_shape()?;
+        }
         Ok(node)
     }
 
@@ -218,6 +226,8 @@ impl<'a> Reader<'a, '_> {
     fn content(&mut self, keys: &NodeKeys<'a>) -> Result<Content> {
         let kinds = present([
             ("mesh", keys.mesh.is_some()),
+            ("parts", keys.parts.is_some()),
+            ("camera", keys.camera.is_some()),
             ("sdf", keys.sdf.is_some()),
             ("file", keys.file.is_some()),
             ("light", keys.light.is_some()),
@@ -234,11 +244,25 @@ impl<'a> Reader<'a, '_> {
         if let Some(mesh) = &keys.mesh {
             return Ok(Node::mesh(self.mesh(mesh)?, self.material(keys.material.as_ref())?).content);
         }
+        if let Some(parts) = &keys.parts {
+            let parts = parts.iter().map(|part| {
+                let material = self.material(part.material.as_ref().or(keys.material.as_ref()))?;
+                Ok(scumble_scene::Part { mesh: self.mesh(&part.mesh)?, material })
+            });
+            return parts.collect::<Result<_>>().map(Content::Parts);
+        }
         if let Some(sdf) = &keys.sdf {
             return Ok(Node::sdf(self.sdf(sdf)?, self.material(keys.material.as_ref())?).content);
         }
 
-        keys.material.iter().try_for_each(|material| material.parse(self.source).map(drop))?;
+        if let Some(material) = &keys.material
+            && let Err(own) = material.among(&self.listed.materials, "material", self.source)?
+        {
+            own.parse(self.source)?;
+        }
+        if let Some(camera) = &keys.camera {
+            return self.with(camera, |_, keys| keys.lens().map(Content::from));
+        }
         let content = match (&keys.light, &keys.path, &keys.text) {
             (Some(light), ..) => self.with(light, |_, keys| Ok(Node::light(keys.light()?).content))?,
             (_, Some(path), _) => Node::path(self.path_shape(path)?).content,
@@ -256,11 +280,12 @@ impl<'a> Reader<'a, '_> {
             return Ok(marks);
         }
         // A node that shows nothing hands its tint down to all that is below it, and its material to its file.
-        let hands_down = content == Content::Empty && (keys.file.is_some() || !keys.children.is_empty());
+        let has_subtree = keys.file.is_some() || !keys.children.is_empty() || !keys.adopts.is_empty();
+        let (hands_down, is_change) = (content == Content::Empty && has_subtree, keys.node.is_some());
         let looks = [
             ("material", keys.material.is_some() && keys.file.is_none()),
-            ("tint", keys.tint.is_some() && !content.is_drawable() && !hands_down),
-            ("instances", keys.instances.is_some() && !content.is_drawable()),
+            ("tint", keys.tint.is_some() && !content.is_drawable() && !hands_down && !is_change),
+            ("instances", keys.instances.is_some() && !content.is_drawable() && !is_change),
         ];
         for key in present(looks) {
             let node = keys.name.as_ref().map_or("a node".to_owned(), |name| format!("node {name:?}"));
@@ -272,9 +297,9 @@ impl<'a> Reader<'a, '_> {
     /// The lines, points, sprite, particles or grid that a node has.
     fn marks(&mut self, keys: &NodeKeys<'a>) -> Result<Option<Content>> {
         let content = match keys {
-            NodeKeys { lines: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            NodeKeys { lines: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { axes: Some(part), .. } => self.with(part, |_, keys| Ok(keys.content())),
-            NodeKeys { points: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            NodeKeys { points: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { sprite: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { particles: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { grid: Some(part), .. } => self.with(part, |_, keys| keys.content()),
@@ -286,18 +311,6 @@ impl<'a> Reader<'a, '_> {
 
 fn present<const N: usize>(keys: [(&str, bool); N]) -> Vec<&str> {
     keys.into_iter().filter_map(|(key, present)| present.then_some(key)).collect()
-}
-
-impl InstanceKeys {
-    fn instance(self, up: UpAxis) -> Result<Instance> {
-        let mut instance =
-            Instance::new(transform(self.translation, self.rotation, self.scale, self.matrix, (self.look_at, up))?);
-        set(&mut instance.tint, self.tint);
-        set(&mut instance.payload, self.payload.map(|words| Payload(words.0)));
-        set(&mut instance.visible, self.visible);
-        (instance.instance_label, instance.class_label) = (self.instance_label, self.class_label);
-        Ok(instance)
-    }
 }
 
 impl From<FlagValue> for Flags {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use scumble_scene::{Color, Gradient, GradientKind, GradientSpread, Paint};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
@@ -68,6 +68,7 @@ pub(super) struct GradientKeys {
     #[serde(default)]
     stops: Vec<(f32, ColorValue)>,
     spread: Option<SpreadValue>,
+    matrix: Option<Numbers<f64, 6>>,
 }
 
 spellings! {
@@ -87,6 +88,7 @@ impl GradientKeys {
         };
         let spread = self.spread.map_or(GradientSpread::Pad, Into::into);
         let add = |gradient: Gradient, (offset, color): (f32, ColorValue)| gradient.stop(offset, color);
-        Ok(self.stops.into_iter().fold(Gradient::new(kind).spread(spread), add))
+        let transform = self.matrix.map_or(DAffine2::IDENTITY, |matrix| DAffine2::from_cols_array(&matrix.0));
+        Ok(self.stops.into_iter().fold(Gradient::new(kind).spread(spread).transform(transform), add))
     }
 }

@@ -4,7 +4,8 @@ use scumble_scene::{Content, Emitter, Particles, Size, Trail, Vertices};
 use serde::Deserialize;
 
 use super::Reader;
-use super::marks::{PointShapeValue, Positions, vertices};
+use super::arrays::{Array, ScalarsKeys, Vectors};
+use super::marks::PointShapeValue;
 use super::material::{AlphaModeValue, alpha_mode};
 use super::style::SizeValue;
 use super::texture::TextureValue;
@@ -16,10 +17,11 @@ use crate::error::{Result, ensure};
 #[serde(default, deny_unknown_fields, expecting = r#"an object with "emitter" or "positions""#)]
 pub(super) struct ParticlesKeys {
     emitter: Option<EmitterKeys>,
-    positions: Positions,
-    colors: Vec<ColorValue>,
-    sizes: Vec<f32>,
-    earlier_positions: Vec<Positions>,
+    positions: Vectors<3>,
+    colors: Array<ColorValue>,
+    scalars: Vec<ScalarsKeys>,
+    sizes: Array<f32>,
+    earlier_positions: Vec<Vectors<3>>,
     size: Option<SizeValue>,
     color: Option<ColorValue>,
     shape: Option<PointShapeValue>,
@@ -101,7 +103,8 @@ impl TrailKeys {
 
 impl ParticlesKeys {
     pub(super) fn content(self, reader: &mut Reader<'_, '_>) -> Result<Content> {
-        let listed = self.positions.len() + self.colors.len() + self.sizes.len() + self.earlier_positions.len() > 0;
+        let listed =
+            [self.positions.len(), self.colors.len(), self.sizes.len(), self.earlier_positions.len()] != [0; 4];
         ensure!(
             self.emitter.is_none() || !listed,
             r#"particles have either an "emitter" or their own "positions", "colors" and "sizes""#
@@ -113,10 +116,10 @@ impl ParticlesKeys {
         (particles.emitter, particles.trail) =
             (self.emitter.map(EmitterKeys::emitter), self.trail.map(TrailKeys::trail));
         for positions in self.earlier_positions.into_iter().rev() {
-            particles.advance(vertices(positions, Vec::new(), Vec::new()));
+            particles.advance(reader.vectors::<3, glam::Vec3>(positions)?);
         }
         if listed {
-            particles.advance(vertices(self.positions, self.colors, self.sizes));
+            particles.advance(reader.vertices(self.positions, self.colors, self.sizes, self.scalars)?);
         }
         particles.texture = reader.texture_reference(self.texture)?;
         set(&mut particles.size, self.size);

@@ -8,11 +8,13 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use super::arrays::{Array, SpanKeys};
 use super::effects::WhenHiddenValue;
+use super::files::ChoiceValue;
 use super::paint::{GradientKeys, PaintValue};
 use super::style::{PixelsValue, SizeValue};
 use super::switch::Switch;
-use super::values::{ColorValue, Numbers, Part, TextOr};
+use super::values::{ColorValue, Degrees, Listed, Numbers, Part, TextOr};
 use super::view::Samples;
 use super::{FileKeys, SCENE_FILE_SCHEMA};
 
@@ -43,6 +45,10 @@ schemas! {
     <S, L> for TextOr<S, L> => |of| { "anyOf": [of.subschema_for::<S>(), of.subschema_for::<L>()] }
     <K> for Switch<K> => |of| { "anyOf": [{ "type": "boolean" }, of.subschema_for::<K>()] }
     <T; N> for Numbers<T, N> => |of| { "type": "array", "items": of.subschema_for::<T>(), "minItems": N, "maxItems": N }
+    <K> for Listed<K> => |of| { "anyOf": [{ "type": "integer", "minimum": 0 }, of.subschema_for::<K>()] }
+    <T> for Array<T> => |of| { "anyOf": [{ "type": "array", "items": of.subschema_for::<T>() }, of.subschema_for::<SpanKeys>()] }
+    for ChoiceValue => |_| { "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 0 }] }
+    for Degrees => |_| { "description": "Degrees.", "type": "number" }
     for ColorValue => |_| {
         "description": "3 or 4 linear numbers with straight alpha, or sRGB hex.",
         "anyOf": [

@@ -5,8 +5,9 @@ use scumble_scene::{Profile, Sdf};
 use serde::Deserialize;
 
 use super::Reader;
-use super::node::AxisValue;
-use super::values::{ColorValue, Numbers, Part, only};
+use super::program::ProgramKeys;
+use super::style::AxisValue;
+use super::values::{ColorValue, Listed, Numbers, Part, only};
 use crate::error::{Result, ensure};
 
 type Operands<'a> = Option<Vec<Part<'a, SdfKeys<'a>>>>;
@@ -26,6 +27,7 @@ pub(super) struct SdfKeys<'a> {
     ellipsoid: Option<Ellipsoid>,
     extrude: Option<Extrusion>,
     revolve: Option<Revolution>,
+    program: Option<ProgramKeys>,
     #[serde(borrow)]
     union: Operands<'a>,
     #[serde(borrow)]
@@ -123,12 +125,17 @@ struct OpenList<'a> {
 }
 
 impl<'a> Reader<'a, '_> {
+    pub(super) fn sdf(&mut self, part: &Part<'a, Listed<SdfKeys<'a>>>) -> Result<Sdf> {
+        part.among(&self.listed.shapes, "shape", self.source)?.or_else(|own| self.own_sdf(&own))
+    }
+
     /// Nodes that spell a shape alike share it.
-    pub(super) fn sdf(&mut self, part: &Part<'a, SdfKeys<'a>>) -> Result<Sdf> {
+    pub(super) fn own_sdf(&mut self, part: &Part<'a, SdfKeys<'a>>) -> Result<Sdf> {
         if let Some(sdf) = self.sdfs.get(part.text()) {
             return Ok(sdf.clone());
         }
         let sdf = self.tree(*part)?;
+        self.borrowed.shapes.push((sdf.clone(), part.text().into()));
         self.sdfs.insert(part.text(), sdf.clone());
         Ok(sdf)
     }
@@ -195,6 +202,7 @@ impl<'a> SdfKeys<'a> {
             ("ellipsoid", whole(self.ellipsoid.take().map(|keys| Sdf::ellipsoid(keys.radii.0)))),
             ("extrude", whole(extrusion.transpose()?)),
             ("revolve", whole(revolution.transpose()?)),
+            ("program", whole(self.program.take().map(ProgramKeys::shape).transpose()?)),
             ("union", list(self.union.take(), Sdf::smooth_union)?),
             ("subtract", list(self.subtract.take(), Sdf::smooth_subtract)?),
             ("intersect", list(self.intersect.take(), Sdf::smooth_intersect)?),

@@ -148,6 +148,10 @@ fn visit_number<'a, V: Visitor<'a>>(text: &str, visitor: V) -> Result<V::Value, 
     let number: f64 = serde_json::from_str(text)?;
     if number.fract() == 0.0 && number.abs() < EXACT {
         visitor.visit_i64(number as i64)
+    } else if let Ok(whole) = text.parse() {
+        visitor.visit_i64(whole)
+    } else if let Ok(whole) = text.parse() {
+        visitor.visit_u64(whole)
     } else {
         visitor.visit_f64(number)
     }

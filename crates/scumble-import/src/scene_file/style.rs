@@ -1,6 +1,6 @@
-//! The sizes, caps and joins that several kinds of node share.
+//! The sizes, caps, joins and axes that several kinds of node share.
 
-use scumble_scene::{Size, StrokeCap, StrokeJoin};
+use scumble_scene::{Size, StrokeCap, StrokeJoin, UpAxis};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -46,6 +46,7 @@ impl From<SizeValue> for Size {
 }
 
 spellings! {
+    AxisValue for UpAxis { X, Y, Z }
     CapValue for StrokeCap { Butt, Round, Square }
     JoinValue for StrokeJoin { Miter, Round, Bevel }
 }

@@ -45,12 +45,15 @@ impl<K> Clone for Part<'_, K> {
 
 impl<K> Copy for Part<'_, K> {}
 
-impl<'a, K: Deserialize<'a>> Part<'a, K> {
+impl<'a, K> Part<'a, K> {
     pub fn text(&self) -> &'a str {
         self.text
     }
 
-    pub fn parse(&self, source: &Source<'a>) -> Result<K> {
+    pub fn parse(&self, source: &Source<'a>) -> Result<K>
+    where
+        K: Deserialize<'a>,
+    {
         source.read(self.text)
     }
 }
@@ -139,6 +142,48 @@ impl<'de, T: Deserialize<'de>, const N: usize> Visitor<'de> for Counted<T, N> {
         let numbers = Vec::deserialize(SeqAccessDeserializer::new(array))?;
         let miscounted = |numbers: Vec<T>| Error::custom(format_args!("expected {N} numbers, not {}", numbers.len()));
         numbers.try_into().map(Numbers).map_err(miscounted)
+    }
+}
+
+impl<T, const N: usize> From<Numbers<T, N>> for [T; N] {
+    fn from(numbers: Numbers<T, N>) -> Self {
+        numbers.0
+    }
+}
+
+/// An angle as the file has it.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Degrees(pub f64);
+
+impl Degrees {
+    /// Not every `f32` of radians is the conversion of an `f32` of degrees. So a number with more digits than one of those is
+    /// converted in double precision, and a saved angle comes back exactly.
+    pub fn radians(self) -> f32 {
+        let short = self.0 as f32;
+        if short.to_string().parse() == Ok(self.0) { short.to_radians() } else { self.0.to_radians() as f32 }
+    }
+
+    /// The angle with the fewest digits that is read as so many radians.
+    pub fn of(radians: f32) -> Self {
+        let exact = f64::from(radians).to_degrees();
+        let rounded = (0..17).filter_map(|digits| format!("{exact:.digits$e}").parse().ok()).map(Self);
+        rounded.into_iter().find(|it| it.radians() == radians).unwrap_or(Self(exact))
+    }
+}
+
+/// A `K`, or the number of one in a list at the top of the file.
+pub(super) struct Listed<K>(PhantomData<K>);
+
+impl<'a, K> Part<'a, Listed<K>> {
+    /// The entry of `list`, or else the part itself.
+    pub fn among<T: Clone>(&self, list: &[T], noun: &str, source: &Source<'a>) -> Result<Result<T, Part<'a, K>>> {
+        if !self.text.starts_with(|first: char| first.is_ascii_digit()) {
+            return Ok(Err(Part { text: self.text, keys: PhantomData }));
+        }
+        let index: usize = source.read(self.text)?;
+        let entry = list.get(index).ok_or_else(|| source.locate(Fault::missing(noun, index, list.len()), self.text))?;
+        Ok(Ok(entry.clone()))
     }
 }
 

@@ -1,16 +1,14 @@
 //! The `path`, `text`, `painter` and `clip` keys.
 
-use scumble_scene::{
-    BlendSpace, Clip, FillRule, Font, Painter, PainterRole, Path, PathShape, Size, Stroke, Text, TextAlign,
-};
+use scumble_scene::{BlendSpace, Clip, FillRule, Painter, PainterRole, Path, PathShape, Size, Stroke, Text, TextAlign};
 use serde::Deserialize;
 
 use super::Reader;
+use super::font::FontValue;
 use super::paint::{PaintValue, Point, paint, point};
 use super::style::{CapValue, JoinValue, SizeValue};
 use super::values::{Part, TextOr, only, set, spellings};
-use crate::error::{Result, Within, ensure};
-use crate::files;
+use crate::error::{Result, ensure};
 
 /// SVG path data, or the keys.
 pub(super) type PathValue = TextOr<String, PathKeys>;
@@ -33,6 +31,10 @@ pub(super) struct PathKeys {
     fill_rule: FillRuleValue,
     fill: Option<PaintValue>,
     stroke: Option<StrokeKeys>,
+    stroke_behind: bool,
+    unpainted: bool,
+    // In place of all of these, for a clip.
+    union: Option<Vec<PathKeys>>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -64,7 +66,7 @@ pub(super) struct TextKeys {
     string: String,
     size: Option<SizeValue>,
     color: Option<PaintValue>,
-    font: Option<TextOr<String, Vec<String>>>,
+    font: Option<TextOr<String, Vec<FontValue>>>,
     wrap: Option<f64>,
     align: Option<AlignValue>,
     line_height: Option<f64>,
@@ -138,9 +140,10 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn path_shape(&mut self, part: &Part<'a, PathValue>) -> Result<PathShape> {
         self.with(part, |_, value| {
             let keys = PathKeys::of(value);
+            ensure!(keys.union.is_none(), r#""union" is for a clip"#);
             let (path, rule) = keys.outline()?;
-            let mut shape = PathShape::new(path).fill_rule(rule);
-            if keys.fill.is_some() || keys.stroke.is_none() {
+            let mut shape = PathShape::new(path).fill_rule(rule).stroke_behind(keys.stroke_behind);
+            if keys.fill.is_some() || (keys.stroke.is_none() && !keys.unpainted) {
                 shape = shape.fill(paint(keys.fill));
             }
             Ok(keys.stroke.into_iter().map(Stroke::from).fold(shape, PathShape::stroke))
@@ -151,7 +154,8 @@ impl<'a> Reader<'a, '_> {
         self.with(part, |_, value| {
             let keys = PathKeys::of(value);
             ensure!(keys.fill.is_none() && keys.stroke.is_none(), r#"a clip has no "fill" or "stroke""#);
-            keys.outline().map(|(path, rule)| Clip::new(path, rule))
+            let paths = keys.union.as_deref().unwrap_or(std::slice::from_ref(&keys));
+            paths.iter().map(PathKeys::outline).collect::<Result<Vec<_>>>().map(Clip::union)
         })
     }
 
@@ -169,24 +173,14 @@ impl<'a> Reader<'a, '_> {
             text = keys.anchor.into_iter().map(point).fold(text, Text::anchor);
             text = keys.offset.into_iter().map(point).fold(text, Text::offset);
             let fonts = match keys.font {
-                Some(TextOr::Text(font)) => vec![font],
+                Some(TextOr::Text(font)) => vec![TextOr::Text(font)],
                 Some(TextOr::Long(fonts)) => fonts,
                 None => Vec::new(),
             };
             fonts
-                .iter()
+                .into_iter()
                 .try_fold(text.facing_camera(keys.facing_camera), |text, font| Ok(text.font(reader.font(font)?)))
         })
-    }
-
-    fn font(&mut self, name: &str) -> Result<Font> {
-        let path = files::identity(&self.find("font", name)?);
-        if let Some(font) = self.importer.fonts.get(&path) {
-            return Ok(font.clone());
-        }
-        let file = self.importer.disk.read(&path).within(|| format!("font {name:?}"))?;
-        let font = Font::from_bytes(file).within(|| format!("{name:?}"))?;
-        Ok(self.importer.fonts.entry(path).or_insert(font).clone())
     }
 }
 

@@ -1,12 +1,17 @@
 //! The `view` key: how the scene is ordered and shown.
 
-use scumble_scene::{BlendedSort, Camera, Msaa, OpaqueSort, SortPoint, ToneMapping, Transparency, View};
+use scumble_scene::{
+    BlendedSort, Camera, Diagnostic, Ghost, Msaa, OpaqueSort, SortPoint, ToneMapping, Transparency, View,
+};
 use serde::Deserialize;
 
+use super::links::{Id, Links};
 use super::section::SectionKeys;
 use super::shadow::OcclusionKeys;
 use super::switch::{Switch, switched};
 use super::values::{ColorValue, set, spellings};
+use crate::error::Result;
+use crate::model::Model;
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -32,21 +37,43 @@ pub(super) struct ViewKeys {
     alpha_threshold: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
     sections: Vec<SectionKeys>,
+    metered: bool,
+    diagnostic: Option<DiagnosticValue>,
+    hidden: Vec<Id>,
+    isolated: Option<Vec<Id>>,
+    ghost: Option<GhostKeys>,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, expecting = r#"an object with "nodes""#)]
+struct GhostKeys {
+    nodes: Vec<Id>,
+    inverted: bool,
+    tint: Option<ColorValue>,
+    pickable: bool,
 }
 
 impl ViewKeys {
     /// The mode that the file asks for. A way to sort blended objects has an effect in one mode only, so asks for that.
-    pub fn transparency(&self) -> Option<Transparency> {
+    fn transparency(&self) -> Option<Transparency> {
         let sorts = self.blended_sort.is_some() || self.sort_point.is_some();
         self.transparency.map(Into::into).or(sorts.then_some(Transparency::Sorted))
     }
 
-    /// A view with these settings, whose camera and size are still to be chosen.
-    pub fn settings(self, background: Option<ColorValue>) -> View {
-        let mut view = View::new(Camera::default(), [0, 0]);
-        if let Some(transparency) = self.transparency() {
-            view = view.transparency(transparency);
+    /// A view with these settings, whose camera and size are still to be chosen. What needs the scene goes into the model.
+    pub fn settings(self, background: Option<ColorValue>, links: &Links<'_>, model: &mut Model) -> Result<View> {
+        (model.transparency, model.is_metered) = (self.transparency(), self.metered);
+        model.visibility.hidden = links.nodes(&self.hidden)?;
+        model.visibility.isolated = self.isolated.map(|ids| links.nodes(&ids)).transpose()?;
+        if let Some(keys) = self.ghost {
+            let mut ghost = Ghost::new([]).pickable(keys.pickable);
+            ghost.inverted = keys.inverted;
+            set(&mut ghost.tint, keys.tint);
+            model.visibility.ghost = Some((links.nodes(&keys.nodes)?, ghost));
         }
+        let mut view = model.transparency.into_iter().fold(View::new(Camera::default(), [0, 0]), View::transparency);
+        view.diagnostic = self.diagnostic.map(Into::into);
         set(&mut view.background, background);
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
         set(&mut view.tone_mapping, self.tonemap);
@@ -67,7 +94,7 @@ impl ViewKeys {
         set(&mut view.alpha_threshold, self.alpha_threshold);
         view.ambient_occlusion = switched(self.ambient_occlusion);
         view.sections = self.sections.into_iter().map(Into::into).collect();
-        view
+        Ok(view)
     }
 }
 
@@ -85,6 +112,7 @@ impl TryFrom<u32> for Samples {
 }
 
 spellings! {
+    DiagnosticValue for Diagnostic { DrawCalls, Overdraw, Depth, Normals, Ids }
     ToneMappingValue for ToneMapping { None, Neutral, Aces, Agx }
     OpaqueSortValue for OpaqueSort { Submission, State, FrontToBack, BackToFront }
     BlendedSortValue for BlendedSort { Depth, Submission, StateThenDepth }

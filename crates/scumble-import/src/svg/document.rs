@@ -40,7 +40,7 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
     let parser = Parser {
         folder: importer.disk.folder_of(path),
         budget: importer.budget,
-        fonts: Arc::new(font_database(&importer.options.fonts)),
+        fonts: Arc::new(font_database(&importer.reading.fonts)),
         warnings: Mutex::default(),
         unread: Mutex::default(),
         bitmaps: Mutex::default(),

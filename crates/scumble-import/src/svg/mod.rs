@@ -28,7 +28,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let size = nodes::size_of(drawing.tree.size());
     let mut model = Model::new(path);
 
-    let sheet = model.add(None, Node::empty().painter(Painter::new().blend_space(BlendSpace::Srgb)), None);
+    let sheet = model.add(None, Node::empty().painter(Painter::new().blend_space(BlendSpace::Srgb)));
     let upright = DAffine2::from_scale(DVec2::new(1.0, -1.0) / size.y) * DAffine2::from_translation(-size / 2.0);
     nodes::add(importer, path, &mut model, sheet, drawing, upright)?;
 

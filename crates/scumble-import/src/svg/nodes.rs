@@ -104,7 +104,7 @@ impl<'t> Builder<'_, '_, 't> {
     /// Adds a node, and returns the place for its children.
     fn add(&mut self, parent: Parent<'t>, id: &str, mut node: Node) -> Parent<'t> {
         node.name = (!id.is_empty()).then(|| id.to_owned());
-        Parent { node: self.model.add(Some(parent.node), node, None), ..parent }
+        Parent { node: self.model.add(Some(parent.node), node), ..parent }
     }
 
     fn add_children(&mut self, group: &'t usvg::Group, parent: Parent<'t>) {

@@ -16,7 +16,9 @@ fn each_change(json: &Value, mut visit: impl FnMut(Value)) {
     let mut pointers = vec![String::new()];
     while let Some(pointer) = pointers.pop() {
         match json.pointer(&pointer).unwrap() {
-            Value::Object(object) => pointers.extend(object.keys().map(|key| format!("{pointer}/{key}"))),
+            Value::Object(object) => {
+                pointers.extend(object.keys().map(|key| format!("{pointer}/{}", key.replace('/', "~1"))))
+            }
             Value::Array(array) => pointers.extend((0..array.len().min(12)).map(|index| format!("{pointer}/{index}"))),
             _ => {}
         }
@@ -62,8 +64,8 @@ fn any_value_of_a_scene_file_may_be_wrong() {
 
 #[test]
 fn the_fuzzers_seeds_load_and_its_finds_do_no_harm() {
-    let corpus = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/corpus");
-    for name in ["everything.gltf", "everything.svg", "everything.obj"] {
+    let corpus = corpus("");
+    for name in ["gltf", "svg", "obj", "urdf", "dae", "pcd"].map(|extension| format!("everything.{extension}")) {
         assert_eq!(load_with(|scene| scumble_import::load(scene, corpus.join(name))).unwrap().warnings(), [""; 0]);
     }
     for entry in corpus.read_dir().unwrap().map(Result::unwrap) {
@@ -83,5 +85,16 @@ proptest! {
             *file.iter_mut().nth_back(from_end).unwrap() = byte;
         }
         exercise("a.glb", &file);
+    }
+
+    #[test]
+    fn any_bytes_of_a_robot_a_model_or_a_scan_may_be_wrong(seed: Index, changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
+        let seeds = ["everything.urdf", "everything.dae", "everything.model", "everything.pcd", "format-3.laz", "format-6.las", "format-8.laz", "posed.e57"];
+        let name = *seed.get(&seeds);
+        let mut file = std::fs::read(corpus(name)).unwrap();
+        for (index, byte) in changes {
+            *index.get_mut(&mut file) = if name.starts_with("everything") { b"0123456789-.e <>/\"#x"[usize::from(byte) % 20] } else { byte };
+        }
+        exercise(name, &file);
     }
 }

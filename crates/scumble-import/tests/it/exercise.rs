@@ -1,12 +1,24 @@
 //! What must hold for any bytes. The tests of damaged files and the fuzz target in `fuzz/` share this.
 
 use std::fs;
+use std::io::{Cursor, Write};
 
 use scumble_import::Options;
 use scumble_scene::Scene;
 
+/// A 3MF file with this model, `dots.png`, and other parts.
+pub fn three_mf(model: &[u8], others: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let own = [("3D/3dmodel.model", model), ("3D/dots.png", include_bytes!("corpus/dots.png"))];
+    for (name, bytes) in own.into_iter().chain(others.iter().map(|(name, text)| (*name, text.as_bytes()))) {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
 /// An import gives a usable scene, or an error that names the file, is safe to print and leaves nothing behind.
-pub fn exercise(mut name: &str, mut file: &[u8]) {
+pub fn exercise(name: &str, file: &[u8]) {
     thread_local! {
         /// All that a file can refer to is `dots.png`.
         static FOLDER: tempfile::TempDir = {
@@ -16,6 +28,9 @@ pub fn exercise(mut name: &str, mut file: &[u8]) {
         };
     }
     let folder = FOLDER.with(|folder| folder.path().to_owned());
+    // Checksums would keep any change to an archive from reaching its model.
+    let archive = name.ends_with(".model").then(|| three_mf(file, &[]));
+    let (mut name, mut file) = archive.as_deref().map_or((name, file), |archive| ("a.3mf", archive));
     // A material library is read only from disk, for a model.
     if name.ends_with(".mtl") {
         fs::write(folder.join("paints"), file).unwrap();

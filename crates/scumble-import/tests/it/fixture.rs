@@ -160,6 +160,11 @@ impl Gltf {
     }
 }
 
+/// One of the fuzzer's seeds.
+pub fn corpus(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/it/corpus").join(name)
+}
+
 pub fn png(pixel: [u8; 4]) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     image::RgbaImage::from_pixel(1, 1, pixel.into()).write_to(&mut file, image::ImageFormat::Png).unwrap();
@@ -198,6 +203,18 @@ impl Loaded {
         self.scene.nodes().skip(1).map(|node| self.scene.name(node).unwrap().unwrap_or("")).collect()
     }
 
+    #[track_caller]
+    pub fn assert_at(&self, name: &str, expected: [f64; 3]) {
+        let found = self.scene.world_transform(self.node(name)).unwrap().translation;
+        assert!(found.abs_diff_eq(expected.into(), 1e-6), "{name} is at {found}");
+    }
+
+    #[track_caller]
+    pub fn assert_bounds(&self, min: [f64; 3], max: [f64; 3]) {
+        let found = self.scene.bounds();
+        assert!(found.min.abs_diff_eq(min.into(), 1e-5) && found.max.abs_diff_eq(max.into(), 1e-5), "{found:?}");
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         self.imported.warnings.iter().map(ToString::to_string).collect()
     }
@@ -215,6 +232,17 @@ pub fn load_with(import: impl FnOnce(&mut Scene) -> Result<Imported, Error>) -> 
 
 pub fn load(name: &str, file: &[u8]) -> Result<Loaded, Error> {
     load_with(|scene| Options::new().load_bytes(scene, name, file))
+}
+
+/// Loads a file in its own coordinates, as the program does. It may refer to `dots.png`.
+pub fn load_upright(name: &str, file: impl AsRef<[u8]>) -> Result<Loaded, Error> {
+    load_with(|scene| Options::new().adopt_up(true).load_bytes(scene, corpus(name), file.as_ref()))
+}
+
+#[track_caller]
+pub fn assert_fault(result: Result<Loaded, Error>, kind: ErrorKind, part: &str) {
+    let error = result.map(drop).unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(part), "{:?}: {error}", error.kind());
 }
 
 /// Loads a scene file with these keys beside its version.

@@ -151,10 +151,11 @@ fn whatever_is_left_out_is_named() {
     ));
     let expected = [
         r#"a.ply: these elements are ignored: "camera""#,
-        r#"a.ply: these properties are ignored: "quality""#,
         "a.ply: it holds more data than its header describes; the rest is ignored",
         r#"a.ply: no texture coordinates refer to these textures: "skin.png""#,
         "a.ply: faces or lines with too few corners are left out; it has 1",
     ];
     assert_eq!(loaded.warnings(), expected);
+    let mesh = loaded.scene.meshes().next().unwrap().1;
+    assert_eq!(mesh.face_scalars, [scumble_scene::Scalars::new("quality", vec![0.5_f32])]);
 }

@@ -80,7 +80,23 @@ impl Keyframes {
         self.times[self.times.len() - 1].into()
     }
 
-    pub(super) fn width(&self) -> usize {
+    /// The time of each keyframe.
+    pub fn times(&self) -> &[f32] {
+        &self.times
+    }
+
+    /// The numbers of all values, in a row.
+    pub fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+
+    /// How a value gets from one keyframe to the next.
+    pub fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
+    /// How many numbers a value has.
+    pub fn width(&self) -> usize {
         self.width
     }
 
@@ -96,7 +112,7 @@ impl Keyframes {
     }
 
     /// The numbers at a time.
-    pub(super) fn at(&self, time: f64) -> impl Iterator<Item = f64> {
+    pub fn at(&self, time: f64) -> impl Iterator<Item = f64> {
         let span = self.span(time);
         (0..self.width).map(move |component| self.interpolate(&span, component))
     }

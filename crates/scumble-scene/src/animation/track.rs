@@ -88,6 +88,11 @@ impl Track {
         self.animated
     }
 
+    /// The keyframes whose numbers, one after another, are the value.
+    pub fn parts(&self) -> &[Keyframes] {
+        &self.parts
+    }
+
     /// The time of the last keyframe.
     pub(super) fn end(&self) -> f64 {
         self.parts.iter().map(Keyframes::end).fold(0.0, f64::max)

@@ -64,6 +64,7 @@ pub(super) fn edges_of(mesh: &Mesh, angle: f32) -> Result<Option<MeshRecord>> {
     let mut lines = with_vertices(mesh, &used);
     lines.indices = edges.iter().flat_map(|edge| edge.ends).map(renumbered).collect();
     let mut record = MeshRecord::new(lines)?;
+    record.edge_angle = angle;
     record.edge_faces = edges.iter().map(|edge| edge.sides.map(|side| face(edge, side))).collect();
     Ok(Some(record))
 }

@@ -83,6 +83,18 @@ impl Scene {
         self.add_edges_to(&nodes)
     }
 
+    /// What a node's edges were drawn with, if it has any, and its content without them.
+    pub(crate) fn edges_apart(&self, node: NodeId) -> Result<(Option<Edges>, Content)> {
+        let content = self.content(node)?;
+        let Some(lines) = content.parts().iter().find(|part| self.is_edges(part)) else {
+            return Ok((None, content.clone()));
+        };
+        let Material { color, line_width, .. } = *self.material(lines.material)?;
+        let edges = Edges { angle: self.meshes.get(lines.mesh.0)?.value.edge_angle, color, width: line_width };
+        let own = Vec::from_iter(content.parts().iter().copied().filter(|part| !self.is_edges(part)));
+        Ok((Some(edges), if let [part] = own[..] { Content::Mesh(part) } else { Content::Parts(own.into()) }))
+    }
+
     /// Draws the edges of each of these nodes alone. The settings must be valid.
     pub(crate) fn add_edges_to(&mut self, nodes: &[(NodeId, Edges)]) -> Result<()> {
         let (mut meshes, mut materials) = (FxHashMap::default(), FxHashMap::default());

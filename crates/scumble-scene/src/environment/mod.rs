@@ -10,6 +10,7 @@ pub(crate) use sun::{EVEN_SKY, STUDIO_SUN, Sun};
 
 use crate::color::Color;
 use crate::error::{Error, Result};
+use crate::file_stamp::FileStamp;
 use crate::texture::{Texels, Texture};
 
 /// The radiance in every direction, as an equirectangular image. Its clones are the same panorama to a renderer.
@@ -22,12 +23,14 @@ pub struct PanoramaImage {
     pub size: [u32; 2],
     /// Row by row from the top: finite, and not negative. The fourth number means nothing.
     pub pixels: Vec<[f32; 4]>,
+    /// The file that it was read from, which a scene file can name in its place.
+    pub file: OnceLock<FileStamp>,
     sun: OnceLock<Sun>,
 }
 
 impl PanoramaImage {
     fn new(size: [u32; 2], pixels: Vec<[f32; 4]>) -> Self {
-        Self { size, pixels, sun: OnceLock::new() }
+        Self { size, pixels, file: OnceLock::new(), sun: OnceLock::new() }
     }
 
     fn sun(&self) -> &Sun {
@@ -150,6 +153,11 @@ impl Environment {
     /// Its sun, unless it is dark or one colour.
     pub(crate) fn sun(&self) -> Option<&Sun> {
         (self.intensity > 0.0 && self.panorama.0.size != [1, 1]).then(|| self.panorama.0.sun())
+    }
+
+    /// Whether it has left its sun's light to a light in the scene.
+    pub(crate) fn is_sunless(&self) -> bool {
+        self.sunless
     }
 
     /// Leaves its sun's light to a light in the scene.

@@ -8,6 +8,7 @@ use crate::handle::{MaterialId, MeshId, NodeId, TextureId};
 use crate::marks::Vertices;
 use crate::material::Material;
 use crate::mesh::{Mesh, MeshVertices};
+use crate::metadata::Metadata;
 use crate::node::{Content, Instance, Overrides, Payload, Properties};
 use crate::scene::{SavedInstances, Scene, Shelved};
 use crate::sdf::Effects;
@@ -36,6 +37,8 @@ pub enum Edit {
     Material(MaterialId, Box<Material>),
     /// Names a node, or takes its name away.
     Name(NodeId, Option<String>),
+    /// [`Scene::set_metadata`].
+    Metadata(NodeId, Metadata),
     /// Sets a node's tint.
     Tint(NodeId, Color),
     /// Sets a node's payload.
@@ -97,7 +100,7 @@ impl Action {
             Edit::Properties(node, _) | Edit::Content(node, _) | Edit::MorphWeights(node, _) => (node.index(), 0),
             Edit::Name(node, _) | Edit::Tint(node, _) | Edit::Payload(node, _) => (node.index(), 0),
             Edit::Overrides(node, _) | Edit::Effects(node, _) => (node.index(), 0),
-            Edit::Painter(node, _) | Edit::Clip(node, _) => (node.index(), 0),
+            Edit::Painter(node, _) | Edit::Clip(node, _) | Edit::Metadata(node, _) => (node.index(), 0),
             Edit::Instance(node, index, Some(_)) => (node.index(), index),
             Edit::Material(id, _) => (id.index(), 0),
             Edit::Mesh(id, _) => (id.index(), 0),
@@ -130,6 +133,7 @@ impl Action {
             }
             Self::Edit(Edit::MorphWeights(node, _)) => Edit::MorphWeights(node, scene.morph_weights(node)?.to_vec()),
             Self::Edit(Edit::Name(node, _)) => Edit::Name(node, scene.name(node)?.map(String::from)),
+            Self::Edit(Edit::Metadata(node, _)) => Edit::Metadata(node, scene.metadata(node)?.clone()),
             Self::Edit(Edit::Tint(node, _)) => Edit::Tint(node, scene.tint(node)?),
             Self::Edit(Edit::Payload(node, _)) => Edit::Payload(node, scene.payload(node)?),
             Self::Edit(Edit::Overrides(node, _)) => Edit::Overrides(node, scene.overrides(node)?),
@@ -199,6 +203,7 @@ impl Edit {
             Self::MorphWeights(node, weights) => scene.set_morph_weights(node, &weights),
             Self::Material(id, material) => scene.replace_material(id, *material).map(drop),
             Self::Name(node, name) => scene.rename(node, name),
+            Self::Metadata(node, metadata) => scene.set_metadata(node, metadata),
             Self::Tint(node, tint) => scene.set_tint(node, tint),
             Self::Payload(node, payload) => scene.set_payload(node, payload),
             Self::Overrides(node, overrides) => scene.set_overrides(node, overrides),

@@ -32,10 +32,27 @@ use crate::scene::Scene;
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct History {
-    done: VecDeque<Vec<Action>>,
-    undone: Vec<Vec<Action>>,
+    done: VecDeque<Step>,
+    undone: Vec<Step>,
+    /// The state that the scene is in, and the latest that has been numbered.
+    state: u64,
+    states: u64,
     /// What takes back the step in progress, and the things that it has touched.
     open: (Vec<Action>, FxHashSet<Subject>),
+}
+
+/// What leads to another state.
+#[derive(Debug, Clone)]
+struct Step {
+    actions: Vec<Action>,
+    state: u64,
+}
+
+impl Step {
+    /// Applies it, and returns the step that leads back.
+    fn take(self, scene: &mut Scene, state: &mut u64) -> Self {
+        Self { actions: take_back(scene, self.actions), state: std::mem::replace(state, self.state) }
+    }
 }
 
 impl History {
@@ -112,7 +129,8 @@ impl History {
         let (step, _) = std::mem::take(&mut self.open);
         if step.iter().any(|old| old.has_effect(scene)) {
             self.undone.clear();
-            self.done.push_back(step);
+            self.states += 1;
+            self.done.push_back(Step { actions: step, state: std::mem::replace(&mut self.state, self.states) });
             self.done.drain(..self.done.len().saturating_sub(Self::MAX_STEPS));
         }
     }
@@ -125,13 +143,13 @@ impl History {
     /// Takes back the last step, and returns whether there was one. What was removed behind its back is passed over.
     pub fn undo(&mut self, scene: &mut Scene) -> bool {
         self.commit(scene);
-        self.done.pop_back().map(|step| self.undone.push(take_back(scene, step))).is_some()
+        self.done.pop_back().map(|step| self.undone.push(step.take(scene, &mut self.state))).is_some()
     }
 
     /// Makes the last undone step again, and returns whether there was one.
     pub fn redo(&mut self, scene: &mut Scene) -> bool {
         self.commit(scene);
-        self.undone.pop().map(|step| self.done.push_back(take_back(scene, step))).is_some()
+        self.undone.pop().map(|step| self.done.push_back(step.take(scene, &mut self.state))).is_some()
     }
 
     /// Whether there is a finished step to undo.
@@ -142,6 +160,12 @@ impl History {
     /// Whether there is a step to redo.
     pub fn can_redo(&self) -> bool {
         !self.undone.is_empty()
+    }
+
+    /// A number that each new step changes, and that an undo or a redo brings back. It starts at 0. Keep it when you save: edits
+    /// are unsaved while it is another.
+    pub fn state(&self) -> u64 {
+        self.state
     }
 }
 

@@ -76,6 +76,8 @@ pub struct Lines {
     /// Or why the vertices cannot be divided as was asked.
     segments: Result<Arc<[Segment]>, &'static str>,
     closed: bool,
+    /// The vertices in each polyline; `None` for pairs.
+    counts: Option<Arc<[usize]>>,
     /// 2 pixels by default. A line is drawn at least one pixel wide, unless its width is 0.
     pub width: Size,
     /// White by default.
@@ -122,7 +124,7 @@ impl Lines {
     pub fn pairs(vertices: impl Into<Vertices>) -> Self {
         let vertices = vertices.into();
         let odd = vertices.len() % 2 == 1;
-        let lines = Self::new(std::iter::repeat_n(2, vertices.len() / 2), vertices, false);
+        let lines = Self { counts: None, ..Self::new(std::iter::repeat_n(2, vertices.len() / 2), vertices, false) };
         if odd { Self { segments: Err("separate segments need an even number of positions"), ..lines } } else { lines }
     }
 
@@ -134,8 +136,10 @@ impl Lines {
     }
 
     fn new(counts: impl IntoIterator<Item = usize>, vertices: Vertices, closed: bool) -> Self {
+        let counts: Arc<[usize]> = counts.into_iter().collect();
         Self {
-            segments: divide(vertices.positions(), counts, closed),
+            segments: divide(vertices.positions(), counts.iter().copied(), closed),
+            counts: Some(counts),
             vertices,
             closed,
             width: Size::Pixels(2.0),
@@ -164,6 +168,11 @@ impl Lines {
     /// The vertices of all the polylines.
     pub fn vertices(&self) -> &Vertices {
         &self.vertices
+    }
+
+    /// How many vertices each polyline has; `None` for [`pairs`](Self::pairs).
+    pub fn counts(&self) -> Option<&[usize]> {
+        self.counts.as_deref()
     }
 
     /// Whether the polylines are rings.

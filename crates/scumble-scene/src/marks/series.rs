@@ -25,7 +25,7 @@ impl<T> From<Arc<[T]>> for Series<T> {
 
 impl<T: PartialEq> PartialEq for Series<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.len == other.len && self.iter().eq(other.iter())
+        Arc::ptr_eq(&self.pieces, &other.pieces) || self.len == other.len && self.iter().eq(other.iter())
     }
 }
 

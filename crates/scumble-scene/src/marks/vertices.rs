@@ -8,6 +8,7 @@ use super::{Checked, Series, ensure, is_length};
 use crate::bounds::Aabb;
 use crate::color::Color;
 use crate::farthest::Farthest;
+use crate::scalars::Scalars;
 
 /// Positions, each with a colour and a size if wanted. Any iterator of positions converts into it.
 ///
@@ -23,6 +24,7 @@ pub struct Vertices {
     positions: Series<Vec3>,
     colors: Series<Color>,
     sizes: Series<f32>,
+    scalars: Vec<Scalars>,
     // Found once for each attribute, so that a change to another does not visit it again.
     bounds: Aabb,
     farthest: Farthest,
@@ -41,7 +43,11 @@ impl Vertices {
     /// Replaces the positions, and keeps the colours and sizes.
     #[must_use]
     pub fn with_positions(self, positions: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
-        let positions: Arc<[Vec3]> = positions.into_iter().map(Into::into).collect();
+        self.with_shared_positions(positions.into_iter().map(Into::into).collect())
+    }
+
+    /// The same without a copy.
+    pub(crate) fn with_shared_positions(self, positions: Arc<[Vec3]>) -> Self {
         let finite = positions.iter().filter(|position| position.is_finite());
         let (min, max) = finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &p| (min.min(p), max.max(p)));
         let bounds = Aabb { min: min.as_dvec3(), max: max.as_dvec3() };
@@ -51,7 +57,11 @@ impl Vertices {
     /// Gives each vertex a colour, which multiplies that of what it belongs to.
     #[must_use]
     pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<Color>>) -> Self {
-        let colors: Arc<[Color]> = colors.into_iter().map(Into::into).collect();
+        self.with_shared_colors(colors.into_iter().map(Into::into).collect())
+    }
+
+    /// The same without a copy.
+    pub(crate) fn with_shared_colors(self, colors: Arc<[Color]>) -> Self {
         let translucent = colors.iter().any(|color| color.a < 1.0);
         Self { translucent, bad_color: !colors.iter().all(|color| color.is_finite()), colors: colors.into(), ..self }
     }
@@ -62,6 +72,18 @@ impl Vertices {
         let sizes: Arc<[f32]> = sizes.into_iter().collect();
         let largest = sizes.iter().try_fold(0.0, |largest, &size| is_length(size).then(|| size.max(largest)));
         Self { largest: largest.unwrap_or(f32::NAN), sizes: sizes.into(), ..self }
+    }
+
+    /// Gives the vertices named numbers, in place of any that have this name.
+    #[must_use]
+    pub fn with_scalars(mut self, scalars: Scalars) -> Self {
+        scalars.put_into(&mut self.scalars);
+        self
+    }
+
+    /// Their named numbers.
+    pub fn scalars(&self) -> &[Scalars] {
+        &self.scalars
     }
 
     /// The number of positions.
@@ -115,6 +137,7 @@ impl Vertices {
     }
 
     pub(crate) fn append(&mut self, more: &Self) {
+        Scalars::append(&mut self.scalars, self.positions.len(), &more.scalars);
         self.positions.append(&more.positions);
         self.colors.append(&more.colors);
         self.sizes.append(&more.sizes);

@@ -16,6 +16,7 @@ pub use vertices::MeshVertices;
 use crate::bounds::Aabb;
 use crate::error::{Error, Result};
 use crate::farthest::Farthest;
+use crate::scalars::Scalars;
 
 /// How a mesh's indices are grouped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -101,6 +102,10 @@ pub struct Mesh {
     pub morph_targets: Vec<MorphTarget>,
     /// Coarser levels, from the finest to the coarsest.
     pub lods: Vec<Lod>,
+    /// Named numbers for each vertex.
+    pub scalars: Vec<Scalars>,
+    /// Named numbers for each triangle, segment or point.
+    pub face_scalars: Vec<Scalars>,
 }
 
 fn collect<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
@@ -147,6 +152,20 @@ impl Mesh {
         Self { colors: colors.into_iter().map(|color| color.into().to_array()).collect(), ..self }
     }
 
+    /// Gives the vertices named numbers, in place of any that have this name.
+    #[must_use]
+    pub fn with_scalars(mut self, scalars: Scalars) -> Self {
+        scalars.put_into(&mut self.scalars);
+        self
+    }
+
+    /// The same for the triangles, segments or points.
+    #[must_use]
+    pub fn with_face_scalars(mut self, scalars: Scalars) -> Self {
+        scalars.put_into(&mut self.face_scalars);
+        self
+    }
+
     /// Sets the joints that move each vertex, and their weights.
     #[must_use]
     pub fn with_joints(self, joints: impl Into<Vec<[u16; 4]>>, weights: impl Into<Vec<[f32; 4]>>) -> Self {
@@ -173,6 +192,7 @@ impl Mesh {
     #[must_use]
     pub fn with_lod_mesh(mut self, below: f32, coarser: Mesh) -> Self {
         let first = self.positions.len() as u32;
+        Scalars::append(&mut self.scalars, self.positions.len(), &coarser.scalars);
         self.positions.extend(coarser.positions);
         self.normals.extend(coarser.normals);
         self.tangents.extend(coarser.tangents);
@@ -288,6 +308,8 @@ pub struct MeshRecord {
     hierarchy: Option<Arc<OnceLock<Hierarchy>>>,
     /// If the mesh is the edges of another, the two faces beside each segment.
     pub edge_faces: Vec<[EdgeFace; 2]>,
+    /// And the least angle of their creases.
+    pub(crate) edge_angle: f32,
 }
 
 /// A face that an edge is drawn on.
@@ -344,6 +366,7 @@ impl MeshRecord {
             block_bounds: Vec::new(),
             hierarchy: Some(Arc::default()),
             edge_faces: Vec::new(),
+            edge_angle: 0.0,
         })
     }
 }
@@ -352,7 +375,8 @@ impl MeshRecord {
 fn normalize(weights: &mut [f32]) -> bool {
     weights.iter_mut().filter(|weight| !weight.is_finite() || **weight < 0.0).for_each(|weight| *weight = 0.0);
     let sum: f32 = weights.iter().sum();
-    if sum > 0.0 {
+    // What is normal already stays as it is, so a mesh that is added again does not drift.
+    if sum > 0.0 && (sum - 1.0).abs() > f32::EPSILON * weights.len() as f32 {
         weights.iter_mut().for_each(|weight| *weight /= sum);
     }
     sum > 0.0

@@ -15,6 +15,7 @@ use crate::color::Color;
 use crate::handle::{MaterialId, MeshId};
 use crate::light::Light;
 use crate::marks::{Grid, Lines, Particles, Points, Sprite};
+use crate::metadata::Metadata;
 use crate::sdf::{Effects, SdfShape};
 use crate::skin::Skin;
 use crate::transform::Transform;
@@ -98,6 +99,12 @@ impl Content {
     /// Whether it has a surface of its own, and so can be picked.
     pub fn is_drawable(&self) -> bool {
         !matches!(self, Self::Empty | Self::Light(_) | Self::Camera(_))
+    }
+
+    /// The materials of its meshes or its shape.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = MaterialId> {
+        let of_shape = if let Self::Sdf(shape) = self { Some(shape.material) } else { None };
+        self.parts().iter().map(|part| part.material).chain(of_shape)
     }
 
     /// The meshes that the node shows.
@@ -255,6 +262,8 @@ pub struct Node {
     pub clip: Option<Clip>,
     /// Its glow, halo, outline and selection.
     pub effects: Option<Box<Effects>>,
+    /// What else is known of it.
+    pub metadata: Metadata,
 }
 
 impl Default for Node {
@@ -280,6 +289,7 @@ impl Node {
             painter: None,
             clip: None,
             effects: None,
+            metadata: Metadata::new(),
         }
     }
 
@@ -367,6 +377,12 @@ impl Node {
     #[must_use]
     pub fn payload(self, payload: Payload) -> Self {
         Self { payload, ..self }
+    }
+
+    /// Sets the metadata.
+    #[must_use]
+    pub fn metadata(self, metadata: Metadata) -> Self {
+        Self { metadata, ..self }
     }
 
     /// Sets the overrides.

@@ -45,6 +45,7 @@ impl Scene {
         self.slots.contents[slot as usize] = node.content;
         self.slots.set_effects(slot, node.effects);
         self.slots.names.set(slot, node.name.map(Into::into));
+        self.slots.metadata.set(slot, node.metadata);
         self.slots.properties.set(slot, node.properties);
         self.slots.groupings.set(slot, Grouping::checked(node.painter, node.clip).unwrap_or_default());
         self.slots.set_look(slot, Look { tint: node.tint, payload: node.payload }, stamp);

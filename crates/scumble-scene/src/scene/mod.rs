@@ -10,6 +10,7 @@ mod change;
 mod derived;
 mod effects;
 mod extent;
+mod facts;
 mod groupings;
 mod hierarchy;
 mod instances;

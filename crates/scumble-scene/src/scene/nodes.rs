@@ -38,7 +38,31 @@ impl Scene {
             painter: self.painter(node)?,
             clip: self.clip(node)?.cloned(),
             effects: self.slots.effects.get(slot).clone(),
+            metadata: self.metadata(node)?.clone(),
         })
+    }
+
+    /// Makes a node what a description says, but for its skin. It keeps its handle and its children.
+    pub(crate) fn set_node(&mut self, id: NodeId, node: Node) -> Result<()> {
+        self.check_node(&node)?;
+        // Effects and content are checked against each other.
+        self.update_effects(id, |effects| *effects = Default::default())?;
+        self.set_content(id, node.content)?;
+        self.update_effects(id, |effects| *effects = node.effects.map(|own| *own).unwrap_or_default())?;
+        self.rename(id, node.name)?;
+        self.teleport(id, node.transform)?;
+        self.update_properties(id, |properties| *properties = node.properties)?;
+        self.set_tint(id, node.tint)?;
+        self.set_overrides(id, node.overrides)?;
+        self.set_payload(id, node.payload)?;
+        self.set_morph_weights(id, &node.morph_weights)?;
+        self.set_painter(id, node.painter)?;
+        self.set_clip(id, node.clip)?;
+        self.set_metadata(id, node.metadata)?;
+        match node.instances {
+            Some(instances) => self.set_instances(id, &instances),
+            None => self.clear_instances(id),
+        }
     }
 
     /// A node's name.

@@ -141,7 +141,9 @@ impl Visitor<'_> {
     /// An item's reach, or anything up to `reached` if it is no more than that.
     fn reach(&mut self, extent: &Extent<'_>, probe: &Probe, reached: f64) -> f64 {
         let (local, floor) = (probe.local, reached - probe.start - probe.rim);
-        let is_along_an_axis = local.cmpne(DVec3::ZERO).bitmask().count_ones() < 2;
+        // A quarter turn, as an import gets for its up axis, leaves traces of rounding on the other axes.
+        let is_along_an_axis =
+            local.abs().cmpgt(DVec3::splat(1e-15 * local.abs().max_element())).bitmask().count_ones() < 2;
         let has_time = self.work < MAX_WORK;
         let core = match extent.core {
             Core::Deformed(mesh, deformation) if has_time => self.of_deformed(mesh, deformation, local, floor),

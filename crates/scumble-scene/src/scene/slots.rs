@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::handle::{Generations, Handle, NodeId};
+use crate::metadata::Metadata;
 use crate::node::{Content, Payload, Properties};
 use crate::sdf::Effects;
 use crate::skin::Skin;
@@ -100,6 +101,7 @@ pub(crate) struct Slots {
     /// By chunk: when a slot last got a parent.
     pub(super) linked: Stamps,
     pub(crate) names: Column<Option<Box<str>>>,
+    pub(super) metadata: Column<Metadata>,
     pub(crate) properties: Column<Properties>,
     pub(crate) looks: Column<Look>,
     /// The clock at the last change to a look in each chunk.
@@ -135,6 +137,7 @@ impl Slots {
             chunk_moved: Stamps::default(),
             linked: Stamps::default(),
             names: Column::default(),
+            metadata: Column::default(),
             properties: Column::default(),
             looks: Column::default(),
             restyled: Stamps::default(),
@@ -215,6 +218,7 @@ impl Slots {
         self.shelved.take(slot);
         self.jointed.take(slot);
         self.names.take(slot);
+        self.metadata.take(slot);
         self.properties.take(slot);
         self.set_deformer(slot, None);
         self.groupings.take(slot);

@@ -26,6 +26,17 @@ impl Extent {
         Self { min, max, radius, sag: 0.0, reach: 1.0, axial_reach: 1.0 }
     }
 
+    /// Its numbers, in the order of its fields.
+    pub(super) fn to_array(self) -> [f32; 10] {
+        let Self { min, max, radius, sag, reach, axial_reach } = self;
+        [min.x, min.y, min.z, max.x, max.y, max.z, radius, sag, reach, axial_reach]
+    }
+
+    pub(super) fn from_array(numbers: [f32; 10]) -> Self {
+        let [.., radius, sag, reach, axial_reach] = numbers;
+        Self { min: Vec3::from_slice(&numbers), max: Vec3::from_slice(&numbers[3..]), radius, sag, reach, axial_reach }
+    }
+
     /// Of all that is less than `offset` along a unit vector. It has an end only if that is an axis.
     pub(super) fn below(normal: Vec3, offset: f32) -> Self {
         let end =

@@ -11,6 +11,7 @@ mod profile;
 mod program;
 mod query;
 mod reach;
+mod saved;
 mod space;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use glam::Vec3;
 pub use primitive::Primitive;
 pub use profile::Profile;
 pub use program::{Fold, Leaf, Op};
+pub use saved::sdf_from_program;
 
 use crate::color::Color;
 use crate::handle::MaterialId;

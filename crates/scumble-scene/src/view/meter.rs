@@ -6,6 +6,7 @@
 use std::f64::consts::PI;
 
 use glam::DVec3;
+use rustc_hash::FxHashSet;
 
 use super::View;
 use crate::environment::Environment;
@@ -36,7 +37,7 @@ impl View {
     #[must_use]
     pub fn metered(mut self, scene: &Scene) -> Self {
         let has_lights = !scene.render_list().lights.is_empty();
-        if has_lights && self.environment.is_none() && scene.materials().any(|(_, material)| is_mirror(material)) {
+        if has_lights && self.environment.is_none() && shows_a_mirror(scene) {
             self.environment = Some(Environment::studio());
             self.metering.added_studio = true;
         }
@@ -56,6 +57,14 @@ impl View {
         self.environment.take_if(|environment| added_studio && *environment == Environment::studio());
         self
     }
+}
+
+fn shows_a_mirror(scene: &Scene) -> bool {
+    let mirrors = FxHashSet::from_iter(scene.materials().filter(|(_, material)| is_mirror(material)).map(|(id, _)| id));
+    let has_one = |slot| {
+        scene.content_at(slot).materials().chain(scene.overrides_at(slot).material).any(|id| mirrors.contains(&id))
+    };
+    !mirrors.is_empty() && scene.nodes().any(|node| has_one(node.index()))
 }
 
 fn is_mirror(material: &Material) -> bool {

@@ -12,7 +12,6 @@ mod labels;
 mod legend;
 mod objects;
 mod queries;
-mod temporary;
 mod waiter;
 
 use std::path::Path;

@@ -36,6 +36,7 @@ const RENDERER: Rows<'_> = &[
 
 const SCENE: Rows<'_> = &[
     &["internal"],
+    &["robot"],
     &["animation", "edges", "framing", "history", "motion", "objects", "sunlight", "worlds"],
     &["orbit", "order"],
     &["view"],
@@ -48,7 +49,7 @@ const SCENE: Rows<'_> = &[
     &["diagnostic", "distortion", "section", "shadow", "skin", "texture"],
     &["handle", "transform"],
     &["color"],
-    &["bounds", "error", "farthest", "setters", "stamps", "style", "up"],
+    &["bounds", "error", "farthest", "file_stamp", "metadata", "scalars", "setters", "stamps", "style", "up"],
 ];
 
 const STACKS: &[(&str, Rows<'_>)] = &[("scumble", RENDERER), ("scumble-scene", SCENE)];

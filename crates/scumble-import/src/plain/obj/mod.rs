@@ -48,7 +48,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 
     let mut builder = Builder::new(path);
     builder.incomplete = outline.incomplete;
-    let mut mesher = Mesher::new(&outline.vertices, importer.options.crease_angle);
+    let mut mesher = Mesher::new(&outline.vertices, importer.reading.crease_angle);
     let mut placed: Vec<Option<Placed>> = vec![None; outline.groups.len()];
     for (n, group) in outline.groups.iter().enumerate().filter(|(_, group)| group.is_used) {
         let name = group.name.clone().unwrap_or_else(|| stem(path));
@@ -60,7 +60,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         }
         let parent = group.parent.and_then(|parent| placed[parent]);
         let offset = origin - parent.map_or(DVec3::ZERO, |parent| parent.origin);
-        let node = builder.model.add(parent.map(|parent| parent.node), node(&name, &parts, offset), None);
+        let node = builder.model.add(parent.map(|parent| parent.node), node(&name, &parts, offset));
         placed[n] = Some(Placed { node, origin });
     }
     Ok(builder.finish(importer))

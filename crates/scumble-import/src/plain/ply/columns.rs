@@ -1,6 +1,6 @@
 //! Finds what a PLY file's elements and properties mean, under any of the names that programs give them.
 //!
-//! Each use claims its properties. Those that nothing claims are what the import leaves out.
+//! Each use claims its properties. The numbers that nothing claims become named scalars, and the lists are left out.
 
 use super::header::{Element, Header, Property, Scalar};
 use super::rows::Row;
@@ -45,6 +45,8 @@ pub(super) struct Columns {
     /// For each element.
     pub tables: Vec<Table>,
     pub vertex_count: usize,
+    /// For each element, the places and names of its scalars.
+    pub scalars: Vec<Vec<(usize, String)>>,
     pub unused_elements: Vec<String>,
     /// Of the other elements.
     pub unused_properties: Vec<String>,
@@ -76,8 +78,11 @@ impl Columns {
             tables: elements.iter().map(|_| Table::Unused).collect(),
             vertex_count: elements[vertex].count,
             unused_elements: Vec::new(),
-            unused_properties: vertex_claims.unclaimed(),
+            scalars: vec![Vec::new(); elements.len()],
+            unused_properties: Vec::new(),
         };
+        columns.scalars[vertex] = vertex_claims.others();
+        columns.unused_properties = vertex_claims.unclaimed();
         columns.tables[vertex] = vertices;
         for (n, element) in elements.iter().enumerate().filter(|&(n, element)| n != vertex && element.count > 0) {
             let mut claims = Claims::new(element);
@@ -89,6 +94,9 @@ impl Columns {
             };
             match table {
                 Some(table) => {
+                    if !matches!(table, Table::Strips { .. }) {
+                        columns.scalars[n] = claims.others();
+                    }
                     columns.tables[n] = table;
                     columns.unused_properties.extend(claims.unclaimed());
                 }
@@ -171,6 +179,16 @@ impl<'a> Claims<'a> {
             let fits = |property: &Property| property.length.is_some() == is_list && is_among(&property.name, &[name]);
             self.element.properties.iter().position(fits)
         })
+    }
+
+    /// Claims all that is left and no list.
+    fn others(&mut self) -> Vec<(usize, String)> {
+        let left = self.element.properties.iter().zip(&mut self.claimed).enumerate();
+        let left = left.filter(|(_, (property, _))| property.length.is_none());
+        left.filter_map(|(place, (property, claimed))| {
+            (!std::mem::replace(claimed, true)).then(|| (place, property.name.clone()))
+        })
+        .collect()
     }
 
     fn unclaimed(&self) -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec2};
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Mesh, Topology};
+use scumble_scene::{Mesh, ScalarValues, Scalars, Topology};
 
-use super::columns::{Paint, Table};
+use super::columns::{Columns, Paint, Table};
 use super::rows::Row;
 use crate::error::{Result, ensure};
 use crate::geometry::per_vertex;
@@ -36,6 +36,17 @@ pub(super) struct Contents {
     colors_are_integers: bool,
     /// How many faces had a list of texture coordinates that does not fit their corners.
     pub unfit_uvs: usize,
+    /// For each element.
+    scalars: Vec<ElementScalars>,
+}
+
+/// The values of an element's other properties.
+struct ElementScalars {
+    of_vertices: bool,
+    /// The number of its first primitive.
+    first: Option<usize>,
+    /// Each with its place in a row.
+    all: Vec<(usize, String, ScalarValues)>,
 }
 
 pub(super) struct Shape {
@@ -53,12 +64,21 @@ fn uv([u, v]: [f64; 2]) -> Vec2 {
 }
 
 impl Contents {
-    pub fn new(tables: &[Table], vertex_count: usize) -> Self {
+    pub fn new(Columns { tables, vertex_count, scalars, .. }: &Columns) -> Self {
         let vertices_have_uvs = tables.iter().any(|table| matches!(table, Table::Vertices { uv: Some(_), .. }));
-        Self { vertex_count: vertex_count.min(u32::MAX as usize), vertices_have_uvs, ..Self::default() }
+        let scalars = tables.iter().zip(scalars).map(|(table, own)| ElementScalars {
+            of_vertices: matches!(table, Table::Vertices { .. }),
+            first: None,
+            all: own.iter().map(|(place, name)| (*place, name.clone(), ScalarValues::default())).collect(),
+        });
+        let vertex_count = (*vertex_count).min(u32::MAX as usize);
+        Self { vertex_count, vertices_have_uvs, scalars: scalars.collect(), ..Self::default() }
     }
 
-    pub fn add(&mut self, table: &Table, row: &Row) -> Result<()> {
+    pub fn add(&mut self, element: usize, table: &Table, row: &Row) -> Result<()> {
+        let own = &mut self.scalars[element];
+        own.first.get_or_insert(self.primitives.len());
+        own.all.iter_mut().for_each(|(place, _, values)| values.push(row.get(*place)));
         let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.get(x), row.get(y), row.get(z));
         let first_texture = self.vertices_have_uvs.then_some(0);
         match *table {
@@ -141,7 +161,8 @@ impl Contents {
 
         let mut triangulator = Triangulator::default();
         let (mut uvs, mut colors, mut textures) = (Vec::new(), Vec::new(), Vec::new());
-        let mut incomplete = 0;
+        let (mut incomplete, mut sources) = (0, Vec::new());
+        let has_face_scalars = self.scalars.iter().any(|own| !own.of_vertices && !own.all.is_empty());
         let mut start = 0;
         for (n, &Primitive { end, texture }) in self.primitives.iter().enumerate() {
             let corners = &self.corners[start..end];
@@ -161,7 +182,17 @@ impl Contents {
                 colors.resize(mesh.indices.len(), self.primitive_colors.get(n).copied().unwrap_or([1.0; 4]));
             }
             textures.resize(mesh.indices.len() / mesh.topology.corners() as usize, texture);
+            if has_face_scalars {
+                sources.resize(textures.len(), n);
+            }
             start = end;
+        }
+        for ElementScalars { of_vertices, first, all } in self.scalars {
+            for scalars in all.into_iter().map(|(_, name, values)| Scalars::new(name, values)) {
+                let rows = sources.iter().map(|source| source.wrapping_sub(first.unwrap_or(0)));
+                mesh =
+                    if of_vertices { mesh.with_scalars(scalars) } else { mesh.with_face_scalars(scalars.select(rows)) };
+            }
         }
         if !uvs.is_empty() {
             mesh.uvs[0] = per_vertex(&mut mesh, &uvs);

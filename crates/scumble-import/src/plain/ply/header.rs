@@ -2,6 +2,7 @@
 
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::plain::numbers::whole;
+pub(super) use crate::plain::scalar::Scalar;
 use crate::plain::text::{Line, is_comment, keyword, readings, values};
 
 const END: &str = "end_header";
@@ -11,14 +12,6 @@ pub(super) enum Encoding {
     Text,
     LittleEndian,
     BigEndian,
-}
-
-/// The type of a number, with its size in bytes.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scalar {
-    Signed(usize),
-    Unsigned(usize),
-    Float(usize),
 }
 
 impl Scalar {

@@ -62,7 +62,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     }
     // Before the mesh is split, so that no seam shows between the textures.
     if mesh.topology == Topology::Triangles {
-        normals::complete(&mut mesh, importer.options.crease_angle);
+        normals::complete(&mut mesh, importer.reading.crease_angle);
     }
     let mut pages = Numbered::default();
     let is_named = !header.textures.is_empty();
@@ -78,13 +78,13 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         let material = importer.add_material(material)?;
         parts.push(builder.add_part(importer, mesh.named(&name), material)?);
     }
-    builder.model.add(None, node(&name, &parts, origin), None);
+    builder.model.add(None, node(&name, &parts, origin));
     Ok(builder.finish(importer))
 }
 
 fn read_rows(header: &Header, columns: &Columns, body: impl Body) -> Result<Rows> {
-    let mut contents = Contents::new(&columns.tables, columns.vertex_count);
-    let has_extra = rows::read(header, body, |element, row| contents.add(&columns.tables[element], row))?;
+    let mut contents = Contents::new(columns);
+    let has_extra = rows::read(header, body, |element, row| contents.add(element, &columns.tables[element], row))?;
     Ok(Rows { contents, has_extra })
 }
 

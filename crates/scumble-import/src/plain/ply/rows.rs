@@ -1,7 +1,5 @@
 //! Reads the rows of a PLY file's elements one at a time, as numbers of one type, whatever their encoding.
 
-use half::f16;
-
 use super::header::{Element, Encoding, Header, Scalar};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::plain::numbers::Numbers;
@@ -109,18 +107,7 @@ impl<'a> Binary<'a> {
 impl Body for Binary<'_> {
     #[inline]
     fn next(&mut self, scalar: Scalar, _: bool) -> Result<Option<f64>> {
-        let (Scalar::Signed(size) | Scalar::Unsigned(size) | Scalar::Float(size)) = scalar;
-        let Some(bytes) = self.rest.split_off(..size) else { return Ok(None) };
-        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        let bits = if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
-        let unused = 64 - 8 * size;
-        Ok(Some(match scalar {
-            Scalar::Signed(_) => ((bits << unused) as i64 >> unused) as f64,
-            Scalar::Unsigned(_) => bits as f64,
-            Scalar::Float(2) => f16::from_bits(bits as u16).into(),
-            Scalar::Float(4) => f32::from_bits(bits as u32).into(),
-            Scalar::Float(_) => f64::from_bits(bits),
-        }))
+        Ok(self.rest.split_off(..scalar.size()).map(|bytes| scalar.decode(bytes, self.is_big_endian)))
     }
 
     fn finish(self) -> Result<bool> {

@@ -46,7 +46,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         };
         materials.insert(key, material);
         let part = builder.add_part(importer, mesh, material)?;
-        builder.model.add(None, node(&name, &[part], solid.origin), None);
+        builder.model.add(None, node(&name, &[part], solid.origin));
     }
     Ok(builder.finish(importer))
 }

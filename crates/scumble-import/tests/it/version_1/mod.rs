@@ -5,13 +5,14 @@ mod core;
 mod lighting;
 mod marks;
 mod overrides;
+mod saved;
 mod shapes;
 mod vector;
 mod views;
 
 use std::collections::BTreeSet;
 
-use scumble_import::SCENE_FILE_SCHEMA;
+use scumble_import::{Export, Options, SCENE_FILE_SCHEMA};
 use scumble_scene::{Content, Font};
 use serde_json::Value;
 
@@ -29,25 +30,56 @@ pub const FIXTURES: &[(&str, &str)] = fixtures!(
     "marks",
     "overrides",
     "roles",
+    "saved",
     "shapes",
     "up",
     "vector",
     "view-aces",
+    "view-depth",
+    "view-draw-calls",
     "view-levels",
+    "view-normals",
+    "view-overdraw",
     "view-neutral",
     "view-none"
 );
 
-/// Loads a fixture, beside the files that it refers to.
-fn fixture(name: &str) -> Loaded {
+/// A fixture as `a.json`, beside the files that it refers to.
+fn folder_with(name: &str) -> Folder {
     let folder = Folder::new();
     folder.write("a.json", FIXTURES.iter().find(|fixture| fixture.0 == name).unwrap().1).write("dot.png", png([9; 4]));
     (0..10).for_each(|red| _ = folder.write(&format!("{red}.png"), png([red, 0, 0, 255])));
     folder.write("sky.hdr", radiance_file("#?RADIANCE")).write("a.wgsl", "\u{feff}// code");
     folder.write("a.ttf", Font::default()).write("tip.obj", "v 1 2 3");
-    let loaded = folder.load("a.json").unwrap();
+    saved::write_companions(&folder);
+    folder
+}
+
+fn fixture(name: &str) -> Loaded {
+    let loaded = folder_with(name).load("a.json").unwrap();
     assert_eq!(loaded.warnings(), [""; 0]);
     loaded
+}
+
+#[test]
+fn every_fixture_is_saved_whole_and_then_as_the_same_bytes() {
+    for (name, _) in FIXTURES {
+        let (own, folders) = (folder_with(name), [Folder::new(), Folder::new()]);
+        // Without the import, a save spells out all that the scene has.
+        let save = |loaded: Loaded, folder: &Folder| {
+            let view = loaded.imported.view(&loaded.scene, [8, 8]).unwrap();
+            Export::new(&loaded.scene).view(&view).save(folder.path("whole.json")).unwrap();
+            Export::new(&loaded.scene).imports([&loaded.imported]).save(folder.path("a.json")).unwrap();
+            // Meshes that differ in name alone are one, which has the name of the first to be read.
+            let text = |name| std::fs::read_to_string(folder.path(name)).unwrap();
+            [text("whole.json").replace(r#""name": "tip", "topology""#, r#""topology""#), text("a.json")]
+        };
+        let load = |folder: &Folder| {
+            load_with(|scene| Options::new().adopt_up(true).load(scene, folder.path("a.json"))).unwrap()
+        };
+        let first = save(load(&own), &folders[0]);
+        assert_eq!(save(load(&folders[0]), &folders[1]), first, "{name}");
+    }
 }
 
 #[track_caller]
