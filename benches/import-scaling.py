@@ -18,7 +18,9 @@ def terrain(triangles):
     rows = triangles // (2 * COLUMNS)
     points = [(x, x * z % 7 / 8, z) for z in range(rows + 1) for x in range(COLUMNS + 1)]
     cells = (z * (COLUMNS + 1) + x for z in range(rows) for x in range(COLUMNS))
-    return points, [face for a in cells for face in ((a, a + COLUMNS + 1, a + 1), (a + 1, a + COLUMNS + 1, a + COLUMNS + 2))]
+    return points, [
+        face for a in cells for face in ((a, a + COLUMNS + 1, a + 1), (a + 1, a + COLUMNS + 1, a + COLUMNS + 2))
+    ]
 
 
 def packed(layout, rows):
@@ -28,32 +30,38 @@ def packed(layout, rows):
 def glb(triangles, nodes=({"mesh": 0},)):
     points, faces = terrain(triangles)
     positions, indices = packed("<3f", points), packed("<3I", faces)
-    text = json.dumps({
-        "asset": {"version": "2.0"},
-        "nodes": nodes,
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
-        "accessors": [
-            {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": len(points)},
-            {"bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": 3 * len(faces)},
-        ],
-        "bufferViews": [
-            {"buffer": 0, "byteLength": len(positions)},
-            {"buffer": 0, "byteOffset": len(positions), "byteLength": len(indices)},
-        ],
-        "buffers": [{"byteLength": len(positions + indices)}],
-    }).encode()
+    text = json.dumps(
+        {
+            "asset": {"version": "2.0"},
+            "nodes": nodes,
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": len(points)},
+                {"bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": 3 * len(faces)},
+            ],
+            "bufferViews": [
+                {"buffer": 0, "byteLength": len(positions)},
+                {"buffer": 0, "byteOffset": len(positions), "byteLength": len(indices)},
+            ],
+            "buffers": [{"byteLength": len(positions + indices)}],
+        }
+    ).encode()
     chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", positions + indices)]
     body = b"".join(struct.pack("<I", len(data)) + kind + data for kind, data in chunks)
     return b"glTF" + struct.pack("<2I", 2, 12 + len(body)) + body
 
 
 def chain(depth):
-    return glb(1000, [{"mesh": 0, "translation": [0, 1, 0], "children": [n] if n < depth else []} for n in range(1, depth + 1)])
+    return glb(
+        1000, [{"mesh": 0, "translation": [0, 1, 0], "children": [n] if n < depth else []} for n in range(1, depth + 1)]
+    )
 
 
 def obj(triangles):
     points, faces = terrain(triangles)
-    return "".join([f"v {x:g} {y:g} {z:g}\n" for x, y, z in points] + [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in faces]).encode()
+    return "".join(
+        [f"v {x:g} {y:g} {z:g}\n" for x, y, z in points] + [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in faces]
+    ).encode()
 
 
 def ply(triangles):
@@ -66,7 +74,9 @@ def ply(triangles):
 
 def stl(triangles):
     points, faces = terrain(triangles)
-    return struct.pack("<80xI", len(faces)) + packed("<12x9f2x", (points[a] + points[b] + points[c] for a, b, c in faces))
+    return struct.pack("<80xI", len(faces)) + packed(
+        "<12x9f2x", (points[a] + points[b] + points[c] for a, b, c in faces)
+    )
 
 
 def svg(shapes):
@@ -80,7 +90,9 @@ def scene(nodes):
 
 
 def nest(depth):
-    return ('{"version":1,"nodes":[' + ('{"children":[' + '{"mesh":"cube"},' * 500) * depth + "{}" + "]}" * depth + "]}").encode()
+    return (
+        '{"version":1,"nodes":[' + ('{"children":[' + '{"mesh":"cube"},' * 500) * depth + "{}" + "]}" * depth + "]}"
+    ).encode()
 
 
 def cost(path, contents):

@@ -32,7 +32,11 @@ def write(path: Path, count: int) -> None:
             points.z = 100 + 20 * np.sin(x / 90) * np.cos(y / 70) + random.normal(0, 0.03, len(index))
             points.intensity, points.classification = random.integers(0, 4096, len(index)), 2 + index // 700 % 4
             points.return_number = points.number_of_returns = np.ones(len(index), np.uint8)
-            points.scan_angle, points.point_source_id, points.gps_time = index % ROW - ROW // 2, 1 + index // 10**7, index * 1e-5
+            points.scan_angle, points.point_source_id, points.gps_time = (
+                index % ROW - ROW // 2,
+                1 + index // 10**7,
+                index * 1e-5,
+            )
             points.red, points.green, points.blue = 256 * (100 + random.integers(0, 20, (3, len(index))))
             writer.write_points(points)
 
@@ -56,7 +60,9 @@ def main() -> None:
         write(path, count)
         peer, _ = measure([sys.executable, "-c", "import sys, laspy; laspy.read(sys.argv[1])", str(path)])
         seconds, memory = measure([sys.argv[1], "inspect", str(path)])
-    print(f"{count:,} points on {os.cpu_count()} cores: {seconds / peer:.2f} times laspy's time ({seconds:.1f} s, {peer:.1f} s)")
+    print(
+        f"{count:,} points on {os.cpu_count()} cores: {seconds / peer:.2f} times laspy's time ({seconds:.1f} s, {peer:.1f} s)"
+    )
     print(f"peak memory: {memory / (count * BYTES_KEPT):.2f} times the points' own")
 
 

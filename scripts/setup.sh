@@ -92,5 +92,5 @@ need_python_tools() {
         python3 -m venv "$tools"
     fi
     "$tools/bin/pip" install --quiet --disable-pip-version-check "$@"
-    PATH=$tools/bin:$PATH
+    PATH=$(cd "$tools/bin" && pwd):$PATH
 }

@@ -75,7 +75,7 @@ impl Confinement {
     }
 
     fn allowed(&self) -> &[Allowed] {
-        &self.folders[self.input.load(Ordering::Relaxed)]
+        self.folders.get(self.input.load(Ordering::Relaxed)).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a canonical path is allowed.

@@ -99,6 +99,11 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+/// What is wrong, without the file and the line.
+pub fn cause_of(error: &Error) -> &str {
+    &error.fault.message
+}
+
 /// Something that an import left out or replaced, though the rest of the file loaded. It prints as the file and the
 /// cause.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::{ErrorKind, Fault, Result};
+use crate::files;
 use crate::importer::Reader;
 use crate::plain::{obj, ply, stl};
 use crate::{gltf, scene_file, svg};
@@ -39,6 +40,9 @@ const BY_EXTENSION: &[(&str, Reader)] = &[
     ("xacro", with_feature!("urdf", crate::urdf::read)),
 ];
 
+const STEP: &str = "STEP needs the Python package: after `pip install \"scumble[step]\"`, `Scene.load` opens it, and \
+    `python -m scumble.step IN.step OUT.glb` converts it";
+
 /// The extensions of the files that can be imported, in lower case.
 pub fn extensions() -> impl Iterator<Item = &'static str> {
     BY_EXTENSION.iter().map(|(extension, _)| *extension).filter(|extension| *extension != "xacro")
@@ -54,6 +58,9 @@ pub(crate) fn reader(path: &Path, bytes: &[u8]) -> Result<Reader> {
             ErrorKind::UnknownFormat,
             "this is a Git LFS pointer; fetch the file with `git lfs pull`",
         ));
+    }
+    if files::text(&bytes[..bytes.len().min(64)]).trim_start().starts_with("ISO-10303-21") {
+        return Err(Fault::new(ErrorKind::UnknownFormat, STEP));
     }
     if bytes.starts_with(gltf::MAGIC) {
         return Ok(gltf::read);

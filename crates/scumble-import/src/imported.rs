@@ -43,7 +43,7 @@ pub struct Imported {
     playing: Vec<usize>,
     pub(crate) settings: Option<View>,
     /// Whether those are to be metered.
-    is_metered: bool,
+    pub(crate) is_metered: bool,
     pub(crate) origins: Origins,
 }
 

@@ -98,26 +98,7 @@ pub(crate) fn import(
     let Some(&Input { path: first, .. }) = inputs.first() else { return Ok(Vec::new()) };
     let disk = &Disk::new(options, inputs).map_err(|fault| fault.into_error(first))?;
     let (up, time) = (scene.up(), scene.time());
-    let mut importer = Importer {
-        options,
-        disk,
-        budget: &disk.budget,
-        edges: Vec::new(),
-        images: ImageFiles::default(),
-        fonts: HashMap::new(),
-        scene,
-        choose_reader,
-        meshes: HashMap::new(),
-        reading: Reading::default(),
-        replaced_materials: Vec::new(),
-        unfinished: HashSet::new(),
-        added: Added::default(),
-        models: HashMap::new(),
-        depth: 0,
-        has_bad_colors: false,
-        warnings: Vec::new(),
-        warned: HashSet::new(),
-    };
+    let mut importer = Importer::new(scene, options, disk, choose_reader);
     let run = |(index, &input)| importer.run(index, input).map_err(|fault| fault.into_error(input.path));
     let imported: Result<Vec<_>, _> = inputs.iter().enumerate().map(run).collect();
     // Last of all, because what it adds to the scene is not undone.
@@ -133,7 +114,43 @@ pub(crate) fn import(
     imported
 }
 
-impl Importer<'_> {
+/// Runs a reader that has no file, and may open none. What it adds to the scene is taken out again if it fails.
+pub(crate) fn without_files<T>(
+    scene: &mut Scene,
+    read: impl FnOnce(&mut Importer<'_>) -> Result<T>,
+) -> Result<(T, Vec<Warning>)> {
+    // The limits guard against files, and this is the host's own data.
+    let options = Options::new().max_bytes(u64::MAX).max_nodes(u64::MAX).max_sdf_nodes(usize::MAX);
+    let disk = Disk::new(&options, &[])?;
+    let mut importer = Importer::new(scene, &options, &disk, |_, _| Err(Fault::invalid("no file can be read here")));
+    let outcome = read(&mut importer).inspect_err(|_| importer.undo())?;
+    Ok((outcome, importer.warnings))
+}
+
+impl<'a> Importer<'a> {
+    fn new(scene: &'a mut Scene, options: &'a Options, disk: &'a Disk, choose_reader: ChooseReader) -> Self {
+        Self {
+            options,
+            disk,
+            budget: &disk.budget,
+            edges: Vec::new(),
+            images: ImageFiles::default(),
+            fonts: HashMap::new(),
+            scene,
+            choose_reader,
+            meshes: HashMap::new(),
+            reading: Reading::default(),
+            replaced_materials: Vec::new(),
+            unfinished: HashSet::new(),
+            added: Added::default(),
+            models: HashMap::new(),
+            depth: 0,
+            has_bad_colors: false,
+            warnings: Vec::new(),
+            warned: HashSet::new(),
+        }
+    }
+
     fn run(&mut self, index: usize, Input { path, bytes }: Input<'_>) -> Result<Imported> {
         // What a file holds depends on which of its references may be read.
         if self.disk.confinement.enter(index) {
@@ -240,7 +257,9 @@ impl Importer<'_> {
         let outer_colors = std::mem::take(&mut self.has_bad_colors);
         self.depth += 1;
         let read = (self.choose_reader)(path, file)?;
-        let mut model = read(self, path, file)?;
+        let model = read(self, path, file);
+        // A reader that was cancelled may have stopped short, with any result.
+        let mut model = self.budget.spend(0).and(model)?;
         self.check_choices(&model)?;
         self.depth -= 1;
         if std::mem::replace(&mut self.has_bad_colors, outer_colors) {
@@ -258,6 +277,11 @@ impl Importer<'_> {
     }
 
     pub fn scene(&self) -> &Scene {
+        self.scene
+    }
+
+    /// For a reader that has no model to place.
+    pub fn scene_mut(&mut self) -> &mut Scene {
         self.scene
     }
 

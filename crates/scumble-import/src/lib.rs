@@ -83,6 +83,14 @@ use scumble_scene::Scene;
 pub use scumble_scene::UpAxis;
 pub use viewpoint::{CameraChoice, Viewpoint};
 
+/// What bindings to other languages need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::error::cause_of;
+    pub use crate::export::lens_keys;
+    pub use crate::scene_file::fragment::{Fragment, change_view, lens, settings_of};
+}
+
 /// Adds a file to the scene, under a new top-level node, with the default [`Options`].
 ///
 /// # Errors

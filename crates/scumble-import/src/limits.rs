@@ -83,6 +83,11 @@ impl Budget {
         require(fits, "max-bytes", format_args!("the import would exceed its limit of {limit} bytes"))
     }
 
+    /// For a loop that is too tight to spend in. It may then stop short, as the import fails whatever it gives.
+    pub fn is_cancelled(&self) -> bool {
+        self.progress.as_ref().is_some_and(Progress::is_cancelled)
+    }
+
     /// Spends the bytes of `count` values of `T`.
     pub fn spend_on<T>(&self, count: usize) -> Result<()> {
         self.spend((count as u64).saturating_mul(size_of::<T>() as u64))

@@ -45,9 +45,13 @@ impl Progress {
         self.opened().push(path.to_owned());
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn advance(&self, bytes: u64) -> Result<()> {
         self.0.bytes.fetch_add(bytes, Ordering::Relaxed);
-        match self.0.cancelled.load(Ordering::Relaxed) {
+        match self.is_cancelled() {
             true => Err(Fault::new(ErrorKind::Cancelled, "the import was cancelled")),
             false => Ok(()),
         }

@@ -18,7 +18,10 @@ pub enum Error {
     #[error(transparent)]
     Import(#[from] scumble_import::Error),
     /// No graphics adapter was found.
-    #[error("no graphics adapter was found ({cause}); without a GPU, install Mesa's software Vulkan driver")]
+    #[error(
+        "no graphics adapter was found ({cause}); without a GPU, install Mesa's software Vulkan driver (on Debian and Ubuntu, \
+        `apt install mesa-vulkan-drivers libvulkan1`); for NVIDIA's in a container, set NVIDIA_DRIVER_CAPABILITIES=all"
+    )]
     #[non_exhaustive]
     NoAdapter {
         /// What wgpu said.

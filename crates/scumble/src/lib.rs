@@ -17,6 +17,8 @@
 //! ```
 
 mod batch;
+#[cfg(feature = "cuda")]
+pub mod cuda;
 mod drawables;
 mod draws;
 mod error;

@@ -72,7 +72,7 @@ pub(super) fn read<'a>(
             if mesh.normals.is_sorted_by(|a, b| a == b) {
                 mesh.normals.clear();
             }
-            normals::complete(&mut mesh, importer.reading.crease_angle);
+            normals::complete(&mut mesh, importer.reading.crease_angle, importer.budget);
         }
         let surface = Surface { has_colors: !mesh.colors.is_empty(), is_translucent: is_translucent(&mesh), has_backs };
         let symbol = primitives.attribute("material").unwrap_or_default().into_owned();

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use scumble_scene::Mesh;
 
 use super::{per_vertex, weld};
+use crate::limits::Budget;
 
 /// Where more triangles than this meet, an even sample stands for them, which keeps the time linear.
 const MAX_NEIGHBOURS: usize = 128;
@@ -25,12 +26,12 @@ pub(crate) enum Smoothing {
 }
 
 /// Gives a mesh of triangles a normal wherever it has none, or one with no direction.
-pub(crate) fn complete(mesh: &mut Mesh, crease_angle: f32) {
+pub(crate) fn complete(mesh: &mut Mesh, crease_angle: f32, budget: &Budget) {
     if !mesh.normals.is_empty() && mesh.normals.iter().all(|normal| normal.try_normalize().is_some()) {
         return;
     }
     let given = |corner: usize| mesh.normals.get(mesh.indices[corner] as usize).copied().unwrap_or_default();
-    let corners = of_corners(mesh, given, &[], crease_angle);
+    let corners = of_corners(mesh, given, &[], crease_angle, budget);
     mesh.normals = per_vertex(mesh, &corners);
 }
 
@@ -41,6 +42,7 @@ pub(crate) fn of_corners(
     given: impl Fn(usize) -> Vec3 + Sync,
     smoothing: &[Smoothing],
     crease_angle: f32,
+    budget: &Budget,
 ) -> Vec<Vec3> {
     let triangles = mesh.indices.as_chunks().0.par_iter().with_min_len(4096);
     let triangles: Vec<_> = triangles.map(|corners| measure(corners.map(|i| mesh.positions[i as usize]))).collect();
@@ -61,6 +63,9 @@ pub(crate) fn of_corners(
     let least_cosine = (crease_angle + 2e-3).min(std::f32::consts::PI).cos();
     let smoothing_at = |corner: usize| smoothing.get(corner / 3).copied().unwrap_or_default();
     let make = |corner: usize| {
+        if budget.is_cancelled() {
+            return Vec3::Y;
+        }
         let (own, group) = (triangles[corner / 3].0, smoothing_at(corner));
         let around = &meeting[starts[place(corner)]..starts[place(corner) + 1]];
         let (mut gentle, mut sharp) = (Vec3::ZERO, Vec3::ZERO);

@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
             self.not_finite += mesh.indices.chunks(mesh.topology.corners() as usize).filter(is_lost).count();
         }
         if mesh.topology == Topology::Triangles {
-            normals::complete(&mut mesh, importer.reading.crease_angle);
+            normals::complete(&mut mesh, importer.reading.crease_angle, importer.budget);
         }
         if importer.scene().material(material)?.textures.contains_key(&TextureSlot::Normal) {
             tangents::complete(&mut mesh, 0);

@@ -37,15 +37,15 @@ pub(super) struct MaterialKeys {
     iridescence: Option<f32>,
     iridescence_ior: Option<f32>,
     anisotropy: Option<f32>,
-    anisotropy_rotation: Degrees,
+    anisotropy_rotation: Option<Degrees>,
     iridescence_thickness: Option<Numbers<f32, 2>>,
     shader: Option<TextOr<String, ShaderKeys>>,
-    parameters: Vec<Numbers<f32, 4>>,
-    unlit: bool,
-    double_sided: bool,
+    parameters: Option<Vec<Numbers<f32, 4>>>,
+    unlit: Option<bool>,
+    double_sided: Option<bool>,
     alpha_mode: Option<AlphaModeValue>,
     alpha_cutoff: Option<f32>,
-    depth_bias: DepthBiasKeys,
+    depth_bias: Option<DepthBiasKeys>,
     line_width: Option<SizeValue>,
     point_size: Option<SizeValue>,
     normal_scale: Option<f32>,
@@ -126,11 +126,20 @@ impl<'a> Reader<'a, '_> {
         if let Some(from) = keys.from {
             return self.asset(from, "material", |assets| &assets.materials);
         }
-        let mut material = Material::default()
-            .double_sided(keys.double_sided)
-            .alpha_mode(alpha_mode(keys.alpha_mode, keys.alpha_cutoff)?)
-            .depth_bias(keys.depth_bias.constant, keys.depth_bias.slope);
-        (material.name, material.unlit) = (keys.name, keys.unlit);
+        let material = self.changed_material(Material::default(), keys)?;
+        self.importer.add_material(material)
+    }
+
+    pub(super) fn changed_material(&mut self, mut material: Material, keys: MaterialKeys) -> Result<Material> {
+        if keys.alpha_mode.is_some() || keys.alpha_cutoff.is_some() {
+            material.alpha_mode = alpha_mode(keys.alpha_mode, keys.alpha_cutoff)?;
+        }
+        if let Some(DepthBiasKeys { constant, slope }) = keys.depth_bias {
+            material = material.depth_bias(constant, slope);
+        }
+        set(&mut material.name, keys.name);
+        set(&mut material.unlit, keys.unlit);
+        set(&mut material.double_sided, keys.double_sided);
         set(&mut material.color, keys.color);
         set(&mut material.metallic, keys.metallic);
         set(&mut material.roughness, keys.roughness);
@@ -154,10 +163,10 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.iridescence, keys.iridescence);
         set(&mut material.iridescence_ior, keys.iridescence_ior);
         set(&mut material.anisotropy, keys.anisotropy);
-        material.anisotropy_rotation = keys.anisotropy_rotation.radians();
+        set(&mut material.anisotropy_rotation, keys.anisotropy_rotation.map(Degrees::radians));
         set(&mut material.iridescence_thickness, keys.iridescence_thickness.map(|range| range.0));
-        material.shader = keys.shader.map(|name| self.shader(name)).transpose()?;
-        material.parameters = keys.parameters.iter().map(|numbers| numbers.0).collect();
+        set(&mut material.shader, keys.shader.map(|name| self.shader(name)).transpose()?);
+        set(&mut material.parameters, keys.parameters.map(|all| Vec::from_iter(all.iter().map(|numbers| numbers.0))));
         set(&mut material.normal_scale, keys.normal_scale);
         set(&mut material.occlusion_strength, keys.occlusion_strength);
 
@@ -183,7 +192,7 @@ impl<'a> Reader<'a, '_> {
         for (slot, value) in slots {
             material.textures.extend(self.texture_reference(value)?.map(|used| (slot, used)));
         }
-        self.importer.add_material(material)
+        Ok(material)
     }
 
     fn shader(&mut self, value: TextOr<String, ShaderKeys>) -> Result<MaterialShader> {

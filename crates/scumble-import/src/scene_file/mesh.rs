@@ -105,7 +105,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn own_mesh(&self, keys: MeshKeys) -> Result<Mesh> {
+    pub(super) fn own_mesh(&self, keys: MeshKeys) -> Result<Mesh> {
         let mut mesh = Mesh::default().with_topology(keys.topology.map_or(Topology::Triangles, Into::into));
         (mesh.name, mesh.positions) = (keys.name, self.vectors(keys.positions)?);
         mesh.indices = match keys.indices {

@@ -13,6 +13,7 @@ mod effects;
 mod environment;
 mod files;
 mod font;
+pub(crate) mod fragment;
 mod instances;
 mod light;
 mod links;
@@ -148,24 +149,8 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     ensure!(keys.camera.is_none() || keys.cameras.is_empty(), r#"a file has either "camera" or "cameras""#);
 
     importer.decode_ahead(texture::names_in(text).iter().map(|name| (path, name.as_str())));
-    let (shaders, meshes, sdfs, materials, fonts, vertices, binary, listed, links, borrowed) = Default::default();
     let up = keys.up.map_or(UpAxis::Y, Into::into);
-    let mut reader = Reader {
-        importer,
-        path,
-        source,
-        up,
-        shaders,
-        meshes,
-        sdfs,
-        materials,
-        fonts,
-        vertices,
-        binary,
-        listed,
-        links,
-        borrowed,
-    };
+    let mut reader = Reader::new(importer, path, source, up);
     let mut model = Model::new(path);
     (model.up, model.upright, model.time) = (Some(up), true, keys.time);
     model.metadata = keys.metadata.take().into_iter().flatten().collect();
@@ -195,7 +180,27 @@ fn check_version(version: Option<&serde_json::Value>) -> Result<()> {
     Err(Fault::new(ErrorKind::Version, cause))
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a, 'i> Reader<'a, 'i> {
+    fn new(importer: &'a mut Importer<'i>, path: &'a Path, source: &'a Source<'a>, up: UpAxis) -> Self {
+        let (shaders, meshes, sdfs, materials, fonts, vertices, binary, listed, links, borrowed) = Default::default();
+        Self {
+            importer,
+            path,
+            source,
+            up,
+            shaders,
+            meshes,
+            sdfs,
+            materials,
+            fonts,
+            vertices,
+            binary,
+            listed,
+            links,
+            borrowed,
+        }
+    }
+
     fn read_lists(&mut self, keys: &FileKeys<'a>) -> Result<()> {
         if let Some(name) = &keys.binary {
             let file = self.importer.disk.read(&self.find("binary file", name)?);

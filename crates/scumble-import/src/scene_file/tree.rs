@@ -101,7 +101,7 @@ impl<'a> Reader<'a, '_> {
         Ok((index, keys.children))
     }
 
-    fn change(&mut self, number: usize, part: NodePart<'a>, keys: &NodeKeys<'a>) -> Result<Change> {
+    pub(super) fn change(&mut self, number: usize, part: NodePart<'a>, keys: &NodeKeys<'a>) -> Result<Change> {
         ensure!(keys.file.is_none(), r#"a change cannot have "file"; give it a child that has"#);
         check_fileless(keys)?;
         let reset = keys.reset.clone().unwrap_or_default();
@@ -141,7 +141,7 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-fn check_fileless(keys: &NodeKeys<'_>) -> Result<()> {
+pub(super) fn check_fileless(keys: &NodeKeys<'_>) -> Result<()> {
     let NodeKeys { up, along, joints, animations, swaps, changes, .. } = keys;
     let stance = [("up", up.is_some()), ("along", along.is_some()), ("joints", joints.is_some())];
     let rest = [("animations", animations.is_some()), ("swaps", swaps.is_some()), ("changes", changes.is_some())];

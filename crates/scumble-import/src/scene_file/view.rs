@@ -1,7 +1,7 @@
 //! The `view` key: how the scene is ordered and shown.
 
 use scumble_scene::{
-    BlendedSort, Camera, Diagnostic, Ghost, Msaa, OpaqueSort, SortPoint, ToneMapping, Transparency, View,
+    BlendedSort, Camera, Diagnostic, Ghost, Msaa, OpaqueSort, Section, SortPoint, ToneMapping, Transparency, View,
 };
 use serde::Deserialize;
 
@@ -36,7 +36,7 @@ pub(super) struct ViewKeys {
     lod_error: Option<f32>,
     alpha_threshold: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
-    sections: Vec<SectionKeys>,
+    sections: Option<Vec<SectionKeys>>,
     metered: bool,
     diagnostic: Option<DiagnosticValue>,
     hidden: Vec<Id>,
@@ -62,19 +62,25 @@ impl ViewKeys {
     }
 
     /// A view with these settings, whose camera and size are still to be chosen. What needs the scene goes into the model.
-    pub fn settings(self, background: Option<ColorValue>, links: &Links<'_>, model: &mut Model) -> Result<View> {
+    pub fn settings(mut self, background: Option<ColorValue>, links: &Links<'_>, model: &mut Model) -> Result<View> {
         (model.transparency, model.is_metered) = (self.transparency(), self.metered);
         model.visibility.hidden = links.nodes(&self.hidden)?;
-        model.visibility.isolated = self.isolated.map(|ids| links.nodes(&ids)).transpose()?;
-        if let Some(keys) = self.ghost {
+        model.visibility.isolated = self.isolated.take().map(|ids| links.nodes(&ids)).transpose()?;
+        if let Some(keys) = self.ghost.take() {
             let mut ghost = Ghost::new([]).pickable(keys.pickable);
             ghost.inverted = keys.inverted;
             set(&mut ghost.tint, keys.tint);
             model.visibility.ghost = Some((links.nodes(&keys.nodes)?, ghost));
         }
-        let mut view = model.transparency.into_iter().fold(View::new(Camera::default(), [0, 0]), View::transparency);
-        view.diagnostic = self.diagnostic.map(Into::into);
+        let mut view = View::new(Camera::default(), [0, 0]);
         set(&mut view.background, background);
+        Ok(self.changed(view))
+    }
+
+    /// A view with those of these settings that need no scene.
+    pub fn changed(self, view: View) -> View {
+        let mut view = self.transparency().into_iter().fold(view, View::transparency);
+        set(&mut view.diagnostic, self.diagnostic.map(Diagnostic::from));
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
         set(&mut view.tone_mapping, self.tonemap);
         set(&mut view.exposure, self.exposure);
@@ -92,9 +98,9 @@ impl ViewKeys {
         set(&mut view.lod, self.lod);
         set(&mut view.lod_error, self.lod_error);
         set(&mut view.alpha_threshold, self.alpha_threshold);
-        view.ambient_occlusion = switched(self.ambient_occlusion);
-        view.sections = self.sections.into_iter().map(Into::into).collect();
-        Ok(view)
+        set(&mut view.ambient_occlusion, self.ambient_occlusion.map(|switch| switched(Some(switch))));
+        set(&mut view.sections, self.sections.map(|all| Vec::from_iter(all.into_iter().map(Section::from))));
+        view
     }
 }
 

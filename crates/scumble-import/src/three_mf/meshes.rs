@@ -73,7 +73,7 @@ impl Mesher {
                 }
             }
         }
-        normals::complete(&mut mesh, importer.reading.crease_angle);
+        normals::complete(&mut mesh, importer.reading.crease_angle, importer.budget);
         if !colors.is_empty() {
             mesh.colors = per_vertex(&mut mesh, &colors);
         }

@@ -42,7 +42,7 @@ fn depth_of(ops: &[Op]) -> Option<u32> {
     (values == 1).then_some(most)
 }
 
-fn is_sound(op: &Op) -> bool {
+pub(super) fn is_sound(op: &Op) -> bool {
     let are_sizes = |sizes: &[f32]| sizes.iter().all(|size| size.is_finite() && *size >= 0.0);
     let leaf = match *op {
         Op::Leaf(ref leaf) => leaf,

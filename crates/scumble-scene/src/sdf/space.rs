@@ -121,6 +121,7 @@ impl Sdf {
                 }
             }
         }
-        self
+        let is_sound = self.ops.iter().all(super::saved::is_sound);
+        self.require(is_sound, || "a shape is scaled or moved beyond the range of its numbers".into())
     }
 }

@@ -28,6 +28,8 @@ use crate::stats::FrameStats;
 /// The most views in a part, which is within any device's limit on workgroups, and the most bytes that they add to its table.
 const MOST_VIEWS: u64 = 1 << 15;
 const MOST_TABLE: u64 = 64 << 20;
+/// A lone view that is larger is drawn as a frame, with occlusion culling. A smaller one gains more from the fewer passes of a batch.
+const MOST_LONE_PIXELS: u64 = 1 << 16;
 
 impl Renderer {
     /// Records a batch that fills the start of a storage buffer for each output, with [`Batch::bytes`] of it.
@@ -129,8 +131,13 @@ impl Renderer {
         cast: &Cast<'_>,
         is_lit: bool,
     ) -> Result<(u64, FrameStats)> {
-        let may_join =
-            !bends(cast) && cast.variation.keeps_draws() && together::suits(request.scene, request.view, is_lit);
+        let is_lone = cast.shots.worlds.is_none() && cast.shots.poses.is_none() && cast.shots.cameras.len() == 1;
+        let is_lone =
+            is_lone && request.view.size.iter().map(|&side| u64::from(side)).product::<u64>() > MOST_LONE_PIXELS;
+        let may_join = !is_lone
+            && !bends(cast)
+            && cast.variation.keeps_draws()
+            && together::suits(request.scene, request.view, is_lit);
         self.record(
             encoder,
             request,

@@ -230,8 +230,10 @@ impl Pipelines {
                 used.entry(variable.binding).or_insert((variable, ShaderStages::empty())).1 |= *stage;
             }
         }
+        let mut variables = linked.iter().flat_map(|(_, linked)| &linked.variables);
+        let filters = variables.any(|variable| matches!(variable.ty, wgpu::BindingType::Sampler(_)));
         let entries = used.values().map(|&(variable, visibility)| {
-            let ty = with_format(variable.ty, Inputs::find(inputs, variable));
+            let ty = with_format(variable.ty, Inputs::find(inputs, variable), filters);
             wgpu::BindGroupLayoutEntry { binding: variable.binding, visibility, ty, count: None }
         });
         let entries: Vec<_> = entries.collect();
@@ -243,13 +245,17 @@ impl Pipelines {
     }
 }
 
-/// Fills in what only the texture can tell. It must be the same for every texture that a pipeline is given there.
-fn with_format(mut ty: wgpu::BindingType, resource: Option<&Resource>) -> wgpu::BindingType {
+/// Fills in what only the texture can tell. It must be the same for every texture that a pipeline is given there. One that
+/// never `filters` takes any texture of floats.
+fn with_format(mut ty: wgpu::BindingType, resource: Option<&Resource>, filters: bool) -> wgpu::BindingType {
     let Some(Resource::Texture(view)) = resource else { return ty };
     match &mut ty {
         wgpu::BindingType::StorageTexture { format, .. } => *format = view.texture().format(),
         wgpu::BindingType::Texture { sample_type, multisampled: false, .. } => {
             *sample_type = view.texture().format().sample_type(None, None).unwrap_or(*sample_type);
+            if let wgpu::TextureSampleType::Float { filterable } = sample_type {
+                *filterable &= filters;
+            }
         }
         _ => {}
     }

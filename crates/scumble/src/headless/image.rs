@@ -26,6 +26,11 @@ macro_rules! picture {
                 Self { size, pixels }
             }
 
+            /// A picture of these pixels, row by row from the top; `None` if they do not fill the size.
+            pub fn from_pixels(size: [u32; 2], pixels: Vec<[$channel; 4]>) -> Option<Self> {
+                (pixels.len() as u64 == u64::from(size[0]) * u64::from(size[1])).then_some(Self { size, pixels })
+            }
+
             /// Width and height.
             pub fn size(&self) -> [u32; 2] {
                 self.size

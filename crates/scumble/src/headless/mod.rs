@@ -1,5 +1,6 @@
 //! Rendering to images, for programs that have no device of their own.
 
+pub(crate) mod adapters;
 mod batches;
 mod bop;
 mod coco;
@@ -10,12 +11,13 @@ mod hits;
 mod image;
 mod labels;
 mod legend;
+#[cfg(target_os = "linux")]
+mod nvidia;
 mod objects;
 mod queries;
 mod waiter;
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 pub use batches::BatchPixels;
 pub use bop::Bop;
@@ -39,13 +41,10 @@ use crate::target::{Compositing, Target};
 /// The fragments to a pixel that exact transparency starts with room for.
 const FIRST_LAYERS: f32 = 2.0;
 
-/// One for the process, as NVIDIA's driver fails to load once it has been unloaded a few dozen times.
-static INSTANCE: LazyLock<wgpu::Instance> =
-    LazyLock::new(|| wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()));
-
 /// A renderer with a device of its own, whose calls wait for their pictures.
 ///
-/// wgpu's `WGPU_BACKEND` and `WGPU_POWER_PREF` environment variables choose among adapters.
+/// wgpu's `WGPU_BACKEND` and `WGPU_POWER_PREF` environment variables choose among adapters. On Linux, NVIDIA's driver is
+/// found even where there is no Vulkan loader.
 #[derive(Debug)]
 pub struct Headless {
     device: wgpu::Device,
@@ -71,11 +70,12 @@ impl Headless {
 
     /// The same as [`new`](Self::new), with these settings.
     pub fn with_settings(settings: Settings) -> Result<Self> {
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let adapter = INSTANCE.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
-        let adapter = pollster::block_on(adapter).map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
+        Self::on_adapter(&adapters::fastest()?, settings)
+    }
+
+    pub(crate) fn on_adapter(adapter: &wgpu::Adapter, settings: Settings) -> Result<Self> {
         crate::gpu::check_minimum(&adapter.limits())?;
-        let device = adapter.request_device(&settings.device_descriptor(&adapter));
+        let device = adapter.request_device(&settings.device_descriptor(adapter));
         let (device, queue) = pollster::block_on(device).map_err(Error::device)?;
         Ok(Self::on_device(&device, &queue, settings))
     }
@@ -164,7 +164,8 @@ impl Headless {
         ticket.take()
     }
 
-    fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+    /// Waits for a submission, for as long as the [timeout](Settings::timeout()) allows.
+    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         self.waiter().wait(submission)
     }
 

@@ -1,30 +1,39 @@
 //! Waits for the GPU, but not for ever.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
 
 /// How long one picture or query may take, unless the settings say otherwise.
 const GPU_TIMEOUT: Duration = Duration::from_secs(60);
 const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
+/// How long a wait for a GPU keeps its core busy. A core that has slept is slow for longer than a small picture takes.
+const SPIN: Duration = Duration::from_millis(1);
 
 #[derive(Debug)]
 pub(super) struct Waiter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     timeout: Duration,
+    spin: Duration,
 }
 
 impl Waiter {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, timeout: Option<Duration>) -> Self {
-        let is_software = || device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-        let timeout = timeout.unwrap_or_else(|| if is_software() { SOFTWARE_TIMEOUT } else { GPU_TIMEOUT });
-        Self { device: device.clone(), queue: queue.clone(), timeout }
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let (usual, spin) = if is_software { (SOFTWARE_TIMEOUT, Duration::ZERO) } else { (GPU_TIMEOUT, SPIN) };
+        let timeout = timeout.unwrap_or(usual);
+        Self { device: device.clone(), queue: queue.clone(), timeout, spin: spin.min(timeout) }
     }
 
     /// Blocks until a submission is done, or gives the device up for hung.
     pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let timeout = self.timeout;
+        let (timeout, start) = (self.timeout, Instant::now());
+        while start.elapsed() < self.spin {
+            if crate::gpu::wait(&self.device, submission.clone(), Duration::ZERO)? {
+                return Ok(());
+            }
+        }
         if crate::gpu::wait(&self.device, submission, timeout)? {
             return Ok(());
         }

@@ -257,3 +257,36 @@ fn parts_that_do_not_fit_together_are_errors() {
     let none = Batch::new(&table.scene, &table.view, Shots::new(&[]));
     assert!(renderer.render_batch(&none, &[Output::Color]).unwrap().read::<u8>(Output::Color).unwrap().is_empty());
 }
+
+#[test]
+fn one_renderer_draws_a_lone_view_and_then_a_batch() {
+    let (table, mut headless) = (Table::new(1), Headless::new().unwrap());
+    let (scene, mut view) = table.alone(0);
+    view.size = [300, 220];
+    let lone = Batch::new(&scene, &view, Shots::new(&table.cameras[..1]));
+    let pixels: Vec<[u8; 4]> = headless.render_batch(&lone, &[Output::Color]).unwrap().read(Output::Color).unwrap();
+    assert_eq!(pixels, headless.render(&scene, &view).unwrap().pixels());
+    let all: Vec<[u8; 4]> =
+        headless.render_batch(&table.batch(), &[Output::Color]).unwrap().read(Output::Color).unwrap();
+    assert_eq!(all.len(), 10 * PIXELS);
+}
+
+#[test]
+fn albedo_has_each_draws_texture_whatever_else_is_asked_for() {
+    let (mut scene, texels) = (Scene::new(), [[255, 0, 0, 255], [0, 128, 255, 255]]);
+    for (side, texel) in [1u32, 2].into_iter().zip(texels) {
+        let texture = scene.add_texture(Texture::rgba8([side; 2], texel.repeat(side.pow(2) as usize))).unwrap();
+        let material = Material::default().texture(TextureSlot::Color, texture);
+        add(&mut scene, Mesh::quad(), material, |it| it.at([f64::from(side) - 1.5, 0.0, 0.0]));
+    }
+    let camera = Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y).with_projection(Projection::orthographic(1.0));
+    let (cameras, mut renderer) = ([camera; 2], computing());
+    for msaa in [Msaa::Off, Msaa::X4] {
+        let view = View::new(camera, [2, 1]).msaa(msaa);
+        assert_eq!(renderer.albedo(&scene, &view).unwrap().pixels(), texels);
+        for outputs in [&[Output::Albedo][..], &[Output::Color, Output::Albedo]] {
+            let mut pixels = renderer.render_batch(&Batch::new(&scene, &view, Shots::new(&cameras)), outputs).unwrap();
+            assert_eq!(pixels.read::<[u8; 4]>(Output::Albedo).unwrap(), texels.repeat(2));
+        }
+    }
+}

@@ -17,6 +17,7 @@ type Rows<'a> = &'a [&'a [&'a str]];
 const CRATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 const RENDERER: Rows<'_> = &[
+    &["cuda"],
     &["headless", "warmer", "internal"],
     &["batch"],
     &["query"],

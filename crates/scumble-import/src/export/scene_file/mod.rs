@@ -65,3 +65,8 @@ pub(super) fn save(subject: &Subject<'_>, path: &Path) -> Result<Saved> {
     keys.append(body);
     Ok((writer.folder.write(path, keys.spell().as_str(), &writer.binary)?, Vec::new()))
 }
+
+/// A lens as the JSON of a camera's keys.
+pub fn lens_keys(projection: &scumble_scene::Projection) -> String {
+    settings::lens(projection).spell().as_str().into()
+}

@@ -13,6 +13,7 @@ use crate::geometry::normals::{self, Smoothing};
 use crate::geometry::per_vertex;
 use crate::geometry::polygons::Triangulator;
 use crate::geometry::subsets::{Renumbering, split};
+use crate::limits::Budget;
 use crate::plain::numbered::Numbered;
 use crate::plain::parts;
 
@@ -45,14 +46,15 @@ struct Primitives<'a> {
 pub(super) struct Mesher<'a> {
     vertices: &'a Vertices,
     crease_angle: f32,
+    budget: &'a Budget,
     renumbering: Renumbering,
     triangulator: Triangulator,
 }
 
 impl<'a> Mesher<'a> {
-    pub fn new(vertices: &'a Vertices, crease_angle: f32) -> Self {
+    pub fn new(vertices: &'a Vertices, crease_angle: f32, budget: &'a Budget) -> Self {
         let renumbering = Renumbering::new(vertices.positions.len());
-        Self { vertices, crease_angle, renumbering, triangulator: Triangulator::default() }
+        Self { vertices, crease_angle, budget, renumbering, triangulator: Triangulator::default() }
     }
 
     pub fn origin(&self, group: &Group) -> DVec3 {
@@ -69,7 +71,9 @@ impl<'a> Mesher<'a> {
             }
             let mut mesh = Mesh::default().with_topology(topology);
             let primitives = self.add_elements(&mut mesh, &elements, &group.corners, origin)?;
+            self.budget.spend(0)?;
             self.add_attributes(&mut mesh, &primitives);
+            self.budget.spend(0)?;
             let kinds = primitives.kinds.values;
             for (mut mesh, kind) in split(mesh, &primitives.kind_of, kinds.len()).into_iter().zip(kinds) {
                 if !kind.has_uvs {
@@ -157,7 +161,7 @@ impl<'a> Mesher<'a> {
             let all_given = (0..corners.len()).map(given);
             let is_complete = all_given.clone().all(|normal| normal.try_normalize().is_some());
             let normals = match mesh.topology == Topology::Triangles && !is_complete {
-                true => normals::of_corners(mesh, given, &primitives.smoothing, self.crease_angle),
+                true => normals::of_corners(mesh, given, &primitives.smoothing, self.crease_angle, self.budget),
                 false => all_given.collect(),
             };
             mesh.normals = per_vertex(mesh, &normals);

@@ -34,7 +34,7 @@ struct Placed {
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let text = importer.text(path, file);
     ensure!(!text.trim_end_matches('\0').contains('\0'), "it is not text, so it is no Wavefront OBJ file");
-    let outline = Outline::of(&text)?;
+    let outline = Outline::of(&text, importer.budget)?;
     if outline.has_curves {
         importer.warn(path, "its free-form curves and surfaces are left out");
     }
@@ -48,7 +48,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
 
     let mut builder = Builder::new(path);
     builder.incomplete = outline.incomplete;
-    let mut mesher = Mesher::new(&outline.vertices, importer.reading.crease_angle);
+    let mut mesher = Mesher::new(&outline.vertices, importer.reading.crease_angle, importer.budget);
     let mut placed: Vec<Option<Placed>> = vec![None; outline.groups.len()];
     for (n, group) in outline.groups.iter().enumerate().filter(|(_, group)| group.is_used) {
         let name = group.name.clone().unwrap_or_else(|| stem(path));

@@ -9,6 +9,7 @@ use scumble_scene::internal::methods::*;
 use super::statements::{lowercase, statements};
 use crate::error::Result;
 use crate::geometry::normals::Smoothing;
+use crate::limits::Budget;
 use crate::plain::colors::{self, NO_ALPHA};
 use crate::plain::numbered::Numbered;
 use crate::plain::numbers::{Numbers, whole};
@@ -76,10 +77,10 @@ const FREE_FORM: [&str; 16] = [
 ];
 
 impl Outline {
-    pub fn of(text: &str) -> Result<Self> {
+    pub fn of(text: &str, budget: &Budget) -> Result<Self> {
         let mut reader = Reader::default();
         // A face may come before its vertices.
-        for statement in statements(text) {
+        for statement in statements(text).take_while(|_| !budget.is_cancelled()) {
             match &*lowercase(keyword(statement.line().text).0) {
                 "v" => reader.totals.positions += 1,
                 "vt" => reader.totals.uvs += 1,
@@ -87,9 +88,10 @@ impl Outline {
                 _ => {}
             }
         }
-        for statement in statements(text) {
+        for statement in statements(text).take_while(|_| !budget.is_cancelled()) {
             reader.add(statement.line())?;
         }
+        budget.spend(0)?;
         reader.finish()
     }
 }

@@ -25,6 +25,7 @@ use crate::files;
 use crate::geometry::normals;
 use crate::geometry::subsets::split;
 use crate::importer::Importer;
+use crate::limits::Budget;
 use crate::model::Model;
 
 /// A file's rows, and whether more data followed them.
@@ -38,8 +39,8 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let header = header::parse(lines(&files::text(head)))?;
     let columns = Columns::of(&header)?;
     let Rows { contents, has_extra } = match header.encoding {
-        Encoding::Text => read_text(&header, &columns, &files::text(file))?,
-        _ => read_rows(&header, &columns, Binary::new(&header, head, rest))?,
+        Encoding::Text => read_text(&header, &columns, importer.budget, &files::text(file))?,
+        _ => read_rows(&header, &columns, importer.budget, Binary::new(&header, head, rest))?,
     };
     for (what, names) in [("elements", &columns.unused_elements), ("properties", &columns.unused_properties)] {
         if !names.is_empty() {
@@ -62,7 +63,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     }
     // Before the mesh is split, so that no seam shows between the textures.
     if mesh.topology == Topology::Triangles {
-        normals::complete(&mut mesh, importer.reading.crease_angle);
+        normals::complete(&mut mesh, importer.reading.crease_angle, importer.budget);
     }
     let mut pages = Numbered::default();
     let is_named = !header.textures.is_empty();
@@ -82,15 +83,17 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     Ok(builder.finish(importer))
 }
 
-fn read_rows(header: &Header, columns: &Columns, body: impl Body) -> Result<Rows> {
+fn read_rows(header: &Header, columns: &Columns, budget: &Budget, body: impl Body) -> Result<Rows> {
     let mut contents = Contents::new(columns);
-    let has_extra = rows::read(header, body, |element, row| contents.add(element, &columns.tables[element], row))?;
+    let has_extra = rows::read(header, body, |element, row| {
+        if budget.is_cancelled() { budget.spend(0) } else { contents.add(element, &columns.tables[element], row) }
+    })?;
     Ok(Rows { contents, has_extra })
 }
 
 /// Rows need not each be a line. But only lines show where a number is missing, so any other layout must come out even.
-fn read_text(header: &Header, columns: &Columns, text: &str) -> Result<Rows> {
-    let read = |layout| read_rows(header, columns, Text::new(header, text, layout));
+fn read_text(header: &Header, columns: &Columns, budget: &Budget, text: &str) -> Result<Rows> {
+    let read = |layout| read_rows(header, columns, budget, Text::new(header, text, layout));
     read(Layout::RowToALine).or_else(|fault| read(Layout::Free).ok().filter(|rows| !rows.has_extra).ok_or(fault))
 }
 

@@ -8,6 +8,7 @@ use glam::DVec3;
 use super::solid::{Solid, UNPAINTED};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::geometry::polygons::Triangulator;
+use crate::limits::Budget;
 use crate::plain::colors::{self, NO_ALPHA};
 use crate::plain::numbered::Numbered;
 use crate::plain::numbers::Numbers;
@@ -86,9 +87,9 @@ struct Reader<'a> {
 }
 
 /// No solids means that this is no text STL.
-pub(super) fn read(text: &str, warn: &mut impl FnMut(String)) -> Result<Vec<Solid>> {
+pub(super) fn read(text: &str, budget: &Budget, warn: &mut impl FnMut(String)) -> Result<Vec<Solid>> {
     let mut reader = Reader {
-        words: Words::new(lines(text)),
+        words: Words::new(lines(text).take_while(|_| !budget.is_cancelled())),
         numbers: Numbers::default(),
         solids: Vec::new(),
         colors: Vec::new(),

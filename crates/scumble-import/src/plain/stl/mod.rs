@@ -16,8 +16,9 @@ use crate::model::Model;
 use crate::{files, geometry};
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
+    let budget = importer.budget;
     let mut warn = |message: String| importer.warn(path, message);
-    let mut solids = if may_be_text(file) { ascii::read(&files::text(file), &mut warn)? } else { Vec::new() };
+    let mut solids = if may_be_text(file) { ascii::read(&files::text(file), budget, &mut warn)? } else { Vec::new() };
     if solids.is_empty() {
         solids.push(binary::read(file, &mut warn)?);
     }

@@ -341,15 +341,21 @@ impl<'a> Rasteriser<'a> {
             Purpose::Depth => "drawables::mesh::compute::shade::store_depths",
         };
         let mut steps = vec![self.plain(recorder, entry, WINNERS, Workgroups::Pixels(self.job.region.size()))?];
-        if self.pass.purpose == Purpose::Color {
+        let is_color = self.pass.purpose == Purpose::Color;
+        if is_color {
             steps.push(self.advance(recorder, WINNERS)?);
-            let Job { first_tile_list, list_count, .. } = self.job;
-            for (&draw, state) in self.draws.iter().map(|(draw, &state)| (draw, self.surfaces.scene.state(state))) {
-                let own = Inputs::new().define("DEFORMED", state.geometry == Geometry::Mesh { deformed: true });
+        }
+        // Only these need each draw's textures.
+        for (&draw, &state) in self.draws.iter().filter(|_| is_color || self.pass.albedo) {
+            let (state, Job { first_tile_list, list_count, .. }) = (self.surfaces.scene.state(state), &self.job);
+            let own = Inputs::new().define("DEFORMED", state.geometry == Geometry::Mesh { deformed: true });
+            let (entry, workgroups) = if is_color {
                 let tiles = self.for_list(first_tile_list + draw % (list_count - first_tile_list));
-                let entry = "drawables::mesh::compute::shade::shade_tiles";
-                steps.push(self.dispatch(recorder, entry, (draw, WINNERS), (state.textures, own), tiles)?);
-            }
+                ("drawables::mesh::compute::shade::shade_tiles", tiles)
+            } else {
+                ("drawables::mesh::compute::shade::store_albedos", Workgroups::Pixels(self.job.region.size()))
+            };
+            steps.push(self.dispatch(recorder, entry, (draw, WINNERS), (state.textures, own), workgroups)?);
         }
         recorder.compute_pass("shade", &steps);
         Ok(())

@@ -58,10 +58,11 @@ fn store_owner(pixel: vec2u, record: Record, plane: Plane) {
 fn store_found(pixel: vec2u, fragment: Fragment, depth: f32) {
     let numbers = bitcast<vec2u>(vec2f(dot(view.forward, fragment.position), depth));
     textureStore(found, pixel, 0, vec4u(fragment.slot, pack_direction(smooth_normal(fragment)), numbers));
-    @if(ALBEDO) {
-        note_surface(fragment);
-        textureStore(found, pixel, 1, vec4u(found_albedo));
-    }
+}
+
+fn store_albedo(pixel: vec2u, fragment: Fragment) {
+    note_surface(fragment);
+    textureStore(found, pixel, 1, vec4u(found_albedo));
 }
 
 var<workgroup> draws_in_tile: array<atomic<u32>, TILE_LISTS / 32u>;
@@ -133,6 +134,7 @@ fn shade_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
         let inside = vec2f(dot(x, vec4f(won)), dot(y, vec4f(won))) / dot(vec4f(won), vec4f(1.0));
         let fragment = fragment_at(triangle, plane, face_of(triangle, plane), corner + 0.5, inside);
         @if(FINDS) store_found(pixel, fragment, depths.x);
+        @if(FINDS && ALBEDO) store_albedo(pixel, fragment);
         let color = shade(surface_at(fragment), fragment.position);
         for (var sample = 0u; sample < SAMPLES; sample++) {
             if won[sample] {
@@ -163,6 +165,22 @@ fn store_ids(@builtin(global_invocation_id) offset: vec3u) {
     } else if work.job.is_first_round != 0u {
         textureStore(stored_depths, pixel, 0, vec4f(0.0));
         @if(OWNED && OWNS) textureStore(owners, pixel, vec4u(0u));
+    }
+}
+
+// For the pixels that one draw has won.
+@compute @workgroup_size(TILE, TILE)
+fn store_albedos(@builtin(global_invocation_id) offset: vec3u) {
+    let pixel = work.job.region.xy + offset.xy;
+    if any(pixel >= work.job.region.zw) {
+        return;
+    }
+    let id = winners_at(pixel).x;
+    if id != 0u && record_of(id).draw == current_number() {
+        let triangle = triangle_of(record_of(id), id);
+        let centre = vec2f(pixel - view_origin()) + 0.5;
+        let plane = plane_of(triangle);
+        store_albedo(pixel, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre));
     }
 }
 

@@ -1,0 +1,74 @@
+//! The settings that a scene is drawn with.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use scumble::glam::Quat;
+use scumble::import::internal::change_view;
+use scumble::{Camera, Ghost};
+
+use crate::assets::Image;
+use crate::cameras::Cameras;
+use crate::errors::{Result, in_keys};
+use crate::handles::{NodeId, plain};
+use crate::process::work;
+use crate::state::State;
+
+#[pyclass(frozen, from_py_object, module = "scumble._native")]
+#[derive(Clone)]
+pub struct Environment(scumble::Environment);
+
+#[pymethods]
+impl Environment {
+    #[staticmethod]
+    fn studio() -> Self {
+        Self(scumble::Environment::studio())
+    }
+
+    #[staticmethod]
+    fn uniform(color: [f32; 4]) -> Self {
+        Self(scumble::Environment::uniform(color))
+    }
+
+    #[staticmethod]
+    fn panorama(py: Python<'_>, image: &Image) -> Result<Self> {
+        work(py, || Ok(Self(scumble::Environment::panorama(image.0.clone())?)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        work(py, || Ok(Self(scumble::import::load_environment(path)?)))
+    }
+
+    fn adjusted(&self, degrees: f32, intensity: f32, skybox: bool, blur: f32) -> Self {
+        let turned = self.0.clone().rotation(Quat::from_rotation_y(degrees.to_radians()));
+        Self(turned.intensity(intensity).skybox(skybox).skybox_blur(blur))
+    }
+}
+
+/// The settings that are not keys of the scene file's `view`, or that name nodes.
+#[derive(FromPyObject)]
+pub struct Extras(Option<[f32; 4]>, Option<Environment>, [Option<Vec<NodeId>>; 3], bool);
+
+#[pyclass(frozen, module = "scumble._native")]
+pub struct View(pub scumble::View);
+
+impl View {
+    pub fn new(state: &State, cameras: &Cameras, size: [u32; 2], keys: &str, extras: Extras) -> Result<Self> {
+        let Extras(background, environment, [hidden, isolated, ghosted], may_meter) = extras;
+        let base = state.settings.clone().unwrap_or_else(|| scumble::View::new(Camera::default(), size));
+        let mut view = change_view(base, keys).map_err(in_keys)?;
+        (view.camera, view.size) = (cameras.0.first().copied().unwrap_or_default(), size);
+        if let Some(background) = background {
+            view.background = background.into();
+            view.environment.iter_mut().for_each(|own| own.skybox = false);
+        }
+        view.environment = environment.map(|given| given.0).or(view.environment);
+        let set = |nodes| plain::<scumble::NodeId>(nodes).into_iter().collect();
+        let shown = &mut view.visibility;
+        shown.hidden = hidden.map_or(shown.hidden.clone(), set);
+        shown.isolated = isolated.map(set).or(shown.isolated.take());
+        shown.ghost = ghosted.map(|nodes| Ghost::new(plain(nodes))).or(shown.ghost.take());
+        Ok(Self(if state.is_metered && may_meter { view.metered(&state.scene) } else { view }))
+    }
+}
