@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares the time and memory of opening a large LAZ file with those of laspy and lazrs.
 
-Usage: laz-peer.py PATH-TO-SCUMBLE [POINTS]. It needs `pip install "laspy[lazrs]"`.
+Usage: laz-peer.py [POINTS]. It needs `pip install . "laspy[lazrs]"`.
 """
 
 import os
@@ -54,12 +54,14 @@ def measure(command: list[str]) -> tuple[float, int]:
 
 
 def main() -> None:
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 50_000_000
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 50_000_000
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "survey.laz")
         write(path, count)
         peer, _ = measure([sys.executable, "-c", "import sys, laspy; laspy.read(sys.argv[1])", str(path)])
-        seconds, memory = measure([sys.argv[1], "inspect", str(path)])
+        seconds, memory = measure(
+            [sys.executable, "-c", "import sys, scumble; scumble.Scene('z').load(sys.argv[1])", str(path)]
+        )
     print(
         f"{count:,} points on {os.cpu_count()} cores: {seconds / peer:.2f} times laspy's time ({seconds:.1f} s, {peer:.1f} s)"
     )

@@ -325,7 +325,10 @@ class Contents:
         """
         if direction is not None:
             start = _arrays.shaped("translation", options.get("translation", (0, 0, 0)), (3,), np.float64)
-            options["look_at"] = start + _arrays.shaped("direction", direction, (3,), np.float64)
+            along = _arrays.shaped("direction", direction, (3,), np.float64)
+            if not along.any():
+                raise ValueError("direction: it must not be zero")
+            options["look_at"] = start + along
         keys = {"color": color, "intensity": intensity, "shadow": shadow, "range": range}
         return self._add(options, light={kind: {**keys, "inner_angle": inner_angle, "outer_angle": outer_angle}})
 

@@ -141,6 +141,12 @@ class Frame(Mapping[str, T], Generic[T]):
     def __len__(self) -> int:
         return len(self._arrays)
 
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Frame, ({name: self._on_cpu(name) for name in self},)
 

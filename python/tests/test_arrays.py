@@ -147,6 +147,7 @@ BAD = {
     "texture": [lambda s: s.add_mesh("cube", texture=np.zeros((2, 2, 7)))],
     "order": [lambda s: s.set_poses([], np.zeros((0, 7)), order="zyxw")],
     "poses": [lambda s: scumble.Worlds(s, 1).set_poses([], np.zeros((1, 1, 6)), order="xyzw")],
+    "direction": [lambda s: s.add_light(direction=(0, 0, 0))],
     "nodes": [lambda s: s.set_tints([3], "#fff")],
     "count": [lambda s: scumble.Worlds(s, 10**12)],
     "target": [lambda s: scumble.Camera.look_at((1, 1, 1), (1, 1, 1))],

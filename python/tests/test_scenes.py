@@ -264,3 +264,14 @@ def test_a_clip_moves_the_fox(renderer, samples):
     moved = renderer.render(scene, camera, size=(64, 64)).color
     assert (moved != still).any()
     assert (renderer.render(pickle.loads(pickle.dumps(scene)), camera, size=(64, 64)).color == moved).all()
+
+
+def test_a_files_lights_are_metered_and_your_own_are_not(renderer, above, tmp_path):
+    own = scumble.Scene()
+    own.add_mesh("quad", scale=9, color=(0.2, 0.2, 0.2))
+    own.add_light(intensity=100_000)
+    own.save(tmp_path / "noon.glb")
+    opened = scumble.Scene()
+    opened.load(tmp_path / "noon.glb")
+    levels = [renderer.render(it, above, **FLAT).color[4, 4, 0] for it in (own, opened, copy.deepcopy(opened))]
+    assert levels[0] == 255 and 100 < levels[1] < 180 and levels[2] == levels[1]

@@ -42,7 +42,7 @@ enum Paint<'a> {
 
 /// Fills shared memory in place, on all cores.
 fn filled<T: bytemuck::Pod + Send + Sync>(count: usize, value: impl Fn(usize) -> T + Sync) -> Arc<[T]> {
-    let mut all: Arc<[T]> = bytemuck::zeroed_arc_slice(count);
+    let mut all: Arc<[T]> = super::pages::zeroed_shared(count);
     let own = Arc::get_mut(&mut all).expect("nothing else has it yet");
     own.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, entry)| *entry = value(index));
     all

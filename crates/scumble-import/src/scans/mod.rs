@@ -5,5 +5,6 @@ mod cloud;
 pub(crate) mod e57;
 #[cfg(feature = "las")]
 pub(crate) mod las;
+mod pages;
 #[cfg(feature = "pcd")]
 pub(crate) mod pcd;

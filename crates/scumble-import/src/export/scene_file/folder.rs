@@ -40,6 +40,7 @@ pub(super) struct Names {
 impl Folder {
     pub fn new(path: &Path, opened: Option<&Path>) -> Result<Self> {
         let file = output::destination(path).map_err(unwritable)?;
+        paths::parent(&file).metadata().map_err(unwritable)?;
         let opened = opened.map(|file| paths::identity(paths::parent(file)));
         Ok(Self { file, opened, copies: BTreeMap::new(), names: HashMap::new() })
     }

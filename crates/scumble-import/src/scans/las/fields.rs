@@ -8,6 +8,7 @@ use super::header::{Header, trimmed};
 use crate::error::{Fault, Result, ensure};
 use crate::files;
 use crate::plain::scalar::Scalar;
+use crate::scans::pages;
 
 pub(super) struct Field {
     name: String,
@@ -176,10 +177,10 @@ pub(super) enum ColumnPart<'a> {
 impl Column {
     pub fn new(field: &Field, points: usize) -> Self {
         match field.bytes() {
-            1 => Self::U8(vec![0; points]),
-            2 => Self::U16(vec![0; points]),
-            4 => Self::F32(vec![0.0; points]),
-            _ => Self::F64(vec![0.0; points]),
+            1 => Self::U8(pages::zeroed(points)),
+            2 => Self::U16(pages::zeroed(points)),
+            4 => Self::F32(pages::zeroed(points)),
+            _ => Self::F64(pages::zeroed(points)),
         }
     }
 

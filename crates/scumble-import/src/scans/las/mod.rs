@@ -19,6 +19,7 @@ use rayon::prelude::*;
 use scumble_scene::{Metadata, Node, UpAxis};
 
 use super::cloud::{Cloud, FINEST};
+use super::pages;
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::limits::Budget;
@@ -68,8 +69,8 @@ struct Seen {
 }
 
 fn decode(header: &Header<'_>, layout: &Layout, blocks: &[Block<'_>], budget: &Budget) -> Result<Cloud<[i32; 3]>> {
-    let mut places: Vec<[i32; 3]> = bytemuck::zeroed_vec(header.points);
-    let mut colors: Vec<[u16; 3]> = bytemuck::zeroed_vec(if layout.color.is_some() { header.points } else { 0 });
+    let mut places: Vec<[i32; 3]> = pages::zeroed(header.points);
+    let mut colors: Vec<[u16; 3]> = pages::zeroed(if layout.color.is_some() { header.points } else { 0 });
     let mut columns = Vec::from_iter(layout.fields.iter().map(|field| Column::new(field, header.points)));
     budget.spend_on::<ColumnPart<'_>>(blocks.len() * (4 + columns.len()))?;
 
