@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::{Checked, Series, ensure, is_length};
 use crate::bounds::Aabb;
 use crate::color::Color;
 use crate::farthest::Farthest;
 use crate::scalars::Scalars;
+
+/// The fewest vertices that are worth a core of their own.
+const SHARE: usize = 1 << 18;
 
 /// Positions, each with a colour and a size if wanted. Any iterator of positions converts into it.
 ///
@@ -48,8 +52,10 @@ impl Vertices {
 
     /// The same without a copy.
     pub(crate) fn with_shared_positions(self, positions: Arc<[Vec3]>) -> Self {
-        let finite = positions.iter().filter(|position| position.is_finite());
-        let (min, max) = finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &p| (min.min(p), max.max(p)));
+        let nothing = || (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        let both = |(min, max): (Vec3, Vec3), (low, high): (Vec3, Vec3)| (min.min(low), max.max(high));
+        let finite = positions.par_iter().with_min_len(SHARE).filter(|position| position.is_finite());
+        let (min, max) = finite.map(|&position| (position, position)).reduce(nothing, both);
         let bounds = Aabb { min: min.as_dvec3(), max: max.as_dvec3() };
         Self { positions: positions.into(), bounds, farthest: Farthest::default(), ..self }
     }
@@ -62,8 +68,9 @@ impl Vertices {
 
     /// The same without a copy.
     pub(crate) fn with_shared_colors(self, colors: Arc<[Color]>) -> Self {
-        let translucent = colors.iter().any(|color| color.a < 1.0);
-        Self { translucent, bad_color: !colors.iter().all(|color| color.is_finite()), colors: colors.into(), ..self }
+        let flags = colors.par_iter().with_min_len(SHARE).map(|color| (color.a < 1.0, !color.is_finite()));
+        let (translucent, bad_color) = flags.reduce(|| (false, false), |a, b| (a.0 | b.0, a.1 | b.1));
+        Self { translucent, bad_color, colors: colors.into(), ..self }
     }
 
     /// Gives each vertex a number that multiplies the size or width of what it belongs to.

@@ -155,6 +155,7 @@ impl Sdf {
         let (min, max) = self.extent.corners();
         let squares = min.length_squared() + max.length_squared();
         let sound = squares.is_finite() && self.leaves().all(|leaf| leaf.leaf_from_shape.is_finite());
+        let sound = sound && self.ops.iter().all(saved::is_sound);
         if sound { Ok(()) } else { Err("a shape is too large or too small to work out".into()) }
     }
 

@@ -121,7 +121,6 @@ impl Sdf {
                 }
             }
         }
-        let is_sound = self.ops.iter().all(super::saved::is_sound);
-        self.require(is_sound, || "a shape is scaled or moved beyond the range of its numbers".into())
+        self
     }
 }
