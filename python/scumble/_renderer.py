@@ -44,10 +44,14 @@ def _shots(
 ) -> tuple[_native.Cameras, _native.Worlds | None] | None:
     if given is None:
         return None
-    own, cameras = (
-        given if isinstance(given, tuple) else (given, camera) if isinstance(given, Worlds) else (worlds, given)
-    )
-    return joined(name, cameras)._native, None if own is None else own._native
+    cameras: Cameras
+    if isinstance(given, tuple):
+        worlds, cameras = given
+    elif isinstance(given, Worlds):
+        worlds, cameras = given, camera
+    else:
+        cameras = given
+    return joined(name, cameras)._native, None if worlds is None else worlds._native
 
 
 class Renderer:

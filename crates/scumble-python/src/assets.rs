@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use scumble::{Color, Material, Mesh, Texture, Topology};
+use scumble::internal::methods::*;
+use scumble::{Color, Material, Mesh, Texture};
 
 use crate::arrays::{In, rows};
 use crate::errors::{Result, invalid};
@@ -44,12 +45,7 @@ pub fn save_picture(py: Python<'_>, path: PathBuf, size: [u32; 2], pixels: In<'_
 
 /// The indices, and how many make a face.
 pub fn faces(mesh: &Mesh) -> (Vec<u32>, usize) {
-    let corners = match mesh.topology {
-        Topology::Points => 1,
-        Topology::Lines => 2,
-        _ => 3,
-    };
-    (mesh.indices.clone(), corners)
+    (mesh.indices.clone(), mesh.topology.corners() as usize)
 }
 
 #[derive(IntoPyObject)]
