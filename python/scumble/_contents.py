@@ -9,19 +9,32 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _geometry, _trimesh
+from . import _arrays, _fields, _geometry, _trimesh
 from ._arrays import Array, Color, ImageLike, Path
 from ._assets import Material, Mesh, Texture, material_id, put_material, texture_keys
 from ._camera import Camera
 from ._errors import warn
+from ._geometry import Named
 from ._keys import Keys, Stored
 from ._node import Node, node_keys, parent_id
-from ._options import AlphaMode, MaterialOptions, NodeOptions, Settings, Size, expect
+from ._options import AlphaMode, ColorMap, MaterialOptions, NodeOptions, Settings, Size, VolumeMode, expect
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._scene import Scene
+
+
+def _mapped(node: Node, color_map: ColorMap | None, *scalars: Named) -> Node:
+    """Colours a new node by its map. Scalars that have no name ask for the default one."""
+    is_bare = any(own is not None and not isinstance(own, Mapping) for own in scalars)
+    try:
+        if color_map is not None or is_bare:
+            node._change_color_map({} if color_map is None else color_map)
+    except BaseException:
+        node.remove()
+        raise
+    return node
 
 
 class Contents:
@@ -63,7 +76,9 @@ class Contents:
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         face_colors: ArrayLike | None = None,
-        scalars: Mapping[str, ArrayLike] | None = None,
+        scalars: Named = None,
+        face_scalars: Named = None,
+        color_map: ColorMap | None = None,
         smooth: bool = False,
         material: Material | MaterialOptions | None = None,
         color: Color | None = None,
@@ -74,7 +89,8 @@ class Contents:
 
         In their place it takes a trimesh mesh or scene, a `Mesh` of this scene, or a shape that is 1 wide: "quad", "cube",
         "sphere", "cylinder", "cone" or "torus". Without `normals`, faces are flat unless `smooth`. `uvs` start at the top
-        left. `color` and `texture` are short for those of a new `material`.
+        left. `color` and `texture` are short for those of a new `material`. `scalars` and `face_scalars` are one array, which
+        colours it, or a dict of them, of which `color_map` chooses one.
         """
         scene, origin = self._scene, None
         arrays = {
@@ -84,15 +100,15 @@ class Contents:
             "colors": colors,
             "face_colors": face_colors,
             "named": scalars,
+            "face_scalars": face_scalars,
         }
         given: dict[str, Any] = {name: value for name, value in arrays.items() if value is not None}
         node_keys(scene, options)
         if given and (isinstance(vertices, (str, Mesh)) or _trimesh.is_scene(vertices)):
             raise TypeError(f"{next(iter(given)).replace('named', 'scalars')}: it can be given only with vertices")
         if _trimesh.is_scene(vertices):
-            return self._add_trimesh_scene(
-                vertices, options, smooth=smooth, material=material, color=color, texture=texture
-            )
+            looks = {"smooth": smooth, "material": material, "color": color, "texture": texture}
+            return _mapped(self._add_trimesh_scene(vertices, options, **looks), color_map)
         if hasattr(vertices, "faces") and not isinstance(vertices, Mesh):
             attributes, own_material = _trimesh.arguments(vertices)
             if given.keys() & {"colors", "face_colors"} or color is not None:
@@ -106,7 +122,7 @@ class Contents:
             keys = Keys(_geometry.mesh(positions, given.pop("faces", None), smooth=smooth, **given))
             mesh, warnings = keys.read(lambda keys: scene._native.put_mesh(None, keys))
             warn(warnings)
-        return self._add(options, origin, mesh=mesh, material=surface)
+        return _mapped(self._add(options, origin, mesh=mesh, material=surface), color_map, scalars, face_scalars)
 
     def _add_trimesh_scene(self, other: Any, options: Mapping[str, Any], **looks: Any) -> Node:
         root = self._add(options)
@@ -154,10 +170,11 @@ class Contents:
         *,
         colors: ArrayLike | None = None,
         sizes: ArrayLike | None = None,
-        scalars: Mapping[str, ArrayLike] | None = None,
+        scalars: Named = None,
+        color_map: ColorMap | None = None,
         size: Size | None = None,
         color: Color | None = None,
-        shape: Literal["disc", "square", "soft"] | None = None,
+        shape: Literal["disc", "square", "soft", "sphere"] | None = None,
         alpha_mode: AlphaMode | None = None,
         lift: float | None = None,
         **options: Unpack[NodeOptions],
@@ -171,9 +188,8 @@ class Contents:
             points, colors = points.vertices, own if colors is None and own is not None and len(own) else colors
         positions, origin = _geometry.centred("points", points, finite=False)
         style = {"size": size, "color": color, "shape": shape, "alpha_mode": alpha_mode, "lift": lift}
-        return self._add(
-            options, origin, points={**_geometry.marks(positions, colors, ("sizes", sizes), scalars), **style}
-        )
+        keys = _geometry.marks(positions, colors, ("sizes", sizes), scalars)
+        return _mapped(self._add(options, origin, points={**keys, **style}), color_map, scalars)
 
     def add_lines(
         self,
@@ -183,7 +199,8 @@ class Contents:
         counts: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         widths: ArrayLike | None = None,
-        scalars: Mapping[str, ArrayLike] | None = None,
+        scalars: Named = None,
+        color_map: ColorMap | None = None,
         width: Size | None = None,
         color: Color | None = None,
         cap: Literal["butt", "round", "square"] | None = None,
@@ -201,7 +218,8 @@ class Contents:
         keys = _geometry.marks(positions, colors, ("widths", widths), scalars)
         keys["counts"] = None if counts is None else Stored(_arrays.shaped("counts", counts, (None,), np.uint32))
         keys |= {"mode": mode, "width": width, "color": color, "cap": cap, "join": join, "dashes": dashes}
-        return self._add(options, origin, lines={**keys, "alpha_mode": alpha_mode, "lift": lift})
+        node = self._add(options, origin, lines={**keys, "alpha_mode": alpha_mode, "lift": lift})
+        return _mapped(node, color_map, scalars)
 
     def add_particles(
         self,
@@ -212,7 +230,7 @@ class Contents:
         sizes: ArrayLike | None = None,
         size: Size | None = None,
         color: Color | None = None,
-        shape: Literal["disc", "square", "soft"] | None = None,
+        shape: Literal["disc", "square", "soft", "sphere"] | None = None,
         texture: Any = None,
         alpha_mode: AlphaMode | None = None,
         trail: Settings | None = None,
@@ -230,6 +248,60 @@ class Contents:
             "trail": trail,
         }
         return self._add(options, origin, particles={**keys, "texture": texture_keys(self._scene, "texture", texture)})
+
+    def add_splats(
+        self,
+        positions: ArrayLike,
+        scales: ArrayLike,
+        *,
+        quats_xyzw: ArrayLike | None = None,
+        quats_wxyz: ArrayLike | None = None,
+        opacities: ArrayLike = 1.0,
+        colors: ArrayLike | None = None,
+        harmonics: ArrayLike | None = None,
+        blend_space: Literal["srgb", "linear"] | None = None,
+        antialiased: bool | None = None,
+        **options: Unpack[NodeOptions],
+    ) -> Node:
+        """Adds N Gaussian splats, from the arrays that gsplat's `rasterization` takes.
+
+        `scales` are standard deviations, and `opacities` go from 0 to 1. Give N x 3 `colors` as they were trained, or
+        N x K x 3 `harmonics`, where K is 1, 4, 9 or 16.
+        """
+        centres, origin = _geometry.centred("positions", positions, finite=False)
+        keys = _fields.splats(centres, scales, (quats_xyzw, quats_wxyz), colors, opacities, harmonics)
+        return self._add(options, origin, splats={**keys, "blend_space": blend_space, "antialiased": antialiased})
+
+    def add_volume(
+        self,
+        values: ArrayLike,
+        *,
+        spacing: ArrayLike | None = None,
+        origin: ArrayLike | None = None,
+        affine: ArrayLike | None = None,
+        mode: VolumeMode | None = None,
+        color_map: ColorMap | None = None,
+        opacity: ArrayLike | None = None,
+        level: float | None = None,
+        slice_normal: ArrayLike | None = None,
+        slice_position: float | None = None,
+        lit: bool | None = None,
+        **options: Unpack[NodeOptions],
+    ) -> Node:
+        """Adds `values[x, y, z]`, as nibabel has them; for a stack of images, give `stack.T`.
+
+        The first centre is at `origin` and the others `spacing` apart, or a 4 x 4 `affine` takes indices to centres.
+        `opacity` is that of a hundredth of the diagonal: at the top of the colour map's range, at even steps over it, or as
+        N x 2 places from 0 to 1 with opacities. What is not given is chosen from the values.
+        """
+        keys = _fields.voxels(values, spacing, origin, affine)
+        keys |= {"mode": mode, "color_map": _fields.color_map(color_map), "opacity": _fields.opacity(opacity)}
+        keys |= {"level": level, "slice_normal": slice_normal, "slice_position": slice_position, "lit": lit}
+        return self._add(options, volume=keys)
+
+    def add_fallback_font(self, font: Path) -> None:
+        """Adds a font for the characters that others lack, in all texts and guides."""
+        self._scene._native.add_fallback_font(pathlib.Path(font).read_bytes())
 
     def add_sprite(
         self,
@@ -259,9 +331,14 @@ class Contents:
         wrap: float | None = None,
         line_height: float | None = None,
         facing_camera: bool | None = None,
+        hide_whole: bool | None = None,
+        avoid_overlap: bool | None = None,
         **options: Unpack[NodeOptions],
     ) -> Node:
-        """Adds text. With a `size` such as "16px" and `facing_camera`, it is a label."""
+        """Adds text. With a `size` such as "16px" and `facing_camera`, it is a label.
+
+        Its `halo` is a rim behind the glyphs, such as `{"color": "#fff"}`, whose "width" is in the unit of `size`.
+        """
         fonts = None if font is None else [Stored(np.frombuffer(pathlib.Path(font).read_bytes(), np.uint8))]
         keys = {
             "string": text,
@@ -271,6 +348,9 @@ class Contents:
             "align": align,
             "anchor": anchor,
             "offset": offset,
+            "halo": options.pop("halo", None),
+            "hide_whole": hide_whole,
+            "avoid_overlap": avoid_overlap,
         }
         return self._add(
             options, text={**keys, "wrap": wrap, "line_height": line_height, "facing_camera": facing_camera}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,8 @@ from . import _arrays
 from ._arrays import Array, numeric, shaped
 from ._keys import Stored
 
+#: Numbers by name, or one array, which is called "value".
+Named: TypeAlias = Mapping[str, ArrayLike] | ArrayLike | None
 _SCALAR_TYPES = {"uint8": "u8", "uint16": "u16", "float32": "f32"}
 
 
@@ -28,10 +30,10 @@ def centred(name: str, value: object, *, finite: bool = True) -> tuple[Array, Ar
     return _arrays.cast(name, array, np.float32, finite=finite), None
 
 
-def scalars(name: str, given: Mapping[str, ArrayLike] | None, count: int) -> list[dict[str, Any]]:
+def scalars(name: str, given: Named, count: int) -> list[dict[str, Any]]:
     """Named numbers, each in its own type if a scene has that, and else in double precision."""
     listed = []
-    for key, value in (given or {}).items():
+    for key, value in ({} if given is None else given if isinstance(given, Mapping) else {"value": given}).items():
         array = numeric(f"{name}[{key!r}]", value)
         kind = _SCALAR_TYPES.get(array.dtype.name, "f64")
         array = shaped(f"{name}[{key!r}]", array, (count,), "f8" if kind == "f64" else array.dtype.name, finite=False)
@@ -39,9 +41,7 @@ def scalars(name: str, given: Mapping[str, ArrayLike] | None, count: int) -> lis
     return listed
 
 
-def marks(
-    positions: Array, colors: object, sizes: tuple[str, object], named: Mapping[str, ArrayLike] | None
-) -> dict[str, Any]:
+def marks(positions: Array, colors: object, sizes: tuple[str, object], named: Named) -> dict[str, Any]:
     """The vertices of points, lines or particles. `sizes` has its name first."""
     count, (key, own) = len(positions), sizes
     return {
@@ -83,7 +83,8 @@ def mesh(
     uvs: object = None,
     colors: object = None,
     face_colors: object = None,
-    named: Mapping[str, ArrayLike] | None = None,
+    named: Named = None,
+    face_scalars: Named = None,
     smooth: bool = False,
 ) -> dict[str, Any]:
     """A mesh of triangles."""
@@ -96,14 +97,22 @@ def mesh(
     }
     if smooth and normals is None:
         columns["normals"] = smooth_normals(positions, indices)
+    given = len(indices) if faces is None or np.ndim(numeric("faces", faces)) == 1 else len(numeric("faces", faces))
+    of_faces = scalars("face_scalars", face_scalars, given)
+    for own in of_faces:
+        own["values"] = Stored(np.repeat(own["values"].array, len(indices) // max(given, 1)))
     if face_colors is not None:
-        if colors is not None or named:
+        if colors is not None or named is not None:
             raise TypeError("face_colors: they give each face vertices of its own, and so exclude colors and scalars")
-        given = len(indices) if faces is None or np.ndim(numeric("faces", faces)) == 1 else len(numeric("faces", faces))
         columns = {key: None if column is None else column[indices.ravel()] for key, column in columns.items()}
         columns["colors"] = np.repeat(
             _arrays.colors("face_colors", face_colors, (given,)), indices.size // max(given, 1), axis=0
         )
         indices = np.arange(indices.size, dtype=np.uint32)
     keys = {key: Stored(column) for key, column in columns.items() if column is not None}
-    return {**keys, "indices": Stored(indices.ravel()), "scalars": scalars("scalars", named, count)}
+    return {
+        **keys,
+        "indices": Stored(indices.ravel()),
+        "scalars": scalars("scalars", named, count),
+        "face_scalars": of_faces,
+    }

@@ -33,8 +33,11 @@ class Hit:
     depth: float
     #: Its x and y.
     pixel: tuple[int, int]
-    #: The number of a point or of a line's segment.
+    #: The number of a point, a line's segment, a splat or a voxel.
     primitive: int | None
+    triangle: int | None
+    #: That of the volume there, or of the scalars that colour the node, or else of its first.
+    value: float | None
 
 
 def wrapped(scene: Scene, facts: Mapping[str, Any], **shapes: tuple[int, ...]) -> dict[str, Any]:

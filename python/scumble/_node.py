@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _native
+from . import _arrays, _fields, _native
 from ._arrays import Array, Color, shaped, spread
 from ._assets import Material, Mesh, material_id
 from ._camera import Camera
 from ._errors import warn
 from ._handle import Handle, ids
 from ._keys import Keys
-from ._options import MaterialOptions, NodeOptions, Settings, check
+from ._options import ColorMap, ColorMapOptions, MaterialOptions, NodeOptions, Settings, VolumeMode, check
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -113,6 +113,45 @@ class Node(Handle[_native.NodeId]):
         numbers = [None if value is None else spread(name, value, count, np.uint32) for name, value in given.items()]
         colors = None if tints is None else _arrays.colors("tints", tints, count).ravel()
         self.scene._native.set_instances(self._id, (_arrays.matrices("places", array, count).ravel(), colors, numbers))
+
+    def color_by(self, scalars: str | None = None, **options: Any) -> None:
+        """Colours it and all below it by the scalars of a name, or by "height". It takes the other `ColorMapOptions` too.
+
+        What is not named stays, so a new `range` uploads none of the values.
+        """
+        self._change_color_map(cast("ColorMapOptions", {"scalars": scalars, **options}))
+
+    def _change_color_map(self, given: ColorMap) -> None:
+        Keys(_fields.color_map(given) or {}).read(lambda keys: self.scene._native.change_color_map(self._id, keys))
+
+    @property
+    def color_map(self) -> ColorMapOptions | None:
+        """A copy of the first map that it or a node below it is drawn with. Assign None for their own colours."""
+        keys = self.scene._native.color_map(self._id)
+        return None if keys is None else cast("ColorMapOptions", json.loads(keys))
+
+    @color_map.setter
+    def color_map(self, given: ColorMap | None) -> None:
+        if given is None:
+            self.scene._native.change_color_map(self._id, None)
+        else:
+            self._change_color_map(given)
+
+    def update_volume(
+        self,
+        *,
+        mode: VolumeMode | None = None,
+        color_map: ColorMap | None = None,
+        opacity: ArrayLike | None = None,
+        level: float | None = None,
+        slice_normal: ArrayLike | None = None,
+        slice_position: float | None = None,
+        lit: bool | None = None,
+    ) -> None:
+        """Replaces the settings that are named, in its volume and any below it. They are those of `Scene.add_volume`."""
+        keys = {"mode": mode, "color_map": _fields.color_map(color_map), "opacity": _fields.opacity(opacity)}
+        more = {"level": level, "slice_normal": slice_normal, "slice_position": slice_position, "lit": lit}
+        Keys({**keys, **more}).read(lambda keys: self.scene._native.change_volumes(self._id, keys))
 
     def append_points(self, points: ArrayLike, colors: ArrayLike | None = None, sizes: ArrayLike | None = None) -> None:
         """Adds to its points, in its own space, at the cost of the new ones alone."""

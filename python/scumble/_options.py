@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ._environment import Environment
     from ._node import Node
 
-Axis: TypeAlias = Literal["x", "y", "z"]
+Axis: TypeAlias = Literal["x", "y", "z", "negative-y"]
 #: World units, or pixels such as "2px".
 Size: TypeAlias = float | str
 #: An object of the scene file, as a dict.
@@ -116,6 +116,25 @@ class MaterialOptions(TypedDict, total=False):
     parameters: ArrayLike
 
 
+class ColorMapOptions(TypedDict, total=False):
+    """From numbers to colours. `palette` is a name such as "viridis", or colours. `scalars` may be "height".
+
+    `categories` maps whole numbers to names, or to dicts with a "name" and a "color".
+    """
+
+    scalars: str
+    palette: str | ArrayLike
+    range: ArrayLike
+    scale: Literal["linear", "log", "categories"]
+    categories: Mapping[int, str | Settings] | Sequence[Settings]
+    nan_color: Color
+
+
+#: The name of a palette, or all the options.
+ColorMap: TypeAlias = str | ColorMapOptions
+VolumeMode: TypeAlias = Literal["composite", "maximum", "surface", "slice"]
+
+
 class ViewOptions(TypedDict, total=False):
     """How a scene is shown. A section is a dict with a "normal", and perhaps "point", "capped" and "cap_color"."""
 
@@ -126,6 +145,12 @@ class ViewOptions(TypedDict, total=False):
     exposure: float
     light_scale: float
     ambient_occlusion: bool | Settings
+    eye_dome: bool | Settings
+    color_bar: bool | Settings | Sequence[Settings]
+    scale_bar: bool | Settings
+    axes: bool | Settings
+    guide_color: Color
+    guide_text_size: float
     sections: Sequence[Settings]
     hidden: Sequence[Node]
     isolated: Sequence[Node]

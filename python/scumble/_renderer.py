@@ -118,7 +118,7 @@ class Renderer:
         """
         worlds = scene if isinstance(scene, Worlds) else None
         scene, names = scene.scene if isinstance(scene, Worlds) else scene, output_names(outputs)
-        camera, size = _view.aimed(scene, None if camera is None else joined("camera", camera), size)
+        camera, size = _view.aimed(scene, None if camera is None else joined("camera", camera), size, view)
         for name, output, neighbour in (("previous", "backward_flow", previous), ("next", "forward_flow", next)):
             if output in names and neighbour is None:
                 raise TypeError(f"{name}: {output} needs it")
@@ -153,7 +153,7 @@ class Renderer:
         **view: Unpack[ViewOptions],
     ) -> Array:
         """Draws light itself, as height x width x 4 floats: linear, premultiplied and not tone-mapped."""
-        camera, size = _view.aimed(scene, camera, size)
+        camera, size = _view.aimed(scene, camera, size, view)
         pixels = self._native.render_linear(scene._native, _view.single(scene, camera, size, view))
         warn(self._native.take_warnings())
         return pixels.reshape(size[1], size[0], 4)
@@ -205,6 +205,21 @@ class Renderer:
         found = self._native.select(scene._native, own, shaped("corners", corners, (None, 2)).ravel(), hidden_too)
         return [(Node(scene, node), instance) for node, instance in found]
 
+    def select_points(
+        self,
+        scene: Scene,
+        camera: Camera | None,
+        corners: ArrayLike,
+        *,
+        size: tuple[int, int] | None = None,
+        hidden_too: bool = False,
+        **view: Unpack[ViewOptions],
+    ) -> list[tuple[Node, int | None, Array]]:
+        """The same for single points: each cloud, with its instance and the indices of its points there."""
+        own, area = _view.single(scene, camera, size, view), shaped("corners", corners, (None, 2)).ravel()
+        found = self._native.select_points(scene._native, own, area, hidden_too)
+        return [(Node(scene, node), instance, points) for node, instance, points in found]
+
     def scan(self, scene: Scene, camera: Camera, rays: ArrayLike, **view: Unpack[ViewOptions]) -> Scan:
         """What a lidar sees. `rays` are ... x 3 directions in the camera's space, where -Z is ahead and +Y is up."""
         own, shape = _view.single(scene, camera, None, view), _arrays.numeric("rays", rays).shape[:-1]
@@ -222,7 +237,7 @@ class Renderer:
         **view: Unpack[ViewOptions],
     ) -> Objects:
         """The boxes, poses, masks and visible fractions of the objects in a view."""
-        camera, size = _view.aimed(scene, camera, size)
+        camera, size = _view.aimed(scene, camera, size, view)
         return Objects(scene, self._native.objects(scene._native, _view.single(scene, camera, size, view)), size)
 
     def add_to_bop(

@@ -87,7 +87,7 @@ class Scene(Contents):
         max_nodes: int | None = None,
         **options: Unpack[NodeOptions],
     ) -> Model:
-        """Adds a model, robot, scan, SVG, STEP or scene file, whole or not at all. Ctrl-C stops it.
+        """Adds a model, robot, scan, splats, volume, SVG, STEP or scene file, whole or not at all. Ctrl-C stops it.
 
         `data` is the file's bytes, if they are not to be read from `path`. `up` is the axis that points up in it, if its
         format does not say. A file reads only inside its own folder, its ROS `packages`, and the folders to `allow`. The
@@ -139,12 +139,20 @@ class Scene(Contents):
         found = self._native.find(name)
         return None if found is None else Node(self, found)
 
-    def framing(self, size: tuple[int, int] = (640, 480), camera: Camera | None = None) -> Camera:
-        """A camera that shows all of the scene in a picture of this size: `camera` moved, or one from the front."""
+    def framing(
+        self, size: tuple[int, int] = (640, 480), camera: Camera | None = None, **view: Unpack[ViewOptions]
+    ) -> Camera:
+        """A camera that shows all of the scene in a picture of this size: `camera` moved, or one from the front.
+
+        It leaves room for the colour bar, scale bar and axes that `view` or `Scene.view` asks for.
+        """
         if camera is not None:
             expect("camera", camera, Camera)
         framed = self._native.framing(_arrays.picture_size(size), None if camera is None else camera._native)
-        return Camera._of(framed, camera is not None and camera._is_batch)
+        is_batch, keys = camera is not None and camera._is_batch, {**self.view, **view}
+        if not is_batch and any(keys.get(name) not in (None, False) for name in ("color_bar", "scale_bar", "axes")):
+            framed = self._native.reframed(_view.single(self, Camera._of(framed), size, view))
+        return Camera._of(framed, is_batch)
 
     def world_matrices(self, nodes: Iterable[Node]) -> Array:
         """The N x 4 x 4 transforms of some nodes in the world."""
@@ -214,7 +222,7 @@ class Scene(Contents):
 
     def __reduce__(self) -> tuple[Any, ...]:
         is_metered = self._native.is_metered()
-        settings = self._native.view(Camera(np.eye(4))._native, (1, 1), "{}", (None, None, [None] * 3, False))
+        settings = self._native.view(Camera(np.eye(4))._native, (1, 1), "{}", (None, None, [None] * 3, [], False))
         with tempfile.TemporaryDirectory() as name:
             folder = pathlib.Path(name)
             warn(self._native.save(folder / _PICKLED, settings, False))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _arrays, _native
+from . import _arrays, _fields, _native
 from ._camera import Camera
 from ._environment import Environment
 from ._handle import ids
@@ -26,7 +26,9 @@ def size_for(camera: Camera | None, size: tuple[int, int] | None) -> tuple[int, 
     return _SIZE if size is None else _arrays.picture_size(size)
 
 
-def aimed(scene: Scene, camera: Camera | None, size: tuple[int, int] | None) -> tuple[Camera, tuple[int, int]]:
+def aimed(
+    scene: Scene, camera: Camera | None, size: tuple[int, int] | None, options: Mapping[str, Any]
+) -> tuple[Camera, tuple[int, int]]:
     """A camera and a size. The default camera is the scene's own, or else one that frames it."""
     if not hasattr(scene, "_order"):
         raise TypeError(f"scene: it must be a Scene, not a {type(scene).__name__}")
@@ -34,7 +36,7 @@ def aimed(scene: Scene, camera: Camera | None, size: tuple[int, int] | None) -> 
     if camera is not None:
         expect("camera", camera, Camera)
     size = size_for(camera, size)
-    return scene.framing(size) if camera is None else camera, size
+    return scene.framing(size, **options) if camera is None else camera, size
 
 
 def view(scene: Scene, camera: Camera, size: tuple[int, int], options: Mapping[str, Any]) -> _native.View:
@@ -45,10 +47,17 @@ def view(scene: Scene, camera: Camera, size: tuple[int, int], options: Mapping[s
     if environment is not None:
         expect("environment", environment, Environment)
     sets = {name: keys.pop(name, None) for name in ("hidden", "isolated", "ghosted")}
+    bars = keys.get("color_bar")
+    bars = [] if not isinstance(bars, Mapping | Sequence) else [bars] if isinstance(bars, Mapping) else bars
+    if bars:
+        keys["color_bar"] = [
+            {**bar, "node": None, "color_map": _fields.color_map(bar.get("color_map"))} for bar in bars
+        ]
     extras = (
         None if background is None else _arrays.colors("background", background).tolist(),
         environment and environment._native,
         [None if nodes is None else ids(name, nodes, Node) for name, nodes in sets.items()],
+        [None if bar.get("node") is None else ids("color_bar", [bar["node"]], Node)[0] for bar in bars],
         keys.get("light_scale") is None,
     )
     return Keys(keys).read(lambda keys: scene._native.view(camera._native, size, keys.text, extras))
@@ -58,7 +67,7 @@ def single(
     scene: Scene, camera: Camera | None, size: tuple[int, int] | None, options: Mapping[str, Any]
 ) -> _native.View:
     """The view through one camera."""
-    camera, size = aimed(scene, camera, size)
+    camera, size = aimed(scene, camera, size, options)
     if len(camera._native) != 1:
         raise ValueError(f"camera: this call takes one, not {len(camera._native)}")
     return view(scene, camera, size, options)

@@ -7,6 +7,7 @@ use scumble::import::{Imported, Options, Progress, UpAxis};
 use scumble::{Font, Scene, View};
 
 use crate::drafting::DraftingFlags;
+use crate::figure::FigureFlags;
 use crate::lighting::LightingFlags;
 use crate::limits::{Allowance, LimitFlags};
 use crate::robots::RobotFlags;
@@ -16,8 +17,8 @@ use crate::{Result, terminal, values};
 
 #[derive(Args, Clone)]
 pub struct Inputs {
-    /// Models (.gltf, .glb, .obj, .ply, .stl, .dae, .3mf), robots (.urdf), scans (.las, .laz, .e57, .pcd), SVG and scene files
-    /// (.json), shown together; the first gives the camera
+    /// Models (.gltf, .glb, .obj, .ply, .stl, .dae, .3mf), robots (.urdf), scans (.las, .laz, .e57, .pcd), splats (.ply,
+    /// .splat, .spz, .sog), volumes (.nii, .nii.gz, .nrrd, .nhdr), SVG and scene files (.json), shown together; the first gives the camera
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
     /// Pose each file's first clip at this time, in seconds
@@ -44,7 +45,7 @@ pub struct Inputs {
     /// Keep KTX2 textures compressed on the GPU, in a quarter of the memory
     #[arg(long)]
     compressed_textures: bool,
-    /// A font for the text in SVG files, which choose it by its family's name; may be repeated
+    /// A font for the letters that others lack, and for SVG files, which choose it by its family's name; may be repeated
     #[arg(long, value_name = "FILE")]
     pub font: Vec<PathBuf>,
     #[command(flatten)]
@@ -56,6 +57,8 @@ pub struct Inputs {
     #[command(flatten)]
     drafting: DraftingFlags,
     #[command(flatten)]
+    figure: FigureFlags,
+    #[command(flatten)]
     visibility: VisibilityFlags,
     #[command(flatten)]
     pub limits: LimitFlags,
@@ -66,6 +69,7 @@ pub enum Axis {
     X,
     Y,
     Z,
+    NegativeY,
 }
 
 impl From<Axis> for UpAxis {
@@ -74,6 +78,7 @@ impl From<Axis> for UpAxis {
             Axis::X => Self::X,
             Axis::Y => Self::Y,
             Axis::Z => Self::Z,
+            Axis::NegativeY => Self::NegativeY,
         }
     }
 }
@@ -109,6 +114,7 @@ impl Inputs {
             (inputs.view.camera, inputs.view.eye, inputs.view.target) = (None, None, None);
             inputs.visibility = VisibilityFlags::default();
             inputs.robots.joints.clear();
+            inputs.figure.forget_data();
         }
         if self.paths.first() != inputs.paths.first() {
             inputs.limits.allowed.clear();
@@ -154,7 +160,11 @@ impl Inputs {
         let mut view = self.view.view(&scene, &files[0], None)?;
         self.lighting.apply(&mut scene, &mut view, &options)?;
         self.drafting.apply(&mut scene, &files, &mut view)?;
+        self.figure.apply(&mut scene, &files, &mut view)?;
         self.visibility.apply(&scene, &mut view)?;
+        if self.figure.guide() && files[0].cameras.is_empty() && self.view.keep_aim() {
+            view = view.reframed(&scene);
+        }
         Ok(Loaded { scene, files, view, allowance: self.limits.allowance(progress.bytes()) })
     }
 }

@@ -9,6 +9,7 @@ mod convert;
 mod device;
 mod drafting;
 mod facts;
+mod figure;
 mod inputs;
 mod inspect;
 mod labels;

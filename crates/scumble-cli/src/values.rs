@@ -21,6 +21,12 @@ pub fn point(text: &str) -> Result<DVec3, String> {
     numbers(text)?.try_into().map(DVec3::from_array).map_err(|_| "expected three numbers, such as 0,1.5,-4".into())
 }
 
+/// `LOW,HIGH`.
+pub fn range(text: &str) -> Result<[f64; 2], String> {
+    let range = numbers(text)?.try_into().ok().filter(|[low, high]: &[f64; 2]| low < high);
+    range.ok_or_else(|| "expected a low number and a higher one, such as -100,300".into())
+}
+
 /// `WxH`.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);

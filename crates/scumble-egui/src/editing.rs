@@ -3,7 +3,7 @@
 
 use egui::{CursorIcon, Key, Modifiers, PointerButton, Pos2, Rect, StrokeKind, Ui};
 use egui_wgpu::RenderState;
-use scumble::{Highlight, NodeId, Scene};
+use scumble::{Color, Highlight, NodeId, Scene};
 
 use crate::editor::Editor;
 use crate::event::{Event, ViewportResponse};
@@ -11,6 +11,7 @@ use crate::gesture::Gesture;
 use crate::gizmo::{Axes, Drag, Handles};
 use crate::keys::{self, EditorKey};
 use crate::picking::{Answer, Purpose};
+use crate::points;
 use crate::skeleton::Bones;
 use crate::viewport::{Grab, Pass, Viewport};
 
@@ -50,6 +51,9 @@ impl Viewport {
 
         let (screen, visuals) = (self.screen(), pass.ui.visuals());
         let painter = pass.ui.painter_at(screen.rect);
+        if let Some(Color { r, g, b, .. }) = editor.selection_outline.map(|line| line.color) {
+            points::paint(&painter, &screen, scene, &editor.points, egui::Rgba::from_rgb(r, g, b).into());
+        }
         overlays.bones.paint(&painter, |node| editor.is_selected(node), joint);
         match (&self.grab, pass.gesture) {
             (Some(Grab::Handle(Some(drag))), Some(gesture)) => drag.paint(&painter, &screen, gesture.at),
@@ -101,8 +105,8 @@ impl Viewport {
             }
             Some(Grab::Box) if escapes => self.grab = Some(Grab::Handle(None)),
             Some(Grab::Box) if gesture.ended && gesture.is_drag => {
-                let (area, covered) = (Rect::from_two_pos(gesture.from, gesture.at), editor.select_covered);
-                self.ask(pass, scene, |picker, subject| picker.area(subject, area, covered, gesture.modifiers.shift));
+                let area = Rect::from_two_pos(gesture.from, gesture.at);
+                self.ask(pass, scene, |picker, subject| picker.area(subject, area, editor, gesture.modifiers.shift));
             }
             _ => {}
         }
@@ -142,7 +146,11 @@ impl Viewport {
             match key {
                 EditorKey::Tool(tool) => gizmo.tool = tool,
                 EditorKey::SwitchAxes => gizmo.axes = if gizmo.axes == Axes::World { Axes::Local } else { Axes::World },
-                EditorKey::Deselect => choose(pass, editor, None, Modifiers::NONE),
+                EditorKey::Deselect => {
+                    pass.events
+                        .extend((!std::mem::take(&mut editor.points).is_empty()).then_some(Event::SelectionChanged));
+                    choose(pass, editor, None, Modifiers::NONE);
+                }
                 EditorKey::Undo => pass.events.extend(editor.history.undo(scene).then_some(Event::Undone)),
                 EditorKey::Redo => pass.events.extend(editor.history.redo(scene).then_some(Event::Redone)),
             }
@@ -166,6 +174,10 @@ fn take_answers(pass: &mut Pass<'_>, editor: &mut Editor) {
                 choose(pass, editor, hit.map(|hit| hit.node), click.modifiers);
             }
             Answer::Pick(..) => {}
+            Answer::Points(found, selects) => {
+                points::merge(&mut editor.points, found, selects);
+                pass.events.push(Event::SelectionChanged);
+            }
             Answer::Area(nodes, selects) => {
                 let count = editor.selection().len();
                 if selects {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use scumble::internal::methods::*;
-use scumble::{Color, Edit, Highlight, History, NodeId, Scene, SceneError, SelectionOutline};
+use scumble::{Color, Edit, Highlight, History, NodeId, Scene, SceneError, SelectedPoints, SelectionOutline};
 
 use crate::gizmo::{Axes, Gizmo, Pivot, Placement};
 use crate::picture::stamp_of;
@@ -21,6 +21,10 @@ pub struct Editor {
     pub show_joints: bool,
     /// Whether a box also selects the nodes that others cover. False by default.
     pub select_covered: bool,
+    /// Whether a box selects the single points of clouds, and not nodes. False by default.
+    pub select_points: bool,
+    /// The points that boxes have selected. Clear them when you renumber a cloud's points.
+    pub points: Vec<SelectedPoints>,
     /// The line around selected nodes.
     pub selection_outline: Option<SelectionOutline>,
     /// The line around the node under the pointer. With `None`, hovering never draws the scene again.
@@ -44,6 +48,8 @@ impl Editor {
             history: History::new(),
             show_joints: false,
             select_covered: false,
+            select_points: false,
+            points: Vec::new(),
             selection_outline: Some(SelectionOutline::new(Color::rgb(1.0, 0.35, 0.02), 2.0)),
             hover_outline: Some(SelectionOutline::new(Color::rgba(0.9, 0.9, 0.9, 0.6), 1.0)),
             nodes: Vec::new(),
@@ -132,6 +138,7 @@ impl Editor {
     pub(crate) fn forget_removed(&mut self, scene: &Scene) {
         let now = Some([scene.identity(), scene.hierarchy_version()]);
         if std::mem::replace(&mut self.checked, now) != now {
+            self.points.retain(|own| scene.contains(own.node));
             let removed: Vec<NodeId> = self.nodes.iter().copied().filter(|&node| !scene.contains(node)).collect();
             if !removed.is_empty() {
                 self.deselect(removed);

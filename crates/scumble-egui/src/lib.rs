@@ -31,6 +31,7 @@ mod keys;
 mod navigation;
 mod picking;
 mod picture;
+mod points;
 mod screen;
 mod skeleton;
 mod viewport;

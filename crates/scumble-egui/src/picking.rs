@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use egui::{Pos2, Rect};
 use egui_wgpu::RenderState;
-use scumble::{Hit, NodeId, PickQuery, Scene, SelectQuery, Ticket, View};
+use scumble::{Hit, NodeId, PickQuery, Scene, SelectQuery, SelectedPoints, Ticket, View};
 
 use crate::device;
+use crate::editor::Editor;
 use crate::event::Click;
 use crate::picture::stamp_of;
 
@@ -27,11 +28,14 @@ pub(crate) enum Answer {
     Pick(Purpose, Option<Hit>),
     /// The nodes in a box, and whether they are to be selected or deselected.
     Area(Vec<NodeId>, bool),
+    /// The same for single points.
+    Points(Vec<SelectedPoints>, bool),
 }
 
 enum Question {
     Pick(Purpose, Ticket<Option<Hit>>),
     Area(Ticket<Vec<scumble::Selected>>, bool),
+    Points(Ticket<Vec<SelectedPoints>>, bool),
 }
 
 /// What a question is about.
@@ -84,11 +88,15 @@ impl Picker {
         self.questions.retain(|question| !matches!(question, Question::Pick(Purpose::Hover, _)));
     }
 
-    pub fn area(&mut self, subject: Subject<'_>, area: Rect, hidden_too: bool, selects: bool) -> scumble::Result<()> {
-        let query = SelectQuery::rectangle(subject.in_view(area.min), subject.in_view(area.max)).hidden_too(hidden_too);
-        let Subject { gpu, scene, view, .. } = subject;
-        let ticket = device::submit(gpu, |renderer, encoder| renderer.select(encoder, scene, view, &query));
-        self.questions.push_back(Question::Area(ticket?, selects));
+    pub fn area(&mut self, subject: Subject<'_>, area: Rect, editor: &Editor, selects: bool) -> scumble::Result<()> {
+        let query = SelectQuery::rectangle(subject.in_view(area.min), subject.in_view(area.max));
+        let (query, Subject { gpu, scene, view, .. }) = (query.hidden_too(editor.select_covered), subject);
+        self.questions.push_back(device::submit(gpu, |renderer, encoder| -> scumble::Result<_> {
+            match editor.select_points {
+                true => Ok(Question::Points(renderer.select_points(encoder, scene, view, &query)?, selects)),
+                false => Ok(Question::Area(renderer.select(encoder, scene, view, &query)?, selects)),
+            }
+        })?);
         Ok(())
     }
 
@@ -98,6 +106,7 @@ impl Picker {
             Question::Pick(purpose, ticket) => {
                 ticket.poll()?.map(|hit| Answer::Pick(*purpose, hit.filter(|hit| scene.contains(hit.node))))
             }
+            Question::Points(ticket, selects) => ticket.poll()?.map(|found| Answer::Points(found, *selects)),
             Question::Area(ticket, selects) => ticket.poll()?.map(|found| {
                 let nodes = found.iter().map(|found| found.node).filter(|&node| scene.contains(node));
                 Answer::Area(nodes.collect(), *selects)

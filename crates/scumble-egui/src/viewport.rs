@@ -4,7 +4,7 @@ use egui::emath::GuiRounding;
 use egui::{MouseWheelSource, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 use egui_wgpu::RenderState;
 use scumble::glam::DVec3;
-use scumble::{Aabb, FrameStats, Highlight, Hit, NodeId, Scene, View};
+use scumble::{Aabb, Color, FrameStats, Highlight, Hit, NodeId, Scene, View};
 
 use crate::compass;
 use crate::event::{Click, Event, ViewportResponse};
@@ -310,7 +310,10 @@ impl Viewport {
         if !pass.ui.is_rect_visible(self.rect) || pass.ui.is_sizing_pass() {
             return false;
         }
-        let view = highlights.into_iter().fold(self.view.clone(), View::highlight);
+        let mut view = highlights.into_iter().fold(self.view.clone(), View::highlight);
+        if view.background.a <= 0.5 && pass.ui.visuals().dark_mode {
+            view.guides.color.get_or_insert(Color::WHITE);
+        }
         let redrawn = self.picture.update(pass.gpu, scene, view).unwrap_or_else(|error| {
             pass.events.push(Event::Failed(error));
             false

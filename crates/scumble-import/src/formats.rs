@@ -6,7 +6,8 @@ use crate::error::{ErrorKind, Fault, Result};
 use crate::files;
 use crate::importer::Reader;
 use crate::plain::{obj, ply, stl};
-use crate::{gltf, scene_file, svg};
+use crate::volumes::{nifti, nrrd};
+use crate::{gltf, scene_file, splats, svg};
 
 /// A reader that is a Cargo feature, or one that says so.
 macro_rules! with_feature {
@@ -21,6 +22,8 @@ macro_rules! with_feature {
     }};
 }
 
+const SOG: Reader = with_feature!("sog", splats::sog::read);
+
 const BY_EXTENSION: &[(&str, Reader)] = &[
     ("3mf", with_feature!("3mf", crate::three_mf::read)),
     ("dae", with_feature!("collada", crate::collada::read)),
@@ -30,9 +33,16 @@ const BY_EXTENSION: &[(&str, Reader)] = &[
     ("json", scene_file::read),
     ("las", with_feature!("las", crate::scans::las::read)),
     ("laz", with_feature!("las", crate::scans::las::read)),
+    ("nhdr", nrrd::read),
+    ("nii", nifti::read),
+    ("nii.gz", nifti::read),
+    ("nrrd", nrrd::read),
     ("obj", obj::read),
     ("pcd", with_feature!("pcd", crate::scans::pcd::read)),
     ("ply", ply::read),
+    ("sog", SOG),
+    ("splat", splats::records::read),
+    ("spz", with_feature!("spz", splats::spz::read)),
     ("stl", stl::read),
     ("svg", svg::read),
     ("svgz", svg::read),
@@ -65,8 +75,11 @@ pub(crate) fn reader(path: &Path, bytes: &[u8]) -> Result<Reader> {
     if bytes.starts_with(gltf::MAGIC) {
         return Ok(gltf::read);
     }
-    let extension = path.extension().unwrap_or_default();
-    let format = BY_EXTENSION.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if name == "meta.json" && files::text(bytes).contains("\"sh0\"") {
+        return Ok(SOG);
+    }
+    let format = BY_EXTENSION.iter().find(|(known, _)| name.ends_with(&format!(".{known}")));
     format.map(|&(_, reader)| reader).ok_or_else(|| {
         let known: Vec<_> = extensions().map(|extension| format!(".{extension}")).collect();
         Fault::new(ErrorKind::UnknownFormat, format_args!("unknown format; the name must end in {}", known.join(", ")))

@@ -146,7 +146,9 @@ impl Imported {
     /// Also if there is no such camera, or its eye would be at its target.
     pub fn view_with(&self, scene: &Scene, size: [u32; 2], choice: &CameraChoice) -> Result<View, Error> {
         let camera = choice.camera(&self.cameras, scene, size).map_err(|fault| self.error(fault))?;
-        Ok(self.view_through(camera, scene, size))
+        let view = self.view_through(camera, scene, size);
+        let is_framed = self.cameras.is_empty() && choice.eye.is_none() && choice.target.is_none();
+        Ok(if is_framed && !view.guides.is_empty() { view.reframed(scene) } else { view })
     }
 
     pub(crate) fn view_through(&self, camera: Camera, scene: &Scene, size: [u32; 2]) -> View {

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use scumble_scene::internal::FileStamp;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{
-    Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef,
+    Edges, Font, Material, MaterialId, Mesh, MeshId, Node, NodeId, Scene, Texture, TextureId, TextureRef, UpAxis,
 };
 
 use crate::confinement::Input;
@@ -49,6 +49,8 @@ pub(crate) struct Importer<'a> {
     pub images: ImageFiles,
     /// By canonical path.
     pub fonts: HashMap<PathBuf, Font>,
+    /// Those that the scene gets once all has been read.
+    pub fallback_fonts: Vec<Font>,
     scene: &'a mut Scene,
     choose_reader: ChooseReader,
     /// The meshes that have been added, by a hash of their contents.
@@ -104,7 +106,10 @@ pub(crate) fn import(
     // Last of all, because what it adds to the scene is not undone.
     let imported = imported.and_then(|all| importer.add_edges().map(|()| all).map_err(|fault| fault.into_error(first)));
     match imported {
-        Ok(_) => importer.remove_ingredients(),
+        Ok(_) => {
+            importer.remove_ingredients();
+            importer.fallback_fonts.into_iter().for_each(|font| importer.scene.add_fallback_font(font));
+        }
         Err(_) => {
             importer.undo();
             importer.scene.set_up(up);
@@ -136,6 +141,7 @@ impl<'a> Importer<'a> {
             edges: Vec::new(),
             images: ImageFiles::default(),
             fonts: HashMap::new(),
+            fallback_fonts: options.reading.fonts.clone(),
             scene,
             choose_reader,
             meshes: HashMap::new(),
@@ -274,6 +280,11 @@ impl<'a> Importer<'a> {
     /// Whether the file being read is one that a scene file names.
     pub fn is_included(&self) -> bool {
         self.depth > 1
+    }
+
+    /// The axis of a file that has none of its own.
+    pub fn told_up(&self) -> UpAxis {
+        self.options.up.unwrap_or(self.scene.up())
     }
 
     pub fn scene(&self) -> &Scene {

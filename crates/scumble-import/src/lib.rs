@@ -1,4 +1,4 @@
-//! Reads models, robots, laser scans, SVG and Scumble's scene files into a [`Scene`], and [saves](Export) one.
+//! Reads models, robots, laser scans, splats, volumes, SVG and Scumble's scene files into a [`Scene`], and [saves](Export) one.
 //!
 //! [`load`] reads a file with the default [`Options`], which can also read one from memory:
 //!
@@ -19,6 +19,8 @@
 //! An import that fails leaves the scene as it was. Only local files are ever opened, and by default only those in
 //! the folder of the file that is loaded: see [`Options::confine_to`].
 
+#[cfg(any(feature = "3mf", feature = "sog"))]
+mod archive;
 mod choice;
 mod codecs;
 #[cfg(feature = "collada")]
@@ -31,6 +33,7 @@ mod files;
 mod formats;
 mod geometry;
 mod gltf;
+mod heights;
 mod image_file;
 mod images;
 mod imported;
@@ -48,10 +51,12 @@ mod plain;
 mod progress;
 mod reading;
 mod references;
+mod scalar;
 #[cfg(any(feature = "e57", feature = "las", feature = "pcd"))]
 mod scans;
 mod scene_file;
 mod spelling;
+mod splats;
 mod svg;
 mod textures;
 #[cfg(feature = "3mf")]
@@ -59,6 +64,7 @@ mod three_mf;
 #[cfg(feature = "urdf")]
 mod urdf;
 mod viewpoint;
+mod volumes;
 #[cfg(any(feature = "3mf", feature = "collada", feature = "e57", feature = "urdf"))]
 #[cfg_attr(
     not(all(feature = "3mf", feature = "collada", feature = "urdf")),
@@ -87,7 +93,7 @@ pub use viewpoint::{CameraChoice, Viewpoint};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::error::cause_of;
-    pub use crate::export::lens_keys;
+    pub use crate::export::{color_map_keys, lens_keys};
     pub use crate::scene_file::fragment::{Fragment, change_view, lens, settings_of};
 }
 

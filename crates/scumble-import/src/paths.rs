@@ -133,3 +133,8 @@ impl<'a> Walk<'a> {
         Some(self.follow(folder, &target)?.real)
     }
 }
+
+/// The name of geometry that has none of its own: that of its file, without the extension.
+pub(crate) fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -39,14 +39,29 @@ pub struct HitFacts {
     depth: f32,
     pixel: (u32, u32),
     primitive: Option<u32>,
+    triangle: Option<u32>,
+    value: Option<f64>,
 }
 
-impl From<&Hit> for HitFacts {
-    fn from(hit: &Hit) -> Self {
-        let &Hit { instance, id, instance_label, class_label, depth, primitive, .. } = hit;
+impl HitFacts {
+    pub fn new(scene: &scumble::Scene, hit: &Hit) -> Self {
+        let &Hit { instance, id, instance_label, class_label, depth, primitive, triangle, .. } = hit;
         let (node, position, normal, pixel) =
             (NodeId(hit.node), hit.position.into(), hit.normal.into(), hit.pixel.into());
-        Self { node, instance, id, instance_label, class_label, position, normal, depth, pixel, primitive }
+        Self {
+            node,
+            instance,
+            id,
+            instance_label,
+            class_label,
+            position,
+            normal,
+            depth,
+            pixel,
+            primitive,
+            triangle,
+            value: hit.value(scene),
+        }
     }
 }
 

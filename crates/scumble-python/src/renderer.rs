@@ -37,6 +37,17 @@ impl Device {
 /// The cameras and the worlds of this frame, the previous and the next.
 type Frames = [Option<(Py<Cameras>, Option<Py<Worlds>>)>; 3];
 
+/// A cloud, its instance, and some of its points.
+type Chosen<'py> = (NodeId, Option<u32>, Out<'py, u32>);
+
+fn area(corners: &In<'_, f32>, hidden_too: bool) -> Result<SelectQuery> {
+    let query = match rows::<f32, [f32; 2]>(corners)? {
+        &[from, to] => SelectQuery::rectangle(from, to),
+        lasso => SelectQuery::lasso(lasso.iter().copied()),
+    };
+    Ok(query.hidden_too(hidden_too))
+}
+
 fn output(name: &str) -> Result<Output> {
     Ok(match name {
         "color" => Output::Color,
@@ -180,7 +191,7 @@ impl Renderer {
         self.with(py, scene, |it, _, scene| {
             let hits =
                 if all { it.pick_all(scene, &view.0, query)? } else { Vec::from_iter(it.pick(scene, &view.0, query)?) };
-            Ok(hits.iter().map(Into::into).collect())
+            Ok(hits.iter().map(|hit| HitFacts::new(scene, hit)).collect())
         })
     }
 
@@ -191,14 +202,21 @@ impl Renderer {
         corners: In<'_, f32>,
         hidden_too: bool,
     ) -> Result<Vec<(NodeId, Option<u32>)>> {
-        let query = match rows::<f32, [f32; 2]>(&corners)? {
-            &[from, to] => SelectQuery::rectangle(from, to),
-            lasso => SelectQuery::lasso(lasso.iter().copied()),
-        };
-        let all = self.with(corners.py(), scene, |it, _, scene| {
-            Ok(it.select(scene, &view.0, &query.hidden_too(hidden_too))?)
-        })?;
+        let query = area(&corners, hidden_too)?;
+        let all = self.with(corners.py(), scene, |it, _, scene| Ok(it.select(scene, &view.0, &query)?))?;
         Ok(all.iter().map(|it| (NodeId(it.node), it.instance)).collect())
+    }
+
+    fn select_points<'py>(
+        &self,
+        scene: &Scene,
+        view: &View,
+        corners: In<'py, f32>,
+        hidden_too: bool,
+    ) -> Result<Vec<Chosen<'py>>> {
+        let query = area(&corners, hidden_too)?;
+        let all = self.with(corners.py(), scene, |it, _, scene| Ok(it.select_points(scene, &view.0, &query)?))?;
+        Ok(all.iter().map(|it| (NodeId(it.node), it.instance, flat(corners.py(), &it.points))).collect())
     }
 
     /// For each ray, a position and a normal; and an id and the two labels.

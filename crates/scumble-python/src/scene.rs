@@ -101,6 +101,31 @@ impl Scene {
         self.0.write(py, |it| outcome(keys.change_node(&mut it.scene, node.0)))
     }
 
+    fn change_color_map(&self, py: Python<'_>, node: NodeId, keys: Option<Keys<'_>>) -> Result<Warned<()>> {
+        let keys = keys.map(Keys::fragment).transpose()?;
+        self.0.write(py, |it| match keys {
+            Some(keys) => outcome(keys.change_color_map(&mut it.scene, node.0)),
+            None => Ok((it.scene.set_color_map(node.0, None)?, Vec::new())),
+        })
+    }
+
+    fn color_map(&self, py: Python<'_>, node: NodeId) -> Result<Option<String>> {
+        self.0.read(py, |it| Ok(it.scene.color_map(node.0)?.as_ref().map(scumble::import::internal::color_map_keys)))
+    }
+
+    fn change_volumes(&self, py: Python<'_>, node: NodeId, keys: Keys<'_>) -> Result<Warned<()>> {
+        let keys = keys.fragment()?;
+        self.0.write(py, |it| outcome(keys.change_volumes(&mut it.scene, node.0)))
+    }
+
+    fn add_fallback_font(&self, py: Python<'_>, file: Vec<u8>) -> Result {
+        self.0.write(py, |it| Ok(scumble::Font::from_bytes(file).map(|font| it.scene.add_fallback_font(font))?))
+    }
+
+    fn reframed(&self, py: Python<'_>, view: &View) -> Result<Cameras> {
+        self.0.read(py, |it| Ok(Cameras(vec![view.0.clone().reframed(&it.scene).camera])))
+    }
+
     fn remove(&self, py: Python<'_>, node: NodeId) -> Result {
         self.0.write(py, |it| Ok(it.scene.remove(node.0)?))
     }

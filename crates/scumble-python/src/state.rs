@@ -29,6 +29,7 @@ pub fn axis(name: &str) -> Result<UpAxis> {
         "x" => Ok(UpAxis::X),
         "y" => Ok(UpAxis::Y),
         "z" => Ok(UpAxis::Z),
-        _ => Err(invalid(format_args!(r#"up: it is "x", "y" or "z", not {name:?}"#))),
+        "negative-y" => Ok(UpAxis::NegativeY),
+        _ => Err(invalid(format_args!(r#"up: it is "x", "y", "z" or "negative-y", not {name:?}"#))),
     }
 }

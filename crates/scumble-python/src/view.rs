@@ -48,14 +48,14 @@ impl Environment {
 
 /// The settings that are not keys of the scene file's `view`, or that name nodes.
 #[derive(FromPyObject)]
-pub struct Extras(Option<[f32; 4]>, Option<Environment>, [Option<Vec<NodeId>>; 3], bool);
+pub struct Extras(Option<[f32; 4]>, Option<Environment>, [Option<Vec<NodeId>>; 3], Vec<Option<NodeId>>, bool);
 
 #[pyclass(frozen, module = "scumble._native")]
 pub struct View(pub scumble::View);
 
 impl View {
     pub fn new(state: &State, cameras: &Cameras, size: [u32; 2], keys: &str, extras: Extras) -> Result<Self> {
-        let Extras(background, environment, [hidden, isolated, ghosted], may_meter) = extras;
+        let Extras(background, environment, [hidden, isolated, ghosted], legends, may_meter) = extras;
         let base = state.settings.clone().unwrap_or_else(|| scumble::View::new(Camera::default(), size));
         let mut view = change_view(base, keys).map_err(in_keys)?;
         (view.camera, view.size) = (cameras.0.first().copied().unwrap_or_default(), size);
@@ -64,6 +64,7 @@ impl View {
             view.environment.iter_mut().for_each(|own| own.skybox = false);
         }
         view.environment = environment.map(|given| given.0).or(view.environment);
+        view.guides.color_bars.iter_mut().zip(legends).for_each(|(bar, node)| bar.node = node.map(Into::into));
         let set = |nodes| plain::<scumble::NodeId>(nodes).into_iter().collect();
         let shown = &mut view.visibility;
         shown.hidden = hidden.map_or(shown.hidden.clone(), set);

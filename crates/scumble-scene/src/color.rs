@@ -54,6 +54,12 @@ impl Color {
         Self::srgb(r, g, b).with_alpha(a)
     }
 
+    /// The nearest sRGB bytes and alpha.
+    pub fn to_srgba8(self) -> [u8; 4] {
+        let encode = |c: f32| if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+        [encode(self.r), encode(self.g), encode(self.b), self.a].map(|channel| (channel * 255.0).round() as u8)
+    }
+
     /// The same colour with another alpha.
     #[must_use]
     pub const fn with_alpha(self, a: f32) -> Self {

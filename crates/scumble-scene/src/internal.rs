@@ -3,7 +3,9 @@
 //! The methods are private to this crate, and documented where they are written. Importing [`methods`] makes them callable.
 
 pub use crate::camera::Frame;
+pub use crate::color_map::ColorTable;
 pub use crate::environment::{Panorama, PanoramaImage};
+pub use crate::figure::Figure;
 pub use crate::file_stamp::FileStamp;
 pub use crate::handle::{Arena, Region, Stored};
 pub use crate::list::{
@@ -11,7 +13,7 @@ pub use crate::list::{
     Overlay, Phase, Ranking, Record, RenderList, Rope, ShapeDraw, ShapePart, Sheet, Splice, Tally, TextureBinding,
     TextureSet, TextureSource, Traits,
 };
-pub use crate::marks::{Brood, Segment, Series};
+pub use crate::marks::{Brood, Chunk, Segment, Series};
 pub use crate::material::Lobes;
 pub use crate::mesh::{CLUSTER, Cluster, Clusters, Deviation, Hierarchy, LodCluster, MeshRecord};
 pub use crate::objects::ObjectKey;
@@ -22,6 +24,7 @@ pub use crate::scene::{
 pub use crate::sdf::{Fold, Leaf, Op, Primitive, sdf_from_program};
 pub use crate::stamps::{CHUNK, Stamps, merged, slots_in};
 pub use crate::vector::{Lettering, Rect, Stance};
+pub use crate::volume::Survey;
 pub use crate::warp::{Face, Warp};
 pub use crate::worlds::{Variation, Varied};
 
@@ -54,7 +57,29 @@ pub mod methods {
     use crate::*;
 
     share! {
+        ColorMapMethods for ColorMap {
+            fn table(self: &Self) -> ColorTable;
+            fn range_with(self: &Self, scalars: &Scalars) -> [f64; 2];
+            fn place_of(self: &Self, value: f64) -> Option<f64>;
+            fn validate(self: &Self) -> Result<(), &'static str>;
+        }
+        ScalarsMethods for Scalars {
+            fn extremes(self: &Self) -> [f64; 3];
+        }
+        SplatsMethods for Splats {
+            fn identity(self: &Self) -> [usize; 2];
+            fn validate(self: &Self) -> Result<(), String>;
+        }
+        VolumeMethods for Volume {
+            fn validate(self: &Self) -> Result<(), &'static str>;
+        }
+        VoxelsMethods for Voxels {
+            fn identity(self: &Self) -> usize;
+            fn index_bounds(self: &Self) -> Aabb;
+            fn survey(self: &Self) -> &Survey;
+        }
         ContentMethods for Content {
+            fn mapped_scalars(self: &Self) -> Option<(&ColorMap, &Scalars)>;
             fn mark_texture(self: &Self) -> Option<&TextureRef>;
             fn materials(self: &Self) -> impl Iterator<Item = MaterialId>;
             fn validate_marks(self: &Self) -> Checked;
@@ -93,6 +118,7 @@ pub mod methods {
             fn bindings(self: &Self) -> impl Iterator<Item = TextureBinding>;
         }
         MeshMethods for Mesh {
+            fn all_scalars(self: &Self) -> impl Iterator<Item = &Scalars>;
             fn levels(self: &Self) -> impl Iterator<Item = &[u32]>;
         }
         MotionMethods for Motion {
@@ -147,6 +173,7 @@ pub mod methods {
             fn changed_since(self: &Self, kind: &Numbered<u32>, stamp: u64) -> Vec<u32>;
             fn sheets_changed_since(self: &Self, stamp: u64) -> Vec<u32>;
             fn shown_skins(self: &Self) -> impl Iterator<Item = &Skin>;
+            fn with_fallback_fonts(self: &Self, content: Content) -> Content;
             fn visited(self: &Self) -> u64;
             fn identity(self: &Self) -> u64;
             fn liveness(self: &Self) -> Weak<()>;
@@ -176,9 +203,13 @@ pub mod methods {
         VerticesMethods for Vertices {
             fn with_shared_positions(self: Self, positions: Arc<[Vec3]>) -> Vertices;
             fn with_shared_colors(self: Self, colors: Arc<[Color]>) -> Vertices;
+            fn chunks(self: &Self) -> impl Iterator<Item = &Chunk>;
+            fn largest_size(self: &Self) -> f32;
             fn series(self: &Self) -> (&Series<Vec3>, &Series<Color>, &Series<f32>);
         }
         ViewMethods for View {
+            fn as_face(self: &Self) -> View;
+            fn has_overlay(self: &Self) -> bool;
             fn has_fixed_order(self: &Self, phase: Phase) -> bool;
             fn frame(self: &Self, scene: &Scene) -> Result<Frame>;
         }

@@ -1,6 +1,8 @@
 //! Named numbers on points, vertices and faces, such as a laser scan's intensities.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
 
 /// Numbers in the type that they are kept in. A `Vec` of any of these types converts into it.
 #[derive(Debug, Clone)]
@@ -74,6 +76,17 @@ impl ScalarValues {
         (0..self.len()).map(|index| self.get(index).unwrap_or(f64::NAN))
     }
 
+    /// The least and the greatest that are finite, and the least that is positive. Those that there are none of are infinite.
+    pub(crate) fn extremes(&self) -> [f64; 3] {
+        const NONE: [f64; 3] = [f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY];
+        let both = |a: [f64; 3], b: [f64; 3]| [a[0].min(b[0]), a[1].max(b[1]), a[2].min(b[2])];
+        let own = |it: f64| if it.is_finite() { [it, it, if it > 0.0 { it } else { f64::INFINITY }] } else { NONE };
+        #[allow(clippy::useless_conversion, reason = "one of the types is f64")]
+        let all =
+            of_any!(self, |list| list.par_iter().with_min_len(1 << 18).map(|&it| own(it.into())).reduce(|| NONE, both));
+        all
+    }
+
     /// Their memory.
     pub fn as_bytes(&self) -> &[u8] {
         of_any!(self, |list| bytemuck::cast_slice(list))
@@ -110,16 +123,25 @@ impl FromIterator<f64> for ScalarValues {
 /// let vertices = Vertices::new([[0.0; 3], [1.0; 3]]).with_scalars(Scalars::new("class", vec![2u8, 6]));
 /// assert_eq!(vertices.scalars()[0].values().get(1), Some(6.0));
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Scalars {
     name: Arc<str>,
     values: Arc<ScalarValues>,
+    extremes: Arc<OnceLock<[f64; 3]>>,
 }
+
+impl PartialEq for Scalars {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.values == other.values
+    }
+}
+
+impl Eq for Scalars {}
 
 impl Scalars {
     /// Values under a name.
     pub fn new(name: impl AsRef<str>, values: impl Into<ScalarValues>) -> Self {
-        Self { name: name.as_ref().into(), values: Arc::new(values.into()) }
+        Self { name: name.as_ref().into(), values: Arc::new(values.into()), extremes: Arc::default() }
     }
 
     /// Its name.
@@ -132,11 +154,26 @@ impl Scalars {
         &self.values
     }
 
+    /// The least and the greatest of its finite values, if it has any.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        let [least, greatest, _] = self.extremes();
+        least.is_finite().then_some([least, greatest])
+    }
+
+    /// As [`ScalarValues::extremes`].
+    pub(crate) fn extremes(&self) -> [f64; 3] {
+        // A thread that waited for another's work might hold up that very work.
+        self.extremes.get().copied().unwrap_or_else(|| {
+            let found = self.values.extremes();
+            *self.extremes.get_or_init(|| found)
+        })
+    }
+
     /// The values at some indices, under the same name. Those that are missing are NaN.
     #[must_use]
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let values = indices.into_iter().map(|index| self.values.get(index).unwrap_or(f64::NAN)).collect();
-        Self { name: self.name.clone(), values: Arc::new(values) }
+        let values = indices.into_iter().map(|index| self.values.get(index).unwrap_or(f64::NAN));
+        Self::new(&self.name, values.collect::<ScalarValues>())
     }
 
     /// Puts it into a list, in place of any with its name.
@@ -154,6 +191,7 @@ impl Scalars {
                 list.push(Self::new(&added.name, ScalarValues::default()));
                 list.len() - 1
             });
+            list[place].extremes = Arc::default();
             let values = Arc::make_mut(&mut list[place].values);
             of_any!(&mut *values, |list| list.truncate(start));
             (values.len()..start).for_each(|_| values.push(f64::NAN));

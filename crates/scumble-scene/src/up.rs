@@ -15,6 +15,8 @@ pub enum UpAxis {
     Y,
     /// As in most CAD, robotics, printing and survey files: the front is -Y, and +X is to the right.
     Z,
+    /// As in OpenCV and COLMAP, and so in most files of splats: the front is -Z, and +X is to the right.
+    NegativeY,
 }
 
 impl UpAxis {
@@ -24,6 +26,7 @@ impl UpAxis {
             Self::X => DVec3::X,
             Self::Y => DVec3::Y,
             Self::Z => DVec3::Z,
+            Self::NegativeY => DVec3::NEG_Y,
         }
     }
 
@@ -33,6 +36,7 @@ impl UpAxis {
             Self::X => DQuat::from_rotation_z(-FRAC_PI_2),
             Self::Y => DQuat::IDENTITY,
             Self::Z => DQuat::from_rotation_x(FRAC_PI_2),
+            Self::NegativeY => DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0),
         };
         if self == other { DQuat::IDENTITY } else { from_y(other) * from_y(self).inverse() }
     }
@@ -43,6 +47,7 @@ impl UpAxis {
             Self::X => DVec3::new(y, -x, z),
             Self::Y => DVec3::new(x, y, z),
             Self::Z => DVec3::new(x, -z, y),
+            Self::NegativeY => DVec3::new(x, -y, -z),
         }
     }
 }

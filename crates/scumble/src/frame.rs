@@ -4,7 +4,7 @@ use scumble_scene::internal::{Overlay, Phase};
 use scumble_scene::{Diagnostic, Msaa, ToneMapping, View};
 use wgpu::CompareFunction;
 
-use crate::drawables::{caps, grid, lines_points, mesh, sdf, vector};
+use crate::drawables::{caps, grid, lines_points, mesh, sdf, splats, vector, volume};
 use crate::draws::{Drawable, Role, SurfacePass, Surfaces};
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Ticket};
@@ -12,21 +12,23 @@ use crate::passes::environment::{Environments, skybox};
 use crate::passes::glass::Glass;
 use crate::passes::shadows::{self, Casters};
 use crate::passes::transparency::{Blending, Demand, Layer};
-use crate::passes::{depth, diagnostics, light_clusters, outline, output, ssao};
+use crate::passes::{depth, diagnostics, eye_dome, light_clusters, outline, output, overlay, ssao};
 use crate::shading::{self, lights};
 use crate::state::Uploaded;
 use crate::target::{Target, UserPass};
 use crate::view::{self, FrameTargets, GpuView, Lighting};
 
-/// One of each kind of drawable, for a new scene. Meshes are first.
+/// One of each kind of drawable, for a new scene. Meshes are first, and sheets second.
 pub(crate) fn drawables() -> Vec<Box<dyn Drawable>> {
     vec![
         Box::new(mesh::Meshes),
+        Box::new(vector::Sheets::default()),
         Box::new(caps::Caps),
         Box::new(sdf::Shapes::default()),
-        Box::new(vector::Sheets::default()),
         Box::new(lines_points::LinesAndPoints::default()),
         Box::new(grid::Grids),
+        Box::new(splats::SplatClouds::default()),
+        Box::new(volume::Volumes::default()),
     ]
 }
 
@@ -63,22 +65,27 @@ pub(crate) fn draw(
 
     // Where blended surfaces and glass go. Each drawable then culls, runs its compute passes, and lists its draws.
     let mut pass = SurfacePass::color(view, lighting);
+    depth::add_occluders(recorder, surfaces, &mut pass)?;
     let blending = Blending::new(recorder, surfaces, layers, &mut pass)?;
     let has_glass = scene.list.states_in_use().any(|state| Role::of(state) == Role::Glass);
     let glass = has_glass.then(|| Glass::new(recorder, view, &blending, &mut pass)).transpose()?;
     let (draws, pass) = (&surfaces.prepare(recorder, &pass)?, &pass);
 
-    // The sky, then for each render layer: opaque meshes, other opaque surfaces, the host's draws, then glass and blended surfaces.
+    // The sky, then for each render layer: opaque meshes, other opaque surfaces, the host's draws, then glass, blended
+    // surfaces and media.
     let user = UserPass::of(scene.posed.scene, view.settings)?;
     let user_layers = Vec::from_iter(target.user_passes.iter().map(|(render_layer, _)| *render_layer));
     let runs = view.depth_runs(draws.render_layers().chain(user_layers.iter().copied()));
-    let is_interrupted = has_glass || blending.interrupts() || !draws.rasterised.is_empty();
+    let is_interrupted =
+        has_glass || blending.interrupts() || !draws.rasterised.is_empty() || view.settings.eye_dome.is_some();
     let keeps_depth = runs.len() > 1 || is_interrupted || target.depth.is_some();
     let targets = &mut FrameTargets::new(recorder, view.size(), view.samples(), keeps_depth);
     sky.into_iter().for_each(|sky| targets.add_draw(sky));
     let mut host_depth_test = CompareFunction::Always;
     for render_layers in &runs {
         targets.clear_depth(recorder)?;
+        let is_opaque = |&layer: &i16| draws.has(layer, Role::Opaque) || draws.rasterised.contains(&(layer, false));
+        let last_opaque = render_layers.iter().copied().rfind(is_opaque);
         for stretch in draws.stretches(render_layers, |render_layer| user_layers.contains(&render_layer)) {
             if !draws.rasterised.is_empty() {
                 targets.pause(recorder)?;
@@ -88,13 +95,17 @@ pub(crate) fn draw(
                     .for_each(|samples| targets.add_samples(samples));
             }
             for &render_layer in stretch {
-                let layer = &mut Layer { recorder, surfaces, pass, targets, draws, render_layer };
+                let layer = &mut Layer::new(recorder, (surfaces, pass, draws), targets, render_layer);
                 layer.draw(Role::Opaque)?;
                 for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
                     let pass = layer.targets.pass(layer.recorder)?;
                     draw(pass, &user);
                     view.whole().restrict(pass, view.size());
                 }
+                if let Some(settings) = view.settings.eye_dome.filter(|_| last_opaque == Some(render_layer)) {
+                    eye_dome::darken(layer.recorder, view, layer.targets, settings)?;
+                }
+                layer.prepare_media()?;
                 match &glass {
                     Some(glass) => glass.draw(layer, &blending)?,
                     None => blending.draw(layer, blending.uniform)?,
@@ -103,7 +114,7 @@ pub(crate) fn draw(
         }
         // What shows where it is hidden, while the depth that hides it lasts.
         for &render_layer in render_layers {
-            Layer { recorder, surfaces, pass, targets, draws, render_layer }
+            Layer::new(recorder, (surfaces, pass, draws), targets, render_layer)
                 .draw(Role::Overlay(Overlay::WhereHidden))?;
         }
         if let Some(host) = target.depth {
@@ -115,7 +126,7 @@ pub(crate) fn draw(
 
     // What ignores depth.
     for render_layer in draws.render_layers() {
-        Layer { recorder, surfaces, pass, targets, draws, render_layer }.draw(Role::Overlay(Overlay::OnTop))?;
+        Layer::new(recorder, (surfaces, pass, draws), targets, render_layer).draw(Role::Overlay(Overlay::OnTop))?;
     }
     outlines.into_iter().for_each(|outlines| targets.add_draw(outlines));
 
@@ -132,6 +143,21 @@ pub(crate) fn draw(
         output::write_depth(recorder, &view.settings.clone().msaa(Msaa::Off), &depths, host, view::DEPTH_COMPARE)?;
     }
     Ok(blending.demand(recorder))
+}
+
+/// Draws a scene's share of a view's overlay, over any that is there unless it `is_first`.
+pub(crate) fn draw_overlay(
+    recorder: &mut Recorder<'_>,
+    uploaded: Uploaded<'_>,
+    is_first: bool,
+) -> Result<wgpu::TextureView> {
+    let Uploaded { scene, view, drawables, of_scene, of_view } = uploaded;
+    let queues = &of_view.queues.all(recorder, scene, view, &mut of_scene.orders)?;
+    overlay::draw(
+        recorder,
+        &Surfaces { scene, view, drawables: &drawables[1..2], kept: &of_view.kept, queues },
+        is_first,
+    )
 }
 
 /// Uploads all that lights a view but its shadows, and returns the inputs with which shaders read it.

@@ -45,7 +45,7 @@ pub use gpu::Ticket;
 pub use headless::{
     BatchPixels, Bop, Coco, FrameFiles, FrameWriter, Headless, Image, LinearImage, Mask, Objects, SeenObject, save_hits,
 };
-pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected};
+pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected, SelectedPoints};
 pub use renderer::Renderer;
 pub use scumble_draw as draw;
 pub use scumble_import as import;

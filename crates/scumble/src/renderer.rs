@@ -1,9 +1,9 @@
 //! The renderer that a host embeds.
 
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::Phase;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Msaa, NodeId, Scene, StepPose, TextureId, View};
+use scumble_scene::internal::{Figure, Phase};
+use scumble_scene::{Camera, Msaa, NodeId, Scene, StepPose, TextureId, View};
 
 use crate::error::{Error, Result};
 use crate::frame;
@@ -11,8 +11,8 @@ use crate::gpu::{self, Copies, Gpu, Pipelines, Recorder, Recording, Ticket};
 use crate::gpu_scene::HostTextures;
 use crate::passes::environment::Environments;
 use crate::passes::lens::{self, Lenses, Rays};
-use crate::passes::output;
 use crate::passes::transparency::Demand;
+use crate::passes::{output, overlay};
 use crate::settings::Settings;
 use crate::state::{Request, SceneState, Uploaded};
 use crate::stats::{FrameStats, GpuStats};
@@ -60,6 +60,7 @@ pub struct Renderer {
     host_textures: HostTextures,
     environments: Environments,
     lenses: Lenses,
+    figure: Option<Figure>,
     /// The clone of a scene that a batch's worlds are made of in turn.
     pub(crate) world: Option<World>,
     /// For the views with exact transparency that the GPU has not finished.
@@ -96,6 +97,7 @@ impl Renderer {
             host_textures,
             environments: Environments::default(),
             lenses: Lenses::default(),
+            figure: None,
             world: None,
             demands: Vec::new(),
             pictures_in_frame: 0,
@@ -180,7 +182,7 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         view: &View,
-        target: Target<'_>,
+        mut target: Target<'_>,
         layers: f32,
     ) -> Result<Recorded> {
         let _span = tracing::debug_span!("render").entered();
@@ -188,6 +190,7 @@ impl Renderer {
         if view.size.contains(&0) {
             return Ok(Recorded::default());
         }
+        target.overlay = self.draw_overlay(encoder, scene, view)?;
         if let Some(rays) = self.rays_of(encoder, scene, view)? {
             return self.render_faces(encoder, scene, (view, &rays), &target, layers);
         }
@@ -196,6 +199,35 @@ impl Renderer {
             frame::draw(recorder, uploaded, environments, target, layers)
         })?;
         Ok((self.completed(scene, stats), Vec::from_iter(demand)))
+    }
+
+    /// Records what the scene has on a view's overlay, and then the view's guides. `None` if there is neither.
+    fn draw_overlay(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Option<wgpu::TextureView>> {
+        let mut drawn = None;
+        let mut add = |renderer: &mut Self, scene: &Scene, view: &View| {
+            // As a query, it does not count as one more view of the frame.
+            let request = Request { scene, view, pose: StepPose::Interpolated, recording: Recording::Pick, lent: &[] };
+            let draw = |recorder: &mut Recorder<'_>, uploaded: Uploaded<'_>, _: &mut Environments| {
+                frame::draw_overlay(recorder, uploaded, drawn.is_none())
+            };
+            renderer.record(encoder, request, draw).map(|(texture, _)| drawn = Some(texture))
+        };
+        if view.has_overlay() && overlay::is_used(scene) {
+            add(self, scene, view)?;
+        }
+        if !view.guides.is_empty() {
+            view.frame(scene)?;
+            let plain = View::new(Camera::default(), view.size).scale_factor(view.scale_factor);
+            let mut figure = self.figure.take().unwrap_or_default();
+            add(self, figure.of(scene, view)?, &plain)?;
+            self.figure = Some(figure);
+        }
+        Ok(drawn)
     }
 
     /// Adds what a recording cannot know to the statistics of a picture.

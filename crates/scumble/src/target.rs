@@ -31,13 +31,15 @@ pub struct Target<'a> {
     pub(crate) compositing: Compositing,
     pub(crate) depth: Option<&'a wgpu::TextureView>,
     pub(crate) user_passes: Vec<(i16, UserDraw<'a>)>,
+    /// What the renderer has drawn of the view's overlay.
+    pub(crate) overlay: Option<wgpu::TextureView>,
 }
 
 impl<'a> Target<'a> {
     /// Draws into a view of the first mipmap of a single-sampled texture with `RENDER_ATTACHMENT` usage.
     pub fn new(color: &'a wgpu::TextureView) -> Self {
         let format = color.texture().format();
-        Self { color, format, compositing: Compositing::default(), depth: None, user_passes: Vec::new() }
+        Self { color, format, compositing: Compositing::default(), depth: None, user_passes: Vec::new(), overlay: None }
     }
 
     /// Gives the texture view's format, if that is not its texture's.

@@ -59,7 +59,7 @@ class Worker:
         if not isinstance(sample, Sample):
             raise TypeError(f"make: it must return a Sample, but for seed {seed} it gave a {type(sample).__name__}")
         self._renderer = self._renderer or Renderer()
-        camera, _ = _view.aimed(sample.scene, sample.camera, self._size)
+        camera, _ = _view.aimed(sample.scene, sample.camera, self._size, sample.view)
         frame = self._renderer.render(sample.scene, camera, size=self._size, outputs=self._outputs, **sample.view)
         row = {"seed": np.array(seed, np.int64), "camera_matrix": camera.matrix, **frame}
         for name in row.keys() & sample.extras.keys():

@@ -3,8 +3,8 @@
 use clap::Args;
 use scumble::glam::{DVec3, Vec3};
 use scumble::{
-    AlphaMode, Camera, Color, Emitter, Lines, Node, Particles, Points, Projection, Scene, Size, ToneMapping, Vertices,
-    View,
+    AlphaMode, Camera, Color, Emitter, EyeDome, Lines, Node, Particles, Points, Projection, Scene, Size, ToneMapping,
+    Vertices, View,
 };
 
 use super::frames::{Report, Run, SIZE};
@@ -78,6 +78,11 @@ fn still(run: &Run<'_>, count: usize, transparent: f32, node: impl Fn(usize, Col
 pub fn points(run: &Run<'_>, options: &Options, count: usize, transparent: f32) -> Result<Report> {
     let size = options.size(2.0);
     still(run, count, transparent, |count, color| Node::points(Points::new(scattered(count)).size(size).color(color)))
+}
+
+pub fn cloud(run: &Run<'_>, options: &Options, count: usize) -> Result<Report> {
+    let node = Node::points(Points::new(scattered(count)).size(options.size(2.0)));
+    super::media::orbit(run, node, (0.5, 300.0), |view| view.eye_dome(EyeDome::default()))
 }
 
 /// Curling polylines with round joins, whose segments are two units long: about six pixels.

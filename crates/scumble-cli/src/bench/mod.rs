@@ -7,6 +7,7 @@ mod flat;
 mod frames;
 mod geometry;
 mod marks;
+mod media;
 mod pick;
 mod random;
 mod shapes;
@@ -25,7 +26,7 @@ pub struct Arguments {
     #[command(subcommand)]
     benchmark: Benchmark,
     /// How many objects; each benchmark has its own default
-    #[arg(long, global = true, value_name = "N", value_parser = up_to(100_000_000))]
+    #[arg(long, global = true, value_name = "N", value_parser = up_to(1 << 30))]
     count: Option<usize>,
     /// The fraction of them that moves in each frame
     #[arg(long, global = true, value_name = "F", value_parser = values::fraction)]
@@ -74,6 +75,12 @@ enum Benchmark {
     Paths(flat::Options),
     /// A cloud of points, each with a colour of its own; by default ten million, opaque
     Points(marks::Options),
+    /// Such a cloud with eye-dome lighting, from farther away; by default a hundred million
+    Cloud(marks::Options),
+    /// Gaussian splats with harmonics of degree 3; by default a million
+    Splats,
+    /// A gyroid with a byte to a voxel; by default 512³ of them
+    Volume(media::Options),
     /// Polylines with round joins and a colour at each vertex; by default a million segments, opaque
     Lines(marks::Options),
     /// One system of soft particles; by default a million, from an emitter, blended and sorted in each frame
@@ -129,6 +136,9 @@ pub fn run(arguments: &Arguments) -> Result {
         Benchmark::Points(options) => {
             terminal::report(&marks::points(&run, options, count_or(10_000_000), transparent.unwrap_or(0.0))?, json)
         }
+        Benchmark::Cloud(options) => terminal::report(&marks::cloud(&run, options, count_or(100_000_000))?, json),
+        Benchmark::Splats => terminal::report(&media::splats(&run, count_or(1_000_000))?, json),
+        Benchmark::Volume(options) => terminal::report(&media::volume(&run, options, count_or(1 << 27))?, json),
         Benchmark::Lines(options) => {
             terminal::report(&marks::lines(&run, options, count_or(1_000_000), transparent.unwrap_or(0.0))?, json)
         }

@@ -5,6 +5,17 @@ use scumble::glam::Vec3;
 pub struct Random(pub u64);
 
 impl Random {
+    /// One of many sequences, for work that threads share.
+    pub fn of(seed: u64, index: usize) -> Self {
+        Self(Self(seed << 48 | index as u64).next())
+    }
+
+    /// Three numbers with a standard normal distribution.
+    pub fn normal(&mut self) -> Vec3 {
+        let radii = self.vector(0.0, 1.0).map(|unit| (-2.0 * (1.0 - unit).ln()).sqrt());
+        radii * self.vector(0.0, std::f32::consts::TAU).map(f32::cos)
+    }
+
     fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);

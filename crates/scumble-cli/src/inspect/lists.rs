@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use scumble::{AlphaMode, Material, NodeId, Scalars, Scene, View};
+use scumble::{AlphaMode, Content, Material, NodeId, Scalars, Scene, View};
 use serde::Serialize;
 
 use crate::Result;
@@ -32,6 +32,8 @@ struct NodeRow<'a> {
     instances: Option<usize>,
     triangles: usize,
     points: usize,
+    splats: usize,
+    voxels: usize,
     materials: Vec<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scalars: Vec<&'a str>,
@@ -95,6 +97,8 @@ impl<'a> Lists<'a> {
                 is_shown,
                 copies: if instances.is_some() { copies } else { 1 },
                 points: facts::point_count(scene, node)?,
+                splats: if let Content::Splats(splats) = content { splats.len() } else { 0 },
+                voxels: if let Content::Volume(volume) = content { volume.voxels.stored().len() } else { 0 },
                 scalars: scene.scalars(node)?.into_iter().map(Scalars::name).collect(),
                 metadata: Facts(scene.metadata(node)?.clone()),
                 triangles: meshes.flatten().map(|mesh| mesh.triangle_count()).sum(),
@@ -113,9 +117,10 @@ impl<'a> Lists<'a> {
         Ok(Self { draw_list: draws.collect(), material_list: material_list.collect::<Result<_>>()?, tree })
     }
 
-    /// The points that are shown.
-    pub fn points(&self) -> usize {
-        self.tree.iter().filter(|row| row.is_shown).map(|row| row.points * row.copies).sum()
+    /// The points, the splats and the voxels that are shown.
+    pub fn counts(&self) -> [usize; 3] {
+        let shown = || self.tree.iter().filter(|row| row.is_shown);
+        [0, 1, 2].map(|kind| shown().map(|row| [row.points, row.splats, row.voxels][kind] * row.copies).sum())
     }
 
     /// The lengths of the texts that the first `limit` rows take from elsewhere, any number of times each.
@@ -149,6 +154,8 @@ impl NodeRow<'_> {
             (self.kind != "empty").then(|| self.kind.to_owned()),
             (self.triangles > 0).then(|| count(self.triangles as u64, "triangle")),
             (self.points > 0).then(|| count(self.points as u64, "point")),
+            (self.splats > 0).then(|| count(self.splats as u64, "splat")),
+            (self.voxels > 0).then(|| count(self.voxels as u64, "voxel")),
             (!self.scalars.is_empty()).then(|| format!("scalars {}", self.scalars.join(" + "))),
             (!materials.is_empty()).then(|| format!("material {}", materials.join(" + "))),
             self.instances.map(|instances| count(instances as u64, "instance")),

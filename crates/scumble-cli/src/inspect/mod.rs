@@ -46,6 +46,8 @@ struct Report<'a> {
     extensions: Vec<&'a str>,
     ignored_extensions: Vec<&'a str>,
     points: usize,
+    splats: usize,
+    voxels: usize,
     up: String,
     metres_per_unit: Option<f64>,
     #[serde(flatten)]
@@ -75,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result {
     let lists = Lists::new(&scene, &view)?;
     let rows = if arguments.all || arguments.json { usize::MAX } else { 40 };
     allowance.check(lists.repeated_lengths(rows))?;
-    let joints = joints::rows(&scene, &files);
+    let (joints, [points, splats, voxels]) = (joints::rows(&scene, &files), lists.counts());
     let report = Report {
         // Each file's root is the importer's, not the file's.
         nodes: scene.len() - files.len(),
@@ -84,11 +86,13 @@ pub fn run(arguments: &Arguments) -> Result {
         textures: scene.textures().count(),
         items: plan.drawn,
         triangles: plan.triangles,
-        points: lists.points(),
+        points,
+        splats,
+        voxels,
         draws: plan.draws,
         state_changes: plan.state_changes,
         bounds: (!bounds.is_empty()).then(|| Bounds { min: bounds.min.into(), max: bounds.max.into() }),
-        up: format!("{:?}", scene.up()).to_lowercase(),
+        up: format!("{:?}", scene.up()).to_lowercase().replace("negative", "negative-"),
         metres_per_unit: files[0].metres_per_unit,
         joints: arguments.json.then_some(&joints),
         cameras: files.iter().flat_map(|file| &file.cameras).map(|camera| camera.name()).collect(),

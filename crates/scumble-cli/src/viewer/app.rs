@@ -14,7 +14,7 @@ use super::inspector::Inspector;
 use super::pipelines::Pipelines;
 use super::statistics::Statistics;
 use super::tree::Tree;
-use super::{kinship, robots, settings};
+use super::{data, kinship, robots, settings};
 use crate::Result;
 use crate::inputs::Inputs;
 
@@ -25,6 +25,7 @@ const QUICK_PICTURE: Duration = Duration::from_millis(30);
 enum Tab {
     Node,
     Robot,
+    Data,
     View,
     Statistics,
 }
@@ -132,9 +133,14 @@ impl App {
 
     fn details(&mut self, ui: &mut Ui) {
         ui.add_space(4.0);
-        ui.horizontal(|ui| {
-            let tabs =
-                [(Tab::Node, "Node"), (Tab::Robot, "Robot"), (Tab::View, "View"), (Tab::Statistics, "Statistics")];
+        ui.horizontal_wrapped(|ui| {
+            let tabs = [
+                (Tab::Node, "Node"),
+                (Tab::Robot, "Robot"),
+                (Tab::Data, "Data"),
+                (Tab::View, "View"),
+                (Tab::Statistics, "Statistics"),
+            ];
             for (tab, name) in
                 tabs.into_iter().filter(|(tab, _)| *tab != Tab::Robot || robots::any(&self.document.files))
             {
@@ -152,6 +158,10 @@ impl App {
             Tab::Node => document.timeline.playing &= !self.inspector.show(ui, &mut document.scene, editor)?,
             Tab::Robot => {
                 let edits = robots::show(ui, &document.scene, &document.files)?;
+                self.inspector.edit(&mut document.scene, editor, edits)?;
+            }
+            Tab::Data => {
+                let edits = data::show(ui, &document.scene, document.data, editor, &mut viewport.view)?;
                 self.inspector.edit(&mut document.scene, editor, edits)?;
             }
             Tab::View => settings::show(ui, document, &mut viewport.view, &mut self.files)?,
@@ -241,6 +251,7 @@ impl App {
         let is_same = new.inputs.paths.first() == old.inputs.paths.first();
         self.tab = match (self.tab, robots::any(&new.files)) {
             (Tab::Node, true) if !is_same => Tab::Robot,
+            (Tab::Node, _) if !is_same && new.data.is_some() => Tab::Data,
             (Tab::Robot, false) => Tab::Node,
             (tab, _) => tab,
         };

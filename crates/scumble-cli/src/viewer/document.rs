@@ -24,6 +24,8 @@ pub struct Document {
     pub authored: View,
     /// The viewer's own node, which the tree leaves out.
     pub grid: NodeId,
+    /// The root of the first file with points, a volume or scalars.
+    pub data: Option<NodeId>,
     pub shadows: Shadows,
     pub levels: Levels,
     pub timeline: Timeline,
@@ -64,6 +66,7 @@ impl Document {
         let outside = warnings.clone().filter_map(Warning::outside_folder).map(PathBuf::from).collect();
         let warnings = warnings.map(ToString::to_string).collect();
         Ok(Self {
+            data: super::data::first(&scene, files.iter().map(|file| file.root)),
             grid: scene.add(grid)?,
             sources: BTreeSet::new(),
             home: inputs.home(&files),
@@ -114,7 +117,7 @@ impl Document {
             };
         }
         keep_changed!(background, environment, exposure, light_scale, msaa, tone_mapping, opaque_sort, blended_sort);
-        keep_changed!(batching, culling, ambient_occlusion, sections, diagnostic);
+        keep_changed!(batching, culling, ambient_occlusion, sections, diagnostic, eye_dome, guides);
         if (shown.transparency, shown.blended_sort) != (old.authored.transparency, old.authored.blended_sort) {
             view = view.transparency(shown.transparency_in_effect());
         }

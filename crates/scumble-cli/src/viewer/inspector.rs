@@ -6,7 +6,7 @@ use scumble::{AlphaMode, Content, Edit, LightKind, MaterialId, Node, NodeId, Sce
 use scumble_egui::Editor;
 
 use super::outline;
-use super::widgets::{self, color_button, row, section, slider_row, text_row};
+use super::widgets::{self, color_button, number_field, row, section, slider_row, text_row};
 use crate::Result;
 use crate::facts::{self, Facts};
 use crate::terminal::significant;
@@ -149,17 +149,6 @@ fn vector_row(ui: &mut Ui, name: &str, vector: &mut DVec3, speed: f64, unit: &st
         }
         changed
     })
-}
-
-/// It shows a few digits, but all of them while it has the keyboard, as egui then takes its text for the value.
-fn number_field(ui: &mut Ui, value: &mut f64, speed: f64, unit: &str) -> egui::Response {
-    let (id, context) = (ui.next_auto_id(), ui.ctx().clone());
-    let text = move |value: f64, _| match context.memory(|memory| memory.has_focus(id)) {
-        true => value.to_string(),
-        // What is far below one step of a drag is rounding.
-        false => significant(if value.abs() < 1e-3 * speed { 0.0 } else { value }),
-    };
-    ui.add(DragValue::new(value).speed(speed).custom_formatter(text).suffix(unit).clip_text(true))
 }
 
 /// The node's own, and what it has from its ancestors. Values can be selected, to copy an identifier.

@@ -1,6 +1,7 @@
 //! `scumble view`: a window around the viewport widget.
 
 mod app;
+mod data;
 mod document;
 mod files;
 mod help;

@@ -63,7 +63,12 @@ impl App {
             let scalars = hit.primitive.and_then(|point| self.document.scene.point_scalars(hit.node, point).ok());
             let scalars =
                 scalars.into_iter().flatten().map(|(name, value)| format!("   {name} {}", significant(value)));
-            let scalars = String::from_iter(scalars);
+            let mut scalars = String::from_iter(scalars);
+            scalars.extend(
+                hit.value(&self.document.scene)
+                    .filter(|_| scalars.is_empty())
+                    .map(|it| format!("   value {}", significant(it))),
+            );
             format!("{}{instance}   at {position}{scalars}", outline::label(&self.document.scene, hit.node))
         } else {
             self.files.notice.clone().unwrap_or_else(|| "Drag to orbit, right-drag to pan, scroll to zoom".into())

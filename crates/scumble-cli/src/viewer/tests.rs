@@ -484,3 +484,32 @@ fn a_slider_moves_a_joint_and_its_mimic_in_one_step_and_metadata_shows() {
     ["Node", "a"].into_iter().for_each(|label| session.click(label));
     session.harness.get_by_label("0xKz");
 }
+
+#[test]
+fn the_data_panel_colours_a_cloud_and_slices_a_volume_and_both_can_be_undone() {
+    let cloud = json!({ "positions": [[0, 0, 0], [1, 1, 0]], "scalars": [{ "name": "heat", "values": [3, 7] }] });
+    let volume = json!({ "size": [3, 1, 1], "values": [0.5, 1.5, 2.5] });
+    let nodes = json!([{ "name": "Cloud", "points": cloud }, { "name": "Block", "volume": volume }]);
+    let mut session = Session::new(&[("a.json", json!({ "version": 1, "nodes": nodes }))]);
+    let [cloud, block] = ["Cloud", "Block"].map(|name| session.node(name));
+    let choose = |session: &mut Session, list: &str, entry: &str| {
+        session.harness.get_by_role_and_label(egui::Role::ComboBox, list).click();
+        session.harness.run_steps(4);
+        session.click(entry);
+    };
+    let state = |session: &mut Session| {
+        let scene = &session.app().document.scene;
+        let Ok(scumble::Content::Volume(volume)) = scene.content(block) else { unreachable!() };
+        (volume.mode, scene.color_map(cloud).unwrap().and_then(|map| map.range))
+    };
+    choose(&mut session, "Mode", "Slice");
+    session.app().editor.set_selection([cloud]);
+    session.harness.run_steps(2);
+    choose(&mut session, "Colour by", "heat");
+    assert_eq!(state(&mut session), (scumble::VolumeMode::Slice, Some([3.0, 7.0])));
+    session.click("Colour bar");
+    assert_eq!(session.app().viewport.view.guides.color_bars.len(), 1);
+    session.key(Modifiers::COMMAND, Key::Z);
+    session.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(state(&mut session), (scumble::VolumeMode::Composite, None));
+}

@@ -116,7 +116,7 @@ impl App {
             ui.separator();
             self.tools(ui);
             ui.separator();
-            widgets::choice(ui, "Colour by", 92.0, &mut self.viewport.view.diagnostic, &COLORINGS);
+            widgets::choice(ui, "Diagnostic view", 92.0, &mut self.viewport.view.diagnostic, &COLORINGS);
             takes_screenshot =
                 ui.button("Screenshot").on_hover_text("Save a PNG in the working folder (F12)").clicked();
         });

@@ -3,6 +3,8 @@
 use eframe::egui::{self, Color32, ComboBox, Painter, Pos2, Response, RichText, Role, Sense, Shape, Stroke, Ui, vec2};
 use scumble::Color;
 
+use crate::terminal::significant;
+
 /// They are painted, as egui's fonts have none that match each other.
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -138,4 +140,15 @@ pub fn color_button(ui: &mut Ui, color: &mut Color) {
     if ui.color_edit_button_rgb(&mut rgb).changed() {
         [color.r, color.g, color.b] = rgb.map(|channel| channel * brightness);
     }
+}
+
+/// It shows a few digits, but all of them while it has the keyboard, as egui then takes its text for the value.
+pub fn number_field(ui: &mut Ui, value: &mut f64, speed: f64, unit: &str) -> Response {
+    let (id, context) = (ui.next_auto_id(), ui.ctx().clone());
+    let text = move |value: f64, _| match context.memory(|memory| memory.has_focus(id)) {
+        true => value.to_string(),
+        // What is far below one step of a drag is rounding.
+        false => significant(if value.abs() < 1e-3 * speed { 0.0 } else { value }),
+    };
+    ui.add(egui::DragValue::new(value).speed(speed).custom_formatter(text).suffix(unit).clip_text(true))
 }

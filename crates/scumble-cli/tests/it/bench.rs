@@ -27,7 +27,7 @@ fn cubes_take_one_draw_and_one_more_for_all_that_blend() {
 
 #[test]
 fn points_lines_and_particles_are_each_one_draw_that_covers_pixels() {
-    for benchmark in ["points", "lines", "particles --supplied"] {
+    for benchmark in ["points", "cloud", "splats", "volume", "volume --mode surface", "lines", "particles --supplied"] {
         let report = Sandbox::new().json(&format!("bench {benchmark} --count 250 --frames 1 --warmup 0"));
         assert_eq!(report["draws"], 1);
         assert!(report["covered_pixels"].as_u64().unwrap() > 250 && report["frame_ms"].as_f64().unwrap() > 0.0);

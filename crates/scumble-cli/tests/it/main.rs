@@ -4,6 +4,7 @@ mod bench;
 mod convert;
 mod drafting;
 mod exported;
+mod figure;
 mod inspect;
 mod labels;
 mod layers;

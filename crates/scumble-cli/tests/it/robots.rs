@@ -42,7 +42,7 @@ fn a_scan_reports_its_points_and_a_pick_their_scalars() {
     let sandbox = Sandbox::new();
     sandbox.write("a.pcd", "FIELDS x y z class\nPOINTS 2\nDATA ascii\n0 0 0 2\n1 0 0 6\n");
     let report = sandbox.json("inspect a.pcd");
-    assert_eq!((&report["points"], &report["tree"][1]["scalars"]), (&json!(2), &json!(["class"])));
+    assert_eq!((&report["points"], &report["tree"][1]["scalars"]), (&json!(2), &json!(["class", "height"])));
     let pick = sandbox.run("pick a.pcd --eye 1,0,3 --target 1,0,0 --at 640,360 --radius 3").succeeded();
-    assert_eq!(pick.stdout.parse::<Value>().unwrap()[0]["scalars"], json!({ "class": 6.0 }));
+    assert_eq!(pick.stdout.parse::<Value>().unwrap()[0]["scalars"], json!({ "class": 6.0, "height": 0.0 }));
 }

@@ -110,3 +110,22 @@ fn a_removed_node_is_not_hovered_for_even_a_frame() {
     rig.0.step();
     assert_eq!(rig.viewport().hovered(), None);
 }
+
+#[test]
+fn a_box_can_take_single_points_instead() {
+    let mut scene = scumble::Scene::new();
+    let points = scumble::Points::new([-2.0, 0.0, 2.0].map(|x| [x, 0.0, 0.0])).size(scumble::Size::Pixels(3.0));
+    let cloud = scene.add(scumble::Node::points(points)).unwrap();
+    let mut rig = Rig::new(scene);
+    rig.editor.select_points = true;
+    rig.drag_with(Modifiers::SHIFT, at(1.0, -1.0), at(-3.0, 1.0));
+    rig.drag_with(Modifiers::SHIFT, at(1.0, -1.0), at(3.0, 1.0));
+    rig.drag_with(Modifiers::COMMAND, at(1.0, -1.0), at(-1.0, 1.0));
+    assert_eq!(
+        Vec::from_iter(rig.editor.points.iter().map(|own| (own.node, own.points.clone()))),
+        [(cloud, vec![0, 2])]
+    );
+    assert_eq!(rig.editor.selection(), []);
+    rig.key(Modifiers::NONE, Key::Escape);
+    assert_eq!(rig.editor.points, []);
+}

@@ -7,7 +7,7 @@ mod subject;
 
 use std::path::{Path, PathBuf};
 
-pub use scene_file::lens_keys;
+pub use scene_file::{color_map_keys, lens_keys};
 use scumble_scene::{Animation, Robot, Scene, View};
 use subject::Subject;
 

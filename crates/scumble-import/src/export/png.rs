@@ -17,7 +17,3 @@ pub(super) fn encode([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u8>> 
     };
     written.map(|()| file).map_err(unwritable)
 }
-
-pub(super) fn to_srgb8(linear: [f32; 4]) -> [u8; 4] {
-    color::AlphaColor::<color::LinearSrgb>::new(linear).convert::<color::Srgb>().to_rgba8().to_u8_array()
-}

@@ -22,6 +22,9 @@ pub const GLTF_EXTENSIONS: &[&str] = &[
     "KHR_animation_pointer",
     #[cfg(feature = "draco")]
     "KHR_draco_mesh_compression",
+    "KHR_gaussian_splatting",
+    #[cfg(feature = "spz")]
+    "KHR_gaussian_splatting_compression_spz_2",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use scumble_scene::{MaterialId, Metadata, Part};
+use scumble_scene::{MaterialId, Metadata, Part, Splats};
 
 use super::document::Document;
 use super::hierarchy::Visit;
 use super::primitive::Geometry;
 use super::schema::{Int, label};
-use super::{extras, materials, unread};
+use super::{extras, materials, splats, unread};
 use crate::error::{Result, Within};
 use crate::importer::Importer;
 
@@ -17,6 +17,7 @@ use crate::importer::Importer;
 #[derive(Default)]
 pub(super) struct Parts {
     pub parts: Vec<Part>,
+    pub splats: Vec<Splats>,
     /// One more than the highest joint that has any weight.
     pub joints: usize,
     pub metadata: Metadata,
@@ -54,12 +55,15 @@ pub(super) fn read(
     let name = |mesh: Int, n: usize| format!("{}, primitive {n}", label("mesh", mesh.0, &json.meshes[mesh.0].name));
 
     let mut primitives = Vec::new();
-    for &mesh in meshes.keys() {
+    for (&mesh, own) in &mut meshes {
         for (n, primitive) in json.meshes[mesh.0].primitives.iter().enumerate() {
-            if primitive.attributes.contains_key("POSITION") {
-                primitives.push((mesh, n, primitive));
-            } else {
+            if !primitive.attributes.contains_key("POSITION") {
                 importer.warn(document.path, format_args!("{} has no positions; it is left out", name(mesh, n)));
+            } else if let Some(splatting) = &primitive.extensions.splatting {
+                let decoded = splats::decode(document, primitive, splatting).within(|| name(mesh, n))?;
+                own.splats.push(decoded.report(importer, document.path));
+            } else {
+                primitives.push((mesh, n, primitive));
             }
         }
     }

@@ -20,6 +20,7 @@ mod primitive;
 mod schema;
 mod skins;
 mod specular_glossiness;
+mod splats;
 mod unread;
 mod vertices;
 

@@ -132,6 +132,13 @@ fn contents(
             _ => Node::parts(parts.iter().copied()),
         };
         node.morph_weights = weights.cloned().unwrap_or_default();
+        contents.push(node);
+    }
+    for splats in source.mesh.iter().flat_map(|index| &meshes[index].splats) {
+        document.budget.spend_on::<Node>(1)?;
+        contents.push(Node::splats(splats.clone()));
+    }
+    for node in &mut contents {
         if let Some(instancing) = &source.extensions.instancing {
             node.instances = instances(document, &instancing.attributes).within(|| "its instances")?;
             let is_read = |name: &str| matches!(name, "TRANSLATION" | "ROTATION" | "SCALE" | INSTANCE_COLOR);
@@ -139,7 +146,6 @@ fn contents(
                 importer.warn(document.path, format_args!("the attribute {name:?} of instances is ignored"));
             }
         }
-        contents.push(node);
     }
     if let Some(schema::NodeLight { light: index }) = source.extensions.punctual {
         let source = index.of(&json.extensions.punctual.lights, "light")?;

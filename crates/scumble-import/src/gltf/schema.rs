@@ -203,6 +203,8 @@ objects! {
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
         draco: Option<Draco>,
+        #[serde(rename = "KHR_gaussian_splatting")]
+        splatting: Option<Splatting>,
         #[serde(rename = "KHR_materials_variants")]
         variants: Mappings,
         #[serde(flatten)]
@@ -211,6 +213,19 @@ objects! {
     Draco {
         buffer_view: Int,
         attributes: Attributes,
+    }
+    Splatting {
+        kernel: Option<String>,
+        color_space: Option<String>,
+        extensions: SplattingExtensions,
+    }
+    SplattingExtensions {
+        #[serde(rename = "KHR_gaussian_splatting_compression_spz_2")]
+        spz: Option<Spz>,
+    }
+    Spz {
+        #[cfg(feature = "spz")]
+        buffer_view: Int,
     }
     Mappings {
         mappings: Vec<Mapping>,

@@ -7,8 +7,8 @@ pub(crate) struct Change {
     pub number: usize,
     /// The scene file's names for the values that it sets.
     pub keys: Vec<String>,
-    /// Whether its points have no vertices of their own, and take those that the node has.
-    pub keeps_vertices: bool,
+    /// Those within its points, splats or volume. Without positions or values, these take what the node has.
+    pub content_keys: Vec<String>,
     pub removes: bool,
 }
 
@@ -60,11 +60,20 @@ impl Change {
                 _ => {}
             }
         }
+        let lacks = |key: &str| !self.content_keys.iter().any(|own| own == key);
         node.content = match (given.content.clone(), node.content) {
             (Content::Empty, own) => own,
-            (Content::Points(mut points), Content::Points(own)) if self.keeps_vertices => {
+            (Content::Points(mut points), Content::Points(own)) if lacks("positions") => {
                 points.vertices = own.vertices;
                 Content::Points(points)
+            }
+            (Content::Splats(new), Content::Splats(own)) if lacks("positions") => {
+                own.blend_space(new.blend_space).antialiased(new.antialiased).into()
+            }
+            (Content::Volume(mut volume), Content::Volume(own)) if lacks("values") => {
+                volume.mode = if lacks("mode") { own.mode } else { volume.mode };
+                volume.voxels = own.voxels;
+                Content::Volume(volume)
             }
             (content, _) => content,
         };

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use change::Change;
-use glam::{DQuat, DVec3, Mat4};
+use glam::{DAffine3, DQuat, DVec3, Mat4};
 pub(crate) use placing::Placing;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{
@@ -138,6 +138,8 @@ pub(crate) struct ModelVisibility {
     pub hidden: Vec<usize>,
     pub isolated: Option<Vec<usize>>,
     pub ghost: Option<(Vec<usize>, Ghost)>,
+    /// The node of each of the view's colour bars.
+    pub legends: Vec<Option<usize>>,
 }
 
 fn distinct<T: Copy + Eq + Hash>(mut list: Vec<T>) -> Vec<T> {
@@ -225,16 +227,26 @@ impl Model {
         self.include_depth
     }
 
-    /// Each of its own nodes that shows something, with the matrix from its coordinates to the model's.
-    #[cfg(feature = "urdf")]
-    pub fn drawables(&self) -> Vec<(glam::DAffine3, &Node)> {
-        let mut all: Vec<(glam::DAffine3, &Node)> = Vec::new();
+    /// For each of its own nodes, the matrix from its coordinates to the model's.
+    fn matrices(&self) -> Vec<DAffine3> {
+        let mut all: Vec<DAffine3> = Vec::new();
         for ModelNode { parent, node, .. } in &self.nodes {
-            let above = parent.map_or(glam::DAffine3::IDENTITY, |parent| all[parent].0);
-            all.push((above * node.transform.to_affine(), node));
+            all.push(parent.map_or(DAffine3::IDENTITY, |parent| all[parent]) * node.transform.to_affine());
         }
-        all.retain(|(_, node)| node.content.is_drawable());
         all
+    }
+
+    /// Those that show something, with their matrices.
+    #[cfg(feature = "urdf")]
+    pub fn drawables(&self) -> Vec<(DAffine3, &Node)> {
+        let all = self.matrices().into_iter().zip(self.nodes.iter().map(|it| &it.node));
+        all.filter(|(_, node)| node.content.is_drawable()).collect()
+    }
+
+    /// The same, to be changed before the model is finished.
+    pub fn drawables_mut(&mut self) -> Vec<(DAffine3, &mut Node)> {
+        let all = self.matrices().into_iter().zip(self.nodes.iter_mut().map(|it| &mut it.node));
+        all.filter(|(_, node)| node.content.is_drawable()).collect()
     }
 
     /// What the finished model uses.

@@ -67,6 +67,9 @@ impl<'a> Placing<'a> {
             }
             let set = |nodes: &Vec<usize>| NodeSet::from_iter(nodes.iter().map(|&node| ids[node]));
             let (own, shown) = (&model.visibility, &mut view.visibility);
+            for (bar, node) in view.guides.color_bars.iter_mut().zip(&own.legends) {
+                bar.node = node.map(|node| ids[node]);
+            }
             (shown.hidden, shown.isolated) = (set(&own.hidden), own.isolated.as_ref().map(set));
             shown.ghost = own.ghost.clone().map(|(nodes, mut ghost)| {
                 ghost.nodes = set(&nodes);

@@ -10,6 +10,5 @@ pub(crate) mod numbers;
 pub(crate) mod obj;
 pub(crate) mod parts;
 pub(crate) mod ply;
-pub(crate) mod scalar;
 pub(crate) mod stl;
 pub(crate) mod text;

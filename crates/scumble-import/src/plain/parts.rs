@@ -10,6 +10,7 @@ use scumble_scene::{Aabb, AlphaMode, Material, MaterialId, Mesh, Node, Part, Tex
 
 use crate::error::Result;
 use crate::geometry::{normals, tangents};
+use crate::heights::color_bare_clouds;
 use crate::importer::Importer;
 use crate::model::Model;
 
@@ -48,11 +49,6 @@ pub(crate) fn node(name: &str, parts: &[Part], origin: DVec3) -> Node {
     node.named(name).at(origin)
 }
 
-/// The name of geometry that has none of its own: that of its file, without the extension.
-pub(crate) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 /// One file's model while it is built, with a count of what will not show.
 pub(crate) struct Builder<'a> {
     path: &'a Path,
@@ -85,7 +81,7 @@ impl<'a> Builder<'a> {
         Ok(Part { mesh: importer.add_mesh(mesh)?, material })
     }
 
-    pub fn finish(self, importer: &mut Importer<'_>) -> Model {
+    pub fn finish(mut self, importer: &mut Importer<'_>) -> Result<Model> {
         if self.incomplete > 0 {
             let message = format!("faces or lines with too few corners are left out; it has {}", self.incomplete);
             importer.warn(self.path, message);
@@ -97,6 +93,7 @@ impl<'a> Builder<'a> {
         if self.model.node_count() == 0 {
             importer.warn(self.path, "it has no geometry");
         }
-        self.model
+        color_bare_clouds(importer, &mut self.model, Some(&default_material(&Mesh::default())))?;
+        Ok(self.model)
     }
 }

@@ -10,10 +10,11 @@ use scumble_scene::{Metadata, Node, ScalarValues, Scalars, UpAxis};
 use super::cloud::{Cloud, FINEST};
 use crate::codecs::guarded;
 use crate::error::{ErrorKind, Fault, Result, Within, ensure};
+use crate::heights::color_bare_clouds;
 use crate::importer::Importer;
 use crate::limits::Budget;
 use crate::model::Model;
-use crate::plain::parts::stem;
+use crate::paths::stem;
 use crate::{files, spelling, xml};
 
 /// How deep its XML may nest, as the library's parser recurses.
@@ -62,6 +63,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     if !reader.images().is_empty() {
         importer.warn(path, "its photographs are left out");
     }
+    color_bare_clouds(importer, &mut model, None)?;
     Ok(model)
 }
 

@@ -10,13 +10,14 @@ use super::cloud::{Cloud, FINEST};
 use crate::codecs::guarded;
 use crate::error::{Brief, ErrorKind, Fault, Result, ensure};
 use crate::files;
+use crate::heights::color_bare_clouds;
 use crate::importer::Importer;
 use crate::limits::Budget;
 use crate::model::Model;
+use crate::paths::stem;
 use crate::plain::numbers::{Numbers, number, whole};
-use crate::plain::parts::stem;
-use crate::plain::scalar::Scalar;
 use crate::plain::text::{Line, is_comment, keyword, lines, values};
+use crate::scalar::Scalar;
 
 /// The most numbers that a point may have. The longest descriptor of PCL's has 1,989.
 const MAX_NUMBERS: usize = 4096;
@@ -74,6 +75,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     }
     let tolerance = if is_double { FINEST } else { f64::INFINITY };
     cloud.add(&mut model, Node::empty().named(stem(path)), |place| *place, tolerance, importer.budget)?;
+    color_bare_clouds(importer, &mut model, None)?;
     Ok(model)
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use scumble_scene::{Color, Scalars};
+use scumble_scene::{Color, ScalarValues, Scalars};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -100,7 +100,7 @@ impl StoredVertices {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-enum ScalarTypeValue {
+pub(super) enum ScalarTypeValue {
     U8,
     U16,
     #[default]
@@ -137,15 +137,16 @@ impl Reader<'_, '_> {
         Ok(bytes)
     }
 
+    pub(super) fn scalar_values(&self, kind: ScalarTypeValue, values: Array<f64>) -> Result<ScalarValues> {
+        Ok(match kind {
+            ScalarTypeValue::U8 => self.array(values, |it| it as u8)?.into(),
+            ScalarTypeValue::U16 => self.array(values, |it| it as u16)?.into(),
+            ScalarTypeValue::F32 => self.array(values, |it| it as f32)?.into(),
+            ScalarTypeValue::F64 => self.array(values, |it| it)?.into(),
+        })
+    }
+
     pub(super) fn scalars(&self, all: Vec<ScalarsKeys>) -> Result<Vec<Scalars>> {
-        let read = |ScalarsKeys { name, kind, values }| {
-            Ok(match kind {
-                ScalarTypeValue::U8 => Scalars::new(name, self.array(values, |it| it as u8)?),
-                ScalarTypeValue::U16 => Scalars::new(name, self.array(values, |it| it as u16)?),
-                ScalarTypeValue::F32 => Scalars::new(name, self.array(values, |it| it as f32)?),
-                ScalarTypeValue::F64 => Scalars::new(name, self.array(values, |it| it)?),
-            })
-        };
-        all.into_iter().map(read).collect()
+        all.into_iter().map(|keys| Ok(Scalars::new(keys.name, self.scalar_values(keys.kind, keys.values)?))).collect()
     }
 }

@@ -4,18 +4,19 @@
 use std::path::Path;
 
 use scumble_scene::{
-    Edges, Edit, History, Material, MaterialId, MeshId, Node, NodeId, Projection, Scene, TextureId, View,
+    Content, Edges, Edit, History, Material, MaterialId, MeshId, Node, NodeId, Projection, Scene, TextureId, View,
 };
 use serde::de::DeserializeOwned;
 
 use super::camera::CameraKeys;
 use super::files::ChoiceValue;
+use super::media::VolumeKeys;
 use super::node::NodeKeys;
 use super::source::Source;
 use super::switch::switched;
 use super::values::{Part, TextOr};
 use super::view::ViewKeys;
-use super::{Lists, Reader, tree};
+use super::{Lists, Reader, color_map, tree};
 use crate::choice::Choice;
 use crate::error::{Error, Fault, Result, Warning, ensure};
 use crate::imported::Imported;
@@ -71,6 +72,30 @@ impl Fragment {
             let new = change.apply(&given, old.clone());
             History::new().apply(scene, edits(id, old, new))?;
             Ok(switched::<_, Edges>(keys.edges).map_or(Ok(()), |edges| scene.add_edges(id, edges))?)
+        })
+    }
+
+    /// Replaces the values of a subtree's colour map that the keys name, or gives it one.
+    pub fn change_color_map(self, scene: &mut Scene, id: NodeId) -> Outcome<()> {
+        self.read(scene, |reader, text| {
+            let (keys, scene) = (reader.source.read(text)?, reader.importer.scene_mut());
+            let map = color_map::changed(scene.color_map(id)?, TextOr::Long(keys))?;
+            Ok(scene.set_color_map(id, map)?)
+        })
+    }
+
+    /// Replaces those settings of each volume in a subtree that the keys name.
+    pub fn change_volumes(self, scene: &mut Scene, id: NodeId) -> Outcome<()> {
+        self.read(scene, |reader, text| {
+            let (scene, mut edits) = (reader.importer.scene_mut(), Vec::new());
+            for node in scene.subtree(id)? {
+                if let Content::Volume(volume) = scene.content(node)? {
+                    let keys: VolumeKeys = reader.source.read(text)?;
+                    edits.push(Edit::Content(node, keys.changed((**volume).clone())?.into()));
+                }
+            }
+            ensure!(!edits.is_empty(), "the node has no volume");
+            Ok(History::new().apply(scene, edits)?)
         })
     }
 
@@ -150,7 +175,7 @@ pub fn lens(text: &str) -> Result<Projection, Error> {
 
 /// Replaces the settings of a view that the keys name, but for those that name nodes.
 pub fn change_view(view: View, text: &str) -> Result<View, Error> {
-    alone(text, |keys: ViewKeys| Ok(keys.changed(view)))
+    alone(text, |keys: ViewKeys| keys.changed(view))
 }
 
 /// The settings that a file has, and whether its view is metered.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Reader;
 use super::arrays::{Array, ScalarsKeys, StoredVertices, Vectors};
+use super::color_map::{ColorMapValue, color_map};
 use super::material::{AlphaModeValue, alpha_mode};
 use super::style::{CapValue, JoinValue, PixelsValue, SizeValue};
 use super::texture::TextureValue;
@@ -40,6 +41,7 @@ pub(super) struct LinesKeys {
     positions: Vectors<3>,
     colors: Array<ColorValue>,
     scalars: Vec<ScalarsKeys>,
+    color_map: Option<ColorMapValue>,
     widths: Array<f32>,
     mode: LineModeValue,
     counts: Option<Array<u32>>,
@@ -82,6 +84,7 @@ impl LinesKeys {
         set(&mut lines.join, self.join);
         set(&mut lines.miter_limit, self.miter_limit);
         set(&mut lines.lift, self.lift);
+        lines.color_map = color_map(self.color_map)?;
         if !self.dashes.is_empty() {
             let sizes = || self.dashes.iter().map(|&length| Size::from(length));
             let in_pixels = sizes().any(|size| matches!(size, Size::Pixels(_)));
@@ -112,7 +115,7 @@ impl AxesKeys {
 }
 
 spellings! {
-    PointShapeValue for PointShape { Disc, Square, Soft }
+    PointShapeValue for PointShape { Disc, Square, Soft, Sphere }
 }
 
 #[derive(Default, Deserialize)]
@@ -122,6 +125,7 @@ pub(super) struct PointsKeys {
     positions: Vectors<3>,
     colors: Array<ColorValue>,
     scalars: Vec<ScalarsKeys>,
+    color_map: Option<ColorMapValue>,
     sizes: Array<f32>,
     size: Option<SizeValue>,
     color: Option<ColorValue>,
@@ -138,6 +142,7 @@ impl PointsKeys {
         set(&mut points.color, self.color);
         set(&mut points.shape, self.shape);
         set(&mut points.lift, self.lift);
+        points.color_map = color_map(self.color_map)?;
         Ok(points.alpha_mode(alpha_mode(self.alpha_mode, self.alpha_cutoff)?).into())
     }
 }

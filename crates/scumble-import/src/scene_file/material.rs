@@ -4,6 +4,7 @@ use scumble_scene::{AlphaMode, Material, MaterialId, MaterialShader, TextureSlot
 use serde::Deserialize;
 
 use super::Reader;
+use super::color_map::{ColorMapValue, color_map};
 use super::files::FromKeys;
 use super::style::SizeValue;
 use super::texture::TextureValue;
@@ -17,6 +18,7 @@ use crate::files;
 pub(super) struct MaterialKeys {
     name: Option<String>,
     color: Option<ColorValue>,
+    color_map: Option<ColorMapValue>,
     metallic: Option<f32>,
     roughness: Option<f32>,
     emissive: Option<ColorValue>,
@@ -141,6 +143,7 @@ impl<'a> Reader<'a, '_> {
         set(&mut material.unlit, keys.unlit);
         set(&mut material.double_sided, keys.double_sided);
         set(&mut material.color, keys.color);
+        set(&mut material.color_map, color_map(keys.color_map)?);
         set(&mut material.metallic, keys.metallic);
         set(&mut material.roughness, keys.roughness);
         set(&mut material.emissive, keys.emissive);

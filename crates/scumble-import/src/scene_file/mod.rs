@@ -8,17 +8,20 @@
 mod animation;
 mod arrays;
 mod camera;
+mod color_map;
 mod edges;
 mod effects;
 mod environment;
 mod files;
 mod font;
 pub(crate) mod fragment;
+mod guides;
 mod instances;
 mod light;
 mod links;
 mod marks;
 mod material;
+mod media;
 mod mesh;
 mod node;
 mod paint;
@@ -44,7 +47,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use mesh::BUILT_IN_MESHES;
-use scumble_scene::{Font, MaterialId, MaterialShader, MeshId, Sdf, TextureId, UpAxis, Vertices};
+use scumble_scene::{Font, MaterialId, MaterialShader, MeshId, Sdf, Splats, TextureId, UpAxis, Vertices, Voxels};
 use serde::Deserialize;
 use source::Source;
 pub(crate) use values::Degrees;
@@ -71,6 +74,8 @@ struct FileKeys<'a> {
     time: Option<f64>,
     metadata: Option<serde_json::Map<String, serde_json::Value>>,
     binary: Option<String>,
+    #[serde(default)]
+    fallback_fonts: Vec<font::FontValue>,
     #[serde(borrow)]
     camera: Option<Part<'a, camera::CameraKeys>>,
     #[serde(borrow, default)]
@@ -120,6 +125,9 @@ struct Reader<'a, 'i> {
     shaders: HashMap<String, MaterialShader>,
     fonts: HashMap<arrays::SpanKeys, Font>,
     vertices: HashMap<arrays::StoredVertices, Vertices>,
+    splats: HashMap<Vec<arrays::SpanKeys>, Splats>,
+    /// By their size and the bits of their slope and intercept too.
+    voxels: HashMap<(arrays::SpanKeys, arrays::ScalarTypeValue, [u32; 3], [u64; 2]), Voxels>,
     binary: Option<Vec<u8>>,
     listed: Lists,
     links: links::Links<'a>,
@@ -155,6 +163,10 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     (model.up, model.upright, model.time) = (Some(up), true, keys.time);
     model.metadata = keys.metadata.take().into_iter().flatten().collect();
     reader.read_lists(&keys)?;
+    for font in std::mem::take(&mut keys.fallback_fonts) {
+        let font = reader.font(font)?;
+        reader.importer.fallback_fonts.push(font);
+    }
     reader.add_nodes(std::mem::take(&mut keys.nodes), &mut model)?;
     reader.link(&keys.adopts, &mut model)?;
     for clip in &keys.animations {
@@ -194,6 +206,8 @@ impl<'a, 'i> Reader<'a, 'i> {
             materials,
             fonts,
             vertices,
+            splats: HashMap::new(),
+            voxels: HashMap::new(),
             binary,
             listed,
             links,

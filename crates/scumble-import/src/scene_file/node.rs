@@ -14,8 +14,9 @@ use super::files::{ChoiceValue, FileValue};
 use super::instances::{InstanceColumnsKeys, InstanceKeys};
 use super::light::LightKeys;
 use super::links::{Id, SkinKeys};
-use super::marks::{AxesKeys, GridKeys, LinesKeys, PointsKeys, SpriteKeys};
+use super::marks::{AxesKeys, GridKeys, LinesKeys, PointShapeValue, PointsKeys, SpriteKeys};
 use super::material::MaterialKeys;
+use super::media::{SplatsKeys, VolumeKeys};
 use super::mesh::MeshValue;
 use super::particles::ParticlesKeys;
 use super::sdf::SdfKeys;
@@ -73,6 +74,10 @@ pub(super) struct NodeKeys<'a> {
     particles: Option<Part<'a, ParticlesKeys>>,
     #[serde(borrow)]
     grid: Option<Part<'a, GridKeys>>,
+    #[serde(borrow)]
+    pub splats: Option<Part<'a, SplatsKeys>>,
+    #[serde(borrow)]
+    pub volume: Option<Part<'a, VolumeKeys>>,
 
     #[serde(borrow)]
     material: Option<Part<'a, Listed<MaterialKeys>>>,
@@ -152,6 +157,7 @@ struct OverridesKeys<'a> {
     material: Option<Part<'a, Listed<MaterialKeys>>>,
     line_width: Option<SizeValue>,
     point_size: Option<SizeValue>,
+    point_shape: Option<PointShapeValue>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -218,6 +224,7 @@ impl<'a> Reader<'a, '_> {
         overrides.material = keys.material.as_ref().map(|part| self.material(Some(part))).transpose()?;
         (overrides.line_width, overrides.point_size) =
             (keys.line_width.map(Into::into), keys.point_size.map(Into::into));
+        overrides.point_shape = keys.point_shape.map(Into::into);
         // The scene would refuse the same, but by then the line is not known.
         overrides.validate().map_err(Fault::invalid)?;
         Ok(overrides)
@@ -239,6 +246,8 @@ impl<'a> Reader<'a, '_> {
             ("sprite", keys.sprite.is_some()),
             ("particles", keys.particles.is_some()),
             ("grid", keys.grid.is_some()),
+            ("splats", keys.splats.is_some()),
+            ("volume", keys.volume.is_some()),
         ]);
         ensure!(kinds.len() < 2, "a node cannot have both {:?} and {:?}; make one a child", kinds[0], kinds[1]);
         if let Some(mesh) = &keys.mesh {
@@ -294,7 +303,7 @@ impl<'a> Reader<'a, '_> {
         Ok(content)
     }
 
-    /// The lines, points, sprite, particles or grid that a node has.
+    /// The lines, points, sprite, particles, grid, splats or volume that a node has.
     fn marks(&mut self, keys: &NodeKeys<'a>) -> Result<Option<Content>> {
         let content = match keys {
             NodeKeys { lines: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
@@ -303,6 +312,10 @@ impl<'a> Reader<'a, '_> {
             NodeKeys { sprite: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { particles: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
             NodeKeys { grid: Some(part), .. } => self.with(part, |_, keys| keys.content()),
+            NodeKeys { splats: Some(part), .. } => self.with(part, |reader, keys| keys.content(reader)),
+            NodeKeys { volume: Some(part), node, .. } => {
+                self.with(part, |reader, keys| keys.content(reader, node.is_some()))
+            }
             _ => return Ok(None),
         };
         content.map(Some)

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::arrays::{Array, SpanKeys};
 use super::effects::WhenHiddenValue;
 use super::files::ChoiceValue;
+use super::guides::{ColorBarKeys, ColorBarsValue};
 use super::paint::{GradientKeys, PaintValue};
 use super::style::{PixelsValue, SizeValue};
 use super::switch::Switch;
@@ -60,6 +61,7 @@ schemas! {
     for PixelsValue => |_| { "description": "Logical pixels, such as \"2px\".", "type": "string", "pattern": "^ *[-+.0-9eE]+ *px *$" }
     for SizeValue => |of| { "anyOf": [{ "description": "World units.", "type": "number" }, of.subschema_for::<PixelsValue>()] }
     for WhenHiddenValue => |_| { "anyOf": [{ "enum": ["hide", "show"] }, { "type": "number", "minimum": 0, "maximum": 1 }] }
+    for ColorBarsValue => |of| { "anyOf": [{ "type": "boolean" }, of.subschema_for::<ColorBarKeys>(), of.subschema_for::<Vec<ColorBarKeys>>()] }
     for Samples => |_| { "enum": [1, 4] }
 }
 

@@ -46,7 +46,7 @@ impl From<SizeValue> for Size {
 }
 
 spellings! {
-    AxisValue for UpAxis { X, Y, Z }
+    AxisValue for UpAxis { X, Y, Z, NegativeY }
     CapValue for StrokeCap { Butt, Round, Square }
     JoinValue for StrokeJoin { Miter, Round, Bevel }
 }

@@ -116,11 +116,12 @@ impl<'a> Reader<'a, '_> {
         let given = keys_in(part.text())?
             .into_keys()
             .map(|key| if key == "instance_columns" { "instances".into() } else { key });
-        let of_points = keys.points.map(|points| keys_in(points.text())).transpose()?;
+        let content =
+            keys.points.map(|it| it.text()).or(keys.splats.map(|it| it.text())).or(keys.volume.map(|it| it.text()));
         Ok(Change {
             number,
             keys: given.chain(reset).collect(),
-            keeps_vertices: of_points.is_some_and(|keys| !keys.contains_key("positions")),
+            content_keys: content.map(keys_in).transpose()?.unwrap_or_default().into_keys().collect(),
             removes: keys.removed.unwrap_or(false),
         })
     }

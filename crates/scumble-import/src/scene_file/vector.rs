@@ -7,7 +7,7 @@ use super::Reader;
 use super::font::FontValue;
 use super::paint::{PaintValue, Point, paint, point};
 use super::style::{CapValue, JoinValue, SizeValue};
-use super::values::{Part, TextOr, only, set, spellings};
+use super::values::{Numbers, Part, TextOr, only, set, spellings};
 use crate::error::{Result, ensure};
 
 /// SVG path data, or the keys.
@@ -73,6 +73,17 @@ pub(super) struct TextKeys {
     anchor: Option<Point>,
     offset: Option<Point>,
     facing_camera: bool,
+    halo: Option<TextHaloKeys>,
+    hide_whole: bool,
+    avoid_overlap: bool,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"an object with "color" and "width""#)]
+struct TextHaloKeys {
+    color: Option<PaintValue>,
+    width: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -83,6 +94,7 @@ pub(super) struct PainterKeys {
     blend_space: Option<BlendSpaceValue>,
     facing_camera: Option<bool>,
     in_pixels: Option<bool>,
+    screen: Option<Numbers<f32, 2>>,
     role: Option<RoleValue>,
 }
 
@@ -119,6 +131,7 @@ impl From<PainterKeys> for Painter {
         set(&mut painter.facing_camera, keys.facing_camera);
         set(&mut painter.in_pixels, keys.in_pixels);
         set(&mut painter.role, keys.role);
+        painter.screen = keys.screen.map(Into::into);
         painter.blend_space = keys.blend_space.map(Into::into);
         painter
     }
@@ -172,6 +185,11 @@ impl<'a> Reader<'a, '_> {
             text = keys.line_height.into_iter().fold(text, Text::line_height);
             text = keys.anchor.into_iter().map(point).fold(text, Text::anchor);
             text = keys.offset.into_iter().map(point).fold(text, Text::offset);
+            text = text.hide_whole(keys.hide_whole).avoid_overlap(keys.avoid_overlap);
+            if let Some(TextHaloKeys { color, width }) = keys.halo {
+                let width = width.unwrap_or(f64::from(text.get_size().value()) / 8.0);
+                text = text.halo(paint(color), width);
+            }
             let fonts = match keys.font {
                 Some(TextOr::Text(font)) => vec![TextOr::Text(font)],
                 Some(TextOr::Long(fonts)) => fonts,

@@ -1,10 +1,12 @@
 //! The `view` key: how the scene is ordered and shown.
 
 use scumble_scene::{
-    BlendedSort, Camera, Diagnostic, Ghost, Msaa, OpaqueSort, Section, SortPoint, ToneMapping, Transparency, View,
+    BlendedSort, Camera, Color, Diagnostic, Ghost, Msaa, OpaqueSort, Section, SortPoint, ToneMapping, Transparency,
+    View,
 };
 use serde::Deserialize;
 
+use super::guides::{ColorBarKeys, ColorBarsValue, EyeDomeKeys, ScaleBarKeys, ViewAxesKeys};
 use super::links::{Id, Links};
 use super::section::SectionKeys;
 use super::shadow::OcclusionKeys;
@@ -36,7 +38,13 @@ pub(super) struct ViewKeys {
     lod_error: Option<f32>,
     alpha_threshold: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
+    eye_dome: Option<Switch<EyeDomeKeys>>,
     sections: Option<Vec<SectionKeys>>,
+    color_bar: Option<ColorBarsValue>,
+    scale_bar: Option<Switch<ScaleBarKeys>>,
+    axes: Option<Switch<ViewAxesKeys>>,
+    guide_color: Option<ColorValue>,
+    guide_text_size: Option<f32>,
     metered: bool,
     diagnostic: Option<DiagnosticValue>,
     hidden: Vec<Id>,
@@ -72,13 +80,16 @@ impl ViewKeys {
             set(&mut ghost.tint, keys.tint);
             model.visibility.ghost = Some((links.nodes(&keys.nodes)?, ghost));
         }
+        for bar in self.color_bar.iter().flat_map(|bars| &bars.0) {
+            model.visibility.legends.push(links.nodes(bar.node.as_slice())?.pop());
+        }
         let mut view = View::new(Camera::default(), [0, 0]);
         set(&mut view.background, background);
-        Ok(self.changed(view))
+        self.changed(view)
     }
 
     /// A view with those of these settings that need no scene.
-    pub fn changed(self, view: View) -> View {
+    pub fn changed(self, view: View) -> Result<View> {
         let mut view = self.transparency().into_iter().fold(view, View::transparency);
         set(&mut view.diagnostic, self.diagnostic.map(Diagnostic::from));
         set(&mut view.msaa, self.msaa.map(|samples| samples.0));
@@ -100,7 +111,14 @@ impl ViewKeys {
         set(&mut view.alpha_threshold, self.alpha_threshold);
         set(&mut view.ambient_occlusion, self.ambient_occlusion.map(|switch| switched(Some(switch))));
         set(&mut view.sections, self.sections.map(|all| Vec::from_iter(all.into_iter().map(Section::from))));
-        view
+        set(&mut view.eye_dome, self.eye_dome.map(|switch| switched(Some(switch))));
+        let (guides, bars) = (&mut view.guides, self.color_bar.map(|bars| bars.0.into_iter().map(ColorBarKeys::bar)));
+        set(&mut guides.color_bars, bars.map(Iterator::collect::<Result<Vec<_>>>).transpose()?);
+        set(&mut guides.scale_bar, self.scale_bar.map(|switch| switched(Some(switch))));
+        set(&mut guides.axes, self.axes.map(|switch| switched(Some(switch))));
+        set(&mut guides.color, self.guide_color.map(Color::from));
+        set(&mut guides.text_size, self.guide_text_size);
+        Ok(view)
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec2};
 use scumble_scene::{Color, Material, MaterialId, Mesh, Node, TextureRef, TextureSlot};
 
-use super::archive::Archive;
+use super::package::Package;
 use super::part::{Object, Part, Triangle};
 use super::properties::Property;
 use crate::error::{Brief, Fault, Result, Within, ensure};
@@ -43,7 +43,7 @@ impl Mesher {
     pub fn node(
         &mut self,
         importer: &mut Importer<'_>,
-        archive: &mut Archive<'_>,
+        archive: &mut Package<'_>,
         (name, part): (&str, &Part),
         object: &Object,
         range: Range<usize>,
@@ -134,7 +134,7 @@ fn surface(part: &Part, triangle: &Triangle, (colors, usual): Filaments<'_>) -> 
 
 fn material(
     importer: &mut Importer<'_>,
-    archive: &mut Archive<'_>,
+    archive: &mut Package<'_>,
     part: &Part,
     surface: Surface,
     filaments: &[Color],
@@ -160,6 +160,7 @@ fn material(
                 .get(&id)
                 .ok_or_else(|| Fault::invalid(format_args!("there is no texture {id}")))?;
             let texture = archive
+                .parts
                 .read(&image.part, importer.budget)
                 .and_then(|file| images::decode(&file, None, importer.budget));
             let texture = texture.map(|it| it.named(&image.part)).within(|| format!("texture {}", Brief(&image.part)));

@@ -2,8 +2,8 @@
 //!
 //! Each item of the build is a node, with a child for each component. An object is made into meshes once.
 
-mod archive;
 mod meshes;
+mod package;
 mod part;
 mod properties;
 mod slicers;
@@ -12,13 +12,14 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use archive::Archive;
 use glam::{DAffine3, DVec3};
 use meshes::Mesher;
+use package::Package;
 use part::{Part, Reference};
 use scumble_scene::{Node, UpAxis};
 use slicers::{Project, Setting};
 
+use crate::archive::{Archive, part_name};
 use crate::error::{Brief, Fault, Result};
 use crate::importer::Importer;
 use crate::model::Model;
@@ -33,7 +34,7 @@ struct Key {
 }
 
 struct Reader<'a> {
-    archive: Archive<'a>,
+    archive: Package<'a>,
     project: Project,
     /// The name of the part that has the build.
     main: String,
@@ -45,7 +46,7 @@ struct Reader<'a> {
 }
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
-    let mut archive = Archive::open(path, file)?;
+    let mut archive = Package { path, parts: Archive::open(file, "a 3MF file")? };
     let (main, project) = (archive.main_part(importer)?, Project::read(importer, &mut archive)?);
     let (parts, mesher, numbers, templates, unread) = Default::default();
     let mut reader = Reader { archive, project, main: main.clone(), parts, mesher, numbers, templates, unread };
@@ -78,8 +79,7 @@ impl Reader<'_> {
 
     /// `part` is the one that has the reference.
     fn usage(&mut self, part: &str, reference: &Reference, setting: Setting) -> Usage {
-        let key =
-            Key { part: reference.part.as_deref().map_or(part.into(), archive::part_name), id: reference.id, setting };
+        let key = Key { part: reference.part.as_deref().map_or(part.into(), part_name), id: reference.id, setting };
         let number = *self.numbers.entry(key.clone()).or_insert_with(|| {
             self.unread.push((self.templates.len(), key));
             self.templates.push(Template::default());

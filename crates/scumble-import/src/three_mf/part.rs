@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3};
 use scumble_scene::Metadata;
 
-use super::archive::Archive;
+use super::package::Package;
 use super::properties::Properties;
 use super::slicers;
 use crate::error::{Brief, ErrorKind, Fault, Result};
@@ -59,8 +59,8 @@ struct Reader<'a> {
 }
 
 impl Part {
-    pub fn read(importer: &mut Importer<'_>, archive: &mut Archive<'_>, name: &str) -> Result<Self> {
-        let file = archive.read(name, importer.budget)?;
+    pub fn read(importer: &mut Importer<'_>, archive: &mut Package<'_>, name: &str) -> Result<Self> {
+        let file = archive.parts.read(name, importer.budget)?;
         let (text, mut reader) = (xml::text(importer, archive.path, &file), Reader::default());
         let walked = xml::walk(&text, importer.budget, |event| {
             match event {

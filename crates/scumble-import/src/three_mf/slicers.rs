@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use scumble_scene::Color;
 
-use super::archive::Archive;
+use super::package::Package;
 use crate::error::{Result, Within};
 use crate::files;
 use crate::importer::Importer;
@@ -52,7 +52,7 @@ pub(super) struct Project {
 
 impl Project {
     /// A damaged one costs a warning, and the model shows without it.
-    pub fn read(importer: &mut Importer<'_>, archive: &mut Archive<'_>) -> Result<Self> {
+    pub fn read(importer: &mut Importer<'_>, archive: &mut Package<'_>) -> Result<Self> {
         let mut project = Self::default();
         match project.add(importer, archive) {
             Err(fault) if fault.kind.ends_import() => return Err(fault),
@@ -62,8 +62,8 @@ impl Project {
         Ok(project)
     }
 
-    fn add(&mut self, importer: &mut Importer<'_>, archive: &mut Archive<'_>) -> Result<()> {
-        if let Some(file) = archive.get("Metadata/project_settings.config", importer.budget)? {
+    fn add(&mut self, importer: &mut Importer<'_>, archive: &mut Package<'_>) -> Result<()> {
+        if let Some(file) = archive.parts.get("Metadata/project_settings.config", importer.budget)? {
             #[derive(Default, serde::Deserialize)]
             struct Settings {
                 filament_colour: Vec<String>,
@@ -71,11 +71,11 @@ impl Project {
             let settings: Settings = serde_json::from_str(&files::text(&file)).unwrap_or_default();
             self.filaments =
                 settings.filament_colour.iter().map(|text| filament(text).unwrap_or(Color::WHITE)).collect();
-        } else if let Some(file) = archive.get("Metadata/Slic3r_PE.config", importer.budget)? {
+        } else if let Some(file) = archive.parts.get("Metadata/Slic3r_PE.config", importer.budget)? {
             self.filaments = prusa_filaments(&files::text(&file));
         }
         for name in ["Metadata/model_settings.config", "Metadata/Slic3r_PE_model.config"] {
-            let Some(file) = archive.get(name, importer.budget)? else { continue };
+            let Some(file) = archive.parts.get(name, importer.budget)? else { continue };
             let text = xml::text(importer, archive.path, &file);
             let tree = Tree::parse(&text, importer.budget).within(|| name)?;
             tree.root().all("object").try_for_each(|object| self.add_object(object)).within(|| name)?;

@@ -88,6 +88,15 @@ proptest! {
     }
 
     #[test]
+    fn any_bytes_of_splats_or_of_a_volume_may_be_wrong(seed: Index, changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
+        let seeds = ["splats.ply", "compressed.ply", "two.splat", "version-3.spz", "version-4.spz", "two.sog", "turned.nii", "everything.nrrd"];
+        let name = *seed.get(&seeds);
+        let mut file = std::fs::read(corpus(name)).unwrap();
+        changes.into_iter().for_each(|(index, byte)| *index.get_mut(&mut file) = byte);
+        exercise(name, &file);
+    }
+
+    #[test]
     fn any_bytes_of_a_robot_a_model_or_a_scan_may_be_wrong(seed: Index, changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
         let seeds = ["everything.urdf", "everything.dae", "everything.model", "everything.pcd", "format-3.laz", "format-6.las", "format-8.laz", "posed.e57"];
         let name = *seed.get(&seeds);

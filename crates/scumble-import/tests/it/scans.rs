@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use scumble_import::{ErrorKind, Options};
-use scumble_scene::{Color, Content, NodeId};
+use scumble_scene::{Color, ColorMap, Content, NodeId};
 
 use crate::fixture::*;
 
@@ -20,7 +20,11 @@ fn points(loaded: &Loaded) -> Vec<(DVec3, Color)> {
         let Ok(Content::Points(points)) = loaded.scene.content(node) else { return Vec::new() };
         let world = loaded.scene.world_transform(node).unwrap();
         let places = points.vertices.positions().iter().map(|place| world.transform_point3(place.as_dvec3()));
-        places.zip(points.vertices.colors().iter().copied()).collect()
+        let color = |index: usize| match &points.color_map {
+            Some(map) => map.color_of(loaded.scene.value_at(node, None, index as u32, DVec3::ZERO).unwrap().unwrap()),
+            None => points.vertices.colors()[index],
+        };
+        places.zip((0..).map(color)).collect()
     };
     loaded.scene.nodes().flat_map(of_node).collect()
 }
@@ -42,13 +46,16 @@ fn every_form_of_las_keeps_survey_coordinates_colours_and_fields() {
         assert_places(&loaded, &SURVEY, loaded.imported.metres_per_unit.unwrap_or(1.0));
         let time = (format > 0).then_some(("gps_time", 1e9 + 0.002));
         let expected = [("intensity", 500.0), ("classification", 6.0)].into_iter().chain(time).chain([("range", 1.5)]);
+        let expected = expected.chain(matches!(format, 0 | 6).then_some(("height", 130.006f32.into())));
         assert_eq!(
             loaded.scene.point_scalars(loaded.node(&format!("format-{format}")), 1).unwrap(),
             Vec::from_iter(expected)
         );
         let [first, second, _] = points(&loaded)[..] else { unreachable!() };
         match format {
-            0 | 6 => assert!(first.1.r < second.1.r, "it is shaded by intensity"),
+            0 | 6 => {
+                assert_eq!([first.1, second.1], [0.0, 1.0].map(|end| ColorMap::default().color_of(end)), "by height")
+            }
             _ => assert_eq!([first.1, second.1], [Color::rgb(1.0, 0.0, 0.0), Color::rgb(0.0, 1.0, 0.0)]),
         }
     }
@@ -72,7 +79,10 @@ fn the_scans_of_an_e57_file_are_posed_and_lose_their_invalid_records() {
     let (loaded, [x, y, z]) = (scan("posed.e57"), SURVEY[0]);
     assert_eq!(loaded.names(), ["still", "turned"]);
     assert_places(&loaded, &[[1.0, 0.0, 0.0], [0.0, 2.0, 0.5], [x, y + 1.0, z], [x - 2.0, y, z + 0.5]], 1.0);
-    assert_eq!(loaded.scene.point_scalars(loaded.node("turned"), 1).unwrap(), [("intensity", 0.75)]);
+    assert_eq!(
+        loaded.scene.point_scalars(loaded.node("turned"), 1).unwrap(),
+        [("intensity", 0.75), ("height", 100.503f32.into())]
+    );
 }
 
 #[test]
@@ -112,7 +122,7 @@ fn a_cloud_too_wide_for_single_precision_is_cut_into_tiles() {
         load_upright("a.pcd", format!("FIELDS x y z id\nSIZE 8 8 8 1\nTYPE F F F U\nPOINTS 3\nDATA ascii\n{rows}"))
             .unwrap();
     assert_places(&loaded, &places, 1.0);
-    assert_eq!(loaded.scene.point_scalars(loaded.node("a tile 1"), 1).unwrap(), [("id", 3.0)]);
+    assert_eq!(loaded.scene.point_scalars(loaded.node("a tile 1"), 1).unwrap(), [("id", 3.0), ("height", 0.0)]);
 }
 
 #[test]
@@ -122,6 +132,9 @@ fn the_extra_properties_of_a_ply_are_scalars() {
         "ply\nformat ascii 1.0\nelement vertex 2\n{properties}\nend_header\n0 0 0 1 2\n1 1 1 1000000000.25 9\n"
     );
     let loaded = load_upright("a.ply", file).unwrap();
-    assert_eq!(loaded.scene.point_scalars(loaded.node("a"), 1).unwrap(), [("time", 1_000_000_000.25), ("class", 9.0)]);
+    assert_eq!(
+        loaded.scene.point_scalars(loaded.node("a"), 1).unwrap(),
+        [("time", 1_000_000_000.25), ("class", 9.0), ("height", 1.0)]
+    );
     assert_eq!(loaded.warnings(), [""; 0]);
 }

@@ -1,12 +1,18 @@
-//! Third-party robots, models and scans, against what independent readers found in them.
+//! Third-party robots, models, scans, splats and volumes, against what independent readers found in them.
 
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
 use scumble_import::Options;
-use scumble_scene::{Content, Mesh, Topology};
-use serde_json::Value;
+use scumble_scene::{Content, Mesh, Splat, Splats, Topology};
+use serde_json::{Value, json};
 
 use crate::fixture::{Loaded, load_with};
 use crate::samples::gltf_folder;
+use crate::splats::only_splats;
+use crate::volumes::only_voxels;
+
+fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
 
 fn vector(numbers: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| numbers[axis].as_f64().unwrap()))
@@ -21,18 +27,98 @@ fn assert_pose(loaded: &Loaded, name: &str, bounds: &Value, links: &Value) {
     links.as_object().into_iter().flatten().for_each(|(link, place)| loaded.assert_at(link, vector(place).into()));
 }
 
-#[test]
-#[ignore = "needs SCUMBLE_SAMPLES"]
-fn every_robot_model_and_scan_is_as_other_readers_find_it() {
+/// The samples in some folders, each with its name and its truth.
+fn known(folders: &[&str]) -> Vec<(String, Value, Loaded)> {
     let folder = gltf_folder().with_file_name("more");
     let all: serde_json::Map<_, _> =
         serde_json::from_slice(&std::fs::read(folder.join("truth.json")).unwrap()).unwrap();
-    let known = Vec::from_iter(
-        all.iter().filter(|(name, _)| ["urdf/", "collada/", "3mf/", "points/"].iter().any(|it| name.starts_with(it))),
-    );
+    let load = |name: &str| load_with(|scene| Options::new().adopt_up(true).load(scene, folder.join(name))).unwrap();
+    let known = all.into_iter().filter(|(name, _)| folders.iter().any(|it| name.starts_with(it)));
+    known.map(|(name, truth)| (name.clone(), truth, load(&name))).collect()
+}
+
+#[test]
+#[ignore = "needs SCUMBLE_SAMPLES"]
+fn every_file_of_splats_is_as_other_readers_find_it() {
+    let known = known(&["splats/"]);
+    assert!(known.len() >= 11);
+    for (name, truth, loaded) in &known {
+        let own = only_splats(loaded);
+        assert_eq!(
+            (own.len(), own.degree(), loaded.warnings()),
+            (number(&truth["splats"]), number(&truth["sh_degree"]), vec![]),
+            "{name}"
+        );
+        assert_pose(loaded, name, &truth["bounds"], &Value::Null);
+        let Some(opacity) = truth["mean_opacity"].as_f64() else { continue };
+        let mean = |value: fn(&Splat) -> Vec3| {
+            own.splats().iter().map(|it| value(it).as_dvec3()).sum::<DVec3>() / own.len() as f64
+        };
+        let median = |axis: usize| {
+            let mut all = Vec::from_iter(own.splats().iter().map(|it| f64::from(it.scale[axis])));
+            all.sort_by(f64::total_cmp);
+            all[all.len() / 2]
+        };
+        assert!(mean(|it| it.position).abs_diff_eq(vector(&truth["mean_position"]), 1e-4), "{name}");
+        assert!(mean(|it| it.color.saturate()).abs_diff_eq(vector(&truth["mean_colour"]), 1e-4), "{name}");
+        assert!((mean(|it| Vec3::splat(it.opacity)).x - opacity).abs() < 1e-4, "{name}");
+        assert!(DVec3::from([0, 1, 2].map(median)).abs_diff_eq(vector(&truth["median_scale"]), 2e-6), "{name}");
+    }
+
+    // The truth has no rotations or harmonics, but these files hold the same splats.
+    let named = |end: &str| only_splats(&known.iter().find(|(name, ..)| name.ends_with(end)).unwrap().2);
+    let source = named("2k.ply");
+    // SPZ 2 derives w from three bytes, which is coarse near half a turn.
+    for (name, angle) in [("2k.compressed.ply", 0.1), ("2k.sog", 0.1), ("2k.splat", 0.1), ("v2.spz", 0.4)] {
+        let other = named(name);
+        let each = Splats::HARMONICS[other.degree()];
+        let is_alike = |&(index, splat): &(usize, &Splat)| {
+            let apart = |it: &usize| (1e6 * source.splats()[*it].position.distance(splat.position)) as u32;
+            let nearest = (0..source.len()).min_by_key(apart).unwrap();
+            let [a, b] = [splat, &source.splats()[nearest]].map(|it| Quat::from_array(it.rotation).normalize());
+            // SPZ holds no more than this range.
+            let held = |coefficient: Vec3| coefficient.clamp(Vec3::NEG_ONE, Vec3::ONE);
+            let is_near = |i: usize| {
+                held(other.harmonics()[index * each + i]).abs_diff_eq(held(source.harmonics()[nearest * 15 + i]), 0.07)
+            };
+            a.angle_between(b) < angle && (0..each).all(is_near)
+        };
+        assert_eq!(other.splats().iter().enumerate().filter(is_alike).count(), 1873, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs SCUMBLE_SAMPLES"]
+fn every_volume_is_as_other_readers_find_it() {
+    let known = known(&["volumes/"]);
+    assert!(known.len() >= 4);
+    for (name, truth, loaded) in &known {
+        let (own, count) = (only_voxels(loaded), number(&truth["voxels"]));
+        assert_eq!(
+            (json!(own.size()), json!(own.range())),
+            (truth["shape"].clone(), truth["value_range"].clone()),
+            "{name}"
+        );
+        assert_eq!(
+            (format!("{:?}", loaded.scene.up()), loaded.warnings()),
+            (truth["up"].as_str().unwrap().into(), vec![])
+        );
+        assert_eq!(loaded.imported.metres_per_unit, truth["metres_per_unit"].as_f64());
+        assert_pose(loaded, name, &truth["bounds"], &Value::Null);
+        let rows = [0, 1, 2].map(|row| 1e3 * own.placement().matrix3.row(row));
+        assert!((0..3).all(|row| rows[row].abs_diff_eq(vector(&truth["affine"][row]), 1e-6)), "{name}");
+        let mean = (0..count).map(|index| own.value(index).unwrap()).sum::<f64>() / count as f64;
+        assert!((mean - truth["value_mean"].as_f64().unwrap()).abs() < 1e-4, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs SCUMBLE_SAMPLES"]
+fn every_robot_model_and_scan_is_as_other_readers_find_it() {
+    let known = known(&["urdf/", "collada/", "3mf/", "points/"]);
     assert!(known.len() >= 27);
-    for (name, truth) in known {
-        let mut loaded = load_with(|scene| Options::new().adopt_up(true).load(scene, folder.join(name))).unwrap();
+    for (name, truth, mut loaded) in known {
+        let name = &name;
         // PCD states neither; the truth has them from its data set.
         if !name.ends_with(".pcd") {
             assert_eq!(format!("{:?}", loaded.scene.up()), truth["up"], "{name}");

@@ -1,8 +1,10 @@
 //! The edits that a history records, and what takes each back.
 
+use std::collections::BTreeSet;
 use std::mem::{Discriminant, discriminant};
 
 use crate::color::Color;
+use crate::color_map::ColorMap;
 use crate::error::Result;
 use crate::handle::{MaterialId, MeshId, NodeId, TextureId};
 use crate::marks::Vertices;
@@ -31,6 +33,8 @@ pub enum Edit {
     Properties(NodeId, Properties),
     /// Changes what a node is.
     Content(NodeId, Content),
+    /// [`Scene::set_color_map`].
+    ColorMap(NodeId, Option<Box<ColorMap>>),
     /// Sets a node's morph weights.
     MorphWeights(NodeId, Vec<f32>),
     /// Replaces a material.
@@ -83,6 +87,8 @@ pub(super) enum Action {
     /// With its parent, and the sibling after it.
     Place(NodeId, Option<NodeId>, Option<NodeId>),
     Restore(Shelved),
+    /// The contents and materials of a subtree, as they were before it got a colour map.
+    Coloring(NodeId, Vec<Action>),
     Instances(NodeId, Option<SavedInstances>),
     /// Its joints may have been removed.
     Skin(NodeId, Option<Skin>),
@@ -94,13 +100,18 @@ pub(super) type Subject = (Discriminant<Edit>, u32, u32);
 impl Action {
     /// `None` if it does not set one thing whole, so that a later one of its kind could not be left out of a step.
     pub(super) fn subject(&self) -> Option<Subject> {
-        let Self::Edit(edit) = self else { return None };
+        let edit = match self {
+            Self::Edit(edit) => edit,
+            Self::Coloring(node, _) => &Edit::ColorMap(*node, None),
+            _ => return None,
+        };
         let (index, instance) = match *edit {
             Edit::Transform(node, _) | Edit::Visible(node, _) | Edit::Enabled(node, _) => (node.index(), 0),
             Edit::Properties(node, _) | Edit::Content(node, _) | Edit::MorphWeights(node, _) => (node.index(), 0),
             Edit::Name(node, _) | Edit::Tint(node, _) | Edit::Payload(node, _) => (node.index(), 0),
             Edit::Overrides(node, _) | Edit::Effects(node, _) => (node.index(), 0),
             Edit::Painter(node, _) | Edit::Clip(node, _) | Edit::Metadata(node, _) => (node.index(), 0),
+            Edit::ColorMap(node, _) => (node.index(), 0),
             Edit::Instance(node, index, Some(_)) => (node.index(), index),
             Edit::Material(id, _) => (id.index(), 0),
             Edit::Mesh(id, _) => (id.index(), 0),
@@ -121,6 +132,24 @@ impl Action {
             Self::Instances(node, _) | Self::Edit(Edit::Instances(node, _)) => return instances(node),
             Self::Skin(node, _) | Self::Edit(Edit::Skin(node, _)) => {
                 return Ok(Some(Self::Skin(node, scene.skin(node)?.cloned())));
+            }
+            Self::Coloring(top, _) | Self::Edit(Edit::ColorMap(top, _)) => {
+                let (mut all, mut materials) = (Vec::new(), BTreeSet::new());
+                for node in scene.subtree(top)? {
+                    let content = scene.content(node)?;
+                    materials.extend(content.parts().iter().map(|part| part.material));
+                    all.extend(content.is_drawable().then(|| Self::Edit(Edit::Content(node, content.clone()))));
+                }
+                if let Self::Coloring(_, own) = self {
+                    materials
+                        .extend(own.iter().filter_map(|it| {
+                            if let Self::Edit(Edit::Material(id, _)) = it { Some(*id) } else { None }
+                        }));
+                }
+                for id in materials {
+                    all.push(Self::Edit(Edit::Material(id, scene.material(id)?.clone().into())));
+                }
+                return Ok(Some(Self::Coloring(top, all)));
             }
             Self::Edit(Edit::Instance(node, ..)) if scene.instance_count(node)?.is_none() => return instances(node),
             Self::Edit(Edit::Instance(node, index, _)) => Edit::Instance(node, index, scene.instance(node, index).ok()),
@@ -161,6 +190,9 @@ impl Action {
             (Self::Place(_, parent, next), Self::Place(_, other, other_next)) => (parent, next) == (other, other_next),
             (Self::Instances(_, a), Self::Instances(_, b)) => a == b,
             (Self::Skin(_, a), Self::Skin(_, b)) => a == b,
+            (Self::Coloring(_, a), Self::Coloring(_, b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.repeats(b))
+            }
             _ => false,
         }
     }
@@ -187,6 +219,7 @@ impl Action {
             Self::Instances(node, saved) => scene.restore_instances(node, saved),
             Self::Skin(node, skin) => scene.reskin(node, skin),
             Self::Restore(shelved) => scene.unshelve(&shelved),
+            Self::Coloring(_, all) => all.into_iter().try_for_each(|action| action.apply(scene).map(drop)),
         }
         .map(|()| old)
     }
@@ -200,6 +233,7 @@ impl Edit {
             Self::Enabled(node, enabled) => scene.set_enabled(node, enabled),
             Self::Properties(node, new) => scene.update_properties(node, |properties| *properties = new),
             Self::Content(node, content) => scene.set_content(node, content),
+            Self::ColorMap(node, map) => scene.set_color_map(node, map.map(|map| *map)),
             Self::MorphWeights(node, weights) => scene.set_morph_weights(node, &weights),
             Self::Material(id, material) => scene.replace_material(id, *material).map(drop),
             Self::Name(node, name) => scene.rename(node, name),

@@ -130,6 +130,7 @@ impl RenderList {
         self.batches.end_update(|state| self.states[state as usize].geometry.is_mesh());
         self.marks.sweep(self.structure);
         self.shapes.sweep(self.structure);
+        self.media.sweep(self.structure);
         self.flat.sheets.sweep(self.structure);
         (self.stamps.notes == self.structure).then(|| self.notes.iter().copied().collect())
     }
@@ -197,6 +198,7 @@ impl RenderList {
                     }
                     Geometry::Marks(_) | Geometry::Grid => self.marks.count(item.mesh, change),
                     Geometry::Sdf(_) => self.shapes.count(item.mesh, change),
+                    Geometry::Splats | Geometry::Volume => self.media.count(item.mesh, change),
                     Geometry::Flat => self.flat.sheets.count(item.mesh, change),
                 }
                 if state.textures != 0 && has_material {

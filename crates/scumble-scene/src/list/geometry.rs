@@ -19,6 +19,10 @@ pub enum Geometry {
     Sdf(ShapeDraw),
     /// A painter group, or a path or text outside any.
     Flat,
+    /// Gaussian splats.
+    Splats,
+    /// A volume.
+    Volume,
 }
 
 impl Geometry {
@@ -34,17 +38,17 @@ impl Geometry {
         matches!(self, Self::Marks(marks) if marks.role == MarkRole::Edge)
     }
 
-    /// How it is blended over the rest, if it ignores depth or shows where it is hidden.
+    /// Whether, if it blends, it fills space with more layers than could be listed.
     #[inline]
-    pub fn overlay(self) -> Option<Overlay> {
-        if let Self::Sdf(draw) = self { draw.overlay } else { None }
+    pub fn is_medium(self) -> bool {
+        matches!(self, Self::Splats | Self::Volume)
     }
 
     /// Whether it has a size in pixels, and so may show outside its bounds. The assembler then never culls it.
     #[inline]
     pub(crate) fn exceeds_bounds(self) -> bool {
         match self {
-            Self::Marks(_) | Self::Grid => true,
+            Self::Marks(_) | Self::Grid | Self::Splats | Self::Volume => true,
             Self::Mesh { .. } => false,
             Self::Sdf(draw) => draw.part == ShapePart::Effects { in_pixels: true },
             Self::Flat => true,
@@ -84,6 +88,10 @@ pub enum MarkSource {
 pub enum MarkRole {
     Line,
     DashedLine,
+    /// Either, with a colour map.
+    MappedLine {
+        dashed: bool,
+    },
     Edge,
     Trail,
     Point,

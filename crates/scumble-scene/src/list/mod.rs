@@ -76,6 +76,8 @@ pub struct RenderList {
     pub marks: Numbered<u32>,
     /// The slots of the nodes that show signed-distance shapes.
     pub shapes: Numbered<u32>,
+    /// The slots of the nodes that show splats or a volume.
+    pub media: Numbered<u32>,
     /// Each light's node and layer mask.
     pub lights: Vec<(NodeId, u32)>,
     /// The nodes left out because their transform, or that of the given instance, is not finite.

@@ -1,6 +1,7 @@
 //! Draw state: what two items must have in common to share a draw. Everything else about them is data.
 
-use super::{Blend, Geometry, ShapeDraw};
+use super::{Blend, Geometry, Overlay, ShapeDraw};
+use crate::color_map::ColorMap;
 use crate::handle::TextureId;
 use crate::material::{Lobes, Material, MaterialShader, TextureSlot};
 use crate::texture::Sampler;
@@ -59,12 +60,29 @@ pub struct DrawState {
     pub textures: u32,
     /// Whether a clip cuts it. Which one is data.
     pub clipped: bool,
+    /// Whether it is a sheet that is drawn over the rest, whatever its depth.
+    pub on_top: bool,
 }
 
 impl DrawState {
     /// The state of something that has no material.
     pub fn plain(geometry: Geometry, blend: Blend) -> Self {
-        Self { geometry, blend, double_sided: true, mirrored: false, depth_bias: (0, 0), textures: 0, clipped: false }
+        Self {
+            geometry,
+            blend,
+            double_sided: true,
+            mirrored: false,
+            depth_bias: (0, 0),
+            textures: 0,
+            clipped: false,
+            on_top: false,
+        }
+    }
+
+    /// How it is blended over the rest, if it ignores depth or shows where it is hidden.
+    #[inline]
+    pub fn overlay(&self) -> Option<Overlay> {
+        if let Geometry::Sdf(draw) = self.geometry { draw.overlay } else { self.on_top.then_some(Overlay::OnTop) }
     }
 
     /// The same for something that a view ghosts, or that an override fades.
@@ -100,9 +118,10 @@ impl Material {
 
 impl MaterialState {
     pub(crate) fn of(material: &Material) -> Self {
+        let is_translucent = material.color_map.as_ref().is_some_and(ColorMap::is_translucent);
         let blend = match material.is_glass() {
             true => [Blend::Glass; 2],
-            false => Blend::under_tints(material.alpha_mode, material.color.a < 1.0),
+            false => Blend::under_tints(material.alpha_mode, material.color.a < 1.0 || is_translucent),
         };
         Self {
             blend,

@@ -40,7 +40,7 @@ impl Grid {
         let mut colors = self.axis_colors?;
         let (changed, default) = match up {
             UpAxis::X => (&mut colors[0], AXIS_COLORS[0]),
-            UpAxis::Y => return Some(colors),
+            UpAxis::Y | UpAxis::NegativeY => return Some(colors),
             UpAxis::Z => (&mut colors[1], AXIS_COLORS[2]),
         };
         if changed.with_alpha(1.0) == default {

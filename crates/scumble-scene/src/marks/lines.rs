@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::{Checked, Vertices, check_paint, ensure, is_length};
 use crate::color::Color;
+use crate::color_map::ColorMap;
 use crate::material::AlphaMode;
 use crate::style::{Size, StrokeCap, StrokeJoin};
 
@@ -82,6 +83,8 @@ pub struct Lines {
     pub width: Size,
     /// White by default.
     pub color: Color,
+    /// Colours the vertices by their [scalars](Vertices::with_scalars), in place of their own colours.
+    pub color_map: Option<ColorMap>,
     /// The shape of the ends; butt by default.
     pub cap: StrokeCap,
     /// The shape of the corners; round by default.
@@ -144,6 +147,7 @@ impl Lines {
             closed,
             width: Size::Pixels(2.0),
             color: Color::WHITE,
+            color_map: None,
             cap: StrokeCap::Butt,
             join: StrokeJoin::Round,
             miter_limit: 4.0,
@@ -193,6 +197,7 @@ impl Lines {
     pub(crate) fn validate(&self) -> Checked {
         self.segments.as_ref().map_err(|cause| *cause)?;
         self.vertices.validate()?;
+        self.color_map.iter().try_for_each(ColorMap::validate)?;
         self.dashes.iter().try_for_each(Dashes::validate)?;
         ensure(is_length(self.width.value()), "its width is negative or not finite")?;
         ensure(is_length(self.miter_limit - 1.0), "its miter limit must be finite and at least 1")?;
@@ -249,3 +254,5 @@ fn add_polyline(segments: &mut Vec<Segment>, positions: &[Vec3], first_vertex: u
         join(segments, last, first);
     }
 }
+
+setters!(Lines: color_map: ColorMap);

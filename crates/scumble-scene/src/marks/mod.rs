@@ -20,7 +20,7 @@ pub use particles::{Particles, Trail};
 pub use points::{PointShape, Points};
 pub use series::Series;
 pub use sprite::Sprite;
-pub use vertices::Vertices;
+pub use vertices::{Chunk, Vertices};
 
 use crate::color::Color;
 use crate::material::AlphaMode;

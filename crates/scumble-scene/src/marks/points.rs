@@ -2,6 +2,7 @@
 
 use super::{Checked, Vertices, check_paint, ensure, is_length};
 use crate::color::Color;
+use crate::color_map::ColorMap;
 use crate::material::AlphaMode;
 use crate::style::Size;
 
@@ -16,6 +17,8 @@ pub enum PointShape {
     Square,
     /// A circle whose alpha falls from the centre as (1 − r²)². It is blended.
     Soft,
+    /// A circle that is shaded as a ball under a light at the camera. It is flat in depth.
+    Sphere,
 }
 
 /// Unlit points that face the camera. A pick reports the index of the point.
@@ -35,6 +38,8 @@ pub struct Points {
     pub size: Size,
     /// White by default.
     pub color: Color,
+    /// Colours them by their [scalars](Vertices::with_scalars), in place of their vertices' colours.
+    pub color_map: Option<ColorMap>,
     /// Their outline.
     pub shape: PointShape,
     /// What alpha does. Blended points are drawn far to near.
@@ -51,6 +56,7 @@ impl Points {
             vertices: vertices.into(),
             size: Size::Pixels(3.0),
             color: Color::WHITE,
+            color_map: None,
             shape: PointShape::Disc,
             alpha_mode: AlphaMode::Auto,
             lift: 1.0,
@@ -59,10 +65,11 @@ impl Points {
 
     pub(crate) fn validate(&self) -> Checked {
         self.vertices.validate()?;
+        self.color_map.iter().try_for_each(ColorMap::validate)?;
         ensure(is_length(self.size.value()), "its size is negative or not finite")?;
         ensure(self.lift.is_finite(), "its lift is not finite")?;
         check_paint(self.color, self.alpha_mode)
     }
 }
 
-setters!(Points: size: impl Into<Size>, color: impl Into<Color>, shape: PointShape, alpha_mode: AlphaMode, lift: f32);
+setters!(Points: size: impl Into<Size>, color: impl Into<Color>, color_map: ColorMap, shape: PointShape, alpha_mode: AlphaMode, lift: f32);

@@ -13,6 +13,27 @@ use crate::scalars::Scalars;
 
 /// The fewest vertices that are worth a core of their own.
 const SHARE: usize = 1 << 18;
+/// The most vertices in a [`Chunk`].
+const CHUNK: usize = 1 << 13;
+
+/// Vertices that follow one another, and are culled together.
+#[derive(Debug, Clone, Copy)]
+pub struct Chunk {
+    /// How many they are.
+    pub count: u32,
+    /// Around those that are finite.
+    pub bounds: Aabb,
+}
+
+/// They follow from the positions, so they make no two owners differ.
+#[derive(Debug, Clone, Default)]
+struct Chunks(Series<Chunk>);
+
+impl PartialEq for Chunks {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 /// Positions, each with a colour and a size if wanted. Any iterator of positions converts into it.
 ///
@@ -31,6 +52,7 @@ pub struct Vertices {
     scalars: Vec<Scalars>,
     // Found once for each attribute, so that a change to another does not visit it again.
     bounds: Aabb,
+    chunks: Chunks,
     farthest: Farthest,
     translucent: bool,
     bad_color: bool,
@@ -52,12 +74,16 @@ impl Vertices {
 
     /// The same without a copy.
     pub(crate) fn with_shared_positions(self, positions: Arc<[Vec3]>) -> Self {
-        let nothing = || (Vec3::INFINITY, Vec3::NEG_INFINITY);
-        let both = |(min, max): (Vec3, Vec3), (low, high): (Vec3, Vec3)| (min.min(low), max.max(high));
-        let finite = positions.par_iter().with_min_len(SHARE).filter(|position| position.is_finite());
-        let (min, max) = finite.map(|&position| (position, position)).reduce(nothing, both);
-        let bounds = Aabb { min: min.as_dvec3(), max: max.as_dvec3() };
-        Self { positions: positions.into(), bounds, farthest: Farthest::default(), ..self }
+        let measure = |positions: &[Vec3]| {
+            let finite = positions.iter().filter(|position| position.is_finite());
+            let (min, max) =
+                finite.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), &it| (min.min(it), max.max(it)));
+            Chunk { count: positions.len() as u32, bounds: Aabb { min: min.as_dvec3(), max: max.as_dvec3() } }
+        };
+        let chunks: Vec<Chunk> = positions.par_chunks(CHUNK).with_min_len(SHARE / CHUNK).map(measure).collect();
+        let bounds = chunks.iter().map(|chunk| chunk.bounds).fold(Aabb::EMPTY, Aabb::union);
+        let chunks = Chunks(Arc::<[Chunk]>::from(chunks).into());
+        Self { positions: positions.into(), bounds, chunks, farthest: Farthest::default(), ..self }
     }
 
     /// Gives each vertex a colour, which multiplies that of what it belongs to.
@@ -133,6 +159,11 @@ impl Vertices {
         (&self.positions, &self.colors, &self.sizes)
     }
 
+    /// All of the positions, in order.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.chunks.0.pieces().iter().flat_map(|piece| piece.iter())
+    }
+
     pub(crate) fn check_appended(&self, more: &Self) -> Checked {
         more.validate()?;
         let agree = |own: usize, other: usize| self.is_empty() || more.is_empty() || (own == 0) == (other == 0);
@@ -146,6 +177,7 @@ impl Vertices {
     pub(crate) fn append(&mut self, more: &Self) {
         Scalars::append(&mut self.scalars, self.positions.len(), &more.scalars);
         self.positions.append(&more.positions);
+        self.chunks.0.append(&more.chunks.0);
         self.colors.append(&more.colors);
         self.sizes.append(&more.sizes);
         (self.bounds, self.farthest) = (self.bounds.union(more.bounds), Farthest::default());

@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const IRIDESCENCE = 1 << 3;
         /// Highlights are stretched.
         const ANISOTROPY = 1 << 4;
+        /// Scalars give the colour.
+        const COLOR_MAP = 1 << 5;
     }
 }
 
@@ -62,7 +64,8 @@ impl Material {
             (Lobes::IRIDESCENCE, self.iridescence > 0.0),
             (Lobes::ANISOTROPY, self.anisotropy > 0.0),
         ];
-        used.into_iter().filter(|&(_, used)| used && !self.unlit).map(|(lobe, _)| lobe).collect()
+        let layers = used.into_iter().filter(|&(_, used)| used && !self.unlit).map(|(lobe, _)| lobe);
+        layers.chain(self.color_map.is_some().then_some(Lobes::COLOR_MAP)).collect()
     }
 }
 

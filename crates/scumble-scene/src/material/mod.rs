@@ -9,6 +9,7 @@ pub use lobes::Lobes;
 pub use shader::MaterialShader;
 
 use crate::color::Color;
+use crate::color_map::ColorMap;
 use crate::error::{Error, Result};
 use crate::style::Size;
 use crate::style::is_length;
@@ -101,6 +102,9 @@ pub struct Material {
     pub name: Option<String>,
     /// The base colour and alpha.
     pub color: Color,
+    /// Colours a mesh by its [scalars](crate::Mesh::scalars), in place of the colour, its texture and the vertices' colours, whose
+    /// alphas stay. Light then only darkens it, and it is not tone-mapped, so it stays true to its legend.
+    pub color_map: Option<ColorMap>,
     /// From 0, a dielectric, to 1, a metal.
     pub metallic: f32,
     /// From 0, a mirror, to 1.
@@ -170,7 +174,7 @@ pub struct Material {
 }
 
 setters! {
-    Material: color: impl Into<Color>, dispersion: f32, normal_scale: f32, occlusion_strength: f32,
+    Material: color: impl Into<Color>, color_map: ColorMap, dispersion: f32, normal_scale: f32, occlusion_strength: f32,
 }
 
 impl Default for Material {
@@ -185,6 +189,7 @@ impl Material {
         Self {
             name: None,
             color: color.into(),
+            color_map: None,
             metallic: 0.0,
             roughness: 0.5,
             emissive: Color::BLACK,
@@ -364,6 +369,7 @@ impl Material {
         if !(is_length(self.line_width.value()) && is_length(self.point_size.value())) {
             return fail("line_width or point_size is negative or not finite".into());
         }
+        self.color_map.iter().try_for_each(ColorMap::validate).or_else(|cause| fail(cause.into()))?;
         let (parameters, most) = (self.parameters.len(), MaterialShader::MAX_PARAMETERS);
         if parameters > most {
             return fail(format!("it has {parameters} parameters, and at most {most} are allowed"));

@@ -67,7 +67,8 @@ impl MeshRecord {
     /// once some of its vertices have been overwritten.
     pub fn hierarchy(&self) -> Option<&Hierarchy> {
         let (mesh, shared) = (&self.mesh, self.hierarchy.as_ref()?);
-        if mesh.triangle_count() <= CLUSTER || !mesh.joints.is_empty() || !mesh.morph_targets.is_empty() {
+        let can_deform = !mesh.joints.is_empty() || !mesh.morph_targets.is_empty();
+        if mesh.triangle_count() <= CLUSTER || can_deform || !mesh.face_scalars.is_empty() {
             return None;
         }
         // A thread that waited for another's work might hold up that very work.

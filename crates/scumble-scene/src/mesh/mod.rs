@@ -222,6 +222,11 @@ impl Mesh {
         bounds_of(&self.positions)
     }
 
+    /// The scalars of its vertices, and then those of its faces.
+    pub(crate) fn all_scalars(&self) -> impl Iterator<Item = &Scalars> {
+        self.scalars.iter().chain(&self.face_scalars)
+    }
+
     /// The indices of each level of detail, starting with the mesh's own.
     pub(crate) fn levels(&self) -> impl Iterator<Item = &[u32]> {
         std::iter::once(&self.indices[..]).chain(self.lods.iter().map(|lod| &lod.indices[..]))

@@ -1,13 +1,17 @@
-//! The nodes of marks and of signed-distance shapes, and the checks on them.
+//! The nodes of marks, splats, volumes and signed-distance shapes, and the checks on them.
 
 use super::{Content, Node};
 use crate::color::Color;
+use crate::color_map::ColorMap;
 use crate::error::{Error, Result};
 use crate::handle::MaterialId;
 use crate::marks::{Checked, Grid, Lines, Particles, Points, Sprite, ensure};
+use crate::scalars::Scalars;
 use crate::sdf::{Effect, Effects, Sdf, SdfShape, SelectionOutline, WhenHidden};
+use crate::splats::Splats;
 use crate::style::Size;
 use crate::texture::TextureRef;
+use crate::volume::Volume;
 
 macro_rules! contents {
     ($($type:ident => $name:ident),*) => {$(
@@ -27,6 +31,7 @@ macro_rules! contents {
 }
 
 contents!(Lines => lines, Points => points, Sprite => sprite, Particles => particles, Grid => grid);
+contents!(Splats => splats, Volume => volume);
 
 impl Content {
     /// The texture of a sprite or of particles.
@@ -36,6 +41,16 @@ impl Content {
             Self::Particles(particles) => particles.texture.as_ref(),
             _ => None,
         }
+    }
+
+    /// The colour map of points or lines, and the scalars that it shows, if they have both.
+    pub(crate) fn mapped_scalars(&self) -> Option<(&ColorMap, &Scalars)> {
+        let (map, vertices) = match self {
+            Self::Points(points) => (points.color_map.as_ref()?, &points.vertices),
+            Self::Lines(lines) => (lines.color_map.as_ref()?, lines.vertices()),
+            _ => return None,
+        };
+        Some((map, map.chosen(vertices.scalars().iter())?))
     }
 
     /// What is wrong with marks, if anything. Other content passes.

@@ -18,8 +18,10 @@ use crate::marks::{Grid, Lines, Particles, Points, Sprite};
 use crate::metadata::Metadata;
 use crate::sdf::{Effects, SdfShape};
 use crate::skin::Skin;
+use crate::splats::Splats;
 use crate::transform::Transform;
 use crate::vector::{Clip, Painter, PathShape, Text};
+use crate::volume::Volume;
 
 /// A mesh with the material that it is drawn in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,6 +59,10 @@ pub enum Content {
     Grid(Box<Grid>),
     /// A signed-distance shape.
     Sdf(Box<SdfShape>),
+    /// Gaussian splats.
+    Splats(Box<Splats>),
+    /// A volume.
+    Volume(Box<Volume>),
     /// A light.
     Light(Box<Light>),
     /// A camera that moves with the node. See [`Scene::camera`](crate::Scene::camera).
@@ -91,6 +97,8 @@ impl Content {
             Self::Particles(_) => "particles",
             Self::Grid(_) => "grid",
             Self::Sdf(_) => "sdf",
+            Self::Splats(_) => "splats",
+            Self::Volume(_) => "volume",
             Self::Light(_) => "light",
             Self::Camera(_) => "camera",
         }

@@ -2,6 +2,7 @@
 
 use crate::color::Color;
 use crate::handle::MaterialId;
+use crate::marks::PointShape;
 use crate::style::{Size, is_length};
 
 /// Changes how a node and everything below it look, and leaves their own settings as they are.
@@ -26,6 +27,8 @@ pub struct Overrides {
     pub line_width: Option<Size>,
     /// The size of points, and of meshes of points.
     pub point_size: Option<Size>,
+    /// Their outline. A [soft](PointShape::Soft) one cannot be given here.
+    pub point_shape: Option<PointShape>,
 }
 
 impl Default for Overrides {
@@ -34,11 +37,12 @@ impl Default for Overrides {
     }
 }
 
-setters!(Overrides: tint: impl Into<Color>, material: MaterialId, line_width: Size, point_size: Size);
+setters!(Overrides: tint: impl Into<Color>, material: MaterialId, line_width: Size, point_size: Size, point_shape: PointShape);
 
 impl Overrides {
     /// Changes nothing.
-    pub const NONE: Self = Self { tint: Color::WHITE, material: None, line_width: None, point_size: None };
+    pub const NONE: Self =
+        Self { tint: Color::WHITE, material: None, line_width: None, point_size: None, point_shape: None };
 
     /// Changes nothing, until its builders are called.
     pub fn new() -> Self {
@@ -58,6 +62,7 @@ impl Overrides {
             material: inner.material.or(self.material),
             line_width: inner.line_width.or(self.line_width),
             point_size: inner.point_size.or(self.point_size),
+            point_shape: inner.point_shape.or(self.point_shape),
         }
     }
 
@@ -66,6 +71,8 @@ impl Overrides {
             Err("the tint of its overrides is not finite")
         } else if ![self.line_width, self.point_size].into_iter().flatten().all(|size| is_length(size.value())) {
             Err("a size in its overrides is negative or not finite")
+        } else if self.point_shape == Some(PointShape::Soft) {
+            Err("its overrides cannot make points soft")
         } else {
             Ok(())
         }

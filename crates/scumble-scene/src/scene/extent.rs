@@ -46,6 +46,8 @@ pub(super) enum Core<'a> {
 pub(super) enum Rim {
     /// A ball of this radius.
     Ball(f64),
+    /// The same for framing, but no part of the bounds.
+    Fringe(f64),
     /// A quadrilateral in the plane of the screen.
     Facing([DVec2; 4]),
     /// A quadrilateral that keeps its place in the world.
@@ -60,8 +62,8 @@ impl Rim {
         let farthest =
             |corners: [DVec3; 4]| corners.map(|corner| corner.dot(direction)).into_iter().fold(0.0, f64::max);
         match (*self, camera) {
-            (Self::Ball(0.0), _) => 0.0,
-            (Self::Ball(radius), _) => radius * direction.length(),
+            (Self::Ball(0.0), _) | (Self::Fringe(_), None) => 0.0,
+            (Self::Ball(radius) | Self::Fringe(radius), _) => radius * direction.length(),
             (Self::Fixed(corners), _) => farthest(corners),
             (Self::Facing(corners), Some(axes)) => farthest(corners.map(|corner| *axes * corner.extend(0.0))),
             (Self::Facing(corners), None) => {
@@ -123,10 +125,12 @@ impl<'a> Posed<'a> {
                 self.mesh_extent(item, world, deformed)?.widened(size, 1.0)
             }
             Geometry::Marks(_) => self.marks_extent(item.slot, world)?,
+            Geometry::Splats | Geometry::Volume => self.medium_extent(item.slot, world)?,
             Geometry::Flat => self.sheet_extent(item.mesh, world)?,
             Geometry::Sdf(draw) => self.shape_extent(item.slot, draw.part, world)?,
         };
-        (!collapses(&world.matrix3) && !extent.bounds.transformed(&world).is_empty()).then_some(extent)
+        (!collapses(&world.matrix3) && !extent.bounds.transformed(&extent.world_from_local).is_empty())
+            .then_some(extent)
     }
 
     fn mesh_extent(&self, item: &Item, world: DAffine3, deformed: bool) -> Option<Extent<'a>> {
@@ -154,6 +158,20 @@ impl<'a> Posed<'a> {
         Some(Extent::new(world, Core::Vertices(vertices), vertices.bounds()).widened(size, vertices.largest_size()))
     }
 
+    fn medium_extent(&self, slot: u32, world: DAffine3) -> Option<Extent<'a>> {
+        match self.scene.content_at(slot) {
+            Content::Splats(splats) => {
+                let centers = Extent::new(world, Core::Vertices(splats.centers()), splats.centers().bounds());
+                let rim = Rim::Fringe(2.5 * f64::from(splats.typical_size()) * centers.scale().max_element());
+                Some(Extent { rim, ..centers })
+            }
+            Content::Volume(volume) => {
+                Some(Extent::new(world * volume.voxels.placement(), Core::Box, volume.voxels.index_bounds()))
+            }
+            _ => None,
+        }
+    }
+
     fn sprite_extent(&self, sprite: &Sprite, world: DAffine3) -> Extent<'a> {
         let in_pixels = matches!(sprite.height, Size::Pixels(_));
         let size = DVec2::new(self.scene.aspect_of(sprite).into(), 1.0) * f64::from(sprite.height.value());
@@ -169,7 +187,7 @@ impl<'a> Posed<'a> {
 
     fn sheet_extent(&self, number: u32, world: DAffine3) -> Option<Extent<'a>> {
         let (sheet, bounds) = (self.scene.render_list().flat.sheets.get(number)?, self.sheet_bounds()[number as usize]);
-        if bounds.is_empty() {
+        if bounds.is_empty() || sheet.stance.screen.is_some() {
             return None;
         }
         if sheet.stance.facing_camera {

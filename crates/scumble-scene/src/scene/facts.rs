@@ -38,7 +38,7 @@ impl Scene {
         });
         for part in content.parts() {
             let mesh = self.mesh(part.mesh)?;
-            all.extend(mesh.scalars.iter().chain(&mesh.face_scalars));
+            all.extend(mesh.all_scalars());
         }
         Ok(all)
     }

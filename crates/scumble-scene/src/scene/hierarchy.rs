@@ -42,7 +42,7 @@ impl Scene {
         self.slots.attach(slot, parent, NONE, stamp);
         self.slots.node_count += 1;
         self.count_users(&node.content, slot, 1);
-        self.slots.contents[slot as usize] = node.content;
+        self.slots.contents[slot as usize] = self.with_fallback_fonts(node.content);
         self.slots.set_effects(slot, node.effects);
         self.slots.names.set(slot, node.name.map(Into::into));
         self.slots.metadata.set(slot, node.metadata);

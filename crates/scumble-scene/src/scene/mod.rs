@@ -7,10 +7,12 @@ mod assets;
 mod build;
 mod bulk;
 mod change;
+mod coloring;
 mod derived;
 mod effects;
 mod extent;
 mod facts;
+mod fonts;
 mod groupings;
 mod hierarchy;
 mod instances;
@@ -99,6 +101,7 @@ pub struct Scene {
     rig: u64,
     time: f64,
     up: UpAxis,
+    fallback_fonts: Vec<crate::vector::Font>,
     step: motion::Step,
     pub(crate) slots: Slots,
     pub(crate) meshes: Arena<MeshRecord>,
@@ -128,6 +131,7 @@ impl Scene {
             rig: 0,
             time: 0.0,
             up: UpAxis::Y,
+            fallback_fonts: Vec::new(),
             step: motion::Step::default(),
             slots: Slots::new(),
             meshes: Arena::new("mesh"),

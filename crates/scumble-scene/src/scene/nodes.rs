@@ -98,12 +98,13 @@ impl Scene {
     /// does replacing lines, points, a sprite or particles with others that are drawn in the same state, or a path or
     /// text with one that faces and is sized the same way.
     pub fn set_content(&mut self, node: NodeId, content: impl Into<Content>) -> Result<()> {
-        let (slot, content) = (self.slots.resolve(node)?, content.into());
+        let (slot, content) = (self.slots.resolve(node)?, self.with_fallback_fonts(content.into()));
         self.check_content(&content, self.name(node)?)?;
         crate::node::check_effects(self.effects_at(slot), &content, self.name(node)?)?;
         let keeps_items = match (&self.slots.contents[slot as usize], &content) {
             (Content::Light(_), Content::Light(_)) | (Content::Camera(_), Content::Camera(_)) => true,
             (old, new) if new.mark_layers().is_some_and(|layers| old.mark_layers() == Some(layers)) => true,
+            (old, new) if new.medium_state().is_some_and(|state| old.medium_state() == Some(state)) => true,
             (old, new) if old == new => return Ok(()),
             (Content::Sdf(old), Content::Sdf(new)) => old.has_items_of(new),
             (old, new) => sheet_stance(new).is_some_and(|stance| sheet_stance(old) == Some(stance)),
@@ -279,6 +280,8 @@ impl Scene {
             Content::Lines(_) | Content::Points(_) | Content::Sprite(_) | Content::Particles(_) | Content::Grid(_) => {
                 content.validate_marks().map_err(String::from)
             }
+            Content::Splats(splats) => splats.validate(),
+            Content::Volume(volume) => volume.validate().map_err(String::from),
             Content::Empty | Content::Mesh(_) | Content::Parts(_) => Ok(()),
         };
         checked.map_err(|cause| Error::invalid("node", name, cause))

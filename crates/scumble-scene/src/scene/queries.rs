@@ -76,6 +76,11 @@ impl Scene {
 }
 
 impl Posed<'_> {
+    /// A slot's own transform, without those of its ancestors.
+    pub fn parent_from_local(&self, slot: u32) -> DAffine3 {
+        self.scene.local(slot, self.revision().step)
+    }
+
     #[inline]
     fn mesh_bounds(&self, item: &Item, deformed: bool) -> Aabb {
         match deformed {
@@ -94,6 +99,11 @@ impl Posed<'_> {
                 MarkSource::Given | MarkSource::Emitted => self.scene.mark_bounds(item.slot),
             },
             crate::list::Geometry::Grid => Aabb::EMPTY,
+            crate::list::Geometry::Splats | crate::list::Geometry::Volume => match self.scene.content_at(item.slot) {
+                Content::Splats(splats) => splats.centers().bounds(),
+                Content::Volume(volume) => volume.voxels.bounds(),
+                _ => Aabb::EMPTY,
+            },
             crate::list::Geometry::Sdf(draw) => self.shape_bounds(item.slot, draw.part),
         }
     }

@@ -10,13 +10,17 @@ use skrifa::outline::{DrawSettings, OutlinePen};
 use skrifa::raw::TableProvider;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-use super::Path;
+use super::{Path, Stroke};
+use crate::color::Color;
 use crate::error::{Error, Result};
+use crate::style::StrokeJoin;
 
 struct Face {
     file: Blob<u8>,
     /// By the index of the face in its file, and the glyph's.
     glyphs: Mutex<FxHashMap<(u32, u32), Path>>,
+    /// The same, and then by width.
+    rims: Mutex<FxHashMap<(u32, u32, u32), Path>>,
 }
 
 /// A TrueType or OpenType font. Clones are cheap, and share their glyphs on the GPU.
@@ -45,7 +49,7 @@ impl Font {
     }
 
     fn new(file: Blob<u8>) -> Self {
-        Self(Arc::new(Face { file, glyphs: Mutex::default() }))
+        Self(Arc::new(Face { file, glyphs: Mutex::default(), rims: Mutex::default() }))
     }
 
     pub(super) fn file(&self) -> &Blob<u8> {
@@ -64,6 +68,17 @@ impl Font {
         };
         let mut glyphs = self.0.glyphs.lock().unwrap_or_else(PoisonError::into_inner);
         glyphs.entry((face, glyph)).or_insert_with(|| Path::new(draw().unwrap_or_default())).clone()
+    }
+
+    /// What lies within so many ems of a [glyph](Self::glyph)'s outline. Widths are rounded, so that few need to be kept.
+    pub(super) fn rim(&self, face: u32, glyph: u32, location: &[NormalizedCoord], ems: f64) -> Path {
+        const STEPS: f64 = 256.0;
+        let steps = (ems.min(2.0) * STEPS).round().max(1.0);
+        let stroke = Stroke::new(Color::BLACK, 2.0 * steps / STEPS).join(StrokeJoin::Round);
+        let mut rims = self.0.rims.lock().unwrap_or_else(PoisonError::into_inner);
+        rims.entry((face, glyph, steps as u32))
+            .or_insert_with(|| stroke.outline(&self.glyph(face, glyph, location)))
+            .clone()
     }
 }
 

@@ -15,8 +15,14 @@ pub enum BlendSpace {
 }
 
 /// How a flat surface departs from its node's transform.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stance {
+    /// It lies on the view's overlay, with its origin at this share of the view's width and height.
+    pub screen: Option<[f32; 2]>,
+    /// It is a label that shows whole or not at all.
+    pub hides_whole: bool,
+    /// It is one that gives way to others too.
+    pub avoids_overlap: bool,
     /// It lies in the plane of the screen.
     pub facing_camera: bool,
     /// Its unit is a logical pixel.
@@ -26,7 +32,12 @@ pub struct Stance {
 impl Stance {
     /// Whether the surface depends on the view, and so cannot be a member of a painter group.
     pub fn follows_view(self) -> bool {
-        self.facing_camera || self.in_pixels
+        self.facing_camera || self.in_pixels || self.is_on_top()
+    }
+
+    /// Whether it is drawn over all else, if at all.
+    pub fn is_on_top(self) -> bool {
+        self.screen.is_some() || self.hides_whole || self.avoids_overlap
     }
 }
 
@@ -85,6 +96,10 @@ pub struct Painter {
     pub facing_camera: bool,
     /// Makes its unit one logical pixel at the node's origin, whatever the distance and the node's scale.
     pub in_pixels: bool,
+    /// Puts it on the view's overlay: over all else, and outside sections and lenses. This is the point of the view that it is
+    /// anchored to, from (0, 0) at the bottom left to (1, 1). Its unit is then a logical pixel, with +Y up, and its node's own
+    /// transform moves it from there, but no ancestor's. It has no bounds, and picks find it but labels do not.
+    pub screen: Option<[f32; 2]>,
     /// Whether it is shown, or is a mask or a pattern.
     pub role: PainterRole,
 }
@@ -98,7 +113,14 @@ impl Default for Painter {
 impl Painter {
     /// An opaque group in the node's plane.
     pub const fn new() -> Self {
-        Self { opacity: 1.0, blend_space: None, facing_camera: false, in_pixels: false, role: PainterRole::Picture }
+        Self {
+            opacity: 1.0,
+            blend_space: None,
+            facing_camera: false,
+            in_pixels: false,
+            screen: None,
+            role: PainterRole::Picture,
+        }
     }
 
     /// Sets [`opacity`](Self::opacity).
@@ -121,13 +143,23 @@ impl Painter {
         Self { in_pixels, ..self }
     }
 
+    /// Sets [`screen`](field@Self::screen).
+    pub fn screen(self, anchor: [f32; 2]) -> Self {
+        Self { screen: Some(anchor), ..self }
+    }
+
     /// Sets [`role`](Self::role).
     pub fn role(self, role: PainterRole) -> Self {
         Self { role, ..self }
     }
 
     pub(crate) fn stance(&self) -> Stance {
-        Stance { facing_camera: self.facing_camera, in_pixels: self.in_pixels }
+        Stance {
+            facing_camera: self.facing_camera,
+            in_pixels: self.in_pixels,
+            screen: self.screen,
+            ..Stance::default()
+        }
     }
 }
 
@@ -176,6 +208,9 @@ impl Grouping {
     pub(crate) fn checked(painter: Option<Painter>, clip: Option<Clip>) -> Result<Option<Box<Self>>, String> {
         if painter.is_some_and(|painter| !(0.0..=1.0).contains(&painter.opacity)) {
             return Err("a painter group's opacity must lie between 0 and 1".into());
+        }
+        if painter.and_then(|painter| painter.screen).is_some_and(|anchor| !anchor.iter().all(|it| it.is_finite())) {
+            return Err("a painter group's anchor on the screen is not finite".into());
         }
         if let Some(Painter { role: PainterRole::Pattern(size), .. }) = painter
             && !size.iter().all(|&side| side > 0.0 && side <= LARGEST)

@@ -13,6 +13,8 @@ use crate::color::Color;
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::eye_dome::EyeDome;
+use crate::guides::{Axes, ColorBar, Guides, ScaleBar};
 use crate::handle::NodeId;
 use crate::highlight::Highlight;
 use crate::scene::Scene;
@@ -154,6 +156,10 @@ pub struct View {
     pub alpha_threshold: f32,
     /// How the environment's light is dimmed in corners; `None`, the default, for not at all.
     pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// How opaque surfaces are darkened behind their neighbours; `None`, the default, for not at all.
+    pub eye_dome: Option<EyeDome>,
+    /// Its colour bars, scale bar and axes.
+    pub guides: Guides,
     /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
     pub sections: Vec<Section>,
     /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::SelectionOutline), and earlier highlights.
@@ -164,6 +170,8 @@ pub struct View {
     pub diagnostic: Option<Diagnostic>,
     /// Whether `transparency` is `Exact` because that was asked for, and not by default.
     exact_by_choice: bool,
+    /// Whether it is one face of a lens that bends, and so has no overlay of its own.
+    is_face: bool,
     pub(crate) metering: Metering,
 }
 
@@ -171,6 +179,7 @@ setters! {
     View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
     depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool, lod_error: f32,
     alpha_threshold: f32,
+    eye_dome: EyeDome,
 }
 
 impl View {
@@ -205,11 +214,14 @@ impl View {
             lod_error: 0.0,
             alpha_threshold: 0.0,
             ambient_occlusion: None,
+            eye_dome: None,
+            guides: Guides::default(),
             sections: Vec::new(),
             highlights: Vec::new(),
             visibility: Visibility::default(),
             diagnostic: None,
             exact_by_choice: false,
+            is_face: false,
             metering: Metering::default(),
         }
     }
@@ -321,6 +333,36 @@ impl View {
         Self { ambient_occlusion: Some(ambient_occlusion), ..self }
     }
 
+    /// Adds a colour bar.
+    #[must_use]
+    pub fn color_bar(mut self, color_bar: ColorBar) -> Self {
+        self.guides.color_bars.push(color_bar);
+        self
+    }
+
+    /// Sets the scale bar.
+    #[must_use]
+    pub fn scale_bar(mut self, scale_bar: ScaleBar) -> Self {
+        self.guides.scale_bar = Some(scale_bar);
+        self
+    }
+
+    /// Sets the axes.
+    #[must_use]
+    pub fn axes(mut self, axes: Axes) -> Self {
+        self.guides.axes = Some(axes);
+        self
+    }
+
+    /// The same as one face of a lens that bends.
+    pub(crate) fn as_face(&self) -> Self {
+        Self { is_face: true, guides: Guides::default(), ..self.clone() }
+    }
+
+    pub(crate) fn has_overlay(&self) -> bool {
+        !self.is_face
+    }
+
     /// Adds a section plane.
     #[must_use]
     pub fn section(mut self, section: Section) -> Self {
@@ -389,6 +431,7 @@ impl View {
         self.environment.iter().try_for_each(Environment::validate)?;
         let invalid = |cause| Error::invalid("view", None, cause);
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate).map_err(invalid)?;
+        self.eye_dome.iter().try_for_each(EyeDome::validate).and(self.guides.validate()).map_err(invalid)?;
         Section::validate_all(&self.sections).map_err(|cause| Error::invalid("view", None, cause))?;
         self.highlights
             .iter()

@@ -52,3 +52,25 @@ fn undo_never_reaches_a_node_that_took_a_removed_ones_place() {
     history.undo(&mut scene);
     assert_eq!([heir, nodes[1]].map(|node| world_x(&scene, node)), [7.0, 0.0]);
 }
+
+#[test]
+fn a_colour_map_is_undone_on_shared_materials_and_on_points() {
+    let (mut scene, mut history) = (Scene::new(), History::new());
+    let (mesh, shared) = (scene.add_mesh(Mesh::cube()).unwrap(), scene.add_material(Material::default()).unwrap());
+    let own = scene.add_material(Material::new(Color::RED)).unwrap();
+    let [top, other] = [(); 2].map(|()| scene.add(Node::mesh(mesh, shared)).unwrap());
+    let below =
+        [Node::mesh(mesh, own), Node::points(Points::new([[0.0; 3]]))].map(|it| scene.add_child(top, it).unwrap());
+    let ranges = |scene: &Scene| {
+        [top, below[0], below[1], other].map(|node| scene.color_map(node).unwrap().and_then(|it| it.range))
+    };
+    for high in [1.0, 2.0] {
+        let map = ColorMap::default().scalars("height").range([0.0, high]);
+        history.preview(&mut scene, [Edit::ColorMap(top, Some(map.into()))]).unwrap();
+    }
+    history.commit(&scene);
+    let colored = [Some([0.0, 2.0]), Some([0.0, 2.0]), Some([0.0, 2.0]), None];
+    assert_eq!(ranges(&scene), colored);
+    assert!(history.undo(&mut scene) && ranges(&scene) == [None; 4]);
+    assert!(history.redo(&mut scene) && ranges(&scene) == colored);
+}

@@ -43,7 +43,8 @@ fn maps_in_view(scene: &Scene, view: &View) -> (u32, u64) {
 /// Whether nothing that a view asks for needs the hardware, or a pass for each view.
 pub(super) fn suits(scene: &Scene, view: &View, is_lit: bool) -> bool {
     let has_outlines = !view.highlights.is_empty() || scene.selections().next().is_some();
-    let has_effects = has_outlines || view.ambient_occlusion.is_some() || view.diagnostic.is_some();
+    let has_passes = view.ambient_occlusion.is_some() || view.eye_dome.is_some() || view.diagnostic.is_some();
+    let has_effects = has_outlines || has_passes || !view.guides.is_empty();
     view.sections.is_empty()
         && view.visibility.ghost.is_none()
         && !(is_lit && (has_effects || view_of_maps(scene, view).is_none()))
@@ -197,12 +198,12 @@ fn blend(
     layers: f32,
 ) -> Result<(Picture, Option<Ticket<Demand>>)> {
     if let Some(opaque) = opaque.as_ref().filter(|_| surfaces.queues[2].groups.is_none()) {
-        return Ok((Picture::Stored(opaque.colors.clone(), None), None));
+        return Ok((Picture::Stored(Some(opaque.colors.clone()), None), None));
     }
     let blending = Blending::new(recorder, surfaces, layers, &mut pass)?;
     let (draws, pass) = (&surfaces.prepare(recorder, &pass)?, &pass);
     let targets = &mut FrameTargets::new(recorder, surfaces.view.size(), surfaces.view.samples(), true);
     opaque.into_iter().for_each(|samples| targets.add_samples(samples));
-    blending.draw(&mut Layer { recorder, surfaces, pass, targets, draws, render_layer }, blending.uniform)?;
+    blending.draw(&mut Layer::new(recorder, (surfaces, pass, draws), targets, render_layer), blending.uniform)?;
     Ok((targets.finish(recorder)?, blending.demand(recorder)))
 }

@@ -5,4 +5,6 @@ pub(crate) mod grid;
 pub(crate) mod lines_points;
 pub(crate) mod mesh;
 pub(crate) mod sdf;
+pub(crate) mod splats;
 pub(crate) mod vector;
+pub(crate) mod volume;

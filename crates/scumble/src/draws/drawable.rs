@@ -3,15 +3,17 @@
 use std::any::Any;
 use std::ops::RangeInclusive;
 
-use scumble_scene::internal::{DrawState, Geometry, Phase, Posed};
+use scumble_scene::internal::{DrawState, Geometry, Item, Phase, Posed};
 
+use super::call::Call;
 use super::list::DrawList;
-use super::pass::SurfacePass;
+use super::pass::{Purpose, SurfacePass};
 use super::queue::Queue;
 use super::scene::UploadedScene;
 use crate::error::Result;
 use crate::gpu::{BoundPipeline, Inputs, Recorder, RenderState};
 use crate::gpu_scene::GpuScene;
+use crate::shader::ItemPath;
 use crate::view::{GpuView, StoredSamples};
 
 /// A kind of drawable. There is one value for each scene, which holds what the kind keeps of that scene.
@@ -55,10 +57,36 @@ pub(crate) trait Drawable: Send + Sync {
         Ok(None)
     }
 
+    /// Makes ready what it has of a render layer that it has listed as a [medium](DrawList::media), for a colour pass.
+    fn medium(
+        &self,
+        _recorder: &mut Recorder<'_>,
+        _surfaces: &Surfaces<'_>,
+        _pass: &SurfacePass,
+        _render_layer: i16,
+    ) -> Result<Option<Medium>> {
+        Ok(None)
+    }
+
     /// Whether this geometry is its own, and one item of it never covers a pixel twice. That needs no sorting.
     fn is_one_layer(&self, _geometry: Geometry) -> bool {
         false
     }
+}
+
+/// What fills space with more blended layers than could be listed. Each pixel's ray is walked through it from near to far, and meets
+/// the listed fragments and the other medium on the way. `passes/transparency/ray.wesl` says what its shaders are given.
+pub(crate) struct Medium {
+    pub(crate) inputs: Inputs,
+    pub(crate) walk: Walk,
+}
+
+/// One kind can lead, and one can follow.
+pub(crate) enum Walk {
+    /// Its entry point walks the rays, with a workgroup for each tile of this side, so its threads can share their work.
+    Leads { entry: ItemPath, tile: u32 },
+    /// This module gives its colour up to a depth, whenever it is asked.
+    Follows(&'static str),
 }
 
 /// What drawables keep for one view, each under a type of its own.
@@ -133,6 +161,39 @@ impl<'a> Surfaces<'a> {
             draws.extend(pass.composite(recorder, (self.scene, self.view), &samples, is_first && draws.is_empty())?);
         }
         Ok(draws)
+    }
+
+    /// Has every drawable make its medium in a render layer ready.
+    pub(crate) fn media(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pass: &SurfacePass,
+        render_layer: i16,
+    ) -> Result<Vec<Medium>> {
+        self.drawables.iter().filter_map(|it| it.medium(recorder, self, pass, render_layer).transpose()).collect()
+    }
+
+    /// The calls with a geometry, each with its phase, its state and its items.
+    pub(crate) fn calls_of(
+        &self,
+        geometry: Geometry,
+    ) -> impl Iterator<Item = (Phase, &'a Call, &'a DrawState, &'a [Item])> {
+        let scene = self.scene;
+        self.queues.iter().flat_map(move |&queue| {
+            let calls = queue.other_calls(scene).filter(move |(_, state, _)| state.geometry == geometry);
+            calls.map(move |(call, state, items)| (queue.phase, call, state, queue.items(items)))
+        })
+    }
+
+    /// Lists the render layers with a geometry that is drawn in compute alone: as media if it blends in a colour pass, and
+    /// otherwise as rasterised.
+    pub(crate) fn list_computed(&self, geometry: Geometry, pass: &SurfacePass, draws: &mut DrawList) {
+        for (phase, call, ..) in self.calls_of(geometry) {
+            match (phase, pass.purpose) {
+                (Phase::Blended, Purpose::Color) => draws.media.insert(call.render_layer),
+                _ => draws.rasterised.insert((call.render_layer, phase == Phase::Blended)),
+            };
+        }
     }
 
     /// Adds the draws of the queues to the frame's statistics.

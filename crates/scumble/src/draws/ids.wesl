@@ -7,6 +7,8 @@ import package::view::uniform::view;
 const KIND_SURFACE = 0u;
 const KIND_LINE = 1u;
 const KIND_POINT = 2u;
+// A surface whose primitive is a triangle.
+const KIND_TRIANGLE = 3u;
 const KIND_SHIFT = 30u;
 const NO_PRIMITIVE = (1u << KIND_SHIFT) - 1u;
 
@@ -17,8 +19,12 @@ struct Found {
     // A unit vector.
     normal: vec3f,
     kind: u32,
-    // The segment or point, or `NO_PRIMITIVE`.
+    // The triangle, segment, point, splat or voxel, or `NO_PRIMITIVE`.
     primitive: u32,
+}
+
+fn packed_primitive(found: Found) -> u32 {
+    return (found.kind << KIND_SHIFT) | min(found.primitive, NO_PRIMITIVE);
 }
 
 struct Texel {

@@ -71,6 +71,8 @@ pub(crate) struct DrawList {
     draws: Vec<Draw>,
     /// The render layers in which a drawable rasterises samples itself, each with whether those blend.
     pub(crate) rasterised: BTreeSet<(i16, bool)>,
+    /// Those in which one has a [medium](super::Medium).
+    pub(crate) media: BTreeSet<i16>,
 }
 
 impl DrawList {
@@ -104,7 +106,8 @@ impl DrawList {
     /// The render layers that have anything to draw, ascending.
     pub(crate) fn render_layers(&self) -> impl Iterator<Item = i16> + use<> {
         let drawn = self.draws.chunk_by(|a, b| a.render_layer == b.render_layer).map(|draws| draws[0].render_layer);
-        BTreeSet::from_iter(drawn.chain(self.rasterised.iter().map(|&(render_layer, _)| render_layer))).into_iter()
+        let computed = self.rasterised.iter().map(|(render_layer, _)| render_layer).chain(&self.media);
+        BTreeSet::from_iter(drawn.chain(computed.copied())).into_iter()
     }
 
     /// Cuts ascending render layers after each that `ends` a stretch, or that must come before what is rasterised of the next.
@@ -123,7 +126,9 @@ impl DrawList {
 
     /// Whether a render layer has a blended phase.
     pub(crate) fn blends(&self, render_layer: i16) -> bool {
-        self.rasterises_blended(render_layer) || !self.draws_in(render_layer, Phase::Blended).is_empty()
+        self.rasterises_blended(render_layer)
+            || self.media.contains(&render_layer)
+            || !self.draws_in(render_layer, Phase::Blended).is_empty()
     }
 
     pub(crate) fn rasterises_blended(&self, render_layer: i16) -> bool {

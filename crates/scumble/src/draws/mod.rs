@@ -3,7 +3,7 @@
 //! A [`Queue`] is one phase's items in drawing order, cut into [`Call`]s. A pass says what it makes of surfaces in a
 //! [`SurfacePass`]. Each [`Drawable`] then turns its own calls into plain draws for that pass, and the pass records the
 //! resulting [`DrawList`] a render layer at a time. Before each stretch of those, a drawable may rasterise samples
-//! itself. So passes know no drawable, and drawables no pass.
+//! itself. What has too many layers to draw is a [`Medium`]. So passes know no drawable, and drawables no pass.
 //!
 //! In shaders the two meet at the module `pass`: a colour stage ends in its `write_color`, and an id stage in `write_id`.
 
@@ -27,7 +27,7 @@ pub(crate) mod visibility;
 
 pub(crate) use call::{Call, CallKind};
 pub(crate) use census::{Class, Load, RUN, Round, work_budget};
-pub(crate) use drawable::{Drawable, Kept, Surfaces};
+pub(crate) use drawable::{Drawable, Kept, Medium, Surfaces, Walk};
 pub(crate) use entry::ENTRY_BUFFER;
 pub(crate) use groups::Groups;
 pub(crate) use list::{Command, DrawList, Place, Setup, SetupId};

@@ -23,6 +23,8 @@ pub(crate) enum Role {
     Opaque,
     Glass,
     Blended,
+    /// It is blended by a walk along each pixel's ray.
+    Medium,
     Overlay(Overlay),
 }
 
@@ -30,7 +32,8 @@ impl Role {
     pub(crate) fn of(state: &DrawState) -> Self {
         match state.blend {
             Blend::Opaque | Blend::Masked => Self::Opaque,
-            _ if let Some(overlay) = state.geometry.overlay() => Self::Overlay(overlay),
+            _ if let Some(overlay) = state.overlay() => Self::Overlay(overlay),
+            _ if state.geometry.is_medium() => Self::Medium,
             Blend::Glass => Self::Glass,
             Blend::Over | Blend::Add => Self::Blended,
         }
@@ -61,6 +64,10 @@ pub(crate) struct SurfacePass {
     pub(crate) albedo: bool,
     /// Whether the compute rasteriser of a colour pass without MSAA also stores what an id pass would.
     pub(crate) finds: bool,
+    /// Whether it draws the view's overlay, and nothing else.
+    pub(crate) is_overlay: bool,
+    /// Whether its inputs bind `occluders`, the depths of the opaque surfaces in all of the view.
+    pub(crate) has_occluders: bool,
     /// What its modules need, and the lights if it shades. Its `pass` is that of opaque surfaces.
     pub(crate) inputs: Inputs,
     pub(crate) glass: Output,
@@ -107,6 +114,8 @@ impl SurfacePass {
             annotations: true,
             albedo: false,
             finds: false,
+            is_overlay: false,
+            has_occluders: false,
             inputs: inputs.define("pass", module),
             glass: output,
             blended: output,
@@ -118,7 +127,7 @@ impl SurfacePass {
         match Role::of(state) {
             Role::Opaque => None,
             Role::Glass => Some(self.glass),
-            Role::Blended => Some(self.blended),
+            Role::Blended | Role::Medium => Some(self.blended),
             Role::Overlay(_) => Some(self.overlay),
         }
     }
@@ -145,6 +154,30 @@ impl SurfacePass {
     /// A fullscreen draw of surfaces in a state. Drawables with vertices of their own replace the vertex stage.
     pub(crate) fn render_state(&self, state: &DrawState, fragment: ItemPath) -> RenderState {
         self.blending(self.output(state).and_then(|output| output.blend), fragment)
+    }
+
+    /// The textures that a compute pass stores this one's samples in: colours, what is found, and depths. They last until the next
+    /// use of their labels.
+    pub(crate) fn stored_samples(
+        &self,
+        recorder: &mut Recorder<'_>,
+        [colors, found, depths]: [&'static str; 3],
+        size: [u32; 2],
+    ) -> StoredSamples {
+        use wgpu::TextureFormat::{R32Float, Rgba32Uint};
+        let gpu = &mut *recorder.gpu;
+        let depths = Some(gpu.scratch_samples(depths, size, R32Float, self.samples));
+        let colors = match self.purpose {
+            Purpose::Color => gpu.scratch_samples(colors, size, view::COLOR_FORMAT, self.samples),
+            Purpose::Ids => gpu.scratch_samples(found, size, Rgba32Uint, 2),
+            Purpose::Depth => gpu.scratch_samples("nothing found", [1, 1], Rgba32Uint, 2),
+        };
+        let layers = 1 + u32::from(self.albedo);
+        StoredSamples {
+            colors,
+            depths,
+            found: self.finds.then(|| gpu.scratch_samples(found, size, Rgba32Uint, layers)),
+        }
     }
 
     /// The draws that put stored samples into a pass that is not for colour. `is_first` if its depth buffer is clear.

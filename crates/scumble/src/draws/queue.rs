@@ -72,6 +72,12 @@ impl Queue {
         self.first_call() + self.calls.len() as u32
     }
 
+    /// Whether it has nothing in a lower render layer.
+    pub(crate) fn starts_at(&self, render_layer: i16) -> bool {
+        let computed = self.groups.iter().flat_map(|groups| groups.render_layers());
+        self.calls.iter().map(|call| call.render_layer).chain(computed).all(|own| own >= render_layer)
+    }
+
     pub(crate) fn has_meshes(&self) -> bool {
         self.groups.is_some() || self.calls.iter().any(|call| !matches!(call.kind, CallKind::Others(_)))
     }

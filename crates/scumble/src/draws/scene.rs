@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use glam::{DAffine3, DVec3};
+use scumble_scene::Color;
+use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{DrawState, Posed, RenderList, Shown};
 
 use crate::gpu::Gpu;
-use crate::gpu_scene::{GpuScene, Tables};
+use crate::gpu_scene::{GpuScene, Tables, outer_tint};
 use crate::shading::TextureSets;
 
 #[derive(Clone, Copy)]
@@ -29,6 +32,17 @@ impl<'a> UploadedScene<'a> {
     #[inline]
     pub(crate) fn indices(&self, mesh: u32, lod: u8) -> Range<u32> {
         self.gpu.geometry.mesh(mesh).levels[usize::from(lod)].indices.clone()
+    }
+
+    /// What multiplies a slot's colours in this view, and its alpha.
+    pub(crate) fn tint(&self, slot: u32) -> Color {
+        let (scene, fade) = (self.posed.scene, |color: Color| color.with_alpha(color.a.clamp(0.0, 1.0)));
+        fade(scene.look(slot).tint) * fade(outer_tint(scene, self.shown, slot))
+    }
+
+    /// A slot's transform, with positions relative to an eye.
+    pub(crate) fn relative_from_local(&self, slot: u32, eye: DVec3) -> DAffine3 {
+        DAffine3::from_translation(-eye) * self.posed.world_from_local(slot)
     }
 
     /// Whether a stage can bind all tables, and this many storage buffers more.

@@ -23,6 +23,7 @@ pub(crate) fn check_minimum(limits: &wgpu::Limits) -> Result<()> {
         max_storage_buffer_binding_size: 64 << 10,
         max_buffer_size: 16 << 20,
         max_texture_dimension_2d: 2048,
+        max_texture_dimension_3d: 256,
         max_texture_array_layers: 256,
         max_vertex_buffers: 1,
         max_vertex_attributes: 3,
@@ -34,7 +35,7 @@ pub(crate) fn check_minimum(limits: &wgpu::Limits) -> Result<()> {
         max_compute_workgroup_size_x: 256,
         max_compute_workgroup_size_y: 8,
         max_compute_workgroup_size_z: 1,
-        max_compute_workgroup_storage_size: 8 << 10,
+        max_compute_workgroup_storage_size: 16 << 10,
         max_compute_workgroups_per_dimension: 65_535,
     };
     match minimums.into_iter().find(|(_, found, needed)| found < needed) {

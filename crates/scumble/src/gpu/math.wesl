@@ -50,6 +50,10 @@ fn normal_matrix(m: mat3x3f) -> mat3x3f {
     return cofactors * select(1.0, -1.0, dot(s[0], cofactors[0]) < 0.0);
 }
 
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}
+
 fn to_srgb(c: vec3f) -> vec3f {
     return select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, 12.92 * c, c <= vec3f(0.0031308));
 }

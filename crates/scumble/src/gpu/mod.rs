@@ -15,6 +15,7 @@ mod region;
 mod scatter;
 mod shift;
 pub(crate) mod sort;
+pub(crate) mod split;
 mod staging;
 mod textures;
 

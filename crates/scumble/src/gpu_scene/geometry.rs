@@ -1,7 +1,7 @@
 //! The vertices, indices and clusters of all meshes in one pool, so that a change of mesh needs no change of binding.
 //!
 //! A mesh is uploaded when a node first shows it, and stays until the scene removes it. Its hierarchy follows when a view first
-//! allows an error.
+//! allows an error, and its scalars once any material has a colour map.
 
 use std::ops::Range;
 
@@ -13,7 +13,8 @@ use scumble_scene::internal::{Clusters, MeshRecord, merged};
 use super::clusters::{CLUSTER_ROWS, HierarchyRows};
 use super::pool::{FIRST_FAR_ROW, Pool};
 use super::rows::Row;
-use super::vertices::{self, Level, MeshRows};
+use super::scalars::ScalarRows;
+use super::vertices::{self, Level, MeshRows, SCALARS_ROW};
 use crate::error::Result;
 use crate::gpu::{Recorder, extend_runs};
 
@@ -30,6 +31,7 @@ pub(crate) struct Resident {
     rows: Range<u64>,
     pub(crate) levels: Vec<Level>,
     pub(crate) auto_levels: Option<AutoLevels>,
+    scalars: Option<Range<u64>>,
     /// Of each level, so that a write bounds no others.
     clusters: Vec<Clusters>,
 }
@@ -40,9 +42,10 @@ pub(crate) struct Geometry {
     resident: Vec<Option<Resident>>,
     /// Whether any mesh with levels of detail of its own has been uploaded.
     pub(crate) has_levels: bool,
-    /// The scene's version, and the same when hierarchies were last added.
+    /// The scene's version, and the same when hierarchies and scalars were last added.
     seen: u64,
     seen_hierarchies: u64,
+    seen_scalars: u64,
 }
 
 fn name_of(record: &MeshRecord) -> String {
@@ -82,6 +85,7 @@ impl Geometry {
             }
             if let Some(old) = resident.take() {
                 self.pool.free(old.rows);
+                self.pool.free(old.scalars.unwrap_or_default());
             }
             missing.extend(stored.filter(|_| scene.render_list().shows_mesh(index)).map(|stored| (index, stored)));
         }
@@ -93,7 +97,7 @@ impl Geometry {
         let levels = Vec::from_iter(all.iter().zip(&placed).map(|(own, rows)| own.levels(rows.start as u32)));
         for ((((index, stored), rows), levels), clusters) in missing.into_iter().zip(placed).zip(levels).zip(clusters) {
             self.has_levels |= levels.len() > 1;
-            let resident = Resident { stamp: stored.stamp, rows, levels, auto_levels: None, clusters };
+            let resident = Resident { stamp: stored.stamp, rows, levels, auto_levels: None, scalars: None, clusters };
             self.resident[index as usize] = Some(resident);
         }
         self.seen = scene.version();
@@ -117,6 +121,27 @@ impl Geometry {
             resident.auto_levels = Some(AutoLevels { rows, cluster_count: own.cluster_count() });
         }
         self.seen_hierarchies = scene.version();
+        Ok(())
+    }
+
+    /// Uploads the scalars that the meshes in the pool lack.
+    pub(super) fn add_scalars(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
+        for index in changed_since(scene, self.seen_scalars) {
+            let lacks_them = self.resident[index as usize].as_ref().is_some_and(|it| it.scalars.is_none());
+            let record = scene.mesh_arena().at(index).map(|stored| &stored.value);
+            let Some(record) = record.filter(|it| lacks_them && it.mesh.all_scalars().next().is_some()) else {
+                continue;
+            };
+            let own = ScalarRows::new(&record.mesh);
+            let rows = self
+                .upload(recorder, [(own.len(), record)].into_iter(), |_, start, row| own.row(start, row))?
+                .remove(0);
+            let resident = self.resident[index as usize].as_mut().expect("it was found above");
+            let (place, header) = (resident.rows.start + SCALARS_ROW, own.header(rows.start as u32));
+            resident.scalars = Some(rows);
+            self.pool.write(recorder, place..place + 1, |_| std::iter::once(header))?;
+        }
+        self.seen_scalars = scene.version();
         Ok(())
     }
 

@@ -29,3 +29,13 @@ fn mesh_at(row: u32) -> Mesh {
 fn vertex_index_at(word: u32) -> u32 {
     return geometry(word >> 2u)[word & 3u];
 }
+
+// The third says where its scalars are.
+const HEADER_ROWS = 3u;
+
+// The number of the primitive of so many corners that an index belongs to, counting on through the mesh's own levels of detail.
+// One that was made by simplifying has none, and gets the highest.
+fn primitive_at(mesh: u32, word: u32, corners: u32) -> u32 {
+    let first = 4u * (mesh + HEADER_ROWS);
+    return select(0xffffffffu, (word - first) / corners, word >= first && word / 4u < geometry(mesh).x);
+}

@@ -34,15 +34,26 @@ impl Default for Looks {
     }
 }
 
+/// What overrides and a view multiply a slot's colours by.
+#[inline]
+pub(crate) fn outer_tint(scene: &Scene, shown: &Shown, slot: u32) -> Color {
+    let from_view = match shown.showing(slot) {
+        Showing::Plain => Color::WHITE,
+        Showing::Ghost { tint, .. } => tint,
+        Showing::Hidden => Color::WHITE.with_alpha(0.0),
+    };
+    scene.overrides_at(slot).tint * from_view
+}
+
 #[inline]
 fn record(scene: &Scene, shown: &Shown, slot: u32) -> Record {
     let (look, listed) = (scene.look(slot), scene.render_list().record(slot));
-    let (from_view, is_solid, is_pickable) = match shown.showing(slot) {
-        Showing::Plain => (Color::WHITE, true, true),
-        Showing::Ghost { tint, pickable } => (tint, false, pickable),
-        Showing::Hidden => (Color::WHITE.with_alpha(0.0), false, false),
+    let (is_solid, is_pickable) = match shown.showing(slot) {
+        Showing::Plain => (true, true),
+        Showing::Ghost { pickable, .. } => (false, pickable),
+        Showing::Hidden => (false, false),
     };
-    let outer = scene.overrides_at(slot).tint * from_view;
+    let outer = outer_tint(scene, shown, slot);
     let number = |value: f32| value.to_bits() ^ 1f32.to_bits();
     let mask = |holds: bool| if holds { listed.layers ^ 1 } else { 1 };
     let rest = [mask(is_solid), mask(is_pickable && listed.pickable), number(outer.a.clamp(0.0, 1.0)), 0];

@@ -7,6 +7,8 @@ import tables::looks;
 const ONE = 0x3f800000u;
 const FIRST_RANK = 16u;
 
+const NO_EXPLICIT_ORDER = 0x80000000u;
+
 // It ascends with the order.
 fn explicit_order_of(slot: u32) -> u32 {
     return looks(FIRST_RANK + slot).x;

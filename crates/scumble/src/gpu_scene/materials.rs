@@ -1,8 +1,10 @@
 //! The numbers of every material, so that a change of colour needs no change of draw state.
 //!
 //! A record is a material's numbers, and two rows for each plain texture slot. One with optional layers or a shader has an
-//! *extension* as well: two rows for each other slot, its layers' numbers, and its parameters. Extensions lie behind all
-//! records, so the first one changes no shader. `materials.wesl` reads both.
+//! *extension* as well: two rows for each other slot, its layers' numbers, its parameters and its colour map. Extensions and palettes
+//! lie behind all records, so the first one changes no shader. `materials.wesl` reads both.
+
+use std::ops::Range;
 
 use glam::Affine2;
 use rustc_hash::FxHashMap;
@@ -12,6 +14,7 @@ use scumble_scene::{AlphaMode, Material, MaterialShader, Scene, TextureSlot};
 
 use super::pages::{Pages, materials_changed_since};
 use super::rows::{ROW, Row, floats};
+use super::{color_maps, scalars};
 use crate::error::Result;
 use crate::gpu::{GrowingBuffer, Recorder};
 
@@ -42,7 +45,8 @@ const NUMBER_ROWS: usize = 5;
 const RECORD_ROWS: usize = NUMBER_ROWS + 2 * PLAIN_SLOTS;
 const LOBE_ROW: usize = 2 * (SLOTS.len() - PLAIN_SLOTS);
 const PARAMETER_ROW: usize = LOBE_ROW + 5;
-const EXTENSION_ROWS: usize = PARAMETER_ROW + MaterialShader::MAX_PARAMETERS;
+const COLOR_MAP_ROW: usize = PARAMETER_ROW + MaterialShader::MAX_PARAMETERS;
+const EXTENSION_ROWS: usize = COLOR_MAP_ROW + 3;
 
 pub(super) struct Materials {
     pub(super) buffer: GrowingBuffer,
@@ -50,13 +54,24 @@ pub(super) struct Materials {
     room: usize,
     /// The first row of the extension for each index that has ever needed one.
     extensions: FxHashMap<u32, u32>,
+    /// The rows and the colours of the palette for each that has ever needed one.
+    palettes: FxHashMap<u32, (Range<u32>, Vec<[u8; 4]>)>,
+    /// The rows of both.
+    added_rows: u32,
     seen: u64,
 }
 
 impl Default for Materials {
     fn default() -> Self {
         let buffer = GrowingBuffer::windowed_for_fragments("materials");
-        Self { buffer, room: 0, extensions: FxHashMap::default(), seen: 0 }
+        Self {
+            buffer,
+            room: 0,
+            extensions: FxHashMap::default(),
+            palettes: FxHashMap::default(),
+            added_rows: 0,
+            seen: 0,
+        }
     }
 }
 
@@ -73,35 +88,56 @@ impl Materials {
         if capacity > self.room {
             self.room = capacity + capacity / 2;
             if !self.extensions.is_empty() {
-                (self.extensions, self.seen) = Default::default();
+                (self.extensions, self.palettes, self.added_rows, self.seen) = Default::default();
             }
         }
         let changed = merged([materials_changed_since(scene, self.seen), lent.to_vec()]).into_iter();
         let stale: Vec<_> = changed.filter_map(|index| Some((index, &arena.at(index)?.value))).collect();
         let extended =
             || stale.iter().filter(|(_, material)| !material.lobes().is_empty() || material.shader.is_some());
-        for &(index, _) in extended() {
-            let end = self.end_of_extensions() as u32;
-            self.extensions.entry(index).or_insert(end);
+        let (mut maps, mut new_palettes) = (FxHashMap::default(), Vec::new());
+        for &(index, material) in extended() {
+            if !self.extensions.contains_key(&index) {
+                let rows = self.add_rows(EXTENSION_ROWS);
+                self.extensions.insert(index, rows.start);
+            }
+            let Some((map, table)) = material.color_map.as_ref().map(|map| (map, map.table())) else { continue };
+            let (known, colors) = self.palettes.remove(&index).unwrap_or_default();
+            let needed = table.colors.len().div_ceil(4).next_power_of_two();
+            let rows = if needed <= known.len() { known } else { self.add_rows(needed) };
+            let [range, palette] = color_maps::rows(map, &table, 4 * rows.start);
+            maps.insert(index, [range, palette, [scalars::number_of(map.scalars.as_deref()), 0, 0, 0]]);
+            new_palettes.extend((colors != table.colors).then_some(index));
+            self.palettes.insert(index, (rows, table.colors));
         }
-
-        let rows = if self.extensions.is_empty() { capacity * RECORD_ROWS } else { self.end_of_extensions() };
+        let rows = if self.extensions.is_empty() { capacity * RECORD_ROWS } else { self.add_rows(0).end as usize };
         let buffer = self.buffer.reserve(recorder, rows as u64 * ROW)?;
+        for (rows, colors) in new_palettes.iter().map(|index| &self.palettes[index]) {
+            recorder.write(buffer, u64::from(rows.start) * ROW, colors)?;
+        }
         let records = stale
             .iter()
             .map(|&(index, material)| (index, record(material, pages, self.extensions.get(&index).copied())));
         recorder.write_each(buffer, records.collect())?;
-        let extended: Vec<_> = extended().map(|(index, material)| (self.extensions[index], *material)).collect();
+        let extended: Vec<_> =
+            extended().map(|(index, material)| (self.extensions[index], *material, maps.get(index))).collect();
         for run in extended.chunk_by(|a, b| a.0 + EXTENSION_ROWS as u32 == b.0) {
-            let rows: Vec<Row> = run.iter().flat_map(|(_, material)| extension(material, pages)).collect();
+            let rows: Vec<Row> = run.iter().flat_map(|&(_, material, map)| extension(material, pages, map)).collect();
             recorder.write(buffer, u64::from(run[0].0) * ROW, &rows)?;
         }
         self.seen = scene.version();
         Ok(())
     }
 
-    fn end_of_extensions(&self) -> usize {
-        self.room * RECORD_ROWS + self.extensions.len() * EXTENSION_ROWS
+    /// Whether any material has had one.
+    pub(super) fn has_color_maps(&self) -> bool {
+        !self.palettes.is_empty()
+    }
+
+    fn add_rows(&mut self, count: usize) -> Range<u32> {
+        let start = (self.room * RECORD_ROWS) as u32 + self.added_rows;
+        self.added_rows += count as u32;
+        start..start + count as u32
     }
 }
 
@@ -125,8 +161,9 @@ fn record(material: &Material, pages: &Pages, extension: Option<u32>) -> [Row; R
     rows
 }
 
-fn extension(material: &Material, pages: &Pages) -> [Row; EXTENSION_ROWS] {
+fn extension(material: &Material, pages: &Pages, color_map: Option<&[Row; 3]>) -> [Row; EXTENSION_ROWS] {
     let mut rows = [Row::default(); EXTENSION_ROWS];
+    rows[COLOR_MAP_ROW..].copy_from_slice(color_map.unwrap_or(&[Row::default(); 3]));
     write_mappings(material, pages, &SLOTS[PLAIN_SLOTS..], &mut rows);
     let numbers = lobe_numbers(material).into_iter().chain(material.parameters.iter().copied());
     for (row, numbers) in rows[LOBE_ROW..].iter_mut().zip(numbers) {

@@ -1,6 +1,7 @@
 // Reads the table that `materials.rs` writes, and whose layout that describes.
 
 import tables::materials;
+import super::color_maps::{ColorMap, color_between, unpack_color_map, words_around};
 
 const NUMBER_ROWS = 5u;
 const PLAIN_SLOTS = 7u;
@@ -9,6 +10,7 @@ const MATERIAL_ROWS = NUMBER_ROWS + 2u * PLAIN_SLOTS;
 const LOBE_ROW = 20u;
 const PARAMETER_ROW = 25u;
 const PARAMETERS = 8u;
+const COLOR_MAP_ROW = PARAMETER_ROW + PARAMETERS;
 
 struct Material {
     color: vec4f,
@@ -68,6 +70,22 @@ fn lobe_numbers(material: u32, row: u32) -> vec4f {
 fn parameter_of(material: u32, index: u32) -> vec4f {
     let row = materials(extension_of(material) + PARAMETER_ROW + index);
     return select(vec4f(0.0), bitcast<vec4f>(row), index < PARAMETERS);
+}
+
+fn color_map_of(material: u32) -> ColorMap {
+    let row = extension_of(material) + COLOR_MAP_ROW;
+    return unpack_color_map(materials(row), materials(row + 1u));
+}
+
+// The number of their name.
+fn shown_scalars_of(material: u32) -> u32 {
+    return materials(extension_of(material) + COLOR_MAP_ROW + 2u).x;
+}
+
+fn palette_color(material: u32, place: f32) -> vec4f {
+    let map = color_map_of(material);
+    let words = words_around(map, place);
+    return color_between(map, place, vec2u(materials(words.x / 4u)[words.x % 4u], materials(words.y / 4u)[words.y % 4u]));
 }
 
 // How a material maps texture coordinates for one of its slots.

@@ -6,6 +6,7 @@
 
 pub(crate) mod art;
 mod clusters;
+pub(crate) mod color_maps;
 mod deformations;
 mod geometry;
 mod looks;
@@ -13,6 +14,7 @@ mod materials;
 mod pages;
 mod pool;
 mod rows;
+mod scalars;
 mod texels;
 mod textures;
 mod transforms;
@@ -21,7 +23,7 @@ mod vertices;
 use std::fmt::Write;
 
 pub(crate) use geometry::Geometry;
-pub(crate) use looks::Looks;
+pub(crate) use looks::{Looks, outer_tint};
 pub(crate) use materials::SLOTS;
 pub(crate) use pool::Pool;
 pub(crate) use rows::{ROW, Row, floats, halves, vector_and};
@@ -66,6 +68,9 @@ impl GpuScene {
         self.geometry.update(recorder, posed.scene)?;
         self.textures.pages.update(recorder, posed.scene, lent)?;
         self.materials.update(recorder, posed.scene, &self.textures.pages, lent)?;
+        if self.materials.has_color_maps() {
+            self.geometry.add_scalars(recorder, posed.scene)?;
+        }
         self.deformations.update(recorder, posed)?;
         self.art.update(recorder, posed)
     }

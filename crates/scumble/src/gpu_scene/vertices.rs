@@ -22,6 +22,9 @@ const MORPHS: usize = 7;
 const ORDERS: usize = 8;
 const CLUSTERS: usize = 9;
 
+/// The last row of the header, which says where its scalars are once a colour map needs them.
+pub(super) const SCALARS_ROW: u64 = 2;
+
 /// One level of detail of a mesh in the pool.
 #[derive(Debug, Clone)]
 pub(crate) struct Level {
@@ -54,7 +57,7 @@ impl<'a> MeshRows<'a> {
         let has_directions = mesh.morph_targets.iter().any(|it| !it.normals.is_empty() || !it.tangents.is_empty());
         let morph_rows = 1 + usize::from(has_directions);
         let sections = [
-            2,
+            SCALARS_ROW as usize + 1,
             mesh.levels().map(<[u32]>::len).sum::<usize>().div_ceil(4),
             record.edge_faces.len(),
             mesh.positions.len(),
@@ -113,6 +116,7 @@ impl<'a> MeshRows<'a> {
             |section| Some(self.section(section)).filter(|rows| !rows.is_empty()).map_or(0, |it| start + it.start);
         match section_of(&self.ends, row) {
             (HEADER, 0) => [POSITIONS, UVS, EXTRAS, JOINTS].map(stream),
+            (HEADER, 2) => Row::default(),
             (HEADER, _) => {
                 let joint_sets = mesh.joints.len() / mesh.positions.len();
                 [stream(MORPHS), joint_sets as u32, mesh.morph_targets.len() as u32, self.morph_rows as u32]

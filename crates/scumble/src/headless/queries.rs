@@ -4,7 +4,7 @@ use scumble_scene::{Lidar, Scene, View};
 
 use super::{Headless, Image};
 use crate::error::Result;
-use crate::query::{Hit, Labels, PickQuery, SelectQuery, Selected};
+use crate::query::{Hit, Labels, PickQuery, SelectQuery, Selected, SelectedPoints};
 
 impl Headless {
     /// The surface that colours a pixel. See [`Renderer::pick`](crate::Renderer::pick).
@@ -31,6 +31,11 @@ impl Headless {
     /// Every object in an area. See [`Renderer::select`](crate::Renderer::select).
     pub fn select(&mut self, scene: &Scene, view: &View, query: &SelectQuery) -> Result<Vec<Selected>> {
         self.wait_for(|this, encoder| this.renderer.select(encoder, scene, view, query))
+    }
+
+    /// The single points in an area. See [`Renderer::select_points`](crate::Renderer::select_points).
+    pub fn select_points(&mut self, scene: &Scene, view: &View, query: &SelectQuery) -> Result<Vec<SelectedPoints>> {
+        self.wait_for(|this, encoder| this.renderer.select_points(encoder, scene, view, query))
     }
 
     /// The id, depth and normal of every pixel. See [`Renderer::labels`](crate::Renderer::labels).

@@ -1,7 +1,7 @@
 //! The answers to queries.
 
 use glam::{DVec3, Vec3};
-use scumble_scene::NodeId;
+use scumble_scene::{NodeId, Scene};
 
 /// What sort of thing was hit. Within a radius, a later kind outranks an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,8 +39,30 @@ pub struct Hit {
     pub pixel: [u32; 2],
     /// What sort of thing it is.
     pub kind: HitKind,
-    /// Which segment or point, for the kinds of node that number theirs.
+    /// Which segment, point, splat or voxel, for the kinds of node that number theirs.
     pub primitive: Option<u32>,
+    /// Which of a mesh's triangles, counting on through its own levels of detail. One that was simplified has no number.
+    pub triangle: Option<u32>,
+}
+
+impl Hit {
+    /// The value of the volume there, or that of the scalars that colour the node, or else that of its first. Ask the scene as it
+    /// was when it was picked.
+    pub fn value(&self, scene: &Scene) -> Option<f64> {
+        scene.value_at(self.node, self.instance, self.triangle.or(self.primitive)?, self.position).ok()?
+    }
+}
+
+/// Those points of one cloud, or of one of its instances, that show in an area.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SelectedPoints {
+    /// The node. It may have been removed since the question was asked.
+    pub node: NodeId,
+    /// Which of its instances, if it has any.
+    pub instance: Option<u32>,
+    /// Their indices, ascending.
+    pub points: Vec<u32>,
 }
 
 /// A node, or one of its instances, that shows in an area.

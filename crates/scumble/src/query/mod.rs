@@ -7,13 +7,14 @@
 mod footprint;
 mod hit;
 mod labels;
+mod points;
 mod question;
 mod sight;
 mod silhouettes;
 mod texels;
 
 use footprint::Footprint;
-pub use hit::{Hit, HitKind, Selected};
+pub use hit::{Hit, HitKind, Selected, SelectedPoints};
 pub use labels::{IdKind, Labels};
 use question::Scope;
 pub use question::{PickQuery, SelectQuery};

@@ -65,6 +65,13 @@ impl Texels {
         (identity != 0).then_some(texel)
     }
 
+    /// The slot and the index of the point at each pixel of a footprint that has one.
+    pub(super) fn points(&self, footprint: &Footprint) -> impl Iterator<Item = (u32, u32)> {
+        let inside = (0..footprint.weights.len()).filter(|&index| footprint.weights[index] != 0);
+        let points = inside.filter_map(|index| self.get(index)).filter(|texel| texel.kind() == HitKind::Point);
+        points.filter_map(|texel| Some((texel.identity - 1, texel.number(false)?)))
+    }
+
     /// The hit of the highest kind in a footprint, and among those the closest to the cursor.
     pub(super) fn best(&self, footprint: &Footprint, decoder: &Decoder) -> Option<Hit> {
         let inside = footprint.weights.iter().enumerate().filter(|&(_, &weight)| weight != 0);
@@ -77,10 +84,16 @@ impl Texels {
 impl Texel {
     fn kind(&self) -> HitKind {
         match self.primitive >> KIND_SHIFT {
-            0 => HitKind::Surface,
             1 => HitKind::Line,
-            _ => HitKind::Point,
+            2 => HitKind::Point,
+            _ => HitKind::Surface,
         }
+    }
+
+    /// Its number, if it has one and `is_triangle` says what it is.
+    fn number(&self, is_triangle: bool) -> Option<u32> {
+        let number = self.primitive & NO_PRIMITIVE;
+        (number != NO_PRIMITIVE && is_triangle == (self.primitive >> KIND_SHIFT == 3)).then_some(number)
     }
 
     /// The unit vector that the octahedral coordinates stand for.
@@ -143,7 +156,8 @@ impl Decoder {
             depth,
             pixel: pixel.into(),
             kind: texel.kind(),
-            primitive: Some(texel.primitive & NO_PRIMITIVE).filter(|&primitive| primitive != NO_PRIMITIVE),
+            primitive: texel.number(false),
+            triangle: texel.number(true),
         })
     }
 

@@ -54,6 +54,7 @@ fn binding_type(shader: &wesl::syntax::TranslationUnit, declaration: &Declaratio
     let ty = aliased.unwrap_or(declared).to_string();
     let view_dimension = match () {
         () if ty.contains("_2d_array") => TextureViewDimension::D2Array,
+        () if ty.contains("_3d") => TextureViewDimension::D3,
         () if ty.contains("_cube") => TextureViewDimension::Cube,
         () => TextureViewDimension::D2,
     };

@@ -1,10 +1,11 @@
 // From a surface to the light that leaves it.
 
 import material::{HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_SHEEN};
-import package::gpu::math::direction_or;
+import package::gpu::math::{direction_or, luminance};
 import package::view::uniform::view;
 import super::brdf::{Brdf, LEAST_ROUGHNESS, brdf_of};
 import super::environment::surroundings;
+import super::headlight::headlight;
 import super::light_loop::punctual_lights;
 import super::occlusion::openness_at;
 import super::tone_map::tone_map_with;
@@ -57,11 +58,31 @@ fn radiance(surface: Surface, position: vec3f) -> vec3f {
     return min(max(light, vec3f(0.0)), vec3f(BRIGHTEST));
 }
 
+// The share of its colour that a surface shows if that stands for a number: all of it where it faces the camera or, in a view with
+// lights of its own, as much as white chalk would send back.
+fn brightness_of(normal: vec3f, position: vec3f) -> f32 {
+    if view.lighting.light_count == 0u {
+        @if(AMBIENT_OCCLUSION) return headlight(normal) * openness_at(position);
+        @else return headlight(normal);
+    }
+    var chalk: Surface;
+    chalk.color = vec4f(1.0);
+    chalk.normal = normal;
+    chalk.clearcoat_normal = normal;
+    chalk.roughness = 1.0;
+    chalk.occlusion = 1.0;
+    chalk.specular = 1.0;
+    return saturate(luminance(radiance(chalk, position)));
+}
+
 // The colour that a surface shows, not yet multiplied by alpha. Light is tone-mapped here and not at the end of the
 // frame, where it could no longer be told from unlit colours.
 fn shade(surface: Surface, position: vec3f) -> vec3f {
     if surface.unlit {
         return min(max(surface.color.rgb, vec3f(0.0)), vec3f(BRIGHTEST));
+    }
+    @if(COLOR_MAPPED) if surface.is_mapped {
+        return surface.color.rgb * brightness_of(surface.normal, position);
     }
     return tone_map_with(view.lighting.tone_mapper, radiance(surface, position));
 }

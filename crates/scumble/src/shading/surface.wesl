@@ -7,15 +7,19 @@ import material::{
     sample_occlusion, sample_transmission,
 };
 import package::gpu::math::direction_or;
-import package::gpu_scene::looks::fade_of;
-import package::gpu_scene::materials::material_of;
+import package::gpu_scene::looks::{fade_of, tint_of};
+import package::gpu_scene::materials::{material_of, palette_color};
 import package::shading::custom::helpers::customised;
 import super::lobes::{with_lobes, with_valid_lobes};
 import super::normals::{mapped_normal, smooth_normal, tangent_axes};
 import super::types::{Fragment, Surface};
 
 fn stock_color(fragment: Fragment) -> vec4f {
-    return material_of(fragment.material).color * fragment.color * sample_color(fragment);
+    let own = material_of(fragment.material).color * fragment.color * sample_color(fragment);
+    @if(COLOR_MAPPED) if fragment.palette_place != 0.0 {
+        return palette_color(fragment.material, fragment.palette_place) * vec4f(tint_of(fragment.slot).rgb, own.a);
+    }
+    return own;
 }
 
 fn valid_color(fragment: Fragment, color: vec4f) -> vec4f {
@@ -56,6 +60,7 @@ fn stock_surface(fragment: Fragment) -> Surface {
     surface.roughness = material.roughness * metallic_roughness.g;
     surface.occlusion = mix(1.0, sample_occlusion(fragment).r, material.occlusion_strength);
     surface.unlit = material.unlit;
+    surface.is_mapped = fragment.palette_place != 0.0;
     surface.reflectance = amplitude * amplitude;
     surface.transmission = material.transmission * sample_transmission(fragment).r;
     return with_lobes(surface, fragment, normal);

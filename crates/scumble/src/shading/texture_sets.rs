@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scumble_scene::Scene;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{self, TextureSource};
+use scumble_scene::internal::{self, Lobes, TextureSource};
 
 use super::specialisation::Specialisation;
 use crate::error::{Error, Result, Warning};
@@ -21,7 +21,7 @@ use crate::shader::Generated;
 const RESERVED: u32 = 7;
 
 pub(crate) struct TextureSet {
-    /// Defines `material` and `CUSTOM_SURFACE`, and binds the textures.
+    /// Defines `material`, `CUSTOM_SURFACE` and `COLOR_MAPPED`, and binds the textures.
     pub(crate) inputs: Inputs,
     pub(crate) has_textures: bool,
     /// The most textures that it could bind, if it has more.
@@ -134,6 +134,7 @@ impl TextureSets {
         let inputs = Inputs::new()
             .define("material", self.module(scene, code)?)
             .define("CUSTOM_SURFACE", set.shader.is_some())
+            .define("COLOR_MAPPED", set.lobes.contains(Lobes::COLOR_MAP))
             .bind_list("material_texture", pairs.iter().map(|(view, _)| view))
             .bind_list("material_sampler", pairs.iter().map(|(_, sampler)| sampler));
         Ok(TextureSet { inputs, has_textures: !pairs.is_empty(), exceeded })

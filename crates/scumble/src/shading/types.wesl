@@ -19,6 +19,8 @@ struct Fragment {
     front_facing: bool,
     material: u32,
     slot: u32,
+    // Where its scalar lies in the material's colour map; 0 if it has none.
+    palette_place: f32,
 }
 
 struct Surface {
@@ -48,4 +50,6 @@ struct Surface {
     iridescence_thickness: f32,
     anisotropy: f32,
     anisotropy_direction: vec3f,
+    // Whether its colour stands for a number, so that light may only darken it.
+    is_mapped: bool,
 }

@@ -20,6 +20,11 @@ impl StoredSamples {
         Inputs::new().bind("stored_colors", &self.colors).bind_list("stored_depths", &self.depths)
     }
 
+    /// Those with which a compute pass stores them, whether they are colours or what was found.
+    pub(crate) fn outputs(&self) -> Inputs {
+        self.inputs().bind("found", &self.colors)
+    }
+
     /// The fullscreen draws of opaque samples, whose `state` writes depth. Over earlier ones they take two: their true depths
     /// win ties, and what they leave is pushed back as usual.
     pub(crate) fn composite(

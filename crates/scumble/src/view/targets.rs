@@ -62,8 +62,8 @@ enum Waiting {
 /// Where a finished frame's samples are.
 pub(crate) enum Picture {
     Target(wgpu::TextureView),
-    /// The opaque ones, and any that blend over those.
-    Stored(wgpu::TextureView, Option<wgpu::TextureView>),
+    /// Any opaque ones, and any that blend over those.
+    Stored(Option<wgpu::TextureView>, Option<wgpu::TextureView>),
 }
 
 pub(crate) struct FrameTargets {
@@ -76,6 +76,7 @@ pub(crate) struct FrameTargets {
     keeps_depth: bool,
     clears_color: bool,
     clears_depth: bool,
+    has_backdrop: bool,
     waiting: Vec<Waiting>,
     pass: Option<wgpu::RenderPass<'static>>,
 }
@@ -84,11 +85,22 @@ impl FrameTargets {
     pub(crate) fn new(recorder: &mut Recorder<'_>, size: [u32; 2], samples: u32, keeps_depth: bool) -> Self {
         let views = targets(recorder, size, samples);
         let (color, depth, waiting) = (views[0].clone(), views[1].clone(), Vec::new());
-        Self { color, depth, size, keeps_depth, clears_color: true, clears_depth: true, waiting, pass: None }
+        Self {
+            color,
+            depth,
+            size,
+            keeps_depth,
+            clears_color: true,
+            clears_depth: true,
+            has_backdrop: false,
+            waiting,
+            pass: None,
+        }
     }
 
     /// Has the next pass start with a fullscreen draw.
     pub(crate) fn add_draw(&mut self, draw: BoundPipeline) {
+        self.has_backdrop = true;
         self.waiting.push(Waiting::Draw(draw));
     }
 
@@ -128,6 +140,11 @@ impl FrameTargets {
         Ok(pass)
     }
 
+    /// Frees the encoder.
+    pub(crate) fn end_pass(&mut self) {
+        self.pass = None;
+    }
+
     /// Frees the encoder, and the textures of stored samples.
     pub(crate) fn pause(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
         if self.waiting.iter().any(|waiting| matches!(waiting, Waiting::Samples(_))) {
@@ -150,11 +167,23 @@ impl FrameTargets {
         self.pause(recorder).map(|()| self.clears_depth = true)
     }
 
-    /// The stored samples of opaque meshes, if those are all that was drawn.
-    pub(crate) fn only_stored(&self) -> Option<&StoredSamples> {
+    /// Whether nothing has been drawn.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.clears_color && self.waiting.is_empty()
+    }
+
+    /// Whether no fullscreen draw has taken the place of the view's background.
+    pub(crate) fn shows_background(&self) -> bool {
+        !self.has_backdrop
+    }
+
+    /// Frees the encoder, and returns the inputs of `depths.wesl`. Stored samples that are all that was drawn stay as they are.
+    pub(crate) fn depths(&mut self, recorder: &mut Recorder<'_>) -> Result<Inputs> {
         match &self.waiting[..] {
-            [Waiting::Samples(stored)] if self.clears_color && stored.depths.is_some() => Some(stored),
-            _ => None,
+            [Waiting::Samples(stored)] if self.clears_color && stored.depths.is_some() => {
+                Ok(stored.inputs().define("STORED", true))
+            }
+            _ => self.close(recorder).map(|()| Inputs::new().bind("frame_depth", &self.depth)),
         }
     }
 
@@ -164,9 +193,9 @@ impl FrameTargets {
             _ => None,
         };
         let stored = match &self.waiting[..] {
-            [opaque] => colors(opaque, true).map(|opaque| Picture::Stored(opaque, None)),
+            [only @ Waiting::Samples(_)] => Some(Picture::Stored(colors(only, true), colors(only, false))),
             [opaque, blended] => {
-                colors(opaque, true).zip(colors(blended, false)).map(|(a, b)| Picture::Stored(a, Some(b)))
+                colors(opaque, true).zip(colors(blended, false)).map(|(a, b)| Picture::Stored(Some(a), Some(b)))
             }
             _ => None,
         };

@@ -2,7 +2,9 @@
 
 mod batches;
 mod clips;
+mod clouds;
 mod clusters;
+mod color_maps;
 mod coplanar;
 mod custom;
 mod data_sets;
@@ -26,9 +28,11 @@ mod lines;
 mod lobes;
 mod masks;
 mod materials;
+mod media;
 mod occlusion;
 mod order;
 mod outputs;
+mod overlay;
 mod overrides;
 mod painter;
 mod particles;

@@ -41,7 +41,8 @@ pub(super) fn primitive(document: &mut Document, mesh: &Mesh) -> Option<Value> {
         let letters = scalars.name().trim_start_matches('_').chars();
         let key =
             String::from_iter(letters.map(|it| if it.is_ascii_alphanumeric() { it.to_ascii_uppercase() } else { '_' }));
-        put(&format!("_{key}"), 1, finite(&Vec::from_iter(scalars.values().iter().map(|value| value as f32))));
+        let value = |vertex: usize| scalars.values().get(vertex).map_or(f32::NAN, |value| value as f32);
+        put(&format!("_{key}"), 1, finite(&Vec::from_iter((0..mesh.positions.len()).map(value))));
     }
     for scalars in &mesh.scalars {
         let is_exact = |value: f64| value.is_finite() && f64::from(value as f32) == value;

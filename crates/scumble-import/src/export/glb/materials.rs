@@ -181,8 +181,9 @@ fn encode(texture: &Texture, is_srgb: bool) -> Result<Vec<u8>> {
         Texels::Rgba32Float(floats) => floats.as_chunks::<4>().0,
         _ => &[],
     };
-    let round =
-        |&texel: &[f32; 4]| if is_srgb { png::to_srgb8(texel) } else { texel.map(|it| (it * 255.0).round() as u8) };
+    let round = |&texel: &[f32; 4]| {
+        if is_srgb { Color::from(texel).to_srgba8() } else { texel.map(|it| (it * 255.0).round() as u8) }
+    };
     png::encode(texture.size, &Vec::from_iter(floats.iter().flat_map(round)))
 }
 

@@ -17,6 +17,8 @@ pub(super) struct Meshes<'a> {
     primitives: HashMap<MeshId, Option<Value>>,
     /// Those of lines and points, by the addresses of what they are made of.
     marks: HashMap<[usize; 3], Option<Value>>,
+    /// Vertices in the colours of their maps, which are kept so that no others get their addresses.
+    mapped: Vec<Vertices>,
     /// By the number of joints too.
     influences: HashMap<(MeshId, usize), Influences>,
     /// By their parts, and the number of joints.
@@ -37,8 +39,8 @@ pub(super) struct Made {
 
 impl<'a> Meshes<'a> {
     pub fn new(scene: &'a Scene, materials: Materials) -> Self {
-        let (primitives, marks, influences, made) = Default::default();
-        Self { scene, materials, primitives, marks, influences, made }
+        let (primitives, marks, mapped, influences, made) = Default::default();
+        Self { scene, materials, primitives, marks, mapped, influences, made }
     }
 
     /// What a node shows. `has_translucent_copies` is about the tints of its instances.
@@ -59,12 +61,24 @@ impl<'a> Meshes<'a> {
                 let mut parts = Vec::new();
                 for part in content.parts() {
                     let material = overrides.material.unwrap_or(part.material);
+                    document.lose_if(
+                        scene.material(material)?.color_map.is_some(),
+                        "a colour map, which is left out",
+                        name,
+                    );
                     parts.push((part.mesh, material, self.materials.shaded(document, scene, material, shade)?));
                 }
                 return self.parts(document, &parts, scene.skin(node)?.map(|skin| skin.joints().len()));
             }
         };
         document.lose("the widths and styles of lines and points, which are left out", name);
+        let mapped = content.mapped_scalars().map(|(map, scalars)| {
+            let (map, values) = (map.clone().range(map.range_with(scalars)), scalars.values());
+            vertices
+                .clone()
+                .with_colors((0..vertices.len()).map(|index| map.color_of(values.get(index).unwrap_or(f64::NAN))))
+        });
+        let vertices = mapped.map_or(vertices, |mapped| self.mapped.push_mut(mapped));
         shade.is_translucent |= vertices.colors().iter().any(|color| color.a < 1.0);
         let is_drawn = |ends: &[u32; 2]| ends.iter().all(|&end| (end as usize) < vertices.len());
         let pairs = || segments.map(|all| all.iter().map(|segment| segment.ends).filter(is_drawn).flatten().collect());

@@ -101,6 +101,8 @@ impl Nodes<'_, '_> {
             Content::Sdf(_) => Some("a signed-distance shape (sdf), which is left out"),
             Content::Sprite(_) => Some("a sprite, which is left out"),
             Content::Particles(_) => Some("particles, which are left out"),
+            Content::Splats(_) => Some("splats, which are left out"),
+            Content::Volume(_) => Some("a volume, which is left out"),
             Content::Grid(_) => Some("a grid, which is left out"),
             _ => None,
         };

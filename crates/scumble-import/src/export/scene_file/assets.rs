@@ -75,17 +75,23 @@ impl<'a> Writer<'a> {
         keys.spell()
     }
 
+    /// The keys `type` and `values`.
+    pub fn scalar_values(&mut self, values: &'a ScalarValues) -> Keys {
+        let (kind, values) = match values {
+            ScalarValues::U8(values) => ("u8", self.binary.array(values)),
+            ScalarValues::U16(values) => ("u16", self.binary.array(values)),
+            ScalarValues::F32(values) => ("f32", self.binary.array(values)),
+            ScalarValues::F64(values) => ("f64", self.binary.array(values)),
+            other => ("f64", self.binary.made_array(&Vec::from_iter(other.iter()))),
+        };
+        Keys::default().with("type", kind).with("values", values.unwrap_or_else(|| Json::list([0; 0])))
+    }
+
     pub fn scalars(&mut self, all: &'a [Scalars]) -> Vec<Keys> {
         let spell = |scalars: &'a Scalars| {
-            let (kind, values) = match scalars.values() {
-                ScalarValues::U8(values) => ("u8", self.binary.array(values)),
-                ScalarValues::U16(values) => ("u16", self.binary.array(values)),
-                ScalarValues::F32(values) => ("f32", self.binary.array(values)),
-                ScalarValues::F64(values) => ("f64", self.binary.array(values)),
-                other => ("f64", self.binary.made_array(&Vec::from_iter(other.iter()))),
-            };
-            let values = values.unwrap_or_else(|| Json::list([0; 0]));
-            Keys::default().with("name", scalars.name()).with("type", kind).with("values", values)
+            let mut keys = Keys::default().with("name", scalars.name());
+            keys.append(self.scalar_values(scalars.values()));
+            keys
         };
         all.iter().map(spell).collect()
     }
@@ -107,7 +113,7 @@ impl<'a> Writer<'a> {
     fn own_material(&mut self, material: &Material) -> Result<Json> {
         let (mut keys, default) = (Keys::default(), Material::default());
         put_differing!(keys, material, default;
-            name, color, metallic, roughness, emissive, unlit, double_sided, normal_scale, occlusion_strength, transmission, ior,
+            name, color, color_map, metallic, roughness, emissive, unlit, double_sided, normal_scale, occlusion_strength, transmission, ior,
             thickness, attenuation_color, attenuation_distance, dispersion, specular, specular_color, clearcoat,
             clearcoat_roughness, clearcoat_normal_scale, sheen_color, sheen_roughness, iridescence, iridescence_ior,
             iridescence_thickness, anisotropy, line_width, point_size);

@@ -4,7 +4,6 @@
 use glam::{DQuat, DVec2, DVec3, Quat, Vec2, Vec3};
 use scumble_scene::{Color, Metadata, Payload, Size};
 
-use crate::export::png;
 use crate::scene_file::Degrees;
 use crate::spelling;
 
@@ -184,7 +183,7 @@ spell! {
     scumble_scene::StrokeCap, scumble_scene::StrokeJoin, scumble_scene::PointShape, scumble_scene::TextAlign,
     scumble_scene::BlendSpace, scumble_scene::GradientSpread, scumble_scene::Interpolation, scumble_scene::JointKind,
     scumble_scene::ToneMapping, scumble_scene::OpaqueSort, scumble_scene::BlendedSort, scumble_scene::Transparency,
-    scumble_scene::SortPoint, scumble_scene::Diagnostic => |variant| word(variant);
+    scumble_scene::ColorScale, scumble_scene::VolumeMode, scumble_scene::SortPoint, scumble_scene::Diagnostic => |variant| word(variant);
 }
 
 pub(super) fn word(variant: impl std::fmt::Debug) -> Json {
@@ -193,7 +192,7 @@ pub(super) fn word(variant: impl std::fmt::Debug) -> Json {
 
 /// A colour's sRGB digits, if they give it exactly.
 fn hex(color: Color) -> Option<String> {
-    let [r, g, b, a] = png::to_srgb8(color.to_array());
+    let [r, g, b, a] = color.to_srgba8();
     let alpha = if a == u8::MAX { String::new() } else { format!("{a:02x}") };
     Some(format!("#{r:02x}{g:02x}{b:02x}{alpha}")).filter(|digits| digits.parse::<Color>().is_ok_and(|it| it == color))
 }

@@ -14,7 +14,9 @@ impl<'a> Writer<'a> {
         keys.put("positions", self.binary.array(vertices.positions()).unwrap_or_else(|| Json::list([0; 0])));
         keys.put("colors", self.binary.array(vertices.colors()));
         keys.put(sizes, self.binary.array(vertices.sizes()));
-        keys.put_list("scalars", self.scalars(vertices.scalars()));
+        if !vertices.is_empty() {
+            keys.put_list("scalars", self.scalars(vertices.scalars()));
+        }
     }
 
     pub fn lines(&mut self, lines: &'a Lines) -> Keys {
@@ -25,7 +27,7 @@ impl<'a> Writer<'a> {
             let counts = Vec::from_iter(counts.iter().map(|&count| count as u32));
             keys.put("counts", self.binary.made_array(&counts).unwrap_or_else(|| counts.spell()));
         }
-        put_differing!(keys, lines, Lines::strip(Vertices::default()); width, color, cap, join, miter_limit, lift);
+        put_differing!(keys, lines, Lines::strip(Vertices::default()); width, color, color_map, cap, join, miter_limit, lift);
         if let Some(dashes) = lines.dashes.as_ref().filter(|dashes| !dashes.lengths.is_empty()) {
             let unit = if dashes.in_pixels { Size::Pixels } else { Size::World };
             keys.put_list("dashes", dashes.lengths.iter().copied().map(unit));
@@ -40,7 +42,7 @@ impl<'a> Writer<'a> {
         if with_vertices {
             self.put_vertices(&mut keys, &points.vertices, "sizes");
         }
-        put_differing!(keys, points, Points::new(Vertices::default()); size, color, shape, lift);
+        put_differing!(keys, points, Points::new(Vertices::default()); size, color, color_map, shape, lift);
         put_alpha_mode(&mut keys, points.alpha_mode);
         keys
     }

@@ -7,8 +7,10 @@ mod assets;
 mod binary;
 mod edges;
 mod folder;
+mod guides;
 mod json;
 mod marks;
+mod media;
 mod motion;
 mod node;
 mod plan;
@@ -22,6 +24,7 @@ use std::path::Path;
 
 use folder::Folder;
 use json::{Keys, Spell};
+pub use media::color_map_keys;
 use motion::Motion;
 use plan::Plan;
 use scumble_scene::{Skin, UpAxis};
@@ -45,6 +48,7 @@ pub(super) fn save(subject: &Subject<'_>, path: &Path) -> Result<Saved> {
 
     let mut writer = Writer::new(subject, &plan, folder);
     let mut body = Keys::default();
+    body.put_list("fallback_fonts", writer.fonts(scene.fallback_fonts())?);
     body.put_list("cameras", cameras.iter().map(|camera| settings::camera(camera, &plan)));
     body.append(writer.settings(&view, &plan)?);
     body.append(writer.tree(&Tree {

@@ -43,7 +43,7 @@ impl<'a> Writer<'a> {
         let mut all = Difference::default();
         all.put("name", &node.name, &old.name);
         put_differing!(all.keys, node.transform, old.transform; translation, rotation, scale, shear);
-        self.put_content(&mut all, id, &node.content, &old.content)?;
+        self.put_content(&mut all, id, &node.content, &self.scene.with_fallback_fonts(old.content.clone()))?;
         all.keys.put_unless("morph_weights", &node.morph_weights[..], &old.morph_weights);
         put_differing!(all.keys, node, old; tint, payload);
         if node.overrides != old.overrides {
@@ -100,6 +100,12 @@ impl<'a> Writer<'a> {
                 let has_same_vertices = matches!(old, Content::Points(old) if old.vertices == points.vertices);
                 keys.put("points", self.points(points, !has_same_vertices));
             }
+            (_, Content::Splats(splats)) => {
+                keys.put("splats", self.splats(splats, if let Content::Splats(old) = old { Some(old) } else { None }));
+            }
+            (_, Content::Volume(volume)) => {
+                keys.put("volume", self.volume(volume, if let Content::Volume(old) = old { Some(old) } else { None }));
+            }
             (_, Content::Sprite(sprite)) => keys.put("sprite", self.sprite(sprite)?),
             (_, Content::Particles(particles)) => keys.put("particles", self.particles(particles)?),
             (_, Content::Grid(grid)) => keys.put("grid", marks::grid(grid)),
@@ -116,7 +122,7 @@ impl<'a> Writer<'a> {
 
     fn overrides(&mut self, overrides: Overrides) -> Result<Keys> {
         let mut keys = Keys::default().with("material", overrides.material.map(|id| self.material(id)).transpose()?);
-        put_differing!(keys, overrides, Overrides::new(); tint, line_width, point_size);
+        put_differing!(keys, overrides, Overrides::new(); tint, line_width, point_size, point_shape);
         Ok(keys)
     }
 

@@ -8,6 +8,7 @@ use scumble_scene::{
 };
 
 use super::assets::angle;
+use super::guides;
 use super::json::{Json, Keys, put_differing};
 use super::plan::Plan;
 use super::writer::Writer;
@@ -72,7 +73,8 @@ pub(super) fn camera(camera: &Viewpoint, plan: &Plan<'_>) -> Keys {
 pub(super) fn nodes_of(view: &View) -> impl Iterator<Item = NodeId> {
     let shown = &view.visibility;
     let sets = [Some(&shown.hidden), shown.isolated.as_ref(), shown.ghost.as_ref().map(|ghost| &ghost.nodes)];
-    sets.into_iter().flatten().flat_map(|nodes| nodes.iter().copied())
+    let legends = view.guides.color_bars.iter().filter_map(|bar| bar.node);
+    sets.into_iter().flatten().flat_map(|nodes| nodes.iter().copied()).chain(legends)
 }
 
 impl<'a> Writer<'a> {
@@ -96,6 +98,7 @@ impl<'a> Writer<'a> {
         keys.put("ambient_occlusion", view.ambient_occlusion.map(occlusion));
         keys.put_list("sections", view.sections.iter().map(section));
         keys.put_unless("metered", is_metered, false);
+        keys.append(guides::keys(view, plan));
         keys.append(visibility(view, plan));
 
         let mut all = Keys::default();

@@ -71,7 +71,7 @@ impl Spell for Clip {
 impl Spell for Painter {
     fn spell(&self) -> Json {
         let mut keys = Keys::default();
-        put_differing!(keys, self, Self::new(); opacity, blend_space, facing_camera, in_pixels);
+        put_differing!(keys, self, Self::new(); opacity, blend_space, facing_camera, in_pixels, screen);
         match self.role {
             PainterRole::Picture => {}
             PainterRole::Pattern(size) => keys.put("role", Keys::default().with("pattern", size)),
@@ -93,6 +93,12 @@ impl<'a> Writer<'a> {
         keys.put_unless("anchor", text.get_anchor(), default.get_anchor());
         keys.put_unless("offset", text.get_offset(), default.get_offset());
         keys.put_unless("facing_camera", text.get_facing_camera(), false);
+        keys.put(
+            "halo",
+            text.get_halo().map(|(paint, width)| Keys::default().with("color", paint).with("width", width)),
+        );
+        keys.put_unless("hide_whole", text.get_hide_whole(), false);
+        keys.put_unless("avoid_overlap", text.get_avoid_overlap(), false);
         Ok(keys)
     }
 }

@@ -11,7 +11,8 @@ use super::outline::Outline;
 use crate::error::{ErrorKind, Result, Within};
 use crate::files;
 use crate::importer::Importer;
-use crate::plain::parts::{default_material, is_translucent, stem};
+use crate::paths::stem;
+use crate::plain::parts::{default_material, is_translucent};
 use crate::plain::text::{self, listed, quoted, readings};
 use crate::references::Folder;
 

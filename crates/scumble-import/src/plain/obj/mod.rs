@@ -18,11 +18,12 @@ use libraries::Materials;
 use meshes::Mesher;
 use outline::Outline;
 
-use super::parts::{Builder, node, stem};
+use super::parts::{Builder, node};
 use super::text::listed;
 use crate::error::{Result, ensure};
 use crate::importer::Importer;
 use crate::model::Model;
+use crate::paths::stem;
 
 /// A group's node in the model.
 #[derive(Clone, Copy)]
@@ -63,5 +64,5 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         let node = builder.model.add(parent.map(|parent| parent.node), node(&name, &parts, offset));
         placed[n] = Some(Placed { node, origin });
     }
-    Ok(builder.finish(importer))
+    builder.finish(importer)
 }

@@ -2,8 +2,8 @@
 
 use crate::error::{ErrorKind, Fault, Result, ensure};
 use crate::plain::numbers::whole;
-pub(super) use crate::plain::scalar::Scalar;
 use crate::plain::text::{Line, is_comment, keyword, readings, values};
+pub(super) use crate::scalar::Scalar;
 
 const END: &str = "end_header";
 

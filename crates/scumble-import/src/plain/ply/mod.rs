@@ -2,12 +2,14 @@
 //! part for each texture.
 //!
 //! [`header`] reads the names and types of its tables, [`columns`] finds what they mean, [`rows`] reads their numbers,
-//! and [`contents`] makes a mesh of them.
+//! and [`contents`] makes a mesh of them. A file of [`splats`] is read as a [`table`] instead.
 
 mod columns;
 mod contents;
 mod header;
 mod rows;
+mod splats;
+mod table;
 
 use std::path::Path;
 
@@ -16,9 +18,10 @@ use contents::{Contents, Shape};
 use header::{Encoding, Header};
 use rows::{Binary, Body, Layout, Text};
 use scumble_scene::{Color, TextureId, TextureSlot, Topology};
+use table::Table;
 
 use super::numbered::Numbered;
-use super::parts::{Builder, default_material, node, stem};
+use super::parts::{Builder, default_material, node};
 use super::text::{lines, listed};
 use crate::error::Result;
 use crate::files;
@@ -27,6 +30,7 @@ use crate::geometry::subsets::split;
 use crate::importer::Importer;
 use crate::limits::Budget;
 use crate::model::Model;
+use crate::paths::stem;
 
 /// A file's rows, and whether more data followed them.
 struct Rows {
@@ -37,6 +41,10 @@ struct Rows {
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let (head, rest) = file.split_at(header::length(file));
     let header = header::parse(lines(&files::text(head)))?;
+    if splats::are_in(&header) {
+        let (decoded, origin) = splats::decode(&tables(&header, file, importer.budget)?, importer.budget)?;
+        return Ok(decoded.into_model(importer, path, origin));
+    }
     let columns = Columns::of(&header)?;
     let Rows { contents, has_extra } = match header.encoding {
         Encoding::Text => read_text(&header, &columns, importer.budget, &files::text(file))?,
@@ -59,7 +67,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let Shape { mut mesh, origin, textures, incomplete } = contents.into_shape()?;
     builder.incomplete = incomplete;
     if mesh.indices.is_empty() {
-        return Ok(builder.finish(importer));
+        return builder.finish(importer);
     }
     // Before the mesh is split, so that no seam shows between the textures.
     if mesh.topology == Topology::Triangles {
@@ -80,7 +88,18 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         parts.push(builder.add_part(importer, mesh.named(&name), material)?);
     }
     builder.model.add(None, node(&name, &parts, origin));
-    Ok(builder.finish(importer))
+    builder.finish(importer)
+}
+
+fn tables<'a>(header: &'a Header, file: &'a [u8], budget: &Budget) -> Result<Vec<Table<'a>>> {
+    if header.encoding == Encoding::Text {
+        let text = files::text(file);
+        let read = |layout| Table::gathered(header, Text::new(header, &text, layout), budget);
+        return read(Layout::RowToALine).or_else(|fault| read(Layout::Free).or(Err(fault)));
+    }
+    let (head, rest) = file.split_at(header::length(file));
+    let body = || Binary::new(header, head, rest);
+    Table::in_place(header, body()).map_or_else(|| Table::gathered(header, body(), budget), Ok)
 }
 
 fn read_rows(header: &Header, columns: &Columns, budget: &Budget, body: impl Body) -> Result<Rows> {

@@ -102,12 +102,17 @@ impl<'a> Binary<'a> {
         };
         Self { rest, is_big_endian: header.encoding == Encoding::BigEndian }
     }
+
+    /// The next bytes, if there are so many.
+    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+        self.rest.split_off(..count)
+    }
 }
 
 impl Body for Binary<'_> {
     #[inline]
     fn next(&mut self, scalar: Scalar, _: bool) -> Result<Option<f64>> {
-        Ok(self.rest.split_off(..scalar.size()).map(|bytes| scalar.decode(bytes, self.is_big_endian)))
+        Ok(self.take(scalar.size()).map(|bytes| scalar.decode(bytes, self.is_big_endian)))
     }
 
     fn finish(self) -> Result<bool> {

@@ -9,10 +9,11 @@ mod solid;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::parts::{Builder, default_material, node, stem};
+use super::parts::{Builder, default_material, node};
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Model;
+use crate::paths::stem;
 use crate::{files, geometry};
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
@@ -49,7 +50,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         let part = builder.add_part(importer, mesh, material)?;
         builder.model.add(None, node(&name, &[part], solid.origin));
     }
-    Ok(builder.finish(importer))
+    builder.finish(importer)
 }
 
 /// A binary header may begin with "solid" too. But the count of facets after it has a zero byte, or else fits the size.

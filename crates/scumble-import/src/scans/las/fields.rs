@@ -7,7 +7,7 @@ use scumble_scene::Scalars;
 use super::header::{Header, trimmed};
 use crate::error::{Fault, Result, ensure};
 use crate::files;
-use crate::plain::scalar::Scalar;
+use crate::scalar::Scalar;
 use crate::scans::pages;
 
 pub(super) struct Field {

@@ -21,10 +21,11 @@ use scumble_scene::{Metadata, Node, UpAxis};
 use super::cloud::{Cloud, FINEST};
 use super::pages;
 use crate::error::Result;
+use crate::heights::color_bare_clouds;
 use crate::importer::Importer;
 use crate::limits::Budget;
 use crate::model::Model;
-use crate::plain::parts::stem;
+use crate::paths::stem;
 
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Result<Model> {
     let header = Header::read(file)?;
@@ -48,6 +49,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
     let position = |&place: &[i32; 3]| IVec3::from(place).as_dvec3() * scale + offset;
     let tolerance = FINEST.max(scale.abs().min_element() / 4.0);
     cloud.add(&mut model, Node::empty().named(stem(path)), position, tolerance, importer.budget)?;
+    color_bare_clouds(importer, &mut model, None)?;
     Ok(model)
 }
 

@@ -2,6 +2,7 @@
 //! load as. Both must hold for ever: add to them, and change nothing.
 
 mod core;
+mod fields;
 mod lighting;
 mod marks;
 mod overrides;
@@ -25,6 +26,7 @@ macro_rules! fixtures {
 
 pub const FIXTURES: &[(&str, &str)] = fixtures!(
     "core",
+    "fields",
     "lenses",
     "lighting",
     "marks",
@@ -51,6 +53,7 @@ fn folder_with(name: &str) -> Folder {
     (0..10).for_each(|red| _ = folder.write(&format!("{red}.png"), png([red, 0, 0, 255])));
     folder.write("sky.hdr", radiance_file("#?RADIANCE")).write("a.wgsl", "\u{feff}// code");
     folder.write("a.ttf", Font::default()).write("tip.obj", "v 1 2 3");
+    folder.write("ball.nrrd", include_bytes!("../corpus/everything.nrrd"));
     saved::write_companions(&folder);
     folder
 }

@@ -10,6 +10,9 @@ use crate::scene::{NONE, Scene};
 use crate::texture::Texels;
 use crate::vector::Stance;
 
+/// A sort bias that outweighs any depth, so that the order on the screen is that of the traversal.
+const NEAREST: f32 = -1e30;
+
 /// Whether a mesh is of triangles, and has no colour texture that only the host holds.
 fn can_flatten(scene: &Scene, part: Part) -> bool {
     let color = scene.material(part.material).ok().and_then(|material| material.textures.get(&TextureSlot::Color));
@@ -46,9 +49,10 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn join_group(&mut self, node: &Visit, slot: u32, content: &Content) -> bool {
         let Some((sheet, step)) = node.step else { return false };
+        let is_on_screen = self.list.flat.sheets.get(sheet).is_some_and(|sheet| sheet.stance.screen.is_some());
         let joins = match content {
             Content::Path(_) => true,
-            Content::Text(text) => !text.stance().follows_view(),
+            Content::Text(text) => is_on_screen || !text.stance().follows_view(),
             Content::Mesh(_) | Content::Parts(_) => {
                 self.scene.slots.deformers.get(node.slot).is_none()
                     && self.scene.parts_at(node.slot).all(|part| can_flatten(self.scene, part))
@@ -64,11 +68,15 @@ impl Builder<'_> {
     }
 
     /// Returns its number.
-    pub(super) fn add_sheet(&mut self, traits: Traits, slot: u32, stance: Stance, is_group: bool) -> u32 {
+    pub(super) fn add_sheet(&mut self, mut traits: Traits, slot: u32, stance: Stance, is_group: bool) -> u32 {
+        if stance.screen.is_some() {
+            (traits.clip, traits.sort_bias) = (None, NEAREST);
+        }
         let sheet = Sheet { slot, stance, clip: traits.clip, layers: traits.layers, steps: Vec::new() };
         let number = self.list.flat.sheets.put(Sheet::key(slot, is_group), sheet, self.list.structure);
         for blend in [Blend::Masked, Blend::Over] {
-            let state = self.number_state(DrawState::plain(Geometry::Flat, blend));
+            let state =
+                self.number_state(DrawState { on_top: stance.is_on_top(), ..DrawState::plain(Geometry::Flat, blend) });
             self.push(traits, slot, number, 0, state);
         }
         number

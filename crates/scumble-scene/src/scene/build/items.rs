@@ -201,6 +201,7 @@ impl<'a> Builder<'a> {
                 self.add_marks(node, slot, content);
             }
             Content::Sdf(shape) => self.add_shape(node, slot, shape),
+            Content::Splats(_) | Content::Volume(_) => self.add_medium(node, slot, content),
             Content::Empty | Content::Light(_) | Content::Camera(_) => {}
         }
     }
@@ -284,6 +285,7 @@ impl<'a> Builder<'a> {
             depth_bias,
             textures: self.list.texture_sets.index_of(TextureSet { bindings: bindings.collect(), lobes, shader }),
             clipped: false,
+            on_top: false,
         };
         let state = self.number_state(state);
         self.variants.insert(variant, state);

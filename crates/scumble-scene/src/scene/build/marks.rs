@@ -55,10 +55,17 @@ impl Content {
     /// The items that marks make: any trail, and then the marks themselves. `None` for other content.
     pub(crate) fn mark_layers(&self) -> Option<(Option<Layer>, Layer)> {
         let given = |role| Marks { source: MarkSource::Given, role };
-        let own = |marks, alpha_mode, translucent| Layer::new(marks, alpha_mode, translucent, self.mark_texture());
+        let has_translucent_map = self.mapped_scalars().is_some_and(|(map, _)| map.is_translucent());
+        let own = |marks, alpha_mode, translucent: bool| {
+            Layer::new(marks, alpha_mode, translucent || has_translucent_map, self.mark_texture())
+        };
         Some(match self {
             Self::Lines(lines) => {
-                let role = if lines.dashes.is_some() { MarkRole::DashedLine } else { MarkRole::Line };
+                let role = match lines.dashes.is_some() {
+                    dashed if self.mapped_scalars().is_some() => MarkRole::MappedLine { dashed },
+                    true => MarkRole::DashedLine,
+                    false => MarkRole::Line,
+                };
                 (None, own(given(role), lines.alpha_mode, lines.color.a < 1.0 || lines.vertices().is_translucent()))
             }
             Self::Points(points) => {

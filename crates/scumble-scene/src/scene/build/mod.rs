@@ -10,6 +10,7 @@ mod flat;
 mod items;
 mod labels;
 mod marks;
+mod media;
 mod shapes;
 
 use std::ops::RangeInclusive;

@@ -148,6 +148,7 @@ impl<'a> Posed<'a> {
         let bounds = self.sheet_bounds()[number as usize];
         match self.scene.render_list().flat.sheets.get(number).map(|sheet| sheet.stance) {
             _ if bounds.is_empty() => Aabb::EMPTY,
+            Some(stance) if stance.screen.is_some() => Aabb::EMPTY,
             Some(stance) if stance.follows_view() => {
                 let reach = if stance.in_pixels { DVec2::ZERO } else { bounds.min.abs().max(bounds.max.abs()) };
                 let reach = DVec3::new(reach.x, reach.y, reach.x);

@@ -1,6 +1,7 @@
 //! Shapes a text with parley: kerning, ligatures, bidirectional order, font fallback, line breaks and alignment.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use parley::fontique::{Collection, CollectionOptions, FontInfoOverride};
@@ -23,6 +24,8 @@ pub struct Lettering {
     pub glyphs: Vec<(Path, DVec2)>,
     /// Around the glyphs.
     pub ink: Rect,
+    /// The rims of the glyphs, if the text has a halo.
+    pub halo: Option<Arc<Self>>,
     /// Of the box.
     pub(super) size: DVec2,
 }
@@ -77,7 +80,7 @@ impl Shaper {
 impl Lettering {
     pub(super) fn shape(text: &Text) -> Self {
         thread_local!(static SHAPER: RefCell<Option<Shaper>> = const { RefCell::new(None) });
-        let fonts: Vec<Font> = text.fonts.iter().cloned().chain([Font::default()]).collect();
+        let fonts = [&text.fonts[..], &[Font::default()], &text.fallback_fonts].concat();
         let layout = SHAPER.with_borrow_mut(|shaper| {
             shaper.take_if(|shaper| shaper.fonts != fonts);
             shaper.get_or_insert_with(|| Shaper::new(fonts.clone())).lay_out(text)
@@ -85,19 +88,26 @@ impl Lettering {
         let width = text.wrap.map_or(f64::from(layout.width()) / EM, |width| width / text.size);
         let size = DVec2::new(width, f64::from(layout.height()) / EM);
 
-        let mut glyphs = Vec::new();
+        let (mut glyphs, mut rims) = (Vec::new(), Vec::new());
         for item in layout.lines().flat_map(|line| line.items()) {
             let PositionedLayoutItem::GlyphRun(run) = item else { continue };
             let (face, coordinates) = (run.run().font(), run.run().normalized_coords());
             let Some(font) = fonts.iter().find(|font| font.file().id() == face.data.id()) else { continue };
             let location: Vec<_> = coordinates.iter().map(|axis| NormalizedCoord::from_bits(axis.to_bits())).collect();
-            glyphs.extend(run.positioned_glyphs().map(|glyph| {
+            for glyph in run.positioned_glyphs() {
                 let origin = DVec2::new(f64::from(glyph.x) / EM, size.y - f64::from(glyph.y) / EM);
-                (font.glyph(face.index, glyph.id, &location), origin)
-            }));
+                glyphs.push((font.glyph(face.index, glyph.id, &location), origin));
+                let rim =
+                    |(_, width): &(_, f64)| (font.rim(face.index, glyph.id, &location, width / text.size), origin);
+                rims.extend(text.halo.as_ref().map(rim));
+            }
         }
+        Self { halo: text.halo.is_some().then(|| Arc::new(Self::of(rims, size))), ..Self::of(glyphs, size) }
+    }
+
+    fn of(mut glyphs: Vec<(Path, DVec2)>, size: DVec2) -> Self {
         glyphs.retain(|(outline, _)| !outline.bounds().is_empty());
         let placed = |(outline, at): &(Path, DVec2)| outline.bounds().transformed(&DAffine2::from_translation(*at));
-        Self { ink: glyphs.iter().map(placed).fold(Rect::EMPTY, Rect::union), glyphs, size }
+        Self { ink: glyphs.iter().map(placed).fold(Rect::EMPTY, Rect::union), glyphs, halo: None, size }
     }
 }

@@ -44,7 +44,10 @@ pub enum TextAlign {
 pub struct Text {
     pub(super) string: Arc<str>,
     pub(super) fonts: Vec<Font>,
+    /// The scene's.
+    pub(super) fallback_fonts: Vec<Font>,
     pub(super) size: f64,
+    pub(super) halo: Option<(Paint, f64)>,
     pub(super) wrap: Option<f64>,
     pub(super) align: TextAlign,
     pub(super) line_height: Option<f64>,
@@ -66,6 +69,9 @@ getters! {
     get_anchor for anchor: DVec2 = text.anchor,
     get_offset for offset: DVec2 = text.offset,
     get_facing_camera for facing_camera: bool = text.stance.facing_camera,
+    get_halo for halo: Option<(&Paint, f64)> = text.halo.as_ref().map(|(paint, width)| (paint, *width)),
+    get_hide_whole for hide_whole: bool = text.stance.hides_whole,
+    get_avoid_overlap for avoid_overlap: bool = text.stance.avoids_overlap,
 }
 
 impl Text {
@@ -74,7 +80,9 @@ impl Text {
         Self {
             string: string.as_ref().into(),
             fonts: Vec::new(),
+            fallback_fonts: Vec::new(),
             size: 1.0,
+            halo: None,
             wrap: None,
             align: TextAlign::Start,
             line_height: None,
@@ -91,7 +99,8 @@ impl Text {
         Self { string: string.as_ref().into(), ..self.unshaped() }
     }
 
-    /// Adds a font. Each character takes the first that has it, and the default font comes last.
+    /// Adds a font. Each character takes the first that has it, then comes the default font, and then the scene's
+    /// [fallback fonts](crate::Scene::add_fallback_font).
     pub fn font(mut self, font: Font) -> Self {
         self.fonts.push(font);
         self.unshaped()
@@ -139,6 +148,27 @@ impl Text {
         Self { stance: Stance { facing_camera, ..self.stance }, ..self }
     }
 
+    /// Draws a rim behind the glyphs that is this wide, in the text's units, so that it reads on any background.
+    pub fn halo(self, paint: impl Into<Paint>, width: f64) -> Self {
+        Self { halo: Some((paint.into(), width)), ..self.unshaped() }
+    }
+
+    /// Sets whether it shows whole and over all else while no opaque surface hides its node's origin, and otherwise not at all.
+    pub fn hide_whole(self, hides_whole: bool) -> Self {
+        Self { stance: Stance { hides_whole, ..self.stance }, ..self }
+    }
+
+    /// Sets whether it [hides whole](Self::hide_whole), and also where it would overlap another such text that shows. Of two, the
+    /// one with the higher [order](crate::Properties::order) stays, or else the nearer.
+    pub fn avoid_overlap(self, avoids_overlap: bool) -> Self {
+        Self { stance: Stance { avoids_overlap, ..self.stance }, ..self }
+    }
+
+    /// The same with a scene's fallback fonts, unless it has those already.
+    pub(crate) fn with_fallback_fonts(&self, fonts: &[Font]) -> Option<Self> {
+        (self.fallback_fonts != fonts).then(|| Self { fallback_fonts: fonts.to_vec(), ..self.clone().unshaped() })
+    }
+
     /// The string.
     pub fn as_str(&self) -> &str {
         &self.string
@@ -166,7 +196,8 @@ impl Text {
     }
 
     pub(crate) fn bounds(&self) -> Rect {
-        self.lettering().ink.transformed(&self.local_from_lettering())
+        let lettering = self.lettering();
+        lettering.halo.as_ref().unwrap_or(lettering).ink.transformed(&self.local_from_lettering())
     }
 
     pub(crate) fn validate(&self) -> Result<(), String> {
@@ -175,9 +206,14 @@ impl Text {
             ("size must be positive and finite", positive(self.size)),
             ("width must be positive and finite", self.wrap.is_none_or(positive)),
             ("line height must be positive and finite", self.line_height.is_none_or(positive)),
+            (
+                "halo must have a positive and finite width",
+                self.halo.as_ref().is_none_or(|(_, width)| positive(*width)),
+            ),
             ("anchor and offset must be finite", self.anchor.is_finite() && self.offset.is_finite()),
         ];
         checks.iter().find(|(_, holds)| !holds).map_or(Ok(()), |(rule, _)| Err(format!("a text's {rule}")))?;
+        self.halo.iter().try_for_each(|(paint, _)| paint.validate())?;
         self.paint.validate()
     }
 

@@ -83,9 +83,10 @@ impl Batch {
         let is_mesh = matches!(marks.source, MarkSource::Mesh { .. });
         // A host's texture that is not bound is no picture.
         let is_textured = !is_mesh && surfaces.scene.texture_sets.get(state.textures).has_textures;
-        let has_segments = matches!(role, MarkRole::Line | MarkRole::DashedLine | MarkRole::Trail);
+        let is_mapped = matches!(role, MarkRole::MappedLine { .. });
+        let has_segments = is_mapped || matches!(role, MarkRole::Line | MarkRole::DashedLine | MarkRole::Trail);
         let record_rows = match role {
-            MarkRole::DashedLine => 8,
+            MarkRole::DashedLine | MarkRole::MappedLine { .. } => 8,
             MarkRole::Line | MarkRole::Trail => 6,
             MarkRole::Edge => 5,
             _ if is_textured => 5,
@@ -107,7 +108,8 @@ impl Batch {
             .define("placement", placement)
             .define("DEFORMED", marks.source == MarkSource::Mesh { deformed: true })
             .define("SEGMENTS", has_segments || role == MarkRole::Edge)
-            .define("DASHED", role == MarkRole::DashedLine)
+            .define("DASHED", matches!(role, MarkRole::DashedLine | MarkRole::MappedLine { dashed: true }))
+            .define("MAPPED_LINES", is_mapped)
             .define("TRAILS", role == MarkRole::Trail)
             .define("POINTS", role == MarkRole::Point)
             .define("SPRITES", role == MarkRole::Sprite)

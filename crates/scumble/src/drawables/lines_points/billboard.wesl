@@ -2,7 +2,8 @@
 
 import constants::{BLENDED, POINTS, SPRITES, TEXTURED};
 import package::gpu::math::unpack_half4;
-import super::shape::{MARGIN, Record, SHAPE, SHAPE_SOFT, SHAPE_SQUARE, Swath, box_swath};
+import package::shading::headlight::brightness_facing;
+import super::shape::{MARGIN, Record, SHAPE, SHAPE_SOFT, SHAPE_SPHERE, SHAPE_SQUARE, Swath, box_swath};
 
 struct Mark {
     center: vec2f,
@@ -93,6 +94,10 @@ fn straight_color(mark: Mark, at: vec2f) -> vec4f {
         let offset = within(mark, at);
         let falloff = saturate(1.0 - dot(offset, offset));
         color.a *= falloff * falloff;
+    }
+    if !TEXTURED && (mark.flags & SHAPE) == SHAPE_SPHERE {
+        let offset = within(mark, at);
+        color *= vec4f(vec3f(brightness_facing(sqrt(saturate(1.0 - dot(offset, offset))))), 1.0);
     }
     return color;
 }

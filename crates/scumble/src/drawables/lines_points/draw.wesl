@@ -1,7 +1,7 @@
 // Draws records as indexed quads. The hardware does no more than find the pixels: `paint_mark` decides
 // which of their samples are covered.
 
-import constants::{ADDITIVE, BLENDED, MASKED, RECORD_ROWS, SAMPLES, SECTIONED};
+import constants::{ADDITIVE, BLENDED, MASKED, POINTS, RECORD_ROWS, SAMPLES, SECTIONED};
 import shape::{Mark, core_at, corner_of_mark, distance_at, straight_color};
 import package::draws::removed::is_clipped;
 import package::view::rays::position_at;
@@ -51,7 +51,7 @@ fn paint_mark(in: MarkVaryings) -> Painted {
     if (MASKED && color.a < unpack2x16float(mark.flags).y) || (BLENDED && color.a <= 0.0) {
         coverage = 0u;
     }
-    if SECTIONED && is_cut(position_of_mark(mark, in.clip.xy)) {
+    if SECTIONED && !POINTS && is_cut(position_of_mark(mark, in.clip.xy)) {
         coverage = 0u;
     }
     @if(AVOIDS_OVERLAP) coverage = without_overlap(mark, in.number, in.clip.xy, coverage);

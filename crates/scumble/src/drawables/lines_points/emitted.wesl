@@ -20,7 +20,9 @@ fn brood_of(job: Job) -> Brood {
     return Brood(job.own.x, job.own.y, bitcast<f32>(job.own.z), bitcast<f32>(job.own.w));
 }
 
-const NUMBERED = false;
+fn number_of(job: Job, index: u32) -> u32 {
+    return 0xffffffffu;
+}
 
 fn style_of(job: Job) -> Style {
     return stored_style(job.style);

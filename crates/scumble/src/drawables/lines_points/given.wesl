@@ -1,13 +1,13 @@
 // The source for vertices that a node lists. A sprite lists none, and has one at its origin.
 
-import constants::{DASHED, SPRITES, TRAILS};
+import constants::{DASHED, SEGMENTS, SPRITES, TRAILS};
 import package::gpu_scene::geometry::vertex_index_at;
+import super::mapping::{mapped_color, value_at};
+import super::shape::MAPPED;
 import super::source::{
     Job, Link, OWN_ROW, Spot, Style, color_at, float_at, particle_and_step, stored_style, styled_spot, trail_fade,
     trail_link,
 };
-
-const NUMBERED = !SPRITES;
 
 fn listed_position(stream: u32, index: u32) -> vec3f {
     let word = stream + 3u * index;
@@ -18,8 +18,13 @@ fn style_of(job: Job) -> Style {
     return stored_style(job.style);
 }
 
+// The job of a cloud starts at the first of a run of its chunks.
+fn number_of(job: Job, index: u32) -> u32 {
+    return select(job.own.x + index, 0xffffffffu, SPRITES);
+}
+
 fn spot_of(job: Job, style: Style, index: u32) -> Spot {
-    let at = particle_and_step(style, index);
+    let at = particle_and_step(style, job.own.x + index);
     var positions = style.positions;
     if at.y > 0u {
         positions = vertex_index_at(4u * (job.style + OWN_ROW) + at.y - 1u);
@@ -31,6 +36,9 @@ fn spot_of(job: Job, style: Style, index: u32) -> Spot {
     var color = trail_fade(style, at.y);
     if style.colors != 0u {
         color *= color_at(style.colors, at.x);
+    }
+    if !SEGMENTS && (style.flags & MAPPED) != 0u {
+        color *= mapped_color(job.style, vec2f(value_at(job.style, at.x)), 0.0);
     }
     var size = 1.0;
     if style.sizes != 0u {

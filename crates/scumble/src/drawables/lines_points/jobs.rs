@@ -6,8 +6,9 @@ use scumble_scene::internal::{Item, MarkRole, MarkSource, Marks};
 use scumble_scene::{Content, Size};
 
 use super::resident::Resident;
-use super::style;
+use super::{chunks, style};
 use crate::draws::{Purpose, SurfacePass, UploadedScene};
+use crate::gpu::Region;
 use crate::gpu_scene::Row;
 use crate::view::GpuView;
 
@@ -20,10 +21,13 @@ pub(super) fn is_drawn_in(pass: &SurfacePass, role: MarkRole) -> bool {
 }
 
 /// What jobs are made from.
+#[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub(super) scene: &'a UploadedScene<'a>,
     pub(super) view: &'a GpuView<'a>,
     pub(super) resident: &'a Resident,
+    /// Clouds are culled to this, if there is one.
+    pub(super) region: Option<Region>,
 }
 
 impl Source<'_> {
@@ -37,7 +41,9 @@ impl Source<'_> {
             // An edge has a mark for each side.
             let corners = if matches!(marks.role, MarkRole::Point | MarkRole::Edge) { 1 } else { 2 };
             let deformation = if deformed { posed.deformation_index(item.slot).unwrap_or(0) } else { 0 };
-            let size = style::signed(size.unwrap_or(Size::Pixels(1.0))).to_bits();
+            let size = style::signed(size.unwrap_or(Size::Pixels(1.0))).to_bits() & !3;
+            let shape = scene.overrides_at(item.slot).point_shape.filter(|_| marks.role == MarkRole::Point);
+            let size = size | shape.map_or(0, |shape| shape as u32);
             let own =
                 [self.scene.gpu.geometry.mesh(item.mesh).header(), item.material, deformation as u32, indices.start];
             return add(indices.len() as u64 / corners, size, own);
@@ -45,7 +51,11 @@ impl Source<'_> {
         let style = self.resident.style_row(item.mesh);
         let count = match scene.content_at(item.slot) {
             Content::Lines(lines) => lines.segments().map_or(0, |segments| segments.len()),
-            Content::Points(points) => points.vertices.len(),
+            Content::Points(points) => {
+                let Some(region) = self.region else { return add(points.vertices.len() as u64, style, Row::default()) };
+                let runs = chunks::in_view(self.scene, (self.view, region), item.slot, points);
+                return runs.into_iter().for_each(|run| add(run.len() as u64, style, [run.start, 0, 0, 0]));
+            }
             Content::Particles(particles) => {
                 let each = if marks.role == MarkRole::Trail { style::trail_segments(particles) } else { 1 };
                 for brood in particles.emitter.iter().flat_map(|emitter| emitter.broods(scene.time())) {

@@ -1,24 +1,29 @@
 // The source for a mesh of lines or points, which is shaded at its vertices.
 
+import constants::POINTS;
 import package::draws::entry::{Entry, unpack_entry};
 import package::draws::vertex::mesh_vertex;
 import package::gpu_scene::geometry::vertex_index_at;
 import package::gpu_scene::looks::fade_of;
-import package::gpu_scene::materials::material_of;
+import package::gpu_scene::color_maps::place_between;
+import package::gpu_scene::materials::{color_map_of, material_of};
+import package::gpu_scene::scalars::scalars_of;
 import package::shading::lighting::shade;
 import package::shading::surface::surface_at;
 import package::shading::types::Fragment;
-import super::shape::JOIN_ROUND;
+import super::shape::{JOIN_ROUND, SHAPE};
 import super::source::{Job, Link, Spot, Style, is_finite};
 
-const NUMBERED = true;
+fn number_of(job: Job, index: u32) -> u32 {
+    return index;
+}
 
 fn style_of(job: Job) -> Style {
     var style = Style();
-    style.size = bitcast<f32>(job.style);
+    style.size = bitcast<f32>(job.style & ~SHAPE);
     style.aspect = 1.0;
     style.lift = 1.0;
-    style.flags = JOIN_ROUND;
+    style.flags = JOIN_ROUND | (job.style & SHAPE);
     style.cutoff = material_of(entry_of(job).material).alpha_cutoff;
     style.origin = vec4f(0.5);
     return style;
@@ -44,6 +49,10 @@ fn spot_of(job: Job, style: Style, index: u32) -> Spot {
     fragment.front_facing = true;
     fragment.material = entry.material;
     fragment.slot = job.slot;
+    @if(COLOR_MAPPED) {
+        let values = scalars_of(entry.mesh, entry.material, first_index(job) + index, select(2u, 1u, POINTS));
+        fragment.palette_place = place_between(color_map_of(entry.material), values, vec2f(0.0));
+    }
     var surface = surface_at(fragment);
     // There is no plane to take a normal from, so a vertex without one of its own is unlit.
     if all(v.normal == vec3f(0.0)) && !surface.unlit {

@@ -9,6 +9,7 @@
 //! Both ask the same functions which samples a mark covers, in the colour pass and in the id pass.
 
 mod batch;
+mod chunks;
 mod jobs;
 mod pages;
 mod resident;
@@ -17,17 +18,18 @@ mod streams;
 mod style;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use batch::{Batch, Buffers};
 use pages::Pages;
 use resident::Resident;
-use scumble_scene::internal::{Geometry, Posed};
+use scumble_scene::internal::{Geometry, Phase, Posed};
 
 use crate::draws::{Call, Command, DrawList, Drawable, Queue, SurfacePass, Surfaces};
 use crate::error::Result;
-use crate::gpu::Recorder;
+use crate::gpu::{Gpu, Recorder};
 use crate::gpu_scene::GpuScene;
+use crate::view::StoredSamples;
 
 #[derive(Default)]
 pub(crate) struct LinesAndPoints(Resident);
@@ -53,25 +55,51 @@ impl Drawable for LinesAndPoints {
     ) -> Result<()> {
         surfaces.queues.iter().try_for_each(|queue| self.prepare_queue(recorder, surfaces, pass, queue, draws))
     }
-}
 
-impl LinesAndPoints {
-    fn prepare_queue(
+    fn rasterise(
         &self,
         recorder: &mut Recorder<'_>,
         surfaces: &Surfaces<'_>,
         pass: &SurfacePass,
-        queue: &Queue,
-        draws: &mut DrawList,
-    ) -> Result<()> {
-        let jobs = jobs::Source { scene: surfaces.scene, view: surfaces.view, resident: &self.0 };
-        let software_layer = software::render_layer(recorder.gpu, &jobs, queue, pass);
+        (phase, _): (Phase, RangeInclusive<i16>),
+    ) -> Result<Option<StoredSamples>> {
+        if pass.every_fragment && phase == Phase::Opaque {
+            software::witness(
+                recorder,
+                surfaces,
+                pass,
+                &self.batched(recorder.gpu, surfaces, pass, surfaces.queues[0])?.batches,
+            )?;
+        }
+        Ok(None)
+    }
+}
+
+/// The marks of a queue.
+struct Batched<'a> {
+    batches: Vec<Batch>,
+    /// Of each batch, by its state and whether the software rasteriser has it.
+    numbers: BTreeMap<(u32, bool), usize>,
+    parts: Vec<Part<'a>>,
+}
+
+impl LinesAndPoints {
+    fn batched<'a>(
+        &self,
+        gpu: &Gpu,
+        surfaces: &Surfaces<'a>,
+        pass: &SurfacePass,
+        queue: &'a Queue,
+    ) -> Result<Batched<'a>> {
+        let jobs = jobs::Source { scene: surfaces.scene, view: surfaces.view, resident: &self.0, region: None };
+        let software_layer = software::render_layer(gpu, &jobs, queue, pass);
+        // Warming is for what the camera may turn to, as well.
+        let jobs = jobs::Source { region: (!gpu.is_warming).then_some(pass.region), ..jobs };
         let (mut batches, mut numbers, mut parts) = (Vec::<Batch>::new(), BTreeMap::new(), Vec::<Part<'_>>::new());
         for (call, state, items) in queue.other_calls(surfaces.scene) {
             let Geometry::Marks(marks) = state.geometry else { continue };
             for item in queue.items(items).iter().filter(|_| jobs::is_drawn_in(pass, marks.role)) {
-                let in_software =
-                    software_layer == Some(call.render_layer) && software::can_draw(surfaces.scene.list, item);
+                let in_software = software_layer == Some(call.render_layer) && software::can_draw(&jobs, pass, item);
                 let batch = *numbers.entry((call.state, in_software)).or_insert_with(|| {
                     batches.push(Batch::new(surfaces, pass, *state, marks, in_software));
                     batches.len() - 1
@@ -84,9 +112,21 @@ impl LinesAndPoints {
             }
         }
 
-        let mut composite = match software_layer {
-            Some(_) => Some(draws.add_setup(software::rasterise(recorder, surfaces, pass, &batches)?)),
-            None => None,
+        Ok(Batched { batches, numbers, parts })
+    }
+
+    fn prepare_queue(
+        &self,
+        recorder: &mut Recorder<'_>,
+        surfaces: &Surfaces<'_>,
+        pass: &SurfacePass,
+        queue: &Queue,
+        draws: &mut DrawList,
+    ) -> Result<()> {
+        let Batched { batches, numbers, parts } = self.batched(recorder.gpu, surfaces, pass, queue)?;
+        let mut composite = match !pass.every_fragment && batches.iter().any(|batch| batch.in_software) {
+            true => Some(draws.add_setup(software::rasterise(recorder, surfaces, pass, &batches)?)),
+            false => None,
         };
         let mut pages: Vec<Pages> = batches.iter().map(|_| Pages::default()).collect();
         for ((state, _), batch) in numbers.into_iter().filter(|((_, in_software), _)| !in_software) {

@@ -1,8 +1,9 @@
 // Puts a point, particle or sprite on the screen.
 
-import constants::{BLENDED, POINTS, SPRITES, TEXTURED};
-import source::{NUMBERED, spot_of, style_of};
+import constants::{BLENDED, POINTS, SECTIONED, SPRITES, TEXTURED};
+import source::{number_of, spot_of, style_of};
 import package::gpu::math::max_component;
+import package::view::sections::is_cut;
 import package::view::uniform::{to_clip, view};
 import super::billboard::{Mark, turned};
 import super::shape::{LARGEST_RADIUS, SHAPE, SHAPE_SOFT, SHAPE_SQUARE};
@@ -23,7 +24,7 @@ fn mark_at(index: u32) -> Mark {
     let per_unit = vec2f(1.0 / clip.w, 1.0) * spot.size;
     let width = dot(radius_parts(style.size, scales.x), per_unit) * style.aspect;
     var extent = min(vec2f(width, dot(radius_parts(style.size, scales.y), per_unit)), vec2f(LARGEST_RADIUS));
-    let in_range = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w;
+    let in_range = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w && !(POINTS && SECTIONED && is_cut(spot.position));
     if !(spot.shown && in_range && all(extent > vec2f(0.0)) && all(scales > vec2f(0.0))) {
         return Mark();
     }
@@ -50,7 +51,7 @@ fn mark_at(index: u32) -> Mark {
     return Mark(
         center, extent,
         pack_color(color), saturate(lifted_depth(clip, style)), flags,
-        job.slot, select(0xffffffffu, index - job.first, NUMBERED), dot(view.forward, spot.position), style.rotation,
+        job.slot, number_of(job, index - job.first), dot(view.forward, spot.position), style.rotation,
         style.pattern, style.origin.xy,
     );
 }

@@ -7,6 +7,7 @@ import package::view::transform::{transform_of, transform_point};
 import package::view::uniform::{to_clip, view};
 import super::axis::in_axes;
 import super::clip_segment::{between, heading, visible_range};
+import super::mapping::value_at;
 import super::segment::{END_CAPPED, END_JOINED, Mark, START_CAPPED};
 import super::shape::{CAP, DASHES_IN_PIXELS, JOIN, JOIN_BEVEL, LARGEST_RADIUS, MARGIN};
 import super::source::{
@@ -53,6 +54,11 @@ fn mark_at(index: u32) -> Mark {
     let radii = (parts.x / vec2f(clip_a.w, clip_b.w) + parts.y) * mix(vec2f(a.size), vec2f(b.size), range);
     mark.radii = clamp(radii, vec2f(0.5), vec2f(LARGEST_RADIUS));
     mark.colors = vec4u(pack_color(between(a.color, b.color, range.x)), pack_color(between(a.color, b.color, range.y)));
+    @if(MAPPED_LINES) {
+        let values = vec2f(value_at(job.style, link.ends.x), value_at(job.style, link.ends.y));
+        mark.colors = vec4u(mark.colors.xy, bitcast<vec2u>(values));
+        mark.mapping = vec2u(job.style, pack2x16unorm(range));
+    }
     let distances = vec2f(dot(view.forward, a.position), dot(view.forward, b.position));
     mark.distances = select(vec2f(clip_a.w, clip_b.w), mix(distances.xx, distances.yy, range), view.orthographic != 0u);
     mark.slot = job.slot;

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use scumble_scene::Scene;
 use scumble_scene::internal::methods::*;
 
-use super::streams::{Streams, streams_of};
+use super::streams::{Palette, Streams, streams_of};
 use super::style::{self, Style};
 use crate::error::Result;
 use crate::gpu::Recorder;
@@ -16,6 +17,8 @@ pub(super) struct Resident {
     streams: Streams,
     /// For each of the render list's marks, the keys of its streams, and the style that the pool holds.
     nodes: Vec<(Vec<usize>, Option<Style>)>,
+    /// For those with a colour map.
+    palettes: FxHashMap<u32, Palette>,
     style_rows: Range<u64>,
     /// The scene's version and the epoch of its list.
     seen: [u64; 2],
@@ -49,7 +52,13 @@ impl Resident {
         for &number in &changed {
             let (keys, _) = &mut self.nodes[number as usize];
             let mut old = std::mem::take(keys);
-            let streams = list.marks.get(number).map_or(Vec::new(), |&slot| streams_of(scene.content_at(slot)));
+            let content = list.marks.get(number).map(|&slot| scene.content_at(slot));
+            let known = self.palettes.remove(&number);
+            if let Some(colors) = content.and_then(|it| it.mapped_scalars()).map(|(map, _)| map.table().colors) {
+                self.palettes
+                    .insert(number, known.filter(|known| known[..] == colors).unwrap_or_else(|| colors.into()));
+            }
+            let streams = content.map_or(Vec::new(), |content| streams_of(content, self.palettes.get(&number)));
             keys.extend(streams.iter().flatten().filter_map(|stream| self.streams.acquire(&**stream, &mut old)));
             unused.append(&mut old);
         }
@@ -60,7 +69,7 @@ impl Resident {
         let mut styles = Vec::new();
         for (number, &slot) in changed.into_iter().filter_map(|number| Some((number, list.marks.get(number)?))) {
             let mut words = Vec::new();
-            for stream in streams_of(scene.content_at(slot)) {
+            for stream in streams_of(scene.content_at(slot), self.palettes.get(&number)) {
                 words.push(stream.map_or(Ok(0), |stream| self.streams.fill(recorder, &*stream, pool))?);
             }
             let style = style::pack(scene, slot, [0, 1, 2, 3].map(|i| words[i]), words[4..].iter().copied());

@@ -3,6 +3,7 @@
 import constants::DASHED;
 import package::gpu::math::unpack_half4;
 import super::axis::{fraction_at, in_axes, in_perspective, scene_fraction, swath_along};
+import super::mapping::mapped_color;
 import super::shape::{CAP, CAP_ROUND, CAP_SQUARE, JOIN, JOIN_BEVEL, JOIN_ROUND, MARGIN, Record, Swath};
 @publish import super::axis::{core_at, distance_at};
 
@@ -24,6 +25,7 @@ struct Mark {
     // How far the quad reaches past the ends, and its depths there.
     overhangs: vec2f,
     depths: vec2f,
+    // Under a colour map: what multiplies its colours, and the values at the ends of the whole segment.
     colors: vec4u,
     distances: vec2f,
     // The direction of the next segment, in this one's axes.
@@ -34,6 +36,8 @@ struct Mark {
     // Where each dash and gap ends, and where in that pattern the segment's ends are.
     pattern: vec4f,
     phases: vec2f,
+    // For that: the row of its style, and the shares of the whole segment at which it starts and ends.
+    mapping: vec2u,
 }
 
 fn pack_mark(mark: Mark) -> Record {
@@ -45,7 +49,7 @@ fn pack_mark(mark: Mark) -> Record {
         bitcast<vec4u>(vec4f(mark.distances, mark.turn)),
         vec4u(mark.slot, mark.primitive, bitcast<vec2u>(mark.neighbours)),
         bitcast<vec4u>(mark.pattern),
-        bitcast<vec4u>(mark.phases.xyxy),
+        vec4u(bitcast<vec2u>(mark.phases), mark.mapping),
     );
 }
 
@@ -61,7 +65,7 @@ fn unpack_mark(record: Record) -> Mark {
         record[3],
         ends.xy, ends.zw,
         record[5].x, record[5].y, bitcast<vec2i>(record[5].zw),
-        bitcast<vec4f>(record[6]), bitcast<vec2f>(record[7].xy),
+        bitcast<vec4f>(record[6]), bitcast<vec2f>(record[7].xy), record[7].zw,
     );
 }
 
@@ -147,5 +151,9 @@ fn depth_at(mark: Mark, at: vec2f) -> f32 {
 
 fn straight_color(mark: Mark, at: vec2f) -> vec4f {
     let first = unpack_half4(mark.colors.xy);
-    return first + (unpack_half4(mark.colors.zw) - first) * scene_fraction(mark, at);
+    @if(MAPPED_LINES) {
+        let ends = unpack2x16unorm(mark.mapping.y);
+        return first * mapped_color(mark.mapping.x, bitcast<vec2f>(mark.colors.zw), mix(ends.x, ends.y, scene_fraction(mark, at)));
+    }
+    @else return first + (unpack_half4(mark.colors.zw) - first) * scene_fraction(mark, at);
 }

@@ -16,6 +16,7 @@ alias Record = array<vec4u, 8>;
 const SHAPE = 3u;
 const SHAPE_SQUARE = 1u;
 const SHAPE_SOFT = 2u;
+const SHAPE_SPHERE = 3u;
 const CAP = 3u << 2u;
 const CAP_ROUND = 1u << 2u;
 const CAP_SQUARE = 2u << 2u;
@@ -24,6 +25,7 @@ const JOIN_ROUND = 1u << 4u;
 const JOIN_BEVEL = 2u << 4u;
 const DASHES_IN_PIXELS = 1u << 6u;
 const CLOSED = 1u << 7u;
+const MAPPED = 1u << 11u;
 
 // A quad exceeds its mark by this many pixels, as the hardware snaps its corners.
 const MARGIN = 0.125;

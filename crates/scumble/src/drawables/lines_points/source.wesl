@@ -1,5 +1,5 @@
 // What the sources of marks have in common. The module that is linked as `source` declares `style_of`, `spot_of`,
-// `link_of`, and `NUMBERED` if picks report which billboard was hit. From those, the `mark_at` of the one linked as
+// `link_of`, and `number_of`, which is what a pick of a billboard reports. From those, the `mark_at` of the one linked as
 // `placement` makes a mark in its shape.
 
 import constants::TRAILS;
@@ -32,7 +32,7 @@ struct Job {
     first: u32,
     count: u32,
     slot: u32,
-    // The row of its style; for a mesh, its size.
+    // The row of its style; for a mesh, its size, with its shape in the last bits.
     style: u32,
     // The source's own.
     own: vec4u,

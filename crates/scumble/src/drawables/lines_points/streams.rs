@@ -11,12 +11,12 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::Segment;
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Color, Content, Vertices};
+use scumble_scene::{Color, Content, Scalars, Vertices};
 use wgpu::BufferUsages;
 
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::gpu_scene::{Pool, ROW, halves};
+use crate::gpu_scene::{Pool, ROW, color_maps, halves};
 
 /// A value of an attribute.
 trait Attribute: Send + Sync + Sized + 'static {
@@ -33,6 +33,14 @@ impl Attribute for Vec3 {
 
 impl Attribute for f32 {
     type Packed = Self;
+    fn pack(&self) -> Self {
+        *self
+    }
+}
+
+impl Attribute for [u8; 4] {
+    type Packed = Self;
+
     fn pack(&self) -> Self {
         *self
     }
@@ -89,10 +97,39 @@ impl<T: Attribute> Stream for &[Arc<[T]>] {
     }
 }
 
+/// Scalars, with a value for each of so many vertices.
+impl Stream for (&Scalars, usize) {
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn address(&self, _: usize) -> usize {
+        // A cloud may have grown by points that have none.
+        std::ptr::from_ref(self.0.values()).addr() ^ self.1.reverse_bits()
+    }
+
+    fn bytes(&self, _: usize) -> u64 {
+        4 * self.1 as u64
+    }
+
+    fn keep(&self, _: usize) -> Box<dyn Any + Send + Sync> {
+        Box::new(self.0.clone())
+    }
+
+    fn upload(&self, _: usize, recorder: &mut Recorder<'_>, pool: &wgpu::Buffer, offset: u64) -> Result<()> {
+        let (values, own) = (self.0.values(), color_maps::offset_of(self.0));
+        recorder.write_with(pool, offset, self.1, |part| part.map(|index| color_maps::stored(values.get(index), own)))
+    }
+}
+
+/// The colours of a colour map's table.
+pub(super) type Palette = Arc<[[u8; 4]]>;
+
 pub(super) type AnyStream<'a> = Option<Box<dyn Stream + 'a>>;
 
-/// The positions, colours, sizes and segments of some content, and then the earlier positions that its trails run through.
-pub(super) fn streams_of(content: &Content) -> Vec<AnyStream<'_>> {
+/// The positions, colours, sizes and segments of some content, and then the earlier positions that its trails run through, or
+/// the scalars and the palette that take the place of its colours.
+pub(super) fn streams_of<'a>(content: &'a Content, palette: Option<&'a Palette>) -> Vec<AnyStream<'a>> {
     fn of<T: Attribute>(pieces: &[Arc<[T]>]) -> AnyStream<'_> {
         Some(Box::new(pieces))
     }
@@ -100,9 +137,20 @@ pub(super) fn streams_of(content: &Content) -> Vec<AnyStream<'_>> {
         let ((positions, colors, sizes), segments) = (vertices.series(), segments.map(std::slice::from_ref));
         vec![of(positions.pieces()), of(colors.pieces()), of(sizes.pieces()), segments.and_then(of)]
     }
+    let mapped = |vertices: &'a Vertices, segments| {
+        let mut streams = of_vertices(vertices, segments);
+        if let Some(((_, scalars), palette)) = content.mapped_scalars().zip(palette) {
+            streams[1] = None;
+            streams.extend([
+                Some(Box::new((scalars, vertices.len())) as Box<dyn Stream>),
+                of(std::slice::from_ref(palette)),
+            ]);
+        }
+        streams
+    };
     match content {
-        Content::Lines(lines) => of_vertices(lines.vertices(), lines.segments()),
-        Content::Points(points) => of_vertices(&points.vertices, None),
+        Content::Lines(lines) => mapped(lines.vertices(), lines.segments()),
+        Content::Points(points) => mapped(&points.vertices, None),
         Content::Particles(particles) => {
             let mut streams = match &particles.emitter {
                 Some(keys) => {

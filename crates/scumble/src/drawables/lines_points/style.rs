@@ -7,7 +7,7 @@ use scumble_scene::{
     AlphaMode, Color, Content, Emitter, Lines, Particles, PointShape, Scene, Size, StrokeCap, StrokeJoin, Trail,
 };
 
-use crate::gpu_scene::{ROW, Row, floats};
+use crate::gpu_scene::{ROW, Row, color_maps, floats};
 
 /// The rows of one style.
 pub(super) const ROWS: usize = size_of::<Style>() / ROW as usize;
@@ -17,6 +17,7 @@ const CAP_SHIFT: u32 = 2;
 const JOIN_SHIFT: u32 = 4;
 const DASHES_IN_PIXELS: u32 = 1 << 6;
 const CLOSED: u32 = 1 << 7;
+const MAPPED: u32 = 1 << 11;
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -36,7 +37,7 @@ pub(super) struct Style {
     trail_duration: f32,
     trail_segments: u32,
     key_counts: [u32; 2],
-    /// An emitter's numbers, or the streams of earlier positions.
+    /// An emitter's numbers; or the streams of earlier positions; or those of scalars and a palette, and then their map.
     own: [Row; Trail::MAX_SEGMENTS as usize / 4],
 }
 
@@ -60,7 +61,12 @@ pub(super) fn pack(scene: &Scene, slot: u32, streams: Row, earlier: impl Iterato
         Content::Lines(lines) => of_lines(lines, overrides.line_width.unwrap_or(lines.width)),
         Content::Points(points) => Style {
             lift: points.lift,
-            ..Style::new(points.color, overrides.point_size.unwrap_or(points.size), points.shape, points.alpha_mode)
+            ..Style::new(
+                points.color,
+                overrides.point_size.unwrap_or(points.size),
+                overrides.point_shape.unwrap_or(points.shape),
+                points.alpha_mode,
+            )
         },
         Content::Sprite(sprite) => Style {
             aspect: scene.aspect_of(sprite),
@@ -73,6 +79,11 @@ pub(super) fn pack(scene: &Scene, slot: u32, streams: Row, earlier: impl Iterato
     };
     style.streams = streams;
     style.own.as_flattened_mut().iter_mut().zip(earlier).for_each(|(own, word)| *own = word);
+    if let Some((map, scalars)) = content.mapped_scalars() {
+        let rows = color_maps::rows_for(map, scalars, &map.table(), style.own[0][1]);
+        style.own[1..].copy_from_slice(&rows);
+        style.flags |= MAPPED;
+    }
     if let Some(texture) = content.mark_texture() {
         style.pattern = texture.uv_transform.matrix2.to_cols_array();
         style.origin[..2].copy_from_slice(&texture.uv_transform.translation.to_array());

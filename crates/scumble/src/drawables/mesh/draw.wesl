@@ -1,11 +1,14 @@
 // The vertex stage of every hardware pass over meshes, and what their fragment stages start from.
 
-import constants::{CUTS_COVERAGE, NUDGE};
+import constants::{CUTS_COVERAGE, NUDGE, PULLS};
 import package::draws::entry::{PULLED, unpack_entry};
 import package::draws::owners::is_outranked;
 import package::draws::removed::is_removed;
 import package::draws::vertex::mesh_vertex;
-import package::gpu_scene::geometry::vertex_index_at;
+import package::gpu_scene::color_maps::place_between;
+import package::gpu_scene::geometry::{primitive_at, vertex_index_at};
+import package::gpu_scene::materials::color_map_of;
+import package::gpu_scene::scalars::scalars_of;
 import package::shading::types::Fragment;
 import package::view::samples::{SAMPLE_X, SAMPLE_Y};
 import package::view::ties::nudged;
@@ -27,28 +30,51 @@ struct Varyings {
     @location(7) @interpolate(flat) faces: u32,
     // The mean of the node's scale factors.
     @location(8) @interpolate(flat) scale: f32,
+    // Only a stage that fetches its own indices knows these.
+    @if(PULLS) @location(9) @interpolate(flat) triangle: u32,
+    @if(COLOR_MAPPED) @location(10) @interpolate(flat) scalars: vec4f,
+    @if(COLOR_MAPPED) @location(11) weights: vec2f,
 }
 
 @vertex
 fn place_vertex(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -> Varyings {
     let entry = unpack_entry(packed);
-    var index = corner;
-    if entry.piece_triangles == PULLED {
-        index = vertex_index_at(corner);
-    } else if entry.piece_triangles != 0u {
+    var word = corner;
+    if entry.piece_triangles != 0u && entry.piece_triangles != PULLED {
         // The corners that pad a short piece all fall on one vertex, so their triangles have no area.
-        index = vertex_index_at(entry.detail + select(0u, corner, corner < 3u * entry.piece_triangles));
+        word = entry.detail + select(0u, corner, corner < 3u * entry.piece_triangles);
+    }
+    var index = corner;
+    if PULLS || entry.piece_triangles != 0u {
+        index = vertex_index_at(word);
     }
     let v = mesh_vertex(entry, index);
     let m = transform_of(entry.slot).linear;
-    let scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
-    let clip = nudged(to_clip(v.position), f32(NUDGE) - NO_NUDGE);
-    return Varyings(clip, v.position, v.normal, v.tangent, v.uv, v.color, entry.material, entry.slot, entry.faces, scale);
+    var out: Varyings;
+    out.clip = nudged(to_clip(v.position), f32(NUDGE) - NO_NUDGE);
+    out.position = v.position;
+    out.normal = v.normal;
+    out.tangent = v.tangent;
+    out.uv = v.uv;
+    out.color = v.color;
+    out.material = entry.material;
+    out.slot = entry.slot;
+    out.faces = entry.faces;
+    out.scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
+    @if(PULLS) out.triangle = primitive_at(entry.mesh, word, 3u);
+    @if(COLOR_MAPPED) {
+        let own = primitive_at(entry.mesh, word, 1u) % 3u;
+        out.scalars = scalars_of(entry.mesh, entry.material, word - own, 3u);
+        out.weights = vec2f(vec2u(own) == vec2u(1u, 2u));
+    }
+    return out;
 }
 
 // Call this first in a fragment stage, as it takes derivatives. It discards what a clip or a section cuts away, unless
 // the stage takes that out of its coverage, and what loses to a later mesh in its plane.
 fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
+    var palette_place = 0.0;
+    @if(COLOR_MAPPED) palette_place = place_between(color_map_of(in.material), in.scalars, in.weights);
     let fragment = Fragment(
         in.position,
         dpdxFine(in.position),
@@ -61,7 +87,7 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
         in.color,
         front_facing,
         in.material,
-        in.slot,
+        in.slot, palette_place,
     );
     let slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
     if (!CUTS_COVERAGE && is_removed(in.slot, in.position)) || is_outranked(in.clip.xy, in.clip.z, slope, in.slot) {

@@ -6,7 +6,7 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use scumble_scene::internal::{Blend, DrawState, Geometry, Phase};
+use scumble_scene::internal::{Blend, DrawState, Geometry, Lobes, Phase};
 use wgpu::{LoadOp, StoreOp};
 
 use crate::draws::{
@@ -61,7 +61,11 @@ fn add_draws(
 ) -> Result<()> {
     let mut setups = FxHashMap::default();
     for call in &queue.calls {
+        let state = surfaces.scene.state(call.state);
         let command = match call.kind.clone() {
+            CallKind::Indexed { indices, entries } if pulls(surfaces, pass, state) => {
+                Command::Vertices { vertices: indices, instances: entries }
+            }
             CallKind::Indexed { indices, entries } => Command::Indexed { indices, instances: entries },
             CallKind::Pulled { indices, entries } => Command::Vertices { vertices: indices, instances: entries },
             CallKind::Pieces { triangles, entries } => {
@@ -69,7 +73,6 @@ fn add_draws(
             }
             CallKind::Others(_) => continue,
         };
-        let state = surfaces.scene.state(call.state);
         let blends = pass.purpose == Purpose::Color && Role::of(state) != Role::Opaque;
         let visits = match blends || pass.purpose == Purpose::Depth || pass.every_fragment {
             true => &[(Visit::Only, Place::At(call.number))][..],
@@ -87,6 +90,12 @@ fn add_draws(
         }
     }
     Ok(())
+}
+
+/// Whether the vertex stage must know its triangle, and so fetch its own indices.
+fn pulls(surfaces: &Surfaces<'_>, pass: &SurfacePass, state: &DrawState) -> bool {
+    pass.purpose == Purpose::Ids
+        || surfaces.scene.list.texture_sets[state.textures as usize].lobes.contains(Lobes::COLOR_MAP)
 }
 
 /// Draws the [`owners`] of a render layer for a pass.
@@ -128,6 +137,7 @@ fn pipeline(
         .define("DEFORMED", state.geometry == Geometry::Mesh { deformed: true })
         .define("SIDED", state.blend == Blend::Over && state.double_sided)
         .define("NUDGE", (NO_NUDGE + margins) as u32)
+        .define("PULLS", pulls(surfaces, pass, state))
         .define("CUTS_COVERAGE", cuts_coverage);
     let mut render_state = RenderState {
         vertex: "drawables::mesh::draw::place_vertex",

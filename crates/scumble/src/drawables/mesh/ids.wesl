@@ -3,7 +3,7 @@
 import constants::{BLENDED, MASKED};
 import pass::{is_wanted, write_id};
 import package::draws::albedo::note_surface;
-import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, Texel, is_faint};
+import package::draws::ids::{Found, KIND_TRIANGLE, NO_PRIMITIVE, Texel, is_faint};
 import package::draws::owners::owner_texel;
 import package::shading::normals::smooth_normal;
 import package::shading::surface::{base_color, is_cut_out};
@@ -23,7 +23,9 @@ fn surface_fragment(in: Varyings, front_facing: bool) -> Fragment {
 fn mesh_id(in: Varyings, @builtin(front_facing) front_facing: bool) -> Texel {
     let fragment = surface_fragment(in, front_facing);
     note_surface(fragment);
-    return write_id(in.clip.xy, Found(in.slot, in.position, smooth_normal(fragment), KIND_SURFACE, NO_PRIMITIVE));
+    var triangle = NO_PRIMITIVE;
+    @if(PULLS) triangle = in.triangle;
+    return write_id(in.clip.xy, Found(in.slot, in.position, smooth_normal(fragment), KIND_TRIANGLE, triangle));
 }
 
 fn keep_if_wanted(in: Varyings, front_facing: bool) {

@@ -1,6 +1,6 @@
 // The vertex stage of every pass over sheets: the rectangle of a sheet's frame, at the depth of its plane.
 
-import constants::{OPAQUE_PHASE, SECTIONED};
+import constants::{ON_TOP, OPAQUE_PHASE, SECTIONED};
 import package::draws::entry::unpack_entry;
 import package::draws::owners::is_outranked;
 import package::view::sections::is_cut;
@@ -33,7 +33,7 @@ fn place_sheet(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -
 
 // Whether a pixel of this alpha belongs to the phase that is being drawn.
 fn is_in_phase(alpha: f32) -> bool {
-    return (alpha >= 1.0) == OPAQUE_PHASE;
+    return ON_TOP || (alpha >= 1.0) == OPAQUE_PHASE;
 }
 
 // Whether a section removes a pixel of a sheet. A label is never sliced: one that is in the view at all is whole.

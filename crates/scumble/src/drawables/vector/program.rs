@@ -257,9 +257,17 @@ impl Compiler<'_> {
                 }
             }
             MarkKind::Text(text) => {
-                let (outline, ink) = (self.heap.lettering(text.lettering()), text.lettering().ink);
-                let local_from_outline = text.local_from_lettering() * DAffine2::from_translation(ink.center());
-                self.fill(mark, around, outline, local_from_outline, text.get_fill());
+                let halo = text.lettering().halo.as_ref().zip(text.get_halo().map(|(paint, _)| paint));
+                for (lettering, paint) in [(text.lettering(), text.get_fill())].into_iter().chain(halo) {
+                    let (outline, middle) = (self.heap.lettering(lettering), lettering.ink.center());
+                    self.fill(
+                        mark,
+                        around,
+                        outline,
+                        text.local_from_lettering() * DAffine2::from_translation(middle),
+                        paint,
+                    );
+                }
             }
             MarkKind::Mesh(mesh) => self.mesh(scene, mark, around, mesh),
             MarkKind::Layer { .. } | MarkKind::Masked { .. } | MarkKind::Tile { .. } => {}

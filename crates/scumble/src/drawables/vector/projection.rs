@@ -9,6 +9,7 @@ use scumble_scene::Content;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Rect, Sheet};
 
+use super::labels::Label;
 use super::programs::Programs;
 use crate::draws::UploadedScene;
 use crate::error::Result;
@@ -55,6 +56,8 @@ pub(super) struct Projected {
     pub(super) blocks: u32,
     /// Whether some sheet that shows has none.
     pub(super) overflows: bool,
+    /// Those in all of the view that hide whole.
+    pub(super) labels: Vec<Label>,
 }
 
 struct Projector<'a> {
@@ -72,6 +75,7 @@ struct Projector<'a> {
 struct Seen {
     record: Record,
     depth: DVec3,
+    label: Option<Label>,
 }
 
 /// Uploads the sheets of a view, and gives them blocks in a cache of `capacity`. Those outside the region get no frame.
@@ -80,7 +84,7 @@ pub(super) fn upload(
     scene: &UploadedScene<'_>,
     view: &GpuView<'_>,
     programs: &Programs,
-    region: Region,
+    (region, is_wanted): (Region, &(dyn Fn(&Sheet) -> bool + Sync)),
     capacity: u32,
 ) -> Result<Projected> {
     let _span = tracing::debug_span!("project_sheets").entered();
@@ -95,7 +99,10 @@ pub(super) fn upload(
     };
     let (sheets, bounds) = (&scene.list.flat.sheets, scene.posed.sheet_bounds());
     let see = |number: usize| {
-        let seen = sheets.get(number as u32).and_then(|sheet| projector.see(number, sheet, bounds[number]));
+        let seen = sheets
+            .get(number as u32)
+            .filter(|sheet| is_wanted(sheet))
+            .and_then(|sheet| projector.see(number, sheet, bounds[number]));
         seen.unwrap_or(Seen::hidden(DVec3::NAN))
     };
     let mut seen: Vec<Seen> = match sheets.end() > 1024 {
@@ -105,7 +112,7 @@ pub(super) fn upload(
 
     let (mut blocks, mut overflows, mut stacked, mut last_depth) = (0, false, 0, DVec3::NAN);
     for &number in &programs.order {
-        let Seen { record, depth } = &mut seen[number as usize];
+        let Seen { record, depth, .. } = &mut seen[number as usize];
         let corner = UVec2::from(record.corner.map(u32::from));
         overflows |= record.blocks() > capacity - blocks;
         record.block = if overflows { NOT_CACHED } else { 0 };
@@ -130,7 +137,8 @@ pub(super) fn upload(
     let buffer = recorder.scratch("paths and labels in view", size, wgpu::BufferUsages::STORAGE)?;
     recorder.write(&buffer, 0, &[[seen.len() as u32, view.settings.layers, blocks, 0]])?;
     recorder.write_with(&buffer, ROW, seen.len(), |part| seen[part].iter().map(|seen| seen.record))?;
-    Ok(Projected { sheets: buffer, blocks, overflows })
+    let labels = programs.order.iter().filter_map(|&number| seen[number as usize].label).collect();
+    Ok(Projected { sheets: buffer, blocks, overflows, labels })
 }
 
 impl Record {
@@ -142,7 +150,7 @@ impl Record {
 
 impl Seen {
     fn hidden(depth: DVec3) -> Self {
-        Self { record: Record::zeroed(), depth }
+        Self { record: Record::zeroed(), depth, label: None }
     }
 }
 
@@ -155,10 +163,10 @@ impl Projector<'_> {
         // Part of a label could read as another, so a section takes it whole, if it takes its anchor.
         let is_text = matches!(self.scene.posed.scene.content_at(sheet.slot), Content::Text(_));
         let is_label = is_text || sheet.stance.follows_view();
-        if is_label && self.view.is_cut(origin) {
+        if is_label && sheet.stance.screen.is_none() && self.view.is_cut(origin) {
             return None;
         }
-        let middle = self.programs.origins[number];
+        let (middle, anchor) = (self.programs.origins[number], origin);
         let origin = origin + x * middle.x + y * middle.y;
         // Each of these takes a point of the plane to its pixel times w, its depth times w, and w.
         let columns = [x.extend(0.0), y.extend(0.0), origin.extend(1.0)].map(|column| {
@@ -168,11 +176,14 @@ impl Projector<'_> {
         let [a, b, c] = columns.map(|column| DVec3::new(column.x, column.y, column.w));
         let plane_from_pixel = DMat3::from_cols(a, b, c).try_inverse()?;
         let depth = plane_from_pixel.transpose() * DVec3::from(columns.map(|column| column.z));
-        let Some((corner, size)) = self.frame_of(columns, Rect { min: bounds.min - middle, max: bounds.max - middle })
-        else {
-            return Some(Seen::hidden(depth));
+        let frame = self.frame_of(columns, Rect { min: bounds.min - middle, max: bounds.max - middle });
+        let hides_whole = sheet.stance.is_on_top() && sheet.stance.screen.is_none();
+        let label = frame.filter(|_| hides_whole).map(|frame| self.label(number, sheet, anchor, frame));
+        let in_region =
+            |&(min, max): &(UVec2, UVec2)| min.max(self.region.min.into()).cmplt(max.min(self.region.max.into())).all();
+        let Some((corner, size)) = frame.filter(in_region).map(|(min, max)| (min, max - min)) else {
+            return Some(Seen { label, ..Seen::hidden(depth) });
         };
-
         let from_corner = plane_from_pixel * DMat3::from_translation(corner.as_dvec2());
         let towards_eye = if self.view.frame.orthographic { self.camera.z_axis } else { -origin };
         let [map_x, map_y, map_w] = [0, 1, 2].map(|row| from_corner.row(row).as_vec3());
@@ -193,11 +204,36 @@ impl Projector<'_> {
             ..Record::zeroed()
         };
         let vectors = [map_x, map_y, map_w, depth.as_vec3(), record.origin, record.x_axis, record.y_axis];
-        vectors.iter().all(|vector| vector.is_finite()).then_some(Seen { record, depth })
+        vectors.iter().all(|vector| vector.is_finite()).then_some(Seen { record, depth, label })
+    }
+
+    fn label(&self, number: usize, sheet: &Sheet, anchor: DVec3, (min, max): (UVec2, UVec2)) -> Label {
+        Label {
+            frame: Region { min: min.into(), max: max.into() },
+            anchor: anchor.as_vec3(),
+            sheet: number as u32,
+            avoids_overlap: sheet.stance.avoids_overlap.into(),
+            order: self.scene.list.record(sheet.slot).rank()[0],
+            padding: [0; 2],
+        }
+    }
+
+    /// A plane across the view, in which a sheet on the overlay has its pixels.
+    fn plane_on_screen(&self, sheet: &Sheet, anchor: [f32; 2]) -> [DVec3; 3] {
+        let (own, scale) = (self.scene.posed.parent_from_local(sheet.slot), f64::from(self.view.settings.scale_factor));
+        let relative_from_clip = self.clip_from_relative.inverse();
+        let at = |pixel: DVec2| relative_from_clip.project_point3((2.0 * pixel / self.size - 1.0).extend(0.5));
+        let start = (DVec2::from(anchor.map(f64::from)) * self.size).round() + own.translation.truncate() * scale;
+        let [x, y] =
+            [own.matrix3.x_axis, own.matrix3.y_axis].map(|axis| at(start + axis.truncate() * scale) - at(start));
+        [x, y, at(start)]
     }
 
     /// A sheet's axes and its origin relative to the eye, and the way that its front faces.
     fn plane_of(&self, sheet: &Sheet) -> Option<([DVec3; 3], DVec3)> {
+        if let Some(anchor) = sheet.stance.screen {
+            return Some((self.plane_on_screen(sheet, anchor), self.camera.z_axis));
+        }
         let (world, frame) = (self.scene.posed.world_from_local(sheet.slot), &self.view.frame);
         let (mut x, mut y, origin) = (world.matrix3.x_axis, world.matrix3.y_axis, world.translation - frame.eye);
         let mut normal = x.cross(y) * if world.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
@@ -213,8 +249,8 @@ impl Projector<'_> {
         Some(([x, y, origin], normal))
     }
 
-    /// The corner and size of the pixels around a rectangle; `None` if none is in the region. They do not depend
-    /// on the region otherwise, so that every pass rounds alike.
+    /// The corners of the view's pixels around a rectangle, if there are any. They do not depend on the region, so that every
+    /// pass rounds alike.
     fn frame_of(&self, [x, y, origin]: [DVec4; 3], bounds: Rect) -> Option<(UVec2, UVec2)> {
         let corners = bounds.corners().map(|corner| origin + x * corner.x + y * corner.y);
         let mut around = Rect::EMPTY;
@@ -232,7 +268,6 @@ impl Projector<'_> {
         // A turned pixel reaches a little past its own square.
         let [min, max] =
             [(around.min - 0.25).floor(), (around.max + 0.25).ceil()].map(|at| at.min(self.size).as_uvec2());
-        let shows = min.max(self.region.min.into()).cmplt(max.min(self.region.max.into())).all();
-        shows.then(|| (min, max - min))
+        min.cmplt(max).all().then_some((min, max))
     }
 }

@@ -58,7 +58,7 @@ impl Glass {
     /// Draws a render layer's glass, and its blended items in each peel layer.
     pub(crate) fn draw(&self, layer: &mut Layer<'_, '_>, blending: &Blending) -> Result<()> {
         let draw = |layer: &mut Layer<'_, '_>, role, uniform: BlendingUniform| {
-            if layer.has(role) {
+            if layer.has(role) || layer.has_blended() {
                 layer.targets.close(layer.recorder)?;
                 uniform.upload(layer.recorder)?;
             }

@@ -24,6 +24,13 @@ fn count_glass(cell: u32, depth: f32) -> vec2u {
     return counts;
 }
 
+// Keeps the depth of the nearest blended layer that is drawn before any glass.
+fn note_blended(pixel: vec2u, color: vec4f, depth: f32) {
+    if blending.glass_layers != 0u && blending.peel_layer != 0u && any(color > vec4f(1.0 / 256.0)) {
+        atomicMax(&glass_cells[glass_cell(pixel) + NEAREST_BLENDED], bitcast<u32>(max(depth, 1e-30)));
+    }
+}
+
 // Whether a blended fragment is drawn now. Each goes as early as it can, so that it is in as many copies as can be.
 fn is_in_peel_layer(shaded: Shaded) -> bool {
     if blending.glass_layers == 0u {
@@ -36,10 +43,29 @@ fn is_in_peel_layer(shaded: Shaded) -> bool {
     let counts = count_glass(cell, depth);
     var own = select(counts.x, blending.glass_layers, counts.x == counts.y);
     own = select(own, 0u, nearest > 0.0 && depth >= nearest);
-    if own == blending.peel_layer && own != 0u && any(shaded.color > vec4f(1.0 / 256.0)) {
-        atomicMax(&glass_cells[cell + NEAREST_BLENDED], bitcast<u32>(max(shaded.depth, 1e-30)));
+    if own == blending.peel_layer {
+        note_blended(vec2u(shaded.pixel), shaded.color, shaded.depth);
     }
     return own == blending.peel_layer;
+}
+
+// The nearest and the farthest depth that are drawn now, by the same rule. If there are none, the first is the farther.
+fn depths_in_peel_layer(pixel: vec2u) -> vec2f {
+    let layer = blending.peel_layer;
+    if blending.glass_layers == 0u {
+        return vec2f(1.0, 0.0);
+    }
+    let cell = glass_cell(pixel);
+    let nearest = glass_depth(cell + NEAREST_GLASS);
+    let count = count_glass(cell, 0.0).y;
+    if nearest == 0.0 || layer == 0u {
+        return select(vec2f(0.0, 1.0), vec2f(1.0, nearest), (nearest > 0.0) == (layer == 0u) && (layer == 0u || layer == blending.glass_layers));
+    }
+    if layer == blending.glass_layers {
+        return vec2f(select(nearest, glass_depth(cell + GLASS_LAYERS + max(count, 1u) - 1u), count > 0u), 0.0);
+    }
+    let around = vec2f(glass_depth(cell + GLASS_LAYERS + layer - 1u), glass_depth(cell + GLASS_LAYERS + layer));
+    return select(vec2f(0.0, 1.0), around, layer < count);
 }
 
 // False if no blended fragment at a pixel can be drawn now, whatever its depth.

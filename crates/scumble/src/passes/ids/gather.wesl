@@ -1,6 +1,6 @@
 // The `pass` of queries that look behind the nearest surface. `gather.rs` describes the steps.
 
-import package::draws::ids::{Found, Texel};
+import package::draws::ids::{Found, KIND_POINT, Texel};
 import package::gpu::math::nearness_of;
 import super::texel::texel_of;
 @publish import package::passes::ids::wanted::is_wanted;
@@ -9,6 +9,7 @@ const STEP_MARK = 0u;
 const STEP_CLOSEST = 1u;
 const STEP_NEAREST = 2u;
 const STEP_LIST = 4u;
+const STEP_POINTS = 5u;
 
 struct Gather {
     // Of the footprint.
@@ -32,6 +33,10 @@ fn notice(pixel: vec2f, found: Found) -> bool {
         let nearness = nearness_of(texel.geometry.x);
         if gather.step == STEP_MARK {
             atomicOr(&results[found.slot / 32u], 1u << (found.slot % 32u));
+        } else if gather.step == STEP_POINTS {
+            if found.kind == KIND_POINT {
+                atomicOr(&results[atomicLoad(&results[found.slot]) + found.primitive / 32u], 1u << (found.primitive % 32u));
+            }
         } else if gather.step == STEP_LIST {
             let place = atomicAdd(&results[0], 1u) + 1u;
             if place < arrayLength(&results) / 2u {
@@ -55,7 +60,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 fn write_id(pixel: vec2f, found: Found) -> Texel {
     notice(pixel, found);
     // The condition always holds; it is there so that the function has a reachable return.
-    if gather.step <= STEP_LIST {
+    if gather.step <= STEP_POINTS {
         discard;
     }
     return texel_of(found);

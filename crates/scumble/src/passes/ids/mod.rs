@@ -81,7 +81,8 @@ impl Question {
 
     /// Draws, at each pixel, the wanted surface that the picture shows foremost.
     pub(crate) fn draw(&self, recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>) -> Result<Planes> {
-        let surface_pass = self.pass("passes::ids::nearest", Inputs::new());
+        let mut surface_pass = self.pass("passes::ids::nearest", Inputs::new());
+        super::depth::add_occluders(recorder, surfaces, &mut surface_pass)?;
         let draws = surfaces.prepare(recorder, &surface_pass)?;
 
         // In the colour pass a blended surface writes no depth, so whatever is in a later render layer covers it even from
@@ -117,7 +118,9 @@ impl Question {
                 if copies || draws.rasterises_blended(last) {
                     draws.record_role(&mut pass, last, Role::Glass, None);
                     drop(pass);
-                    let composites = surfaces.composites(recorder, &surface_pass, (Phase::Blended, &[last]), false)?;
+                    let mut blended = surface_pass.within(self.region);
+                    blended.inputs.add(Inputs::new().define("DRAWN", true).bind("drawn_depths", &planes.depths[0]));
+                    let composites = surfaces.composites(recorder, &blended, (Phase::Blended, &[last]), false)?;
                     let targets = if copies { planes.with_copied_depth(recorder.encoder) } else { planes.clone() };
                     pass = targets.begin(recorder, LoadOp::Load);
                     composites.iter().for_each(|draw| draw.draw_fullscreen(&mut pass));

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec4};
+use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Face, Warp};
 use scumble_scene::{Color, Msaa, Projection, View};
 use wgpu::{TextureFormat, TextureUsages};
@@ -53,7 +54,7 @@ impl Lenses {
 
 /// The view that draws one face of another.
 pub(crate) fn face_view(view: &View, face: &Face) -> View {
-    let mut own = view.clone().background(Color::TRANSPARENT);
+    let mut own = view.as_face().background(Color::TRANSPARENT);
     (own.camera, own.size, own.origin) = (face.camera(&view.camera), face.size, [0, 0]);
     (own.scale_factor, own.lod_error) = (view.scale_factor * face.density, view.lod_error * face.density);
     own

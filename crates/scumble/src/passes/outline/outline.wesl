@@ -6,6 +6,8 @@ struct Job {
     // The widest line, in whole physical pixels.
     reach: i32,
     scale_factor: f32,
+    // The radius by which points are grown and shrunk.
+    gap: i32,
 }
 
 struct Line {

@@ -19,6 +19,7 @@ struct Output {
 @group(0) @binding(3) var blended_colors: texture_2d_array<f32>;
 @group(0) @binding(4) var to_finish: texture_storage_2d<rgba32float, write>;
 @group(0) @binding(5) var finished: texture_2d<f32>;
+@group(0) @binding(6) var overlay: texture_2d<f32>;
 
 // The alpha to divide by for straight colour. Added light has no alpha of its own, so in a frame that has any, a pixel
 // gets the least alpha that holds its colour.
@@ -28,8 +29,11 @@ fn weight_of(color: vec4f) -> f32 {
 
 fn sample_at(pixel: vec2u, sample: u32) -> vec4f {
     @if(STORED) {
-        let stored = textureLoad(opaque_colors, pixel, sample, 0);
-        let opaque = vec4f(stored.rgb, sign(stored.a));
+        var opaque = vec4f(0.0);
+        @if(HAS_OPAQUE) {
+            let stored = textureLoad(opaque_colors, pixel, sample, 0);
+            opaque = vec4f(stored.rgb, sign(stored.a));
+        }
         @if(LAYERED) {
             let over = textureLoad(blended_colors, pixel, sample, 0);
             return over + opaque * (1.0 - over.a);
@@ -49,6 +53,10 @@ fn finished_color(pixel: vec2u) -> vec4f {
             own = min(own, vec4f(1.0));
         }
         color += own / f32(SAMPLES);
+    }
+    @if(OVERLAID) {
+        let over = textureLoad(overlay, pixel, 0);
+        color = over + color * (1.0 - over.a);
     }
     if !(ENCODES_SRGB || STRAIGHT) {
         return color;

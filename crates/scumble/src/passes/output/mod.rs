@@ -33,6 +33,7 @@ pub(crate) fn write_color(
     target: &Target<'_>,
 ) -> Result<()> {
     let inputs = color_inputs(recorder, list, view, target.format, target.compositing)?;
+    let inputs = inputs.define("OVERLAID", target.overlay.is_some()).bind_list("overlay", &target.overlay);
     let (entry, inputs) = match picture {
         Picture::Target(color) => ("passes::output::color::output_color", inputs.bind("frame_color", &color)),
         stored => {
@@ -80,7 +81,9 @@ fn finish(recorder: &mut Recorder<'_>, view: &View, picture: Picture, inputs: &I
         Picture::Target(color) => Inputs::new().bind("frame_color", &color),
         Picture::Stored(opaque, blended) => {
             let own = Inputs::new().define("STORED", true).define("LAYERED", blended.is_some());
-            own.bind("opaque_colors", &opaque).bind_list("blended_colors", &blended)
+            own.define("HAS_OPAQUE", opaque.is_some())
+                .bind_list("opaque_colors", &opaque)
+                .bind_list("blended_colors", &blended)
         }
     };
     let (entry, own) = ("passes::output::color::finish_stored", own.bind("to_finish", &finished));

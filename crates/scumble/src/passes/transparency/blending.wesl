@@ -18,6 +18,8 @@ struct Blending {
     typical_distance: f32,
     // Weighted: whether this is the second of its two drawings.
     sums_coverage: u32,
+    // Media: the view's, if nothing else lies behind the samples with no depth. Otherwise it is transparent.
+    background: vec4f,
 }
 
 @group(2) @binding(0) var<uniform> blending: Blending;

@@ -4,6 +4,8 @@
 //! The view is drawn in as many bands of rows as it takes for the lists to fit the memory budget. Fragments that find a
 //! band's lists full are blended as `sorted` would blend them, over those that were listed. As items are drawn far to
 //! near, those are the nearest ones. The compute rasteriser's are averaged instead.
+//!
+//! Media are never listed. `ray.wesl` merges them with the sorted lists.
 
 use scumble_scene::internal::Phase;
 use wgpu::{BufferUsages, LoadOp, TextureFormat};
@@ -83,31 +85,45 @@ impl Lists {
         Ok(Self { inputs, tables: scene.tables.inputs.clone(), heads, demand, overflow, rows_per_band })
     }
 
-    pub(super) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
-        let depth = match layer.targets.only_stored() {
-            Some(stored) => stored.inputs().define("STORED", true),
-            None => {
-                layer.targets.close(layer.recorder).map(|()| Inputs::new().bind("frame_depth", &layer.targets.depth))?
-            }
-        };
-        let [width, height] = layer.surfaces.view.size();
-        let (entry, inputs) =
-            ("passes::transparency::exact_depths::copy_depths", [&layer.surfaces.view.inputs, &self.inputs, &depth]);
-        layer.recorder.compute("resolve layers", entry, &inputs, Workgroups::Pixels([width, height]))?;
-        for top in (0..height).step_by(self.rows_per_band as usize) {
-            let band = Region { min: [0, top], max: [width, height.min(top + self.rows_per_band)] };
+    pub(super) fn draw(&self, layer: &mut Layer<'_, '_>, mut uniform: BlendingUniform) -> Result<()> {
+        let (view, lists) =
+            (layer.surfaces.view, layer.has(Role::Blended) || layer.draws.rasterises_blended(layer.render_layer));
+        if layer.targets.shows_background() && layer.surfaces.queues.iter().all(|it| it.starts_at(layer.render_layer)) {
+            uniform.background = view.settings.background.premultiplied();
+        }
+        let has_depths = lists || !layer.targets.is_empty();
+        if has_depths {
+            let depths = layer.targets.depths(layer.recorder)?;
+            let (entry, inputs) =
+                ("passes::transparency::exact_depths::copy_depths", [&view.inputs, &self.inputs, &depths]);
+            layer.recorder.compute("resolve layers", entry, &inputs, Workgroups::Pixels(view.size()))?;
+        }
+
+        let [width, height] = view.size();
+        let rows = if lists { self.rows_per_band } else { height };
+        for top in (0..height).step_by(rows as usize) {
+            let band = Region { min: [0, top], max: [width, height.min(top + rows)] };
             let mut inputs = BlendingUniform { band: [top, band.max[1]], ..uniform }.upload(layer.recorder)?;
             inputs.add(self.inputs.clone());
             inputs.add(self.tables.clone());
-            layer.recorder.encoder.clear_buffer(&self.heads, 0, None);
-            let (pass, blended) = (layer.pass.within(band), (Phase::Blended, &[layer.render_layer][..]));
-            layer.surfaces.rasterise(layer.recorder, &pass, blended)?;
+            if lists {
+                layer.recorder.encoder.clear_buffer(&self.heads, 0, None);
+                let (pass, blended) = (layer.pass.within(band), (Phase::Blended, &[layer.render_layer][..]));
+                layer.surfaces.rasterise(layer.recorder, &pass, blended)?;
+            }
             if layer.has(Role::Blended) {
                 let load = if top == 0 { CLEAR } else { LoadOp::Load };
                 layer.draw_aside(gpu::attachment(&self.overflow, load), band, None);
                 inputs = inputs.define("DRAWN_ASIDE", true);
             }
-            layer.resolve("passes::transparency::exact_resolve::resolve_lists", &inputs, band)?;
+            if layer.media.is_empty() {
+                layer.resolve("passes::transparency::exact_resolve::resolve_lists", &inputs, band)?;
+                continue;
+            }
+            if lists {
+                layer.resolve("passes::transparency::exact_resolve::sort_lists", &inputs, band)?;
+            }
+            layer.walk_rays(inputs.define("LISTED", lists).define("HAS_DEPTHS", has_depths), band)?;
         }
         layer.composite();
         Ok(())

@@ -25,6 +25,19 @@ const TIE_SCALE = 256.0;
 const LINK_BITS = 28u;
 const LINK_MASK = (1u << LINK_BITS) - 1u;
 
+fn next_of(fragment: u32) -> u32 {
+    return listed[fragment].link & LINK_MASK;
+}
+
+fn color_of(fragment: u32) -> vec2u {
+    return vec2u(listed[fragment].color[0], listed[fragment].color[1]);
+}
+
+// 1 for each sample that it covers.
+fn samples_of(fragment: u32) -> vec4f {
+    return vec4f((vec4u(listed[fragment].link >> LINK_BITS) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+}
+
 fn list_of(pixel: vec2u) -> u32 {
     return 1u + (pixel.y - blending.band.x) * target_size().x + pixel.x;
 }

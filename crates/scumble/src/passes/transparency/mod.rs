@@ -32,12 +32,18 @@ pub(crate) struct Blending {
     pub(crate) uniform: BlendingUniform,
 }
 
-/// The view's mode, unless there is so little to blend that every mode gives the same.
+/// Whether the hardware's share of the blended items has any in a role.
+fn has_role(surfaces: &Surfaces<'_>, role: Role) -> bool {
+    surfaces.queues[1].calls.iter().any(|call| Role::of(surfaces.scene.state(call.state)) == role)
+}
+
+/// The view's mode, unless there is so little to blend that every mode gives the same. Only the exact one can take media.
 fn mode_in_effect(surfaces: &Surfaces<'_>) -> Transparency {
     let list = surfaces.scene.list;
     let is_one_layer = |item| surfaces.drawables.iter().any(|it| it.is_one_layer(list.state(item).geometry));
     let blends = list.states_in_use().any(|state| Role::of(state) == Role::Blended);
     match list.items(Phase::Blended) {
+        _ if has_role(surfaces, Role::Medium) => Transparency::Exact,
         _ if surfaces.view.settings.visibility.ghost.is_some() => surfaces.view.settings.transparency_in_effect(),
         [only] if is_one_layer(only) => Transparency::Sorted,
         _ if !blends => Transparency::Sorted,
@@ -57,7 +63,10 @@ impl Blending {
         let (Surfaces { scene, view, .. }, mut uniform) = (*surfaces, BlendingUniform::default());
         let mode = match mode_in_effect(surfaces) {
             Transparency::Exact => {
-                let lists = exact::Lists::new(recorder, surfaces, layers, &mut uniform)?;
+                let has_only_media = view.settings.visibility.ghost.is_none()
+                    && scene.list.states_in_use().all(|state| Role::of(state) != Role::Blended);
+                let lists =
+                    exact::Lists::new(recorder, surfaces, if has_only_media { 0.0 } else { layers }, &mut uniform)?;
                 pass.inputs.add(lists.inputs.clone());
                 pass.blended.module = "passes::transparency::exact_append";
                 Mode::Exact(Box::new(lists))
@@ -83,7 +92,7 @@ impl Blending {
     /// Draws the blended items of one render layer. `uniform` is this one's own, or one that peels them.
     pub(crate) fn draw(&self, layer: &mut Layer<'_, '_>, uniform: BlendingUniform) -> Result<()> {
         match &self.mode {
-            _ if !layer.has(Role::Blended) && !layer.draws.rasterises_blended(layer.render_layer) => {}
+            _ if !layer.has_blended() => {}
             Mode::Sorted => layer.draw(Role::Blended)?,
             Mode::Weighted(sums) => sums.draw(layer, uniform)?,
             Mode::Exact(lists) => lists.draw(layer, uniform)?,

@@ -16,6 +16,7 @@ crate::shader::shared_struct! {
         pub(crate) distance_terms: [f32; 2],
         pub(crate) typical_distance: f32,
         pub(crate) sums_coverage: u32,
+        pub(crate) background: [f32; 4],
     }
 }
 

@@ -26,8 +26,10 @@ impl Dice {
     pub fn content(&mut self, handles: &Handles) -> Content {
         let part =
             |dice: &mut Self| Part { mesh: dice.choose(&handles.meshes), material: dice.choose(&handles.materials) };
-        match self.rng.u8(..16) {
+        match self.rng.u8(..18) {
             0 => Content::Empty,
+            16 => self.splats().into(),
+            17 => self.volume().into(),
             1 => Node::parts(self.up_to(3, part)).content,
             2 => Node::path(self.path_shape()).content,
             3 => Node::text(self.text()).content,
@@ -75,7 +77,8 @@ impl Dice {
 
     pub fn painter(&mut self) -> Painter {
         let opacity = self.maybe(0.4, Self::share).unwrap_or(1.0);
-        Painter::new().opacity(opacity).facing_camera(self.chance(0.2)).in_pixels(self.chance(0.2))
+        let painter = Painter::new().opacity(opacity).facing_camera(self.chance(0.2)).in_pixels(self.chance(0.2));
+        if self.chance(0.15) { painter.screen([self.share(), self.share()]) } else { painter }
     }
 
     pub fn effects(&mut self) -> Effects {
@@ -132,6 +135,8 @@ impl Dice {
     fn text(&mut self) -> Text {
         let text = Text::new(self.choose(&["", " ", "Scumble", "a b\n\tc\0", "שלום e\u{301} 🦊", "\u{202e}\u{200d}"]));
         let text = text.size(self.size()).fill(self.paint()).anchor(self.dvec2()).facing_camera(self.chance(0.3));
+        let text = if self.chance(0.2) { text.halo(self.color(), self.double(0.01, 0.1)) } else { text };
+        let text = text.hide_whole(self.chance(0.1)).avoid_overlap(self.chance(0.1));
         if self.chance(0.3) { text.wrap(self.double(0.0, 2.0)).line_height(self.double(0.5, 2.0)) } else { text }
     }
 
@@ -141,6 +146,7 @@ impl Dice {
         match self.rng.u8(..4) {
             0 => vertices.with_colors(self.list(count, Self::color)),
             1 => vertices.with_sizes(self.list(count, Self::share)),
+            2 => vertices.with_scalars(self.scalars(count)),
             _ => vertices,
         }
     }
@@ -155,6 +161,7 @@ impl Dice {
             _ => Lines::strip(vertices),
         };
         lines.dashes = self.maybe(0.3, |dice| Dashes::world(dice.list(2, Self::share)));
+        lines.color_map = self.maybe(0.5, Self::color_map);
         lines.width(self.size()).color(self.color()).miter_limit(self.number(1.0, 5.0)).lift(self.share())
     }
 

@@ -32,7 +32,8 @@ impl Sequence {
         let Self { dice, scene, handles, history, .. } = self;
         let (node, other) = (dice.choose(&handles.nodes), dice.maybe(0.7, |dice| dice.choose(&handles.nodes)));
         let some = dice.up_to(4, |dice| dice.choose(&handles.nodes));
-        match dice.rng.u8(..20) {
+        match dice.rng.u8(..22) {
+            20 | 21 => history.apply(scene, [Edit::ColorMap(node, dice.maybe(0.9, |dice| dice.color_map().into()))])?,
             0 | 1 => scene.set_overrides(node, dice.overrides(&handles.materials))?,
             2 if scene.len() < 300 => handles.nodes.push(scene.clone_subtree(node, other)?),
             3 => {

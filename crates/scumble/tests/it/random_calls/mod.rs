@@ -7,6 +7,7 @@ mod assets;
 mod content;
 mod dice;
 mod editor;
+mod fields;
 mod saving;
 mod several_views;
 mod views;

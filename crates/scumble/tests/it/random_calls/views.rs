@@ -27,7 +27,8 @@ impl Dice {
         let mut view = View::new(if self.chance(0.3) { camera.framing_scene(scene, size) } else { camera }, size);
         view.msaa = self.choose(&[Msaa::Off, Msaa::X4]);
         for _ in 0..self.rng.u8(..4) {
-            match self.rng.u8(..18) {
+            match self.rng.u8(..20) {
+                18 | 19 => view = self.guide(view),
                 0 => view.background = self.color(),
                 1 | 13 => view.transparency = self.choose(&[Transparency::Weighted, Transparency::Exact]),
                 2 => view.opaque_sort = self.choose(&[OpaqueSort::Submission, OpaqueSort::FrontToBack]),

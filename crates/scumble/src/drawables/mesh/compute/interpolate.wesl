@@ -2,6 +2,9 @@
 
 import package::draws::groups::{GROUP_DOUBLE_SIDED, GROUP_MIRRORED};
 import package::draws::vertex::{Vertex, mesh_vertex};
+import package::gpu_scene::color_maps::place_between;
+import package::gpu_scene::materials::color_map_of;
+import package::gpu_scene::scalars::scalars_of;
 import package::shading::types::Fragment;
 import package::view::rays::{across_axis, position_at};
 import package::view::uniform::view;
@@ -68,6 +71,11 @@ fn fragment_at(triangle: Triangle, plane: Plane, face: Face, centre: vec2f, insi
     let dx = position_dx * face.weights_from_offset;
     let dy = position_dy * face.weights_from_offset;
     let flags = triangle.record.flags;
+    var palette_place = 0.0;
+    @if(COLOR_MAPPED) {
+        let values = scalars_of(triangle.record.mesh, triangle.record.material, triangle.first_index, 3u);
+        palette_place = place_between(color_map_of(triangle.record.material), values, weights);
+    }
     return Fragment(
         position,
         position_dx,
@@ -82,5 +90,6 @@ fn fragment_at(triangle: Triangle, plane: Plane, face: Face, centre: vec2f, insi
         (plane.facing > 0.0) == ((flags & GROUP_MIRRORED) != 0u) || (flags & GROUP_DOUBLE_SIDED) == 0u,
         triangle.record.material,
         triangle.record.slot,
+        palette_place,
     );
 }

@@ -87,20 +87,12 @@ pub(super) fn draw(
 
 /// The textures that a pass stores into. Each kind has its own, so that a batch can hold several at once.
 fn samples_for(recorder: &mut Recorder<'_>, pass: &SurfacePass, phase: Phase, size: [u32; 2]) -> StoredSamples {
-    use wgpu::TextureFormat::{R32Float, Rgba32Uint};
-    let (found, depths) = match (pass.purpose, phase) {
-        (Purpose::Depth, _) => ("no triangles", "depths alone"),
-        (_, Phase::Opaque) => ("found triangles", "depths of triangles"),
-        (_, Phase::Blended) => ("found blended triangles", "depths of blended triangles"),
+    let [found, depths] = match (pass.purpose, phase) {
+        (Purpose::Depth, _) => ["no triangles", "depths alone"],
+        (_, Phase::Opaque) => ["found triangles", "depths of triangles"],
+        (_, Phase::Blended) => ["found blended triangles", "depths of blended triangles"],
     };
-    let (gpu, layers) = (&mut *recorder.gpu, 1 + u32::from(pass.albedo));
-    let depths = Some(gpu.scratch_samples(depths, size, R32Float, pass.samples));
-    let colors = match pass.purpose {
-        Purpose::Color => gpu.scratch_samples("shaded triangles", size, view::COLOR_FORMAT, pass.samples),
-        Purpose::Ids => gpu.scratch_samples(found, size, Rgba32Uint, layers),
-        Purpose::Depth => gpu.scratch_samples(found, [1, 1], Rgba32Uint, 1),
-    };
-    StoredSamples { colors, depths, found: pass.finds.then(|| gpu.scratch_samples(found, size, Rgba32Uint, layers)) }
+    pass.stored_samples(recorder, ["shaded triangles", found, depths], size)
 }
 
 /// One round in one band.

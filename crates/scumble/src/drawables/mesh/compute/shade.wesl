@@ -2,10 +2,11 @@
 
 import constants::SAMPLES;
 import package::draws::albedo::note_surface;
-import package::draws::ids::found_albedo;
+import package::draws::found::{store_details, store_place};
+import package::draws::ids::{Found, KIND_TRIANGLE};
 import package::draws::owners::owner_texel;
 import package::gpu::dispatch::workgroup_number;
-import package::gpu::math::pack_direction;
+import package::gpu_scene::geometry::primitive_at;
 import package::shading::lighting::shade;
 import package::shading::normals::smooth_normal;
 import package::shading::surface::surface_at;
@@ -15,11 +16,10 @@ import package::view::ties::tie_margin;
 import package::view::uniform::{view, view_origin};
 import super::interpolate::{face_of, fragment_at};
 import super::plane::{Plane, depths_of, nearness_at, plane_of, unbounded};
-import super::triangle::{EIGHTHS_X, EIGHTHS_Y, triangle_of};
+import super::triangle::{EIGHTHS_X, EIGHTHS_Y, Triangle, triangle_of};
 import super::work::{Record, THREADS, append, atomics, current_number, list_at, places_of, record_of, work};
 
 @group(3) @binding(10) var owners: texture_storage_2d<rg32uint, write>;
-@group(3) @binding(11) var found: texture_storage_2d_array<rgba32uint, write>;
 
 // The pixels to a side of a tile, and the most lists of those.
 const TILE = 8u;
@@ -54,15 +54,14 @@ fn store_owner(pixel: vec2u, record: Record, plane: Plane) {
     }
 }
 
-// As `draws/rasterised.wesl` reads it.
-fn store_found(pixel: vec2u, fragment: Fragment, depth: f32) {
-    let numbers = bitcast<vec2u>(vec2f(dot(view.forward, fragment.position), depth));
-    textureStore(found, pixel, 0, vec4u(fragment.slot, pack_direction(smooth_normal(fragment)), numbers));
+fn found_of(triangle: Triangle, fragment: Fragment) -> Found {
+    let number = primitive_at(triangle.record.mesh, triangle.first_index, 3u);
+    return Found(fragment.slot, fragment.position, smooth_normal(fragment), KIND_TRIANGLE, number);
 }
 
-fn store_albedo(pixel: vec2u, fragment: Fragment) {
+fn store_albedo(pixel: vec2u, triangle: Triangle, fragment: Fragment) {
     note_surface(fragment);
-    textureStore(found, pixel, 1, vec4u(found_albedo));
+    store_details(pixel, found_of(triangle, fragment));
 }
 
 var<workgroup> draws_in_tile: array<atomic<u32>, TILE_LISTS / 32u>;
@@ -133,8 +132,8 @@ fn shade_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
         }
         let inside = vec2f(dot(x, vec4f(won)), dot(y, vec4f(won))) / dot(vec4f(won), vec4f(1.0));
         let fragment = fragment_at(triangle, plane, face_of(triangle, plane), corner + 0.5, inside);
-        @if(FINDS) store_found(pixel, fragment, depths.x);
-        @if(FINDS && ALBEDO) store_albedo(pixel, fragment);
+        @if(FINDS) store_place(pixel, found_of(triangle, fragment), depths.x);
+        @if(FINDS && ALBEDO) store_albedo(pixel, triangle, fragment);
         let color = shade(surface_at(fragment), fragment.position);
         for (var sample = 0u; sample < SAMPLES; sample++) {
             if won[sample] {
@@ -159,7 +158,9 @@ fn store_ids(@builtin(global_invocation_id) offset: vec3u) {
         let centre = vec2f(pixel - view_origin()) + 0.5;
         let plane = plane_of(triangle);
         let depth = depths_of(plane, nearness_at(plane, centre.xxxx, centre.yyyy)).biased;
-        store_found(pixel, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre), depth.x);
+        let found = found_of(triangle, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre));
+        store_place(pixel, found, depth.x);
+        @if(!BATCHED) store_details(pixel, found);
         textureStore(stored_depths, pixel, 0, pushed_back(plane, depth));
         store_owner(pixel, triangle.record, plane);
     } else if work.job.is_first_round != 0u {
@@ -180,7 +181,7 @@ fn store_albedos(@builtin(global_invocation_id) offset: vec3u) {
         let triangle = triangle_of(record_of(id), id);
         let centre = vec2f(pixel - view_origin()) + 0.5;
         let plane = plane_of(triangle);
-        store_albedo(pixel, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre));
+        store_albedo(pixel, triangle, fragment_at(triangle, plane, face_of(triangle, plane), centre, centre));
     }
 }
 

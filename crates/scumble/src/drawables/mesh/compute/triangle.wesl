@@ -16,6 +16,8 @@ import super::work::{RECORD_ORDERED, Record, entry_of, region_in_view, work};
 
 struct Triangle {
     record: Record,
+    // The word at which its indices start.
+    first_index: u32,
     // Of its corners in the mesh.
     indices: vec3u,
     // Relative to the eye.
@@ -50,7 +52,7 @@ fn triangle_of(record: Record, id: u32) -> Triangle {
         place(transform, posed_position(mesh, indices.y, deformation)),
         place(transform, posed_position(mesh, indices.z, deformation)),
     );
-    return Triangle(record, indices, corners, transform.translation);
+    return Triangle(record, first, indices, corners, transform.translation);
 }
 
 // The hardware snaps corners to this fraction of a pixel.

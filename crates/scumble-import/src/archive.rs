@@ -1,43 +1,40 @@
-//! The ZIP archive around a 3MF file's parts.
+//! The ZIP archive around a file's parts.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
-use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
 use crate::codecs::guarded;
 use crate::error::{Brief, ErrorKind, Fault, Result};
-use crate::importer::Importer;
 use crate::limits::Budget;
-use crate::xml::{self, Tree};
 
-pub(super) struct Archive<'a> {
-    pub path: &'a Path,
+pub(crate) struct Archive<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     /// By [`part_name`].
     entries: HashMap<String, usize>,
 }
 
 /// One spelling for all those of a part's name.
-pub(super) fn part_name(name: &str) -> String {
+pub(crate) fn part_name(name: &str) -> String {
     percent_decode_str(name.trim()).decode_utf8_lossy().replace('\\', "/").trim_start_matches('/').to_lowercase()
 }
 
 impl<'a> Archive<'a> {
-    pub fn open(path: &'a Path, file: &'a [u8]) -> Result<Self> {
+    /// `format` is what it should be, as in "a 3MF file".
+    pub fn open(file: &'a [u8], format: &str) -> Result<Self> {
         let zip = guarded(|| {
             ZipArchive::new(Cursor::new(file)).map_err(|error| match file.starts_with(b"PK") {
                 true => {
                     Fault::new(ErrorKind::Truncated, format_args!("its ZIP archive is cut short or damaged ({error})"))
                 }
-                false => Fault::invalid("it is not a ZIP archive, as a 3MF file is"),
+                false => Fault::invalid(format_args!("it is not a ZIP archive, as {format} is")),
             })
         })?;
         let entries =
             zip.file_names().enumerate().filter_map(|(index, name)| Some((part_name(&name.ok()?), index))).collect();
-        Ok(Self { path, zip, entries })
+        Ok(Self { zip, entries })
     }
 
     /// A part's bytes, if there is one of this name.
@@ -58,16 +55,5 @@ impl<'a> Archive<'a> {
 
     pub fn read(&mut self, name: &str, budget: &Budget) -> Result<Vec<u8>> {
         self.get(name, budget)?.ok_or_else(|| Fault::invalid(format_args!("its archive has no {}", Brief(name))))
-    }
-
-    /// The name of the part that holds the build.
-    pub fn main_part(&mut self, importer: &mut Importer<'_>) -> Result<String> {
-        let usual = || part_name("3D/3dmodel.model");
-        let Some(file) = self.get("_rels/.rels", importer.budget)? else { return Ok(usual()) };
-        let text = xml::text(importer, self.path, &file);
-        let tree = Tree::parse(&text, importer.budget).map_err(|fault| fault.within("_rels/.rels"))?;
-        let model =
-            tree.root().children().find(|it| it.attribute("Type").is_some_and(|kind| kind.ends_with("/3dmodel")));
-        Ok(model.and_then(|it| it.attribute("Target")).map_or_else(usual, |target| part_name(&target)))
     }
 }
