@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use scumble_scene::{Animation, Camera, NodeId, Robot, Scene, View};
+use scumble_scene::{Animation, Camera, NodeId, Robot, SavedView, Scene, Unit, View};
 
 use crate::choice::Choice;
 use crate::error::{Error, Fault, Warning};
@@ -18,6 +18,8 @@ pub struct Imported {
     pub root: NodeId,
     /// The file's cameras. Those of files that it includes are not listed.
     pub cameras: Vec<Viewpoint>,
+    /// The views that a scene file has saved.
+    pub saved_views: Vec<SavedView>,
     /// The clips of the file, and of each use of a file that it includes.
     pub animations: Vec<Animation>,
     /// The names of a glTF file's scenes, one of which was imported.
@@ -49,11 +51,12 @@ pub struct Imported {
 
 impl Imported {
     pub(crate) fn new(file: &Path, root: NodeId, settings: Option<View>, is_metered: bool) -> Self {
-        let (cameras, animations, warnings, playing, robots, origins) = Default::default();
+        let (cameras, animations, warnings, playing, robots, origins, saved_views) = Default::default();
         let (scenes, variants, extensions, files, transparency, metres_per_unit) = Default::default();
         Self {
             root,
             cameras,
+            saved_views,
             animations,
             scenes,
             variants,
@@ -117,6 +120,17 @@ impl Imported {
         Choice::Text(name.into()).among("camera", names).map_err(|fault| self.error(fault))
     }
 
+    /// The saved view with this name, or else with this index written out.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such view. The message lists those that there are.
+    pub fn saved_view(&self, name: &str) -> Result<&SavedView, Error> {
+        let names = self.saved_views.iter().map(|saved| Some(saved.name.as_str()));
+        let index = Choice::Text(name.into()).among("saved view", names).map_err(|fault| self.error(fault))?;
+        Ok(&self.saved_views[index])
+    }
+
     /// Poses the scene as the first clip of each file has it at `time`, in seconds, and sets the scene's time for its
     /// emitters.
     ///
@@ -130,7 +144,7 @@ impl Imported {
 
     /// The view that the file asks for: its settings, and its first camera or, without one, the whole scene framed. A camera
     /// whose picture has another shape than `size` shows all of that picture.
-    /// A format that has no settings gets the default ones, [metered](View::metered).
+    /// A format that has no settings gets the default ones, [metered](View::metered), and lengths in the file's unit.
     ///
     /// # Errors
     ///
@@ -154,6 +168,7 @@ impl Imported {
     pub(crate) fn view_through(&self, camera: Camera, scene: &Scene, size: [u32; 2]) -> View {
         let mut view = self.settings.clone().unwrap_or_else(|| View::new(camera, size));
         (view.camera, view.size) = (camera, size);
+        view.guides.unit = view.guides.unit.or(self.metres_per_unit.map(Unit::of_metres));
         if self.is_metered || self.settings.is_none() { view.metered(scene) } else { view }
     }
 

@@ -59,7 +59,7 @@ impl Shot<usize> {
     pub fn placed(&self, ids: &[NodeId], turn: Option<DQuat>) -> Shot<NodeId> {
         let mount = match self.mount {
             Mount::Node(index) => Mount::Node(ids[index]),
-            Mount::Fixed(aim) => Mount::Fixed(turn.map_or(aim, |turn| aim.turned(turn))),
+            Mount::Fixed(aim) => Mount::Fixed(aim.turned(turn)),
         };
         Shot { name: self.name.clone(), mount }
     }
@@ -96,7 +96,8 @@ impl Aim {
         }
     }
 
-    fn turned(mut self, turn: DQuat) -> Self {
+    pub fn turned(mut self, turn: Option<DQuat>) -> Self {
+        let Some(turn) = turn else { return self };
         (self.camera.position, self.camera.rotation) = (turn * self.camera.position, turn * self.camera.rotation);
         Self { target: self.target.map(|target| turn * target), up: turn * self.up, ..self }
     }

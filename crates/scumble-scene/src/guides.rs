@@ -3,6 +3,7 @@
 use crate::bounds::Aabb;
 use crate::color::Color;
 use crate::color_map::ColorMap;
+use crate::dimension::{Dimension, Unit};
 use crate::handle::NodeId;
 
 /// The legend of a colour map: a bar with ticks, or a list of categories. It follows any change of the map.
@@ -37,31 +38,16 @@ impl ColorBar {
     }
 }
 
-/// A bar of a round length. In perspective it is true at the depth of the scene's centre.
-#[derive(Debug, Clone, PartialEq)]
+/// A bar of a round length. In perspective it is true at the depth of the scene's centre. Without a [unit](Guides::unit) the scene
+/// is taken to be in metres, and a metric unit gets the prefix that suits.
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ScaleBar {
-    /// What the scene's unit is called. By default it is a metre, and takes the prefix that suits.
-    pub unit: Option<String>,
     /// As [`ColorBar::anchor`]; the bottom left corner by default.
     pub anchor: [f32; 2],
 }
 
-impl Default for ScaleBar {
-    fn default() -> Self {
-        Self { unit: None, anchor: [0.0; 2] }
-    }
-}
-
 setters!(ScaleBar: anchor: [f32; 2]);
-
-impl ScaleBar {
-    /// Sets the unit.
-    #[must_use]
-    pub fn unit(self, unit: impl Into<String>) -> Self {
-        Self { unit: Some(unit.into()), ..self }
-    }
-}
 
 /// An axis with ticks for each of X, Y and Z, along those edges of a box that lie outside it in the picture.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,6 +87,10 @@ pub struct Guides {
     pub scale_bar: Option<ScaleBar>,
     /// The axes.
     pub axes: Option<Axes>,
+    /// The measurements.
+    pub dimensions: Vec<Dimension>,
+    /// What those and the scale bar are written in. Without one, lengths are plain numbers of the scene's unit.
+    pub unit: Option<Unit>,
     /// Of their lines and text. By default it is white on a dark background, and otherwise black.
     pub color: Option<Color>,
     /// The height of an em, in logical pixels, with which all else grows. 14 by default.
@@ -109,14 +99,22 @@ pub struct Guides {
 
 impl Default for Guides {
     fn default() -> Self {
-        Self { color_bars: Vec::new(), scale_bar: None, axes: None, color: None, text_size: 14.0 }
+        Self {
+            color_bars: Vec::new(),
+            scale_bar: None,
+            axes: None,
+            dimensions: Vec::new(),
+            unit: None,
+            color: None,
+            text_size: 14.0,
+        }
     }
 }
 
 impl Guides {
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.color_bars.is_empty() && self.scale_bar.is_none() && self.axes.is_none()
+        self.color_bars.is_empty() && self.scale_bar.is_none() && self.axes.is_none() && self.dimensions.is_empty()
     }
 
     pub(crate) fn validate(&self) -> Result<(), &'static str> {
@@ -132,6 +130,14 @@ impl Guides {
                 "the scale of its axes must be positive",
             ),
             (self.axes.iter().all(|axes| axes.bounds.is_none_or(is_finite)), "the bounds of its axes are not finite"),
+            (
+                self.dimensions.iter().all(Dimension::is_valid),
+                "a dimension needs finite numbers, and a circle a normal",
+            ),
+            (
+                self.unit.iter().all(|unit| unit.length.is_normal() && unit.length > 0.0),
+                "the length of its unit must be positive",
+            ),
         ];
         checks.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, cause)| Err(cause))
     }

@@ -12,12 +12,25 @@ pub struct Highlight {
     nodes: Arc<Vec<NodeId>>,
     instances: Arc<Vec<(NodeId, u32)>>,
     line: SelectionOutline,
+    shows_covered: bool,
 }
 
 impl Highlight {
     /// Outlines these nodes. Those that are not in the scene are passed over.
     pub fn new(nodes: impl IntoIterator<Item = NodeId>, line: SelectionOutline) -> Self {
-        Self { nodes: Arc::new(nodes.into_iter().collect()), instances: Arc::default(), line }
+        Self { nodes: Arc::new(nodes.into_iter().collect()), instances: Arc::default(), line, shows_covered: false }
+    }
+
+    /// Sets whether it also marks where others cover its nodes, with a faint fill. That costs a second id pass, and holds for a
+    /// view's first 32 highlights.
+    #[must_use]
+    pub fn show_covered(self, shows_covered: bool) -> Self {
+        Self { shows_covered, ..self }
+    }
+
+    /// What [`show_covered`](Self::show_covered) has set.
+    pub fn shows_covered(&self) -> bool {
+        self.shows_covered
     }
 
     /// Outlines these instances too, each given by its node and its index.

@@ -15,15 +15,18 @@ pub use crate::list::{
 };
 pub use crate::marks::{Brood, Chunk, Segment, Series};
 pub use crate::material::Lobes;
-pub use crate::mesh::{CLUSTER, Cluster, Clusters, Deviation, Hierarchy, LodCluster, MeshRecord};
+pub use crate::mesh::{Bends, CLUSTER, Cluster, Clusters, Deviation, Hierarchy, LodCluster, MeshRecord, bends_of};
 pub use crate::objects::ObjectKey;
 pub use crate::order::{Batch, Merging, Ordered, Orderer, Showing, Shown};
 pub use crate::scene::{
     Deformation, FlatMesh, Group, Layout, Look, Mark, MarkKind, Marked, Marking, MaskKind, Moment, Posed, Revision,
 };
 pub use crate::sdf::{Fold, Leaf, Op, Primitive, sdf_from_program};
+pub use crate::section::is_cut;
+pub use crate::snap::{Sighting, Surroundings};
 pub use crate::stamps::{CHUNK, Stamps, merged, slots_in};
 pub use crate::vector::{Lettering, Rect, Stance};
+pub use crate::view::{Window, WindowRole};
 pub use crate::volume::Survey;
 pub use crate::warp::{Face, Warp};
 pub use crate::worlds::{Variation, Varied};
@@ -47,9 +50,10 @@ macro_rules! share {
 }
 
 pub mod methods {
+    use std::borrow::Cow;
     use std::sync::{Arc, Weak};
 
-    use glam::{DAffine2, DVec3, Vec2, Vec3};
+    use glam::{DAffine2, DQuat, DVec2, DVec3, Vec2, Vec3};
     use kurbo::BezPath;
 
     use super::*;
@@ -83,6 +87,12 @@ pub mod methods {
             fn mark_texture(self: &Self) -> Option<&TextureRef>;
             fn materials(self: &Self) -> impl Iterator<Item = MaterialId>;
             fn validate_marks(self: &Self) -> Checked;
+        }
+        DimensionMethods for Dimension {
+            fn turned(self: Self, turn: DQuat) -> Dimension;
+        }
+        GroundMethods for Ground {
+            fn level(self: &Self, up: DVec3, bounds: impl FnOnce() -> Aabb) -> Option<f64>;
         }
         EdgesMethods for Edges {
             fn validate(self: &Self) -> Result<(), &'static str>;
@@ -154,6 +164,7 @@ pub mod methods {
             fn near_distance(self: &Self) -> f32;
         }
         SceneMethods for Scene {
+            fn next_instance_index(self: &Self, node: NodeId) -> Result<u32>;
             fn object_key(self: &Self, slot: u32) -> ObjectKey;
             fn objects(self: &Self, is_wanted: &dyn Fn(ObjectKey) -> bool) -> Vec<(ObjectKey, Object)>;
             fn add_edges_to(self: &mut Self, nodes: &[(NodeId, Edges)]) -> Result<()>;
@@ -208,7 +219,13 @@ pub mod methods {
             fn series(self: &Self) -> (&Series<Vec3>, &Series<Color>, &Series<f32>);
         }
         ViewMethods for View {
-            fn as_face(self: &Self) -> View;
+            fn window(self: &Self) -> Window;
+            fn whole(self: &Self) -> Cow<'_, View>;
+            fn in_effect(self: &Self) -> Cow<'_, View>;
+            fn reduced(self: &Self, side: u32) -> View;
+            fn tile(self: &Self, corner: DVec2, size: [u32; 2], reduced: [u32; 2]) -> View;
+            fn jittered(self: &Self, frame: u32) -> View;
+            fn through_face(self: &Self, camera: Camera, size: [u32; 2]) -> View;
             fn has_overlay(self: &Self) -> bool;
             fn has_fixed_order(self: &Self, phase: Phase) -> bool;
             fn frame(self: &Self, scene: &Scene) -> Result<Frame>;

@@ -99,6 +99,19 @@ impl Orbit {
         }
     }
 
+    /// Turns the camera where it stands, as a head turns: to the right and down, in radians.
+    pub fn look_around(&mut self, view: &mut View, angles: impl Into<DVec2>) {
+        self.rotate(view, view.camera.position, angles);
+    }
+
+    /// Walks to the right, up and ahead. The floor is level, wherever the camera looks.
+    pub fn walk(&mut self, view: &mut View, step: DVec3) {
+        let (up, camera) = (self.up.normalize_or(DVec3::Y), view.camera);
+        let right = (camera.rotation.normalize() * DVec3::X).reject_from_normalized(up).normalize_or_zero();
+        let way = right * step.x + up * step.y + up.cross(right) * step.z;
+        self.place(view, Camera { position: camera.position + way, ..camera }, self.target(view) + way);
+    }
+
     /// Moves the camera, without turning it, so that a box fills the picture. An empty box does nothing.
     pub fn frame(&mut self, view: &mut View, bounds: Aabb) {
         if !bounds.is_empty() {
@@ -106,10 +119,9 @@ impl Orbit {
         }
     }
 
-    /// The same for all that a scene draws, with its labels.
+    /// The same for all that the view shows of a scene, with its labels.
     pub fn frame_scene(&mut self, view: &mut View, scene: &Scene) {
-        let camera = view.camera.framing_scene_at(scene, view.size, view.scale_factor);
-        self.place(view, camera, scene.bounds().center());
+        self.place(view, view.framing_camera(scene), view.visibility.bounds(scene).center());
     }
 
     /// Goes around the target to the side that `direction` points to: the scene's up axis gives the view from the top.

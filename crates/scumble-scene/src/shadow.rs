@@ -16,11 +16,23 @@ pub struct Shadow {
     pub distance: Option<f32>,
     /// Of the nodes that a view sees, those whose layer masks share a bit with this one cast. All bits by default.
     pub casters: u32,
+    /// How large the light looks from the scene's middle: half its angle, in radians. It softens shadows as they lengthen, in a view
+    /// of some [quality](field@crate::View::quality). The default is 2°.
+    pub spread: f32,
 }
+
+setters!(Shadow: spread: f32);
 
 impl Default for Shadow {
     fn default() -> Self {
-        Self { resolution: None, softness: 3.0, cascades: 4, distance: None, casters: u32::MAX }
+        Self {
+            resolution: None,
+            softness: 3.0,
+            cascades: 4,
+            distance: None,
+            casters: u32::MAX,
+            spread: 2f32.to_radians(),
+        }
     }
 }
 
@@ -65,6 +77,8 @@ impl Shadow {
             Err("a shadow's resolution must be from 64 to 8192")
         } else if !(1.0..=8.0).contains(&self.softness) {
             Err("a shadow's softness must be from 1 to 8")
+        } else if !(0.0..=std::f32::consts::FRAC_PI_4).contains(&self.spread) {
+            Err("a shadow's spread must be from 0° to 45°")
         } else if !(1..=4).contains(&self.cascades) {
             Err("a shadow's cascades must be from 1 to 4")
         } else if !self.distance.is_none_or(|distance| distance.is_normal() && distance > 0.0) {

@@ -1,7 +1,7 @@
 //! The passes of a frame from top to bottom, and the list of drawables. This is the only file that names them all.
 
 use scumble_scene::internal::{Overlay, Phase};
-use scumble_scene::{Diagnostic, Msaa, ToneMapping, View};
+use scumble_scene::{Diagnostic, Drawing, DrawingStyle, Msaa, ToneMapping, View};
 use wgpu::CompareFunction;
 
 use crate::drawables::{caps, grid, lines_points, mesh, sdf, splats, vector, volume};
@@ -12,7 +12,7 @@ use crate::passes::environment::{Environments, skybox};
 use crate::passes::glass::Glass;
 use crate::passes::shadows::{self, Casters};
 use crate::passes::transparency::{Blending, Demand, Layer};
-use crate::passes::{depth, diagnostics, eye_dome, light_clusters, outline, output, overlay, ssao};
+use crate::passes::{depth, diagnostics, eye_dome, ground, light_clusters, linework, outline, output, overlay, ssao};
 use crate::shading::{self, lights};
 use crate::state::Uploaded;
 use crate::target::{Target, UserPass};
@@ -63,6 +63,15 @@ pub(crate) fn draw(
     // What is selected, from an id pass.
     let outlines = outline::prepare(recorder, surfaces, &mut of_view.selections)?;
 
+    // The lines of an x-ray, from another.
+    let (x_ray, drawing) = match view.settings.drawing {
+        Some(drawing) if drawing.style == DrawingStyle::XRay => {
+            (Some(linework::of_x_ray(recorder, surfaces, drawing)?), None)
+        }
+        drawing => (None, drawing),
+    };
+    lighting.add(linework::surface_inputs(view.settings.drawing));
+
     // Where blended surfaces and glass go. Each drawable then culls, runs its compute passes, and lists its draws.
     let mut pass = SurfacePass::color(view, lighting);
     depth::add_occluders(recorder, surfaces, &mut pass)?;
@@ -76,8 +85,8 @@ pub(crate) fn draw(
     let user = UserPass::of(scene.posed.scene, view.settings)?;
     let user_layers = Vec::from_iter(target.user_passes.iter().map(|(render_layer, _)| *render_layer));
     let runs = view.depth_runs(draws.render_layers().chain(user_layers.iter().copied()));
-    let is_interrupted =
-        has_glass || blending.interrupts() || !draws.rasterised.is_empty() || view.settings.eye_dome.is_some();
+    let reads_depth = view.settings.eye_dome.is_some() || view.settings.ground.is_some() || drawing.is_some();
+    let is_interrupted = has_glass || blending.interrupts() || !draws.rasterised.is_empty() || reads_depth;
     let keeps_depth = runs.len() > 1 || is_interrupted || target.depth.is_some();
     let targets = &mut FrameTargets::new(recorder, view.size(), view.samples(), keeps_depth);
     sky.into_iter().for_each(|sky| targets.add_draw(sky));
@@ -85,7 +94,7 @@ pub(crate) fn draw(
     for render_layers in &runs {
         targets.clear_depth(recorder)?;
         let is_opaque = |&layer: &i16| draws.has(layer, Role::Opaque) || draws.rasterised.contains(&(layer, false));
-        let last_opaque = render_layers.iter().copied().rfind(is_opaque);
+        let last_opaque = render_layers.iter().copied().rfind(is_opaque).unwrap_or(render_layers[0]);
         for stretch in draws.stretches(render_layers, |render_layer| user_layers.contains(&render_layer)) {
             if !draws.rasterised.is_empty() {
                 targets.pause(recorder)?;
@@ -102,8 +111,8 @@ pub(crate) fn draw(
                     draw(pass, &user);
                     view.whole().restrict(pass, view.size());
                 }
-                if let Some(settings) = view.settings.eye_dome.filter(|_| last_opaque == Some(render_layer)) {
-                    eye_dome::darken(layer.recorder, view, layer.targets, settings)?;
+                if render_layer == last_opaque {
+                    draw_over_opaque(layer, render_layers, drawing)?;
                 }
                 layer.prepare_media()?;
                 match &glass {
@@ -125,6 +134,7 @@ pub(crate) fn draw(
     }
 
     // What ignores depth.
+    x_ray.into_iter().for_each(|lines| targets.add_samples(lines));
     for render_layer in draws.render_layers() {
         Layer::new(recorder, (surfaces, pass, draws), targets, render_layer).draw(Role::Overlay(Overlay::OnTop))?;
     }
@@ -143,6 +153,23 @@ pub(crate) fn draw(
         output::write_depth(recorder, &view.settings.clone().msaa(Msaa::Off), &depths, host, view::DEPTH_COMPARE)?;
     }
     Ok(blending.demand(recorder))
+}
+
+/// Adds the layers that are worked out from the opaque depths of the render layers that share a depth buffer.
+fn draw_over_opaque(layer: &mut Layer<'_, '_>, render_layers: &[i16], drawing: Option<Drawing>) -> Result<()> {
+    let Layer { recorder, surfaces, pass, targets, .. } = layer;
+    let view = surfaces.view;
+    if let Some(settings) = view.settings.eye_dome {
+        eye_dome::darken(recorder, view, targets, settings)?;
+    }
+    if let Some(settings) = view.settings.ground.filter(|_| render_layers.contains(&0)) {
+        ground::draw(recorder, (surfaces, pass), targets, settings)?;
+    }
+    if let Some(drawing) = drawing {
+        let (depths, all) = (targets.depths(recorder)?, render_layers[0]..=render_layers[render_layers.len() - 1]);
+        targets.add_samples(linework::draw(recorder, surfaces, drawing, depths, all)?);
+    }
+    Ok(())
 }
 
 /// Draws a scene's share of a view's overlay, over any that is there unless it `is_first`.

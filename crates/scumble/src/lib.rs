@@ -45,8 +45,8 @@ pub use gpu::Ticket;
 pub use headless::{
     BatchPixels, Bop, Coco, FrameFiles, FrameWriter, Headless, Image, LinearImage, Mask, Objects, SeenObject, save_hits,
 };
-pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected, SelectedPoints};
-pub use renderer::Renderer;
+pub use query::{Hit, HitKind, IdKind, Labels, PickQuery, SelectQuery, Selected, SelectedPoints, Surroundings};
+pub use renderer::{Refinement, Renderer};
 pub use scumble_draw as draw;
 pub use scumble_import as import;
 /// Why a call on a [`Scene`] was refused.

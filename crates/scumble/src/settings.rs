@@ -52,6 +52,9 @@ pub struct Settings {
     /// Whether each cell of space evaluates only the part of a signed-distance tree that matters there. Turning it off is
     /// for comparison: surfaces stay within a hundredth of a pixel, and cost follows the size of the tree.
     pub prune_shapes: bool,
+    /// The pixels to a side of the tiles in which [`Headless`](crate::Headless) draws a picture that has the area of more than four,
+    /// or is too large for the device. 2,048 by default, and at least 256.
+    pub tile_size: u32,
     /// Reads [`GpuStats`](crate::GpuStats) back from each frame.
     pub profile: bool,
     /// How long [`Headless`](crate::Headless) waits for one picture or query before it takes the device for hung. `None`
@@ -70,6 +73,7 @@ impl Default for Settings {
             fragment_layers: 12.0,
             fragment_memory: 256 << 20,
             prune_shapes: true,
+            tile_size: 2048,
             profile: false,
             timeout: None,
         }
@@ -138,6 +142,12 @@ impl Settings {
     #[must_use]
     pub fn prune_shapes(self, prune_shapes: bool) -> Self {
         Self { prune_shapes, ..self }
+    }
+
+    /// Sets [`tile_size`](Self::tile_size).
+    #[must_use]
+    pub fn tile_size(self, tile_size: u32) -> Self {
+        Self { tile_size, ..self }
     }
 
     /// Sets [`profile`](Self::profile).

@@ -94,6 +94,14 @@ impl<'a> Target<'a> {
         self
     }
 
+    /// Fails if the host wants to share a depth buffer, for a picture that is made of several.
+    pub(crate) fn refuse_depth(&self, cause: &str) -> Result<()> {
+        match self.depth.is_some() || !self.user_passes.is_empty() {
+            true => Err(Error::HostTexture { role: "target", cause: cause.into() }),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn validate(&self, features: wgpu::Features) -> Result<()> {
         let fail = |role, cause: String| Err(Error::HostTexture { role, cause });
         for (role, view) in [("colour target", Some(self.color)), ("depth target", self.depth)] {

@@ -8,7 +8,7 @@ mod subject;
 use std::path::{Path, PathBuf};
 
 pub use scene_file::{color_map_keys, lens_keys};
-use scumble_scene::{Animation, Robot, Scene, View};
+use scumble_scene::{Animation, Robot, SavedView, Scene, View};
 use subject::Subject;
 
 use crate::error::{Error, ErrorKind, Fault, Warning};
@@ -64,6 +64,12 @@ impl<'a> Export<'a> {
     /// Saves a view's settings, and its camera as the first.
     pub fn view(mut self, view: &'a View) -> Self {
         self.0.view = Some(view);
+        self
+    }
+
+    /// Saves these in place of the imports' [saved views](Imported::saved_views).
+    pub fn saved_views(mut self, saved_views: &'a [SavedView]) -> Self {
+        self.0.saved_views = Some(saved_views);
         self
     }
 

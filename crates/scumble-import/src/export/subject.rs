@@ -3,15 +3,15 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use scumble_scene::{Animation, Camera, Robot, Scene, View};
+use scumble_scene::{Animation, Camera, Robot, SavedView, Scene, View};
 
 use crate::error::{ErrorKind, Fault, Warning};
 use crate::imported::Imported;
 use crate::origins;
 use crate::viewpoint::{Aim, CameraChoice, Mount, Shot, Viewpoint};
 
-/// The name of the camera that a saved view had.
-const VIEW_CAMERA: &str = "saved view";
+/// The name of the view's own camera.
+const VIEW_CAMERA: &str = "last view";
 
 /// The files that a save has put beside its own, and its warnings.
 pub(super) type Saved = (Vec<PathBuf>, Vec<Warning>);
@@ -21,13 +21,14 @@ pub(super) struct Subject<'a> {
     pub scene: &'a Scene,
     pub imports: Vec<&'a Imported>,
     pub view: Option<&'a View>,
+    pub saved_views: Option<&'a [SavedView]>,
     pub animations: Vec<&'a Animation>,
     pub robots: Vec<&'a Robot>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, imports: Vec::new(), view: None, animations: Vec::new(), robots: Vec::new() }
+        Self { scene, imports: Vec::new(), view: None, saved_views: None, animations: Vec::new(), robots: Vec::new() }
     }
 
     pub fn clips(&self) -> Vec<Animation> {
@@ -37,6 +38,11 @@ impl<'a> Subject<'a> {
 
     pub fn robots(&self) -> impl Iterator<Item = &'a Robot> {
         self.imports.iter().flat_map(|file| &file.robots).chain(self.robots.iter().copied())
+    }
+
+    pub fn saved_views(&self) -> Vec<&'a SavedView> {
+        self.saved_views
+            .map_or_else(|| self.imports.iter().flat_map(|file| &file.saved_views).collect(), Vec::from_iter)
     }
 
     /// The files' cameras, after the view's if reopening would not give that anyway.

@@ -40,7 +40,7 @@ pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Res
         importer.warn(path, format_args!("extension {extension} is not supported, and is ignored"));
     }
     let (json, mut model) = (&document.json, Model::new(path));
-    model.up = Some(scumble_scene::UpAxis::Y);
+    (model.up, model.metres_per_unit) = (Some(scumble_scene::UpAxis::Y), Some(1.0));
     model.scenes = json.scenes.iter().map(|scene| scene.name.clone()).collect();
     model.variants = json.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
     model.extensions = [&json.extensions_used[..], &json.extensions_required].concat();

@@ -49,7 +49,7 @@ impl Change {
             copy! {
                 given => node; [name, tint, overrides, payload, morph_weights, instances, painter, clip, metadata]
                 given.transform => node.transform; [translation, rotation, scale, shear]
-                given.properties => node.properties; [visible, enabled, pickable, layers, render_layer, order]
+                given.properties => node.properties; [visible, enabled, pickable, sectioned, layers, render_layer, order]
                 given.properties => node.properties; [sort_bias, flags, instance_label, class_label]
                 given_effects => effects; [glow, halo, outline, when_hidden, selection]
             }

@@ -19,7 +19,8 @@ use glam::{DAffine3, DQuat, DVec3, Mat4};
 pub(crate) use placing::Placing;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{
-    Content, Edges, Ghost, JointKind, MaterialId, Metadata, Mimic, Node, Scene, Track, Transform, UpAxis, View,
+    Content, Edges, Ghost, JointKind, MaterialId, Metadata, Mimic, Node, NodeId, SavedView, Scene, Track, Transform,
+    UpAxis, View, Visibility,
 };
 
 use crate::choice::Choice;
@@ -51,6 +52,10 @@ pub(crate) struct Model {
     pub settings: Option<View>,
     pub is_metered: bool,
     pub visibility: ModelVisibility,
+    /// The node of each of the view's colour bars.
+    pub legends: Vec<Option<usize>>,
+    /// Their own visibility means nothing.
+    pub saved_views: Vec<(SavedView, ModelVisibility)>,
     pub transparency: Option<scumble_scene::Transparency>,
     pub time: Option<f64>,
     /// The axis that its format fixes or that it states.
@@ -132,14 +137,25 @@ pub(crate) struct ModelJoint {
     pub mimic: Option<Mimic>,
 }
 
-/// A [`Visibility`](scumble_scene::Visibility) whose nodes are indices.
+/// A [`Visibility`] whose nodes are indices.
 #[derive(Default)]
 pub(crate) struct ModelVisibility {
     pub hidden: Vec<usize>,
     pub isolated: Option<Vec<usize>>,
     pub ghost: Option<(Vec<usize>, Ghost)>,
-    /// The node of each of the view's colour bars.
-    pub legends: Vec<Option<usize>>,
+}
+
+impl ModelVisibility {
+    fn placed(&self, ids: &[NodeId]) -> Visibility {
+        let (set, mut shown) =
+            (|nodes: &Vec<usize>| nodes.iter().map(|&node| ids[node]).collect(), Visibility::default());
+        (shown.hidden, shown.isolated) = (set(&self.hidden), self.isolated.as_ref().map(set));
+        shown.ghost = self.ghost.clone().map(|(nodes, mut ghost)| {
+            ghost.nodes = set(&nodes);
+            ghost
+        });
+        shown
+    }
 }
 
 fn distinct<T: Copy + Eq + Hash>(mut list: Vec<T>) -> Vec<T> {

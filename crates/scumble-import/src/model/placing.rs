@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use scumble_scene::internal::methods::*;
-use scumble_scene::{Animation, Edges, Joint, Node, NodeId, NodeSet, Robot, Scene, Skin, Transform};
+use scumble_scene::{Animation, Dimension, Edges, Joint, Node, NodeId, Robot, Scene, Section, Skin, Transform};
 
 use super::{Included, Model, ModelAnimation, ModelNode, ModelRobot, ModelSkin, Role};
 use crate::choice::Choice;
@@ -12,7 +12,7 @@ use crate::error::{Brief, Fault, Result, Warning};
 use crate::imported::Imported;
 use crate::limits::Budget;
 use crate::origins::{self, Original, OriginalNode, Stance, Swaps, Use};
-use crate::viewpoint::{Mount, Viewpoint};
+use crate::viewpoint::{Aim, Mount, Viewpoint};
 
 pub(crate) struct Placing<'a> {
     scene: &'a mut Scene,
@@ -61,20 +61,23 @@ impl<'a> Placing<'a> {
         let shots = model.cameras.iter().map(|shot| shot.placed(ids, turn));
         let shots = shots.filter(|shot| !matches!(shot.mount, Mount::Node(node) if !scene.contains(node)));
         imported.cameras = shots.map(Viewpoint).collect();
+        let stand = |sections: &mut [Section], dimensions: &mut [Dimension]| {
+            let Some(turn) = turn else { return };
+            sections.iter_mut().for_each(|it| (it.normal, it.point) = (turn * it.normal, turn * it.point));
+            dimensions.iter_mut().for_each(|it| *it = it.turned(turn));
+        };
         if let Some(view) = &mut imported.settings {
-            for (section, turn) in view.sections.iter_mut().filter_map(|section| Some((section, turn?))) {
-                (section.normal, section.point) = (turn * section.normal, turn * section.point);
-            }
-            let set = |nodes: &Vec<usize>| NodeSet::from_iter(nodes.iter().map(|&node| ids[node]));
-            let (own, shown) = (&model.visibility, &mut view.visibility);
-            for (bar, node) in view.guides.color_bars.iter_mut().zip(&own.legends) {
+            stand(&mut view.sections, &mut view.guides.dimensions);
+            for (bar, node) in view.guides.color_bars.iter_mut().zip(&model.legends) {
                 bar.node = node.map(|node| ids[node]);
             }
-            (shown.hidden, shown.isolated) = (set(&own.hidden), own.isolated.as_ref().map(set));
-            shown.ghost = own.ghost.clone().map(|(nodes, mut ghost)| {
-                ghost.nodes = set(&nodes);
-                ghost
-            });
+            view.visibility = model.visibility.placed(ids);
+        }
+        for (saved, visibility) in &model.saved_views {
+            let saved = imported.saved_views.push_mut(saved.clone());
+            stand(&mut saved.sections, &mut saved.dimensions);
+            saved.camera = Aim::of(saved.camera, glam::DVec3::Y).turned(turn).camera;
+            saved.visibility = visibility.placed(ids);
         }
         imported
     }

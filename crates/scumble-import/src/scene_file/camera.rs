@@ -77,9 +77,14 @@ impl CameraKeys {
             return Ok(Shot { name: self.name, mount: Mount::Node(reader.links.node(id)?) });
         }
         let aim = self.aim(reader.up)?;
-        // Checked here, while the fault can still be given a line.
-        View::new(aim.camera, [1, 1]).frame(&Scene::new())?;
+        check(&View::new(aim.camera, [1, 1]))?;
         Ok(Shot { name: self.name, mount: Mount::Fixed(aim) })
+    }
+
+    /// For a camera that stands in the world.
+    pub fn fixed_view(&self, up: UpAxis) -> Result<View> {
+        ensure!(self.node.is_none() && self.name.is_none(), r#"the camera of a saved view has no "node" or "name""#);
+        Ok(View::new(self.aim(up)?.camera, [1, 1]))
     }
 
     /// For a camera that a node carries.
@@ -132,4 +137,9 @@ impl CameraKeys {
         let camera = Camera::from_opencv(intrinsics, rotation, vector(translation, DVec3::ZERO));
         Ok(Aim::of(camera.with_projection(projection), up.direction()))
     }
+}
+
+/// The renderer would refuse the same, but by then the line is not known.
+pub(super) fn check(view: &View) -> Result<()> {
+    Ok(view.frame(&Scene::new()).map(drop)?)
 }

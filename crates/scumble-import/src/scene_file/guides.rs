@@ -86,14 +86,12 @@ impl<'de> Visitor<'de> for AnyForm {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScaleBarKeys {
-    unit: Option<String>,
     anchor: Option<Numbers<f32, 2>>,
 }
 
 impl From<ScaleBarKeys> for ScaleBar {
     fn from(keys: ScaleBarKeys) -> Self {
         let mut bar = Self::default();
-        bar.unit = keys.unit;
         set(&mut bar.anchor, keys.anchor);
         bar
     }

@@ -27,7 +27,9 @@ mod node;
 mod paint;
 mod particles;
 mod program;
+mod review;
 mod robot;
+mod saved_view;
 #[cfg(test)]
 mod schema;
 mod sdf;
@@ -85,6 +87,8 @@ struct FileKeys<'a> {
     environment: Option<Part<'a, environment::EnvironmentKeys>>,
     #[serde(borrow)]
     view: Option<Part<'a, view::ViewKeys>>,
+    #[serde(borrow, default)]
+    saved_views: Vec<Part<'a, saved_view::SavedViewKeys>>,
     #[serde(borrow, default)]
     nodes: Vec<Part<'a, node::NodeKeys<'a>>>,
     #[serde(default)]
@@ -240,6 +244,7 @@ impl<'a, 'i> Reader<'a, 'i> {
         let environment = keys.environment.filter(|_| !self.importer.is_included());
         settings.environment = environment.map(|part| self.with(&part, Reader::environment)).transpose()?;
         model.settings = Some(settings);
+        model.saved_views = self.with_each(&keys.saved_views, Self::saved_view)?;
         Ok(())
     }
 

@@ -106,6 +106,7 @@ pub(super) struct NodeKeys<'a> {
     visible: Option<bool>,
     enabled: Option<bool>,
     pickable: Option<bool>,
+    sectioned: Option<bool>,
     layers: Option<u32>,
     render_layer: Option<i16>,
     order: Option<i32>,
@@ -197,6 +198,7 @@ impl<'a> Reader<'a, '_> {
         set(&mut properties.visible, keys.visible);
         set(&mut properties.enabled, keys.enabled);
         set(&mut properties.pickable, keys.pickable);
+        set(&mut properties.sectioned, keys.sectioned);
         properties.layers = keys.layers;
         properties.render_layer = keys.render_layer;
         properties.order = keys.order;

@@ -3,7 +3,7 @@
 use scumble_scene::{AmbientOcclusion, Shadow};
 use serde::Deserialize;
 
-use super::values::set;
+use super::values::{Degrees, set};
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -14,6 +14,7 @@ pub(super) struct ShadowKeys {
     cascades: Option<u32>,
     distance: Option<f32>,
     casters: Option<u32>,
+    spread: Option<Degrees>,
 }
 
 impl From<ShadowKeys> for Shadow {
@@ -23,6 +24,7 @@ impl From<ShadowKeys> for Shadow {
         set(&mut shadow.softness, keys.softness);
         set(&mut shadow.cascades, keys.cascades);
         set(&mut shadow.casters, keys.casters);
+        set(&mut shadow.spread, keys.spread.map(Degrees::radians));
         shadow
     }
 }

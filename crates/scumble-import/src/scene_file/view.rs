@@ -1,19 +1,20 @@
 //! The `view` key: how the scene is ordered and shown.
 
 use scumble_scene::{
-    BlendedSort, Camera, Color, Diagnostic, Ghost, Msaa, OpaqueSort, Section, SortPoint, ToneMapping, Transparency,
-    View,
+    BlendedSort, Camera, Color, Diagnostic, Dimension, Ghost, Msaa, OpaqueSort, Section, SortPoint, ToneMapping,
+    Transparency, View,
 };
 use serde::Deserialize;
 
 use super::guides::{ColorBarKeys, ColorBarsValue, EyeDomeKeys, ScaleBarKeys, ViewAxesKeys};
 use super::links::{Id, Links};
+use super::review::{DimensionKeys, DrawingKeys, GroundKeys, UnitKeys};
 use super::section::SectionKeys;
 use super::shadow::OcclusionKeys;
 use super::switch::{Switch, switched};
-use super::values::{ColorValue, set, spellings};
+use super::values::{ColorValue, TextOr, set, spellings};
 use crate::error::Result;
-use crate::model::Model;
+use crate::model::{Model, ModelVisibility};
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -39,7 +40,13 @@ pub(super) struct ViewKeys {
     alpha_threshold: Option<f32>,
     ambient_occlusion: Option<Switch<OcclusionKeys>>,
     eye_dome: Option<Switch<EyeDomeKeys>>,
+    drawing: Option<Switch<DrawingKeys>>,
+    ground: Option<Switch<GroundKeys>>,
+    quality: Option<u32>,
+    supersampling: Option<u32>,
     sections: Option<Vec<SectionKeys>>,
+    dimensions: Option<Vec<DimensionKeys>>,
+    unit: Option<TextOr<String, UnitKeys>>,
     color_bar: Option<ColorBarsValue>,
     scale_bar: Option<Switch<ScaleBarKeys>>,
     axes: Option<Switch<ViewAxesKeys>>,
@@ -55,11 +62,29 @@ pub(super) struct ViewKeys {
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = r#"an object with "nodes""#)]
-struct GhostKeys {
+pub(super) struct GhostKeys {
     nodes: Vec<Id>,
     inverted: bool,
     tint: Option<ColorValue>,
     pickable: bool,
+}
+
+impl Links<'_> {
+    pub(super) fn visibility(
+        &self,
+        hidden: &[Id],
+        isolated: Option<Vec<Id>>,
+        ghost: Option<GhostKeys>,
+    ) -> Result<ModelVisibility> {
+        let ghost = ghost.map(|keys| {
+            let mut ghost = Ghost::new([]).pickable(keys.pickable);
+            ghost.inverted = keys.inverted;
+            set(&mut ghost.tint, keys.tint);
+            self.nodes(&keys.nodes).map(|nodes| (nodes, ghost))
+        });
+        let isolated = isolated.map(|ids| self.nodes(&ids)).transpose()?;
+        Ok(ModelVisibility { hidden: self.nodes(hidden)?, isolated, ghost: ghost.transpose()? })
+    }
 }
 
 impl ViewKeys {
@@ -72,16 +97,9 @@ impl ViewKeys {
     /// A view with these settings, whose camera and size are still to be chosen. What needs the scene goes into the model.
     pub fn settings(mut self, background: Option<ColorValue>, links: &Links<'_>, model: &mut Model) -> Result<View> {
         (model.transparency, model.is_metered) = (self.transparency(), self.metered);
-        model.visibility.hidden = links.nodes(&self.hidden)?;
-        model.visibility.isolated = self.isolated.take().map(|ids| links.nodes(&ids)).transpose()?;
-        if let Some(keys) = self.ghost.take() {
-            let mut ghost = Ghost::new([]).pickable(keys.pickable);
-            ghost.inverted = keys.inverted;
-            set(&mut ghost.tint, keys.tint);
-            model.visibility.ghost = Some((links.nodes(&keys.nodes)?, ghost));
-        }
+        model.visibility = links.visibility(&self.hidden, self.isolated.take(), self.ghost.take())?;
         for bar in self.color_bar.iter().flat_map(|bars| &bars.0) {
-            model.visibility.legends.push(links.nodes(bar.node.as_slice())?.pop());
+            model.legends.push(links.nodes(bar.node.as_slice())?.pop());
         }
         let mut view = View::new(Camera::default(), [0, 0]);
         set(&mut view.background, background);
@@ -112,10 +130,16 @@ impl ViewKeys {
         set(&mut view.ambient_occlusion, self.ambient_occlusion.map(|switch| switched(Some(switch))));
         set(&mut view.sections, self.sections.map(|all| Vec::from_iter(all.into_iter().map(Section::from))));
         set(&mut view.eye_dome, self.eye_dome.map(|switch| switched(Some(switch))));
+        set(&mut view.drawing, self.drawing.map(|switch| switched(Some(switch))));
+        set(&mut view.ground, self.ground.map(|switch| switched(Some(switch))));
+        set(&mut view.quality, self.quality);
+        set(&mut view.supersampling, self.supersampling);
         let (guides, bars) = (&mut view.guides, self.color_bar.map(|bars| bars.0.into_iter().map(ColorBarKeys::bar)));
         set(&mut guides.color_bars, bars.map(Iterator::collect::<Result<Vec<_>>>).transpose()?);
         set(&mut guides.scale_bar, self.scale_bar.map(|switch| switched(Some(switch))));
         set(&mut guides.axes, self.axes.map(|switch| switched(Some(switch))));
+        set(&mut guides.dimensions, self.dimensions.map(|all| Vec::from_iter(all.into_iter().map(Dimension::from))));
+        guides.unit = self.unit.map(|value| super::review::unit(value, guides.unit.as_ref())).or(guides.unit.take());
         set(&mut guides.color, self.guide_color.map(Color::from));
         set(&mut guides.text_size, self.guide_text_size);
         Ok(view)

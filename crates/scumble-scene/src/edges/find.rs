@@ -1,18 +1,13 @@
 //! Finds the edges of a mesh, and the faces that they lie on.
 //!
-//! Files split vertices wherever a normal or a texture coordinate changes, so triangles are matched by the positions of
-//! their corners. Triangles that no drawn edge parts make a *patch*, and a line may spread over a face only as far as
-//! the box around its patch reaches.
+//! Triangles that no drawn edge parts make a *patch*, and a line may spread over a face only as far as the box around its patch reaches.
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Aabb;
 use crate::error::Result;
-use crate::mesh::{EdgeFace, Mesh, MeshRecord, MorphTarget, Topology};
-
-/// Vertices are matched on a grid with this many cells across the mesh, as rounding can open a seam.
-const WELD_CELLS: f64 = 1_048_576.0;
+use crate::mesh::{EdgeFace, Mesh, MeshRecord, MorphTarget, Topology, welded};
 
 /// One of the triangles at an edge.
 #[derive(Clone, Copy)]
@@ -71,15 +66,13 @@ pub(super) fn edges_of(mesh: &Mesh, angle: f32) -> Result<Option<MeshRecord>> {
 
 /// Every edge of every triangle that has an area, in the order of the triangles.
 fn all_edges(mesh: &Mesh, angle: f32) -> Vec<Edge> {
-    let bounds = mesh.bounds();
-    // The offset keeps round numbers, which seams often lie on, away from the walls of the cells.
-    let cell = |point: DVec3| ((point - bounds.min) / bounds.size().max_element() * WELD_CELLS + 0.37).as_uvec3();
+    let welded = welded(mesh);
     let least_crease = f64::from(angle).cos() + 1e-6;
     let (mut edges, mut numbers) = (Vec::<Edge>::new(), FxHashMap::default());
     for (triangle, corners) in (0..).zip(mesh.indices.as_chunks::<3>().0) {
         let points = corners.map(|vertex| position(mesh, vertex));
         let Some(normal) = (points[1] - points[0]).cross(points[2] - points[0]).try_normalize() else { continue };
-        let cells = points.map(|point| cell(point).to_array());
+        let cells = corners.map(|vertex| welded[vertex as usize]);
         if cells[0] == cells[1] || cells[1] == cells[2] || cells[2] == cells[0] {
             continue;
         }

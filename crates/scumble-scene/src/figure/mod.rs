@@ -2,6 +2,7 @@
 
 mod axes;
 mod color_bar;
+mod dimensions;
 mod room;
 mod scale_bar;
 mod sketch;
@@ -72,6 +73,10 @@ fn sketch(scene: &Scene, view: &View) -> Sketch {
     if let Some(bar) = &guides.scale_bar {
         let bounds = scene.bounds();
         scale_bar::draw(&mut sketch, view, bar, if bounds.is_empty() { DVec3::ZERO } else { bounds.center() });
+    }
+    dimensions::draw(&mut sketch, view);
+    if guides.color_bars.is_empty() {
+        return sketch;
     }
     let (list, shown) = (scene.render_list(), Shown::new(scene, &view.visibility));
     let is_shown = |slot| list.record(slot).layers & view.layers != 0 && shown.showing(slot) != Showing::Hidden;

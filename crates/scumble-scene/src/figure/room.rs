@@ -1,9 +1,10 @@
 //! Frames a scene in what its guides leave of a view.
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
-use crate::camera::Lens;
+use crate::camera::{Camera, Lens, Projection};
 use crate::scene::Scene;
+use crate::standard_view::StandardView;
 use crate::vector::Rect;
 use crate::view::View;
 
@@ -15,11 +16,21 @@ const SCALE_BAR: f64 = 3.0;
 const STEPS: usize = 4;
 
 impl View {
-    /// Moves the camera, without turning it, so that the scene fills what the [guides](field@Self::guides) leave of the picture.
+    /// Looks at the scene from a standard side, with parallel rays, and [frames](Self::reframed) it.
+    #[must_use]
+    pub fn standard(mut self, scene: &Scene, side: StandardView) -> Self {
+        self.camera = Camera::new(DVec3::ZERO, side.rotation(scene.up()), Projection::orthographic(1.0));
+        self.reframed(scene)
+    }
+
+    /// Moves the camera, without turning it, so that all it shows fills what the [guides](field@Self::guides) leave of the picture.
     #[must_use]
     pub fn reframed(mut self, scene: &Scene) -> Self {
-        self.camera = self.camera.framing_scene_at(scene, self.size, self.scale_factor);
-        let bounds = if self.guides.is_empty() { return self } else { scene.bounds() };
+        self.camera = self.framing_camera(scene);
+        if self.guides.color_bars.is_empty() && self.guides.scale_bar.is_none() && self.guides.axes.is_none() {
+            return self;
+        }
+        let bounds = if self.guides.axes.is_some() { scene.bounds() } else { self.visibility.bounds(scene) };
         let bounds = self.guides.axes.as_ref().and_then(|axes| axes.bounds).map_or(bounds, |own| own.union(bounds));
         let (size, room) = (UVec2::from(self.size).as_dvec2(), self.room());
         if self.guides.axes.is_some() {

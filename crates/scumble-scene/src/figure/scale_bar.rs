@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::sketch::{LINE, Sketch};
 use super::ticks;
+use crate::dimension::Unit;
 use crate::guides::ScaleBar;
 use crate::view::View;
 
@@ -18,11 +19,13 @@ pub(super) fn draw(sketch: &mut Sketch, view: &View, bar: &ScaleBar, point: DVec
     if !(pixel.is_normal() && (depth > 0.0 || view.camera.projection.is_orthographic())) {
         return;
     }
-    let length = ticks::round_up(0.09 * sketch.size.x * pixel);
-    let (unit, name) = match &bar.unit {
-        Some(name) => (1.0, &name[..]),
-        None => METRES.into_iter().find(|(unit, _)| length >= 0.999 * unit).unwrap_or(METRES[4]),
-    };
+    let own = view.guides.unit.clone().unwrap_or(Unit::new("m", 1.0));
+    let metre = METRES.into_iter().find(|(_, name)| *name == own.name).map(|(metres, _)| own.length / metres);
+    let length = ticks::round_up(0.09 * sketch.size.x * pixel / own.length) * own.length;
+    let (unit, name) = metre.map_or((own.length, &own.name[..]), |metre| {
+        let (metres, name) = METRES.into_iter().find(|(unit, _)| length >= 0.999 * unit * metre).unwrap_or(METRES[4]);
+        (metres * metre, name)
+    });
     let (em, width) = (sketch.em, length / pixel);
     let corner = sketch.snapped(sketch.corner_for(DVec2::new(width, (0.5 + LINE) * em), bar.anchor));
     let top = sketch.snapped(corner + DVec2::Y * 0.25 * em).y;

@@ -4,6 +4,7 @@ use glam::{DVec2, Quat};
 
 use crate::color::Color;
 use crate::node::Node;
+use crate::style::StrokeCap;
 use crate::vector::{Font, Gradient, Paint, Path, PathShape, Rect, Stroke, Text};
 
 /// The height of a line of text, in ems.
@@ -12,6 +13,7 @@ pub(super) const LINE: f64 = 1.17;
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Mark {
     Line(Vec<DVec2>),
+    Arrowhead([DVec2; 3]),
     /// With colours at even steps, from its first corner along an axis.
     Patch(Rect, Vec<Color>, DVec2),
     /// With the point of its box that is at the position, and its turn.
@@ -81,19 +83,24 @@ impl Sketch {
             points[1..].iter().fold(path.move_to(points[0]), |path, &point| path.line_to(point))
         };
         let lines = self.marks.iter().filter_map(of_line).fold(Path::builder(), add).build();
-        let stroked = |color, width| Node::path(PathShape::new(lines.clone()).stroke(Stroke::new(color, width)));
+        let stroked = |color, width| {
+            Node::path(PathShape::new(lines.clone()).stroke(Stroke::new(color, width).cap(StrokeCap::Round)))
+        };
 
         let mut nodes = vec![stroked(self.halo, 3.0 * self.line_width())];
         for mark in &self.marks {
             match mark {
                 Mark::Line(_) => {}
+                Mark::Arrowhead(corners) => {
+                    nodes.push(Node::path(PathShape::new(Path::polygon(*corners)).fill(self.ink)))
+                }
                 Mark::Patch(rect, colors, along) => {
                     let paint = paint_of(colors, rect.min, rect.min + (rect.max - rect.min) * *along);
                     nodes.push(Node::path(PathShape::new(Path::polygon(rect.corners())).fill(paint)));
                 }
                 Mark::Label { string, at, anchor, angle } => {
                     let text = Text::new(string).size(self.em as f32).anchor(*anchor).fill(self.ink);
-                    let node = Node::text(text.halo(self.halo, self.em / 10.0)).at(at.extend(0.0));
+                    let node = Node::text(text.halo(self.halo, self.em / 7.0)).at(at.extend(0.0));
                     nodes.push(node.rotated(Quat::from_rotation_z(*angle as f32)));
                 }
             }

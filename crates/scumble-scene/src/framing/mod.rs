@@ -22,6 +22,14 @@ const MARGIN: f64 = 1.08;
 /// Each leaves about a third of the error, and costs a pass over the content.
 const CENTRING_STEPS: usize = 2;
 
+impl View {
+    /// Its camera, moved so that what it shows of a scene fills the picture.
+    pub(crate) fn framing_camera(&self, scene: &Scene) -> Camera {
+        let remaining = self.visibility.remaining(scene).filter(|items| !items.is_empty());
+        self.camera.framing_items(scene, remaining.as_deref(), self.size, self.scale_factor)
+    }
+}
+
 impl Camera {
     /// The same camera, moved without turning so that the box fills an image of `size` with a small margin.
     #[must_use]
@@ -38,12 +46,14 @@ impl Camera {
     /// shrink to less than a quarter for them. [`Orbit::frame_scene`](crate::Orbit::frame_scene) heeds a view's own factor.
     #[must_use]
     pub fn framing_scene(self, scene: &Scene, size: [u32; 2]) -> Self {
-        self.framing_scene_at(scene, size, 1.0)
+        View::new(self, size).framing_camera(scene)
     }
 
-    pub(crate) fn framing_scene_at(self, scene: &Scene, size: [u32; 2], scale_factor: f32) -> Self {
-        let (list, bounds) = (scene.render_list(), scene.rough_bounds());
-        let items = [list.items(Phase::Opaque), list.items(Phase::Blended)];
+    /// For some of a scene's items, or for all.
+    fn framing_items(self, scene: &Scene, some: Option<&[Item]>, size: [u32; 2], scale_factor: f32) -> Self {
+        let (list, bounds) =
+            (scene.render_list(), some.map_or_else(|| scene.rough_bounds(), |it| scene.bounds_of_items(&[it])));
+        let items = some.map_or_else(|| [list.items(Phase::Opaque), list.items(Phase::Blended)], |it| [it, &[]]);
         let camera = if bounds.size() == DVec3::ZERO {
             self.framing(bounds, size)
         } else {

@@ -26,6 +26,8 @@ pub struct Record {
     pub layers: u32,
     /// Whether picks stop at it.
     pub pickable: bool,
+    /// Whether sections cut it.
+    pub sectioned: bool,
 }
 
 impl Record {
@@ -39,6 +41,7 @@ impl Record {
         order: 0,
         layers: 1,
         pickable: true,
+        sectioned: true,
     };
 
     /// Of two coplanar faces in one render layer, that with the greater rank wins. The most significant word is first.

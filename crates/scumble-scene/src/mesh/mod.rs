@@ -1,6 +1,8 @@
 //! Indexed geometry, its validation, and the bounds that are worked out once for it.
 
+mod bends;
 mod clusters;
+mod curves;
 mod deviation;
 mod hierarchy;
 mod simplify;
@@ -8,7 +10,10 @@ mod vertices;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use bends::welded;
+pub use bends::{Bends, bends_of};
 pub use clusters::{CLUSTER, Cluster, Clusters};
+pub(crate) use curves::{ARC_TOLERANCE, Curve, curves_along};
 use glam::{Vec2, Vec3};
 pub use hierarchy::{Deviation, Hierarchy, LodCluster};
 pub use vertices::MeshVertices;
@@ -311,6 +316,7 @@ pub struct MeshRecord {
     block_bounds: Vec<Aabb>,
     /// Clones share it.
     hierarchy: Option<Arc<OnceLock<Hierarchy>>>,
+    curves: OnceLock<Arc<[Curve]>>,
     /// If the mesh is the edges of another, the two faces beside each segment.
     pub edge_faces: Vec<[EdgeFace; 2]>,
     /// And the least angle of their creases.
@@ -331,6 +337,11 @@ impl MeshRecord {
     /// Whether [`Scene::add_edges`](crate::Scene::add_edges) made it.
     pub fn is_edges(&self) -> bool {
         !self.edge_faces.is_empty()
+    }
+
+    /// The lines and arcs of its borders and creases, which are found when they are first asked for.
+    pub(crate) fn curves(&self) -> &[Curve] {
+        self.curves.get_or_init(|| curves::curves_of(&self.mesh).into())
     }
 
     pub(crate) fn new(mut mesh: Mesh) -> Result<Self> {
@@ -370,6 +381,7 @@ impl MeshRecord {
             farthest,
             block_bounds: Vec::new(),
             hierarchy: Some(Arc::default()),
+            curves: OnceLock::new(),
             edge_faces: Vec::new(),
             edge_angle: 0.0,
         })

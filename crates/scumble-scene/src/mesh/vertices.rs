@@ -106,6 +106,7 @@ impl Mesh {
 impl MeshRecord {
     /// The write must have been checked.
     pub(crate) fn write_vertices(&mut self, range: Range<usize>, vertices: &MeshVertices) {
+        self.curves.take();
         fn write<T: Copy>(values: &mut [T], first: usize, new: &[T]) {
             if !new.is_empty() {
                 values[first..first + new.len()].copy_from_slice(new);

@@ -155,6 +155,8 @@ pub struct Properties {
     pub enabled: bool,
     /// False lets picks and labels pass through the subtree.
     pub pickable: bool,
+    /// False leaves the subtree whole under every section, as a drawing has its shafts and bolts.
+    pub sectioned: bool,
     /// A view sees the node if their masks share a bit. The root's is 1.
     pub layers: Option<u32>,
     /// The first sort key: lower render layers are drawn completely before higher ones. The root's is 0.
@@ -177,6 +179,7 @@ impl Default for Properties {
             visible: true,
             enabled: true,
             pickable: true,
+            sectioned: true,
             layers: None,
             render_layer: None,
             order: None,
@@ -446,7 +449,7 @@ macro_rules! property_builders {
 }
 
 property_builders!(
-    visible: bool, enabled: bool, pickable: bool, layers: u32, render_layer: i16, order: i32, sort_bias: f32,
+    visible: bool, enabled: bool, pickable: bool, sectioned: bool, layers: u32, render_layer: i16, order: i32, sort_bias: f32,
     flags: Flags, instance_label: u32, class_label: u32
 );
 

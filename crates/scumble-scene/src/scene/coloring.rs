@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::locate::{Located, weights_of};
 use super::{Scene, StepPose};
 use crate::color_map::{ColorMap, ColorScale};
 use crate::error::{Error, Result};
@@ -107,20 +108,14 @@ impl Scene {
         position: DVec3,
     ) -> Result<Option<f64>> {
         let (slot, posed) = (self.slots.resolve(node)?, self.posed(StepPose::Interpolated));
-        let placed = instance.and_then(|index| self.slots.instance_at(slot, index)).unwrap_or(slot);
+        let placed = self.placed_slot(node, instance)?;
         let (world, primitive) = (posed.world_from_local(placed), primitive as usize);
         let is_whole = |map: Option<&ColorMap>| map.is_some_and(|map| map.scale == ColorScale::Categories);
         let (content, any) = (self.content(node)?, ColorMap::of_categories([]));
         let of_part = |part: Part| {
             let (mesh, map) = (self.mesh(part.mesh).ok()?, self.material(part.material).ok()?.color_map.as_ref());
             let scalars = map.unwrap_or(&any).chosen(mesh.all_scalars()).filter(|_| !self.is_edges(&part))?;
-            let count = mesh.topology.corners() as usize;
-            let corners = mesh.levels().flat_map(|indices| indices.chunks(count)).nth(primitive)?;
-            let deformation = posed.deformation_index(placed).map(|index| &posed.deformations()[index]);
-            let local =
-                |vertex: usize| deformation.map_or(mesh.positions[vertex].as_dvec3(), |it| it.position(mesh, vertex));
-            let (weights, apart) =
-                weights_of(corners.iter().map(|&it| world.transform_point3(local(it as usize))), position);
+            let Located { vertices: corners, weights, apart, .. } = self.locate(placed, part, primitive, position)?;
             let value = match mesh.scalars.iter().any(|own| std::ptr::eq(own, scalars)) {
                 true => mixed(scalars, corners, weights, is_whole(map) || mesh.topology == Topology::Points),
                 false => scalars.values().get(primitive).unwrap_or(f64::NAN),
@@ -225,19 +220,6 @@ impl Scene {
         part.material = copies[&part.material];
         Ok(())
     }
-}
-
-/// The weights of up to three corners at about the nearest point to another, and how far apart those two are.
-fn weights_of(corners: impl Iterator<Item = DVec3>, point: DVec3) -> (DVec3, f64) {
-    let corners = Vec::from_iter(corners.map(|corner| corner - point));
-    let weights = match corners[..] {
-        [a, b, c] => DVec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot((b - a).cross(c - a)))),
-        [a, b] => DVec3::new(b.dot(b - a), a.dot(a - b), 0.0),
-        _ => DVec3::X,
-    };
-    let weights = weights.max(DVec3::ZERO);
-    let weights = Some(weights / weights.element_sum()).filter(|weights| weights.is_finite()).unwrap_or(DVec3::X);
-    (weights, corners.iter().zip(weights.to_array()).map(|(corner, weight)| corner * weight).sum::<DVec3>().length())
 }
 
 /// The value between some vertices or, if it `is_whole`, that of the nearest.

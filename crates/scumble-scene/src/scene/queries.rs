@@ -67,6 +67,12 @@ impl Scene {
         Aabb { min: DVec3::ZERO - DVec3::from_slice(&reach[3..]), max: DVec3::from_slice(&reach) + 0.0 }
     }
 
+    /// The box around one of a node's instances, in the world.
+    pub fn instance_bounds(&self, node: NodeId, index: u32) -> Result<Aabb> {
+        self.instance(node, index)?;
+        Ok(self.posed(StepPose::Interpolated).slot_bounds(self.placed_slot(node, Some(index))?))
+    }
+
     /// The items of some nodes and their subtrees.
     pub(crate) fn items_below(&self, nodes: impl IntoIterator<Item = NodeId>) -> Result<Vec<Item>> {
         let slots = nodes.into_iter().map(|node| self.slots.resolve(node)).collect::<Result<_>>()?;

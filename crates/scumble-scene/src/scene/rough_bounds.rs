@@ -67,6 +67,21 @@ impl Scene {
         self.bounds_tree().levels.last().map_or(Aabb::EMPTY, |top| top[0])
     }
 
+    /// The slots whose boxes pass a test, which must hold for any box around one that passes. It stops after so many tests.
+    pub(crate) fn slots_where(&self, passes: impl Fn(Aabb) -> bool, most_tests: usize) -> Vec<u32> {
+        let (posed, levels) = (self.posed(StepPose::Interpolated), &self.bounds_tree().levels);
+        let chunks = (0..)
+            .zip(levels.first().into_iter().flatten())
+            .filter(|(_, bounds)| !bounds.is_empty() && passes(**bounds));
+        let slots = chunks.flat_map(|(chunk, _)| slots_in(chunk, posed.slot_count())).take(most_tests);
+        slots.filter(|&slot| Some(posed.slot_bounds(slot)).is_some_and(|own| !own.is_empty() && passes(own))).collect()
+    }
+
+    /// The node of a slot, and which of its instances that is.
+    pub(crate) fn node_at(&self, slot: u32) -> (crate::handle::NodeId, Option<u32>) {
+        (self.slots.id(self.slots.owner(slot).unwrap_or(slot)), self.render_list().record(slot).instance())
+    }
+
     pub(super) fn bounds_tree(&self) -> &BoundsTree {
         self.rough_bounds.get(|stale| stale.unwrap_or_default().update(&self.posed(StepPose::Interpolated)))
     }

@@ -12,6 +12,7 @@ pub(crate) struct Visit {
     pub(crate) slot: u32,
     pub(crate) traits: Traits,
     pub(crate) pickable: bool,
+    pub(crate) sectioned: bool,
     pub(crate) instance_label: u32,
     pub(crate) class_label: u32,
     /// Of its world transform.
@@ -29,6 +30,7 @@ impl Visit {
         slot: ROOT,
         traits: Traits::OF_ROOT,
         pickable: true,
+        sectioned: true,
         instance_label: 0,
         class_label: 0,
         handedness: Handedness::Right,
@@ -45,6 +47,7 @@ impl Visit {
             slot,
             traits: self.traits.of_child(own),
             pickable: self.pickable && own.pickable,
+            sectioned: self.sectioned && own.sectioned,
             instance_label: own.instance_label.unwrap_or(self.instance_label),
             class_label: own.class_label.unwrap_or(self.class_label),
             handedness: self.handedness.then(scene.slots.transforms[slot as usize].handedness()),

@@ -1,19 +1,26 @@
 //! One way of looking at a scene: a camera, a size, and how the items are ordered and shown.
 
 mod meter;
+mod saved;
 mod visibility;
+mod window;
 
 use glam::DVec3;
 use meter::Metering;
+pub use saved::SavedView;
 use scumble_draw::SortPoint;
 pub use visibility::{Ghost, NodeSet, Visibility};
+pub use window::{Window, WindowRole};
 
 use crate::camera::{Camera, Frame};
 use crate::color::Color;
 use crate::diagnostic::Diagnostic;
+use crate::dimension::Dimension;
+use crate::drawing::Drawing;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::eye_dome::EyeDome;
+use crate::ground::Ground;
 use crate::guides::{Axes, ColorBar, Guides, ScaleBar};
 use crate::handle::NodeId;
 use crate::highlight::Highlight;
@@ -158,9 +165,18 @@ pub struct View {
     pub ambient_occlusion: Option<AmbientOcclusion>,
     /// How opaque surfaces are darkened behind their neighbours; `None`, the default, for not at all.
     pub eye_dome: Option<EyeDome>,
-    /// Its colour bars, scale bar and axes.
+    /// The lines that make a technical drawing of it; `None`, the default, for none.
+    pub drawing: Option<Drawing>,
+    /// A plane that shows the shadows under the scene; `None`, the default, for none.
+    pub ground: Option<Ground>,
+    /// How many jittered frames are averaged, from 1, the default, to 1024. More give cleaner edges and highlights, and soft shadows.
+    pub quality: u32,
+    /// How many times as wide and as high it is drawn before it is reduced, from 1, the default, to 8.
+    pub supersampling: u32,
+    /// Its colour bars, scale bar, axes and dimensions.
     pub guides: Guides,
-    /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone.
+    /// The planes that cut the scene open, at most [`View::MAX_SECTIONS`]. What any of them removes is gone, but
+    /// the walls of a [corner](field@Section::corner) act as one.
     pub sections: Vec<Section>,
     /// Outlines in this view alone. Each replaces the nodes' own [selections](crate::SelectionOutline), and earlier highlights.
     pub highlights: Vec<Highlight>,
@@ -170,8 +186,9 @@ pub struct View {
     pub diagnostic: Option<Diagnostic>,
     /// Whether `transparency` is `Exact` because that was asked for, and not by default.
     exact_by_choice: bool,
-    /// Whether it is one face of a lens that bends, and so has no overlay of its own.
+    /// Whether it is one face or one frame of a picture, and so has no overlay of its own.
     is_face: bool,
+    window: Option<Window>,
     pub(crate) metering: Metering,
 }
 
@@ -179,7 +196,8 @@ setters! {
     View: scale_factor: f32, refraction: bool, glass_layers: u32, order_below_depth: bool,
     depth_clearing_layers: impl Into<Vec<i16>>, batching: bool, culling: bool, lod: bool, lod_error: f32,
     alpha_threshold: f32,
-    eye_dome: EyeDome,
+    eye_dome: EyeDome, drawing: Drawing, ground: Ground, quality: u32,
+    supersampling: u32,
 }
 
 impl View {
@@ -215,6 +233,10 @@ impl View {
             alpha_threshold: 0.0,
             ambient_occlusion: None,
             eye_dome: None,
+            drawing: None,
+            ground: None,
+            quality: 1,
+            supersampling: 1,
             guides: Guides::default(),
             sections: Vec::new(),
             highlights: Vec::new(),
@@ -222,6 +244,7 @@ impl View {
             diagnostic: None,
             exact_by_choice: false,
             is_face: false,
+            window: None,
             metering: Metering::default(),
         }
     }
@@ -241,6 +264,13 @@ impl View {
         let origin = position.map(physical);
         let size = [0, 1].map(|axis| physical(position[axis] + size[axis]).saturating_sub(origin[axis]));
         Self { origin, size, scale_factor, ..self }
+    }
+
+    /// The same picture in so many times as many pixels each way, as for print. Lines, points and text grow with it.
+    #[must_use]
+    pub fn magnified(self, factor: f32) -> Self {
+        let size = self.size.map(|side| (f64::from(side) * f64::from(factor)).round().max(1.0) as u32);
+        Self { size, scale_factor: self.scale_factor * factor, ..self }
     }
 
     /// Sets the background.
@@ -354,8 +384,14 @@ impl View {
         self
     }
 
-    /// The same as one face of a lens that bends.
-    pub(crate) fn as_face(&self) -> Self {
+    /// Adds a dimension.
+    #[must_use]
+    pub fn dimension(mut self, dimension: Dimension) -> Self {
+        self.guides.dimensions.push(dimension);
+        self
+    }
+
+    fn as_face(&self) -> Self {
         Self { is_face: true, guides: Guides::default(), ..self.clone() }
     }
 
@@ -367,6 +403,13 @@ impl View {
     #[must_use]
     pub fn section(mut self, section: Section) -> Self {
         self.sections.push(section);
+        self
+    }
+
+    /// Adds several, such as those of a [box](Section::of_box) or a [corner](Section::of_corner).
+    #[must_use]
+    pub fn sections(mut self, sections: impl IntoIterator<Item = Section>) -> Self {
+        self.sections.extend(sections);
         self
     }
 
@@ -432,6 +475,11 @@ impl View {
         let invalid = |cause| Error::invalid("view", None, cause);
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate).map_err(invalid)?;
         self.eye_dome.iter().try_for_each(EyeDome::validate).and(self.guides.validate()).map_err(invalid)?;
+        self.drawing.iter().try_for_each(Drawing::validate).map_err(invalid)?;
+        self.ground.iter().try_for_each(Ground::validate).map_err(invalid)?;
+        if !((1..=1024).contains(&self.quality) && (1..=8).contains(&self.supersampling)) {
+            return Err(invalid("its quality must be from 1 to 1024, and its supersampling from 1 to 8"));
+        }
         Section::validate_all(&self.sections).map_err(|cause| Error::invalid("view", None, cause))?;
         self.highlights
             .iter()

@@ -3,8 +3,13 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use crate::bounds::Aabb;
 use crate::color::Color;
 use crate::handle::NodeId;
+use crate::list::Item;
+use crate::scene::Scene;
 
 /// Some nodes, which stand for their subtrees. Clones share the list. Nodes that are not in the scene are passed over.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -24,7 +29,7 @@ impl Deref for NodeSet {
     }
 }
 
-/// Nodes that a view draws translucent, whatever their materials. They cast no shadows and get no caps.
+/// Nodes that a view draws translucent, whatever their materials. They cast no shadows, and their caps are translucent too.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Ghost {
@@ -70,6 +75,31 @@ pub struct Visibility {
 }
 
 impl Visibility {
+    /// Whether picks stop at one node. To ask about many, use a `Shown`.
+    pub(crate) fn lets_pick(&self, scene: &Scene, node: NodeId) -> bool {
+        let lineage = || std::iter::successors(Some(node), |&own| scene.parent(own).ok().flatten());
+        let is_in = |set: &NodeSet| lineage().any(|own| set.contains(&own));
+        let is_solid = self.ghost.as_ref().is_none_or(|ghost| ghost.pickable || is_in(&ghost.nodes) == ghost.inverted);
+        !is_in(&self.hidden) && self.isolated.as_ref().is_none_or(is_in) && is_solid
+    }
+
+    /// The box around what it leaves of a scene, ghosts included.
+    pub fn bounds(&self, scene: &Scene) -> Aabb {
+        self.remaining(scene).map_or_else(|| scene.bounds(), |items| scene.bounds_of_items(&[&items]))
+    }
+
+    /// The items that it leaves, unless that is all of them.
+    pub(crate) fn remaining(&self, scene: &Scene) -> Option<Vec<Item>> {
+        if self.hidden.is_empty() && self.isolated.is_none() {
+            return None;
+        }
+        let below = |nodes: &[NodeId]| scene.items_below(nodes.iter().copied().filter(|&node| scene.contains(node)));
+        let hidden: FxHashSet<u32> = below(&self.hidden).ok()?.iter().map(|item| item.slot).collect();
+        let mut items = self.isolated.as_deref().map_or_else(|| scene.items_below(scene.roots()), below).ok()?;
+        items.retain(|item| !hidden.contains(&item.slot));
+        Some(items)
+    }
+
     /// Whether it changes nothing.
     pub fn shows_all(&self) -> bool {
         self.hidden.is_empty() && self.isolated.is_none() && self.ghost.is_none()

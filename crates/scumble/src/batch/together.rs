@@ -44,8 +44,14 @@ fn maps_in_view(scene: &Scene, view: &View) -> (u32, u64) {
 pub(super) fn suits(scene: &Scene, view: &View, is_lit: bool) -> bool {
     let has_outlines = !view.highlights.is_empty() || scene.selections().next().is_some();
     let has_passes = view.ambient_occlusion.is_some() || view.eye_dome.is_some() || view.diagnostic.is_some();
-    let has_effects = has_outlines || has_passes || !view.guides.is_empty();
+    let has_effects = has_outlines
+        || has_passes
+        || !view.guides.is_empty()
+        || view.ground.is_some()
+        || view.quality > 1
+        || view.supersampling > 1;
     view.sections.is_empty()
+        && view.drawing.is_none()
         && view.visibility.ghost.is_none()
         && !(is_lit && (has_effects || view_of_maps(scene, view).is_none()))
 }

@@ -68,10 +68,23 @@ pub(crate) trait Drawable: Send + Sync {
         Ok(None)
     }
 
+    /// Draws the lines that a [`Drawing`](scumble_scene::Drawing) has of it.
+    fn trace(&self, _recorder: &mut Recorder<'_>, _surfaces: &Surfaces<'_>, _pen: &Pen) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether this geometry is its own, and one item of it never covers a pixel twice. That needs no sorting.
     fn is_one_layer(&self, _geometry: Geometry) -> bool {
         false
     }
+}
+
+/// What the lines of a drawing are drawn with.
+pub(crate) struct Pen {
+    /// All that a compute shader needs for the module `pen`, which is `passes/linework/pen.wesl`.
+    pub(crate) inputs: Inputs,
+    /// Those whose lines are wanted.
+    pub(crate) render_layers: RangeInclusive<i16>,
 }
 
 /// What fills space with more blended layers than could be listed. Each pixel's ray is walked through it from near to far, and meets

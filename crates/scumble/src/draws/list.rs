@@ -94,9 +94,15 @@ impl DrawList {
         self.draws.push(Draw { render_layer, role: Role::of(state), order, place, setup, command });
     }
 
-    /// Adds an opaque draw that no call stands for.
-    pub(crate) fn add_opaque(&mut self, render_layer: i16, place: Place, setup: SetupId, command: Command) {
-        self.draws.push(Draw { render_layer, role: Role::Opaque, order: 0, place, setup, command });
+    /// Adds a draw that no call stands for.
+    pub(crate) fn add_own(
+        &mut self,
+        (render_layer, role): (i16, Role),
+        place: Place,
+        setup: SetupId,
+        command: Command,
+    ) {
+        self.draws.push(Draw { render_layer, role, order: 0, place, setup, command });
     }
 
     pub(crate) fn sort(&mut self) {

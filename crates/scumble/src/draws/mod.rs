@@ -27,7 +27,7 @@ pub(crate) mod visibility;
 
 pub(crate) use call::{Call, CallKind};
 pub(crate) use census::{Class, Load, RUN, Round, work_budget};
-pub(crate) use drawable::{Drawable, Kept, Medium, Surfaces, Walk};
+pub(crate) use drawable::{Drawable, Kept, Medium, Pen, Surfaces, Walk};
 pub(crate) use entry::ENTRY_BUFFER;
 pub(crate) use groups::Groups;
 pub(crate) use list::{Command, DrawList, Place, Setup, SetupId};

@@ -14,5 +14,5 @@ fn is_clipped(slot: u32, position: vec3f) -> bool {
 
 // Whether a clip or a section does.
 fn is_removed(slot: u32, position: vec3f) -> bool {
-    return is_clipped(slot, position) || (SECTIONED && is_cut(position));
+    return is_clipped(slot, position) || (SECTIONED && is_cut(slot, position));
 }

@@ -49,6 +49,7 @@ impl Gpu {
         let needed = size.map(|side| side.next_multiple_of(STEP.max(1 << (levels - 1))));
         let create = |_: &_| {
             let mut usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+            usage |= wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
             usage.set(wgpu::TextureUsages::RENDER_ATTACHMENT, levels == 1);
             let descriptor =
                 wgpu::TextureDescriptor { mip_level_count: levels, ..describe(label, needed, format, usage) };

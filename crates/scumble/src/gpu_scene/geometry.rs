@@ -1,14 +1,14 @@
 //! The vertices, indices and clusters of all meshes in one pool, so that a change of mesh needs no change of binding.
 //!
 //! A mesh is uploaded when a node first shows it, and stays until the scene removes it. Its hierarchy follows when a view first
-//! allows an error, and its scalars once any material has a colour map.
+//! allows an error, its bends when one is a drawing, and its scalars once any material has a colour map.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use scumble_scene::Scene;
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Clusters, MeshRecord, merged};
+use scumble_scene::internal::{Bends, Clusters, MeshRecord, bends_of, merged};
 
 use super::clusters::{CLUSTER_ROWS, HierarchyRows};
 use super::pool::{FIRST_FAR_ROW, Pool};
@@ -32,6 +32,8 @@ pub(crate) struct Resident {
     pub(crate) levels: Vec<Level>,
     pub(crate) auto_levels: Option<AutoLevels>,
     scalars: Option<Range<u64>>,
+    /// The rows of its triangles' [`Bends`].
+    pub(crate) bends: Option<Range<u64>>,
     /// Of each level, so that a write bounds no others.
     clusters: Vec<Clusters>,
 }
@@ -42,9 +44,10 @@ pub(crate) struct Geometry {
     resident: Vec<Option<Resident>>,
     /// Whether any mesh with levels of detail of its own has been uploaded.
     pub(crate) has_levels: bool,
-    /// The scene's version, and the same when hierarchies and scalars were last added.
+    /// The scene's version, and the same when hierarchies, bends and scalars were last added.
     seen: u64,
     seen_hierarchies: u64,
+    seen_bends: u64,
     seen_scalars: u64,
 }
 
@@ -71,8 +74,9 @@ impl Geometry {
         for index in changed_since(scene, self.seen) {
             let (stored, resident) = (arena.at(index), &mut self.resident[index as usize]);
             let is_changed = |resident: &&mut Resident| stored.is_none_or(|stored| stored.stamp != resident.stamp);
-            if let Some(old) = resident.as_mut().filter(is_changed).and_then(|resident| resident.auto_levels.take()) {
-                self.pool.free(old.rows);
+            if let Some(resident) = resident.as_mut().filter(is_changed) {
+                self.pool.free(resident.auto_levels.take().map(|old| old.rows).unwrap_or_default());
+                self.pool.free(resident.bends.take().unwrap_or_default());
             }
             if let (Some(stored), Some(resident)) = (stored, resident.as_mut())
                 && let Some(written) = stored.written_since(resident.stamp)
@@ -97,7 +101,8 @@ impl Geometry {
         let levels = Vec::from_iter(all.iter().zip(&placed).map(|(own, rows)| own.levels(rows.start as u32)));
         for ((((index, stored), rows), levels), clusters) in missing.into_iter().zip(placed).zip(levels).zip(clusters) {
             self.has_levels |= levels.len() > 1;
-            let resident = Resident { stamp: stored.stamp, rows, levels, auto_levels: None, scalars: None, clusters };
+            let resident =
+                Resident { stamp: stored.stamp, rows, levels, auto_levels: None, scalars: None, bends: None, clusters };
             self.resident[index as usize] = Some(resident);
         }
         self.seen = scene.version();
@@ -121,6 +126,24 @@ impl Geometry {
             resident.auto_levels = Some(AutoLevels { rows, cluster_count: own.cluster_count() });
         }
         self.seen_hierarchies = scene.version();
+        Ok(())
+    }
+
+    /// Finds and uploads the bends that the meshes in the pool lack.
+    pub(crate) fn add_bends(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<()> {
+        let lacking = changed_since(scene, self.seen_bends).into_iter().filter_map(|index| {
+            self.resident[index as usize].as_ref().filter(|it| it.bends.is_none() && it.levels[0].cluster_count > 0)?;
+            Some((index, &scene.mesh_arena().at(index)?.value))
+        });
+        let lacking = Vec::from_iter(lacking);
+        let all = map_all(&lacking, |(_, record)| bends_of(&record.mesh));
+        let sizes = all.iter().zip(&lacking).map(|(bends, (_, record))| (bends.len().div_ceil(4), *record));
+        let row =
+            |mesh: usize, _, row: usize| [0, 1, 2, 3].map(|i| all[mesh].get(4 * row + i).map_or(0, |&Bends(it)| it));
+        for ((index, _), rows) in lacking.iter().zip(self.upload(recorder, sizes, row)?) {
+            self.resident[*index as usize].as_mut().expect("it was found above").bends = Some(rows);
+        }
+        self.seen_bends = scene.version();
         Ok(())
     }
 

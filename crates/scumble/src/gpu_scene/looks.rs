@@ -56,7 +56,12 @@ fn record(scene: &Scene, shown: &Shown, slot: u32) -> Record {
     let outer = outer_tint(scene, shown, slot);
     let number = |value: f32| value.to_bits() ^ 1f32.to_bits();
     let mask = |holds: bool| if holds { listed.layers ^ 1 } else { 1 };
-    let rest = [mask(is_solid), mask(is_pickable && listed.pickable), number(outer.a.clamp(0.0, 1.0)), 0];
+    let rest = [
+        mask(is_solid),
+        mask(is_pickable && listed.pickable),
+        number(outer.a.clamp(0.0, 1.0)),
+        (!listed.sectioned).into(),
+    ];
     [(look.tint * outer.with_alpha(1.0)).to_array().map(number), look.payload.0, rest]
 }
 

@@ -54,3 +54,8 @@ fn pickable_layers_of(slot: u32) -> u32 {
 fn fade_of(slot: u32) -> f32 {
     return bitcast<f32>(look_row(slot, 2u).z ^ ONE);
 }
+
+// Whether sections cut it.
+fn is_sectioned(slot: u32) -> bool {
+    return look_row(slot, 2u).w == 0u;
+}

@@ -30,6 +30,7 @@ pub(crate) use rows::{ROW, Row, floats, halves, vector_and};
 use scumble_scene::internal::{Posed, Shown};
 pub(crate) use textures::{HostTextures, Textures};
 pub(crate) use transforms::transform_rows;
+pub(crate) use vertices::pack_direction;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Inputs, Recorder};

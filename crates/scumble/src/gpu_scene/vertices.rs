@@ -168,7 +168,7 @@ impl<'a> MeshRows<'a> {
 }
 
 /// The octahedral code that `unpack_direction` in `gpu/math.wesl` reads.
-fn pack_direction(direction: Vec3) -> u32 {
+pub(crate) fn pack_direction(direction: Vec3) -> u32 {
     let code = |folded: Vec2| bytemuck::cast(folded.to_array().map(|value| (value * 32767.0).round() as i16));
     on_octahedron(direction).map_or(0x8000_8000, code)
 }

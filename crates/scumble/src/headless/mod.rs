@@ -15,6 +15,7 @@ mod legend;
 mod nvidia;
 mod objects;
 mod queries;
+mod stills;
 mod waiter;
 
 use std::path::Path;
@@ -31,12 +32,12 @@ use scumble_scene::{Scene, ToneMapping, View};
 use waiter::Waiter;
 
 use crate::error::{Error, Result, Warning};
-use crate::gpu::{Region, Ticket};
+use crate::gpu::Ticket;
 use crate::passes::transparency::Demand;
 use crate::renderer::{Recorded, Renderer};
 use crate::settings::Settings;
 use crate::stats::FrameStats;
-use crate::target::{Compositing, Target};
+use crate::target::Compositing;
 
 /// The fragments to a pixel that exact transparency starts with room for.
 const FIRST_LAYERS: f32 = 2.0;
@@ -119,7 +120,8 @@ impl Headless {
         std::mem::take(&mut self.warnings)
     }
 
-    /// Draws a view for display: tone-mapped, in 8-bit sRGB with straight alpha.
+    /// Draws a view for display: tone-mapped, in 8-bit sRGB with straight alpha. A picture may have any shape, and up to 2³⁰
+    /// pixels: a large one is drawn in [tiles](Settings::tile_size).
     ///
     /// # Errors
     ///
@@ -211,12 +213,18 @@ impl Headless {
         self.record(encoder, scene, view, format, Compositing::Premultiplied, LinearImage::new)
     }
 
+    /// Submits an encoder and waits for it, and leaves a new one in its place.
+    fn flush(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let recorded = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
+        self.wait(self.queue.submit([recorded.finish()]))
+    }
+
     /// Has `draw` record with room for some fragments to a pixel. With exact transparency it also submits the encoder and waits,
     /// to draw again if they did not fit, and leaves a new encoder in its place.
     fn draw_exactly(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        draw: impl Fn(&mut Renderer, &mut wgpu::CommandEncoder, f32) -> Result<Recorded>,
+        mut draw: impl FnMut(&mut Renderer, &mut wgpu::CommandEncoder, f32) -> Result<Recorded>,
     ) -> Result<()> {
         loop {
             let (stats, demands) = draw(&mut self.renderer, encoder, self.fragment_layers)?;
@@ -225,8 +233,7 @@ impl Headless {
             if demands.is_empty() {
                 return Ok(());
             }
-            let recorded = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
-            self.wait(self.queue.submit([recorded.finish()]))?;
+            self.flush(encoder)?;
             let least = Demand { layers: 0.0, overflowed: false };
             let demand = demands.into_iter().try_fold(least, |most, demand| demand.take().map(|own| most.max(own)))?;
             let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(1.5 * demand.layers));
@@ -240,30 +247,5 @@ impl Headless {
                 return Ok(());
             }
         }
-    }
-
-    fn record<Pixel: bytemuck::Pod, Picture: 'static>(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        mut view: View,
-        format: wgpu::TextureFormat,
-        compositing: Compositing,
-        picture: fn([u32; 2], Vec<Pixel>) -> Picture,
-    ) -> Result<Ticket<Picture>> {
-        self.renderer.check_size(&view)?;
-        let (copies, size) = (self.renderer.copies(), view.size);
-        if size.contains(&0) {
-            return Ok(copies.ticket(move || Ok(picture(size, Vec::new()))));
-        }
-        view.origin = [0, 0];
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let texture = self.device.create_texture(&crate::gpu::describe_texture("picture", size, format, usage));
-        let color = texture.create_view(&Default::default());
-        self.draw_exactly(encoder, |renderer, encoder, layers| {
-            renderer.render_with_room(encoder, scene, &view, Target::new(&color).compositing(compositing), layers)
-        })?;
-        let pixels = copies.texture(encoder, &texture, Region::of_size(size));
-        Ok(copies.ticket(move || Ok(picture(size, pixels.read()?))))
     }
 }

@@ -1,6 +1,6 @@
 //! Picks, selections and labels that wait for their answers.
 
-use scumble_scene::{Lidar, Scene, View};
+use scumble_scene::{Lidar, Scene, Snap, View};
 
 use super::{Headless, Image};
 use crate::error::Result;
@@ -26,6 +26,11 @@ impl Headless {
     /// Every object under a pixel, nearest first. See [`Renderer::pick_all`](crate::Renderer::pick_all).
     pub fn pick_all(&mut self, scene: &Scene, view: &View, query: impl Into<PickQuery>) -> Result<Vec<Hit>> {
         self.wait_for(|this, encoder| this.renderer.pick_all(encoder, scene, view, query))
+    }
+
+    /// The point to measure from near a cursor. See [`Surroundings::snap`](crate::Surroundings::snap).
+    pub fn snap(&mut self, scene: &Scene, view: &View, query: impl Into<PickQuery>) -> Result<Option<Snap>> {
+        Ok(self.wait_for(|this, encoder| this.renderer.surroundings(encoder, scene, view, query))?.snap(scene))
     }
 
     /// Every object in an area. See [`Renderer::select`](crate::Renderer::select).

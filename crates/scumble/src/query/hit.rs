@@ -1,7 +1,7 @@
 //! The answers to queries.
 
 use glam::{DVec3, Vec3};
-use scumble_scene::{NodeId, Scene};
+use scumble_scene::{MeshPoint, NodeId, Scene};
 
 /// What sort of thing was hit. Within a radius, a later kind outranks an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,12 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// Where it is on its [triangle](Self::triangle), with the barycentrics and the texture coordinates there. Ask the scene as it was
+    /// when it was picked.
+    pub fn mesh_point(&self, scene: &Scene) -> Option<MeshPoint> {
+        scene.mesh_point(self.node, self.instance, self.triangle?, self.position).ok()?
+    }
+
     /// The value of the volume there, or that of the scalars that colour the node, or else that of its first. Ask the scene as it
     /// was when it was picked.
     pub fn value(&self, scene: &Scene) -> Option<f64> {

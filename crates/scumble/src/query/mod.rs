@@ -11,6 +11,7 @@ mod points;
 mod question;
 mod sight;
 mod silhouettes;
+mod snap;
 mod texels;
 
 use footprint::Footprint;
@@ -23,6 +24,7 @@ use scumble_scene::{Lidar, Scene, View};
 use sight::Gathered;
 use sight::Sight;
 pub(crate) use sight::labelled;
+pub use snap::Surroundings;
 use texels::{Decoder, PendingTexels};
 
 use crate::error::Result;

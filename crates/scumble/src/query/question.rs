@@ -87,12 +87,16 @@ impl PickQuery {
 
     scope_builders!();
 
-    pub(super) fn footprint(&self, view: &View) -> Option<Footprint> {
-        let center = match self.cursor {
+    /// In the view's physical pixels.
+    pub(super) fn center(&self, view: &View) -> Vec2 {
+        match self.cursor {
             Cursor::Pixel(pixel) => Vec2::from(pixel.map(|value| value as f32 + 0.5)),
             Cursor::Logical(position) => in_view(position, view),
-        };
-        Footprint::disc(center, self.radius * view.scale_factor, view.size)
+        }
+    }
+
+    pub(super) fn footprint(&self, view: &View) -> Option<Footprint> {
+        Footprint::disc(self.center(view), self.radius * view.scale_factor, view.size)
     }
 }
 

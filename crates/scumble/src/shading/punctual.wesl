@@ -36,7 +36,8 @@ fn light_at(number: u32) -> Light {
     return Light(bitcast<vec3f>(rows[0].xyz), rows[0].w, way.xyz, way.w, bitcast<vec3f>(rows[2].xyz), rows[2].w, cone);
 }
 
-fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
+// The way to a light, and the share of its intensity that comes that far.
+fn arriving_at(position: vec3f, light: Light) -> vec4f {
     var to_light = -light.direction;
     var falloff = 1.0;
     if light.directional == 0u {
@@ -47,9 +48,15 @@ fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
         let cone = saturate(-dot(light.direction, to_light) * light.cone.x + light.cone.y);
         falloff = saturate(1.0 - reach * reach) * cone * cone / distance2;
     }
+    return vec4f(to_light, falloff);
+}
+
+fn punctual_light(brdf: Brdf, position: vec3f, light: Light) -> vec3f {
+    let arriving = arriving_at(position, light);
+    let to_light = arriving.xyz;
     var color = vec3f(0.0);
-    if falloff > 0.0 {
-        color = light.intensity * falloff * reflected(brdf, to_light);
+    if arriving.w > 0.0 {
+        color = light.intensity * arriving.w * reflected(brdf, to_light);
     }
     @if(SHADOWS) if any(color > vec3f(0.0)) {
         color *= shadow_at(light.shadow, light.directional, position, brdf.normal, to_light);

@@ -136,9 +136,11 @@ fn shadow_at(shadow: u32, directional: u32, position: vec3f, normal: vec3f, to_l
     }
     var face = 0u;
     if own.map_count > 1u {
-        let size = abs(to_light);
+        // A soft shadow's maps look from beside the light's middle.
+        let to_eye = map_of(own, 0u).eye - position;
+        let size = abs(to_eye);
         let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-        face = 2u * axis + u32(to_light[axis] > 0.0);
+        face = 2u * axis + u32(to_eye[axis] > 0.0);
     }
     return lit_share(true, own, face, in_shadow_map(own, face, position, lift));
 }

@@ -10,6 +10,7 @@ import package::gpu::math::direction_or;
 import package::gpu_scene::looks::{fade_of, tint_of};
 import package::gpu_scene::materials::{material_of, palette_color};
 import package::shading::custom::helpers::customised;
+import package::view::uniform::view;
 import super::lobes::{with_lobes, with_valid_lobes};
 import super::normals::{mapped_normal, smooth_normal, tangent_axes};
 import super::types::{Fragment, Surface};
@@ -77,6 +78,11 @@ fn surface_at(fragment: Fragment) -> Surface {
         surface.transmission *= f32(material_of(fragment.material).transmission > 0.0);
     }
     surface.color = valid_color(fragment, surface.color);
+    @if(BLANK) {
+        surface.color = vec4f(view.picture.paper, surface.color.a);
+        surface.unlit = true;
+        surface.transmission = 0.0;
+    }
     surface.metallic = saturate(surface.metallic);
     surface.roughness = saturate(surface.roughness);
     surface.transmission = saturate(surface.transmission);

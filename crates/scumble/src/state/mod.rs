@@ -134,6 +134,9 @@ impl SceneState {
         if request.view.lod_error > 0.0 {
             self.tables.geometry.add_hierarchies(recorder, request.scene)?;
         }
+        if request.view.drawing.is_some() {
+            self.tables.geometry.add_bends(recorder, request.scene)?;
+        }
         for drawable in &mut self.drawables {
             drawable.upload(recorder, &posed, &mut self.tables)?;
         }

@@ -14,16 +14,16 @@ use std::mem::offset_of;
 pub(crate) use atlas::{Atlas, VIEW_ROWS, batch_rows};
 use glam::DVec3;
 use scumble_scene::View;
-use scumble_scene::internal::Frame;
-pub(crate) use stored::StoredSamples;
+use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Frame, WindowRole, is_cut};
+pub(crate) use stored::{COLOR_FORMAT, StoredSamples};
 pub(crate) use targets::{
-    CLEAR, COLOR_FORMAT, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, Picture, depth_test, fullscreen_over_frame,
-    side_targets,
+    CLEAR, DEPTH_COMPARE, DEPTH_FORMAT, FrameTargets, Picture, depth_test, fullscreen_over_frame, side_targets,
 };
 pub(crate) use uniform::{
     LightClusters, Lighting, MAX_LIGHTS, MAX_SHADOW_MAPS, SLABS, ShadowMap, ShadowedLight, allowed_error, padded,
 };
-use uniform::{Sections, Shadows, Tiles, ViewUniform};
+use uniform::{Sections, Shadows, Tiles, ViewUniform, WholePicture};
 
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Region};
@@ -32,7 +32,7 @@ use crate::gpu::{Inputs, Recorder, Region};
 pub(crate) struct GpuView<'a> {
     pub(crate) settings: &'a View,
     pub(crate) frame: Frame,
-    /// Binds `view`, and defines `SECTIONED` and the view's [`sampling`].
+    /// Binds `view`, and defines `SECTIONED`, `TILED` and the view's [`sampling`].
     pub(crate) inputs: Inputs,
     /// The same from one frame to the next, for what is kept only as a hint.
     pub(crate) identity: u64,
@@ -59,8 +59,13 @@ impl<'a> GpuView<'a> {
         let start = if view.sections.is_empty() { offset_of!(Sections, count) } else { 0 };
         let bytes = [&bytemuck::bytes_of(&sections)[start..], bytemuck::bytes_of(&camera)].concat();
         recorder.write(&uniform, start as u64, &bytes)?;
-        let inputs =
-            sampling(view.msaa.samples()).define("SECTIONED", !view.sections.is_empty()).bind("view", &uniform);
+        if let Some(picture) = WholePicture::new(view) {
+            recorder.write(&uniform, offset_of!(ViewUniform, picture) as u64, &[picture])?;
+        }
+        let inputs = sampling(view.msaa.samples())
+            .define("SECTIONED", !view.sections.is_empty())
+            .define("TILED", matches!(view.window().role, WindowRole::Tile(_)))
+            .bind("view", &uniform);
         Ok(Self { settings: view, frame, inputs, identity, tiles: None, uniform })
     }
 
@@ -112,11 +117,9 @@ impl<'a> GpuView<'a> {
         Region::of_size(self.size())
     }
 
-    /// `is_cut` in `sections.wesl`, for a position relative to the eye.
+    /// Whether its sections remove a position, which is relative to the eye.
     pub(crate) fn is_cut(&self, position: DVec3) -> bool {
-        let point = position.extend(1.0);
-        let mut planes = self.settings.sections.iter().map(|section| uniform::plane_of(section, self.frame.eye));
-        planes.any(|plane| plane.dot(point) > 1e-5 * plane.abs().dot(point.abs()))
+        is_cut(&self.settings.sections, self.frame.eye + position, 2e-5 * position.length())
     }
 
     /// Sorts render layers into runs that share a depth buffer. There is always at least one run.

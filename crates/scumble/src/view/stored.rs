@@ -3,6 +3,8 @@
 use crate::error::Result;
 use crate::gpu::{BoundPipeline, Inputs, Recorder, RenderState};
 
+pub(crate) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+
 /// Arrays with a layer for each sample. They last until the next pass that stores the same kind.
 #[derive(Clone)]
 pub(crate) struct StoredSamples {
@@ -15,6 +17,12 @@ pub(crate) struct StoredSamples {
 }
 
 impl StoredSamples {
+    /// Colours for all of a view that are to be blended. They last until the next use of the label.
+    pub(crate) fn layer(recorder: &mut Recorder<'_>, label: &'static str, view: &super::GpuView<'_>) -> Self {
+        let colors = recorder.gpu.scratch_samples(label, view.size(), COLOR_FORMAT, view.samples());
+        Self { colors, depths: None, found: None }
+    }
+
     /// Binds `stored_colors` and `stored_depths`.
     pub(crate) fn inputs(&self) -> Inputs {
         Inputs::new().bind("stored_colors", &self.colors).bind_list("stored_depths", &self.depths)

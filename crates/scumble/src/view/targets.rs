@@ -5,12 +5,11 @@
 
 use wgpu::{CompareFunction, LoadOp, StoreOp, TextureFormat};
 
-use super::stored::StoredSamples;
+use super::stored::{COLOR_FORMAT, StoredSamples};
 use crate::error::Result;
 use crate::gpu::{self, BoundPipeline, Inputs, Recorder, Region, RenderState};
 use crate::shader::ItemPath;
 
-pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// The nearer wins, and at equal depth the later.
 pub(crate) const DEPTH_COMPARE: CompareFunction = CompareFunction::GreaterEqual;

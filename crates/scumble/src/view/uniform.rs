@@ -4,8 +4,9 @@
 //! later uniform buffer of a stage. Each part is written on its own, and only by the views that have it.
 
 use bytemuck::Zeroable;
-use glam::{DVec3, DVec4, Mat3, Mat4, Vec3, Vec4};
-use scumble_scene::internal::Frame;
+use glam::{DVec3, DVec4, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use scumble_scene::internal::methods::*;
+use scumble_scene::internal::{Frame, WindowRole};
 use scumble_scene::{Section, View};
 
 use crate::gpu_scene::{Row, floats, vector_and};
@@ -33,6 +34,7 @@ shared_struct! {
         depth_terms: [f32; 2],
         depth_padding: [u32; 2],
         pub(super) tiles: Tiles,
+        pub(super) picture: WholePicture,
         pub(super) lighting: Lighting,
         pub(super) shadows: Shadows,
         pub(super) light_clusters: LightClusters,
@@ -46,7 +48,20 @@ shared_struct! {
         cap_colors: [[f32; 4]; View::MAX_SECTIONS],
         pub(super) count: u32,
         capped: u32,
-        padding: [u32; 2],
+        walls: u32,
+        padding: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct WholePicture = "view::uniform::Picture" {
+        corner: Vec2,
+        size: Vec2,
+        reduced: Vec2,
+        jitter: Vec2,
+        ink: [f32; 4],
+        paper: Vec3,
+        scale_factor: f32,
     }
 }
 
@@ -151,7 +166,7 @@ pub(super) fn camera_rows(view: &View, frame: &Frame) -> [Row; 12] {
 }
 
 /// A section's plane, relative to the eye.
-pub(super) fn plane_of(section: &Section, eye: DVec3) -> DVec4 {
+fn plane_of(section: &Section, eye: DVec3) -> DVec4 {
     let normal = section.normal.normalize();
     normal.extend(normal.dot(eye - section.point))
 }
@@ -166,7 +181,25 @@ impl Sections {
             uniform.device_planes[number] = (clip_from_relative.inverse().transpose() * plane).as_vec4();
             uniform.cap_colors[number] = section.cap_color.map_or([0.0; 4], |color| color.with_alpha(1.0).to_array());
             uniform.capped |= u32::from(section.capped) << number;
+            uniform.walls |= u32::from(section.corner) << number;
         }
         uniform
+    }
+}
+
+impl WholePicture {
+    /// `None` if no shader reads it.
+    pub(super) fn new(view: &View) -> Option<Self> {
+        let (window, drawing) = (view.window(), view.drawing.unwrap_or_default());
+        let reduced = if let WindowRole::Tile(size) = window.role { Some(size) } else { None };
+        (view.drawing.is_some() || reduced.is_some()).then(|| Self {
+            corner: window.corner.as_vec2(),
+            size: UVec2::from(window.size).as_vec2(),
+            reduced: UVec2::from(reduced.unwrap_or(window.size)).as_vec2(),
+            jitter: window.jitter.as_vec2(),
+            ink: drawing.color.to_array(),
+            paper: Vec4::from(drawing.paper.to_array()).truncate(),
+            scale_factor: view.scale_factor,
+        })
     }
 }

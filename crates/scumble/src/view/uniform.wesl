@@ -11,8 +11,22 @@ struct Sections {
     // With an alpha of 0 for the material's.
     cap_colors: array<vec4f, 6>,
     count: u32,
-    // A bit for each.
+    // A bit for each that is capped, and for each that is a wall of the corner.
     capped: u32,
+    walls: u32,
+}
+
+// The picture that a view is a part or a frame of, and its drawing.
+struct Picture {
+    // Of the view within it.
+    corner: vec2f,
+    size: vec2f,
+    // Of the reduced picture that tiles read.
+    reduced: vec2f,
+    jitter: vec2f,
+    ink: vec4f,
+    paper: vec3f,
+    scale_factor: f32,
 }
 
 struct ShadowedLight {
@@ -88,6 +102,8 @@ struct View {
     // Depth is x over the distance along the view axis, or times it if the view is orthographic, plus y.
     depth_terms: vec2f,
     @align(16) tiles: Tiles,
+    // It is written only for a view that has a drawing or is a tile.
+    picture: Picture,
     // The rest is written only for passes that shade, and the last two only in a view that has them.
     lighting: Lighting,
     shadows: Shadows,
@@ -139,6 +155,16 @@ fn to_clip(position: vec3f) -> vec4f {
 // From pixels to normalised device coordinates.
 fn to_device(pixel: vec2f) -> vec2f {
     return (pixel / view.size - 0.5) * vec2f(2.0, -2.0);
+}
+
+// From clip space to pixels.
+fn on_view(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size;
+}
+
+// From a tile's pixels to those of the reduced picture.
+fn in_reduced(pixel: vec2f) -> vec2f {
+    return (pixel + view.picture.corner + view.picture.jitter) * view.picture.reduced / view.picture.size;
 }
 
 // The unit vector from a position towards the camera.

@@ -250,12 +250,11 @@ fn unusable_textures_and_views_are_refused_by_name() {
 #[test]
 fn a_size_of_zero_is_skipped_and_one_past_the_limit_is_an_error() {
     let (mut headless, scene) = (headless(), pane_scene(Color::RED));
-    let too_wide = headless.device().limits().max_texture_dimension_2d + 1;
     let mut at = |size| headless.render(&scene, &View::framing(&scene, size));
     let first = at([800, 600]).unwrap();
     assert!(at([0, 600]).unwrap().pixels().is_empty() && at([0, 0]).unwrap().pixels().is_empty());
     assert_eq!(at([1, 1]).unwrap().pixels().len(), 1);
-    assert!(matches!(at([too_wide, 1]), Err(Error::TooLarge { .. })));
+    assert!(matches!(at([1 << 15, (1 << 15) + 1]), Err(Error::TooLarge { .. })));
     assert_eq!(at([800, 600]).unwrap(), first);
 }
 

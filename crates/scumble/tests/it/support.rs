@@ -98,6 +98,18 @@ pub fn add_pane(scene: &mut Scene, color: Color, z: f64) -> NodeId {
     add(scene, Mesh::quad(), Material::unlit(color).double_sided(true), |node| node.at([0.0, 0.0, z]))
 }
 
+/// A closed tube along Z, from its outer and its inner radius.
+pub fn tube([outer, inner]: [f32; 2], length: f32, sides: u32) -> Mesh {
+    let profile = [(outer, -0.5), (outer, 0.5), (inner, 0.5), (inner, -0.5)];
+    let ring = |side: u32| {
+        let way = scumble::glam::DVec2::from_angle(std::f64::consts::TAU * f64::from(side) / f64::from(sides));
+        profile.map(|(radius, z)| (way * f64::from(radius)).as_vec2().extend(z * length))
+    };
+    let corners = [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)];
+    let quad = |first: u32| corners.map(|(side, step)| (first / 4 + side) % sides * 4 + (first + step) % 4);
+    Mesh::new((0..sides).flat_map(ring), (0..4 * sides).flat_map(quad))
+}
+
 pub fn centre(image: &LinearImage) -> [f32; 4] {
     image.pixel(image.size().map(|side| side / 2)).unwrap()
 }

@@ -37,8 +37,20 @@ const RENDERER: Rows<'_> = &[
 
 const SCENE: Rows<'_> = &[
     &["internal"],
-    &["robot"],
-    &["animation", "edges", "figure", "framing", "history", "motion", "objects", "sunlight", "worlds"],
+    &["measure", "robot"],
+    &[
+        "animation",
+        "edges",
+        "explosion",
+        "figure",
+        "framing",
+        "history",
+        "motion",
+        "objects",
+        "snap",
+        "sunlight",
+        "worlds",
+    ],
     &["orbit", "order"],
     &["view"],
     &["scene"],
@@ -48,10 +60,23 @@ const SCENE: Rows<'_> = &[
     &["guides", "highlight", "lidar", "light", "marks", "shapes"],
     &["warp"],
     &["camera", "environment", "material", "mesh", "sdf", "vector", "volume"],
-    &["color_map", "diagnostic", "distortion", "eye_dome", "section", "shadow", "skin", "texture"],
+    &[
+        "color_map",
+        "diagnostic",
+        "dimension",
+        "distortion",
+        "drawing",
+        "eye_dome",
+        "ground",
+        "section",
+        "shadow",
+        "skin",
+        "standard_view",
+        "texture",
+    ],
     &["handle", "transform"],
     &["color"],
-    &["bounds", "error", "farthest", "file_stamp", "metadata", "scalars", "setters", "stamps", "style", "up"],
+    &["bounds", "circle", "error", "farthest", "file_stamp", "metadata", "scalars", "setters", "stamps", "style", "up"],
 ];
 
 const STACKS: &[(&str, Rows<'_>)] = &[("scumble", RENDERER), ("scumble-scene", SCENE)];

@@ -49,6 +49,9 @@ pub(super) fn save(subject: &Subject<'_>, path: &Path) -> Result<Saved> {
     for robot in subject.robots().filter(|robot| !robot.joints().is_empty()) {
         document.lose("a robot's joints, which keep their present pose", Some(robot.name()));
     }
+    for saved in subject.saved_views() {
+        document.lose("a saved view, which is left out", Some(&saved.name));
+    }
     note_settings(&mut document, subject.settings().unmetered());
     let mut root =
         json!({ "asset": { "version": "2.0", "generator": "Scumble" }, "scene": 0, "scenes": [{ "nodes": [top] }] });
@@ -68,6 +71,8 @@ fn note_settings(document: &mut Document, mut view: View) {
         "what a view hides or ghosts, so it all shows",
         None,
     );
+    document.lose_if(!std::mem::take(&mut view.guides.dimensions).is_empty(), "dimensions, which are left out", None);
+    view.guides.unit = None;
     (view.highlights, view.origin, view.scale_factor) = (Vec::new(), default.origin, default.scale_factor);
     document.lose_if(view != default, "the background and a view's other settings, which are left out", None);
 }

@@ -118,7 +118,10 @@ impl Nodes<'_, '_> {
                 is_labelled || scene.instances(id)?.any(|(_, it)| has_label(it)),
                 "labels and payloads, which are left out",
             ),
-            (is_ordered || !own.pickable, "layers, orders and whether a node can be picked, which are left out"),
+            (
+                is_ordered || !own.pickable || !own.sectioned,
+                "layers, orders and whether a node can be picked or cut, which are left out",
+            ),
             (*scene.effects(id)? != Default::default(), "glows, halos and outlines, which are left out"),
             (
                 scene.painter(id)?.is_some() || scene.clip(id)?.is_some(),

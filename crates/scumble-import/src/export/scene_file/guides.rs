@@ -24,7 +24,7 @@ pub(super) fn keys(View { eye_dome, guides, .. }: &View, plan: &Plan<'_>) -> Key
     });
     let scale_bar = guides.scale_bar.as_ref().map(|bar| {
         let mut keys = Keys::default();
-        put_differing!(keys, bar, ScaleBar::default(); unit, anchor);
+        put_differing!(keys, bar, ScaleBar::default(); anchor);
         keys.or_true()
     });
     let axes = guides.axes.as_ref().map(|axes| {

@@ -183,7 +183,7 @@ spell! {
     scumble_scene::StrokeCap, scumble_scene::StrokeJoin, scumble_scene::PointShape, scumble_scene::TextAlign,
     scumble_scene::BlendSpace, scumble_scene::GradientSpread, scumble_scene::Interpolation, scumble_scene::JointKind,
     scumble_scene::ToneMapping, scumble_scene::OpaqueSort, scumble_scene::BlendedSort, scumble_scene::Transparency,
-    scumble_scene::ColorScale, scumble_scene::VolumeMode, scumble_scene::SortPoint, scumble_scene::Diagnostic => |variant| word(variant);
+    scumble_scene::ColorScale, scumble_scene::VolumeMode, scumble_scene::DrawingStyle, scumble_scene::HiddenEdges, scumble_scene::SortPoint, scumble_scene::Diagnostic => |variant| word(variant);
 }
 
 pub(super) fn word(variant: impl std::fmt::Debug) -> Json {

@@ -14,6 +14,7 @@ mod media;
 mod motion;
 mod node;
 mod plan;
+mod review;
 mod sdf;
 mod settings;
 mod tree;
@@ -44,6 +45,8 @@ pub(super) fn save(subject: &Subject<'_>, path: &Path) -> Result<Saved> {
     let skins = plan.order.iter().filter_map(|&node| tree::own_skin(scene, &plan, node)?);
     let joints = skins.flat_map(Skin::joints).map(|(joint, _)| *joint);
     let named = joints.chain(motion.nodes()).chain(cameras.iter().filter_map(Viewpoint::node));
+    let saved_views = subject.saved_views();
+    let named = named.chain(saved_views.iter().flat_map(|saved| review::nodes_of(&saved.visibility)));
     plan.arrange(subject, named.chain(settings::nodes_of(&view)).collect())?;
 
     let mut writer = Writer::new(subject, &plan, folder);
@@ -51,6 +54,7 @@ pub(super) fn save(subject: &Subject<'_>, path: &Path) -> Result<Saved> {
     body.put_list("fallback_fonts", writer.fonts(scene.fallback_fonts())?);
     body.put_list("cameras", cameras.iter().map(|camera| settings::camera(camera, &plan)));
     body.append(writer.settings(&view, &plan)?);
+    body.put_list("saved_views", saved_views.iter().map(|saved| settings::saved_view(saved, &plan)));
     body.append(writer.tree(&Tree {
         plan: &plan,
         edges: edges::switches(scene, &plan)?,

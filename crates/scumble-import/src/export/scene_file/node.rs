@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
         }
         put_optional!(effects, old_effects; glow, halo, outline, selection);
         put_differing!(all.keys, effects, old_effects; when_hidden);
-        put_differing!(all.keys, properties, old_properties; visible, enabled, pickable);
+        put_differing!(all.keys, properties, old_properties; visible, enabled, pickable, sectioned);
         put_optional!(properties, old_properties; layers, render_layer, order, sort_bias, flags, instance_label, class_label);
         put_differing!(all.keys, node, old; metadata);
         Ok(all)

@@ -3,15 +3,15 @@
 use glam::Quat;
 use scumble_scene::internal::methods::*;
 use scumble_scene::{
-    AmbientOcclusion, Camera, Color, Distortion, Environment, Ghost, Intrinsics, Lens, Light, LightKind, NodeId,
-    NodeSet, Projection, Section, Shadow, Transparency, View,
+    AmbientOcclusion, Camera, Color, Distortion, Environment, Intrinsics, Lens, Light, LightKind, NodeId, Projection,
+    SavedView, Shadow, Transparency, View,
 };
 
 use super::assets::angle;
-use super::guides;
 use super::json::{Json, Keys, put_differing};
 use super::plan::Plan;
 use super::writer::Writer;
+use super::{guides, review};
 use crate::error::Result;
 use crate::scene_file::Degrees;
 use crate::spelling;
@@ -27,6 +27,7 @@ pub(super) fn light(light: &Light) -> Keys {
     let shadow = light.shadow.map(|shadow| {
         let mut keys = Keys::default();
         put_differing!(keys, shadow, Shadow::new(); resolution, softness, cascades, distance, casters);
+        keys.put("spread", (shadow.spread != Shadow::new().spread).then(|| Degrees::of(shadow.spread)));
         keys.or_true()
     });
     Keys::default().with(&spelling::word(light.kind, '-'), keys.with("shadow", shadow))
@@ -69,12 +70,17 @@ pub(super) fn camera(camera: &Viewpoint, plan: &Plan<'_>) -> Keys {
     keys
 }
 
+pub(super) fn saved_view(saved: &SavedView, plan: &Plan<'_>) -> Keys {
+    let mut camera = Keys::default().with("eye", saved.camera.position).with("rotation", saved.camera.rotation);
+    camera.append(lens(&saved.camera.projection));
+    let mut keys = Keys::default().with("name", &saved.name).with("camera", camera);
+    keys.append(review::shown(saved, plan));
+    keys
+}
+
 /// The nodes that a view's settings name.
 pub(super) fn nodes_of(view: &View) -> impl Iterator<Item = NodeId> {
-    let shown = &view.visibility;
-    let sets = [Some(&shown.hidden), shown.isolated.as_ref(), shown.ghost.as_ref().map(|ghost| &ghost.nodes)];
-    let legends = view.guides.color_bars.iter().filter_map(|bar| bar.node);
-    sets.into_iter().flatten().flat_map(|nodes| nodes.iter().copied()).chain(legends)
+    review::nodes_of(&view.visibility).chain(view.guides.color_bars.iter().filter_map(|bar| bar.node))
 }
 
 impl<'a> Writer<'a> {
@@ -90,16 +96,16 @@ impl<'a> Writer<'a> {
         keys.put_unless("msaa", view.msaa.samples(), default.msaa.samples());
         put_differing!(keys, view, default;
             tone_mapping as "tonemap", exposure, light_scale, layers, opaque_sort as "sort", blended_sort, sort_point, refraction,
-            glass_layers, order_below_depth, batching, culling, lod, lod_error, alpha_threshold, diagnostic);
+            glass_layers, order_below_depth, batching, culling, lod, lod_error, alpha_threshold, diagnostic, quality, supersampling);
         let sorts = view.blended_sort != default.blended_sort || view.sort_point != default.sort_point;
         let implied = if sorts { Transparency::Sorted } else { default.transparency };
         keys.put_unless("transparency", view.transparency_in_effect(), implied);
         keys.put_unless("depth_clearing_layers", &view.depth_clearing_layers[..], &default.depth_clearing_layers);
         keys.put("ambient_occlusion", view.ambient_occlusion.map(occlusion));
-        keys.put_list("sections", view.sections.iter().map(section));
         keys.put_unless("metered", is_metered, false);
         keys.append(guides::keys(view, plan));
-        keys.append(visibility(view, plan));
+        keys.append(review::keys(view));
+        keys.append(review::shown(&SavedView::new("", view), plan));
 
         let mut all = Keys::default();
         all.put_unless("background", view.background, default.background);
@@ -134,26 +140,4 @@ fn occlusion(occlusion: AmbientOcclusion) -> Json {
     let mut keys = Keys::default();
     put_differing!(keys, occlusion, AmbientOcclusion::new(); radius, strength);
     keys.or_true()
-}
-
-fn section(section: &Section) -> Keys {
-    let mut keys = Keys::default().with("point", section.point).with("normal", section.normal);
-    keys.put_unless("capped", section.capped, true);
-    keys.with("cap_color", section.cap_color)
-}
-
-fn visibility(view: &View, plan: &Plan<'_>) -> Keys {
-    let ids = |nodes: &NodeSet| {
-        let mut ids = plan.ids_of(nodes.iter().copied());
-        ids.sort_unstable();
-        ids
-    };
-    let ghost = view.visibility.ghost.as_ref().map(|ghost| {
-        let mut keys = Keys::default().with("nodes", &ids(&ghost.nodes)[..]);
-        put_differing!(keys, ghost, Ghost::new([]); inverted, tint, pickable);
-        keys
-    });
-    let mut keys = Keys::default();
-    keys.put_list("hidden", ids(&view.visibility.hidden));
-    keys.with("isolated", view.visibility.isolated.as_ref().map(|nodes| Json::list(ids(nodes)))).with("ghost", ghost)
 }

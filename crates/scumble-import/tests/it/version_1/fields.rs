@@ -64,13 +64,14 @@ fn colour_maps_labels_and_guides() {
     let mut wanted = View::new(view.camera, view.size)
         .color_bar(ColorBar::default().node(loaded.node("volume")).title("T (K)").anchor([0.0, 1.0]))
         .color_bar(ColorBar::default().color_map(ColorMap::named("gray").unwrap()).horizontal(true).anchor([0.5, 0.0]))
-        .scale_bar(ScaleBar::default().unit("ft").anchor([1.0, 0.0]))
+        .scale_bar(ScaleBar::default().anchor([1.0, 0.0]))
         .axes(
             Axes::default()
                 .bounds(Aabb { min: DVec3::ZERO, max: [1.0, 2.0, 3.0].into() })
                 .titles(["a", "b", "c"])
                 .scale(1e3),
         );
+    wanted.guides.unit = Some(Unit::new("ft", 1.0));
     (wanted.guides.color, wanted.guides.text_size) = (Some(Color::RED), 20.0);
     assert_eq!((view.guides, view.eye_dome), (wanted.guides, Some(EyeDome::default().strength(2.0).radius(3.0))));
 }

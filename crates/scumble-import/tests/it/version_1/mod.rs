@@ -6,6 +6,7 @@ mod fields;
 mod lighting;
 mod marks;
 mod overrides;
+mod review;
 mod saved;
 mod shapes;
 mod vector;
@@ -31,6 +32,7 @@ pub const FIXTURES: &[(&str, &str)] = fixtures!(
     "lighting",
     "marks",
     "overrides",
+    "review",
     "roles",
     "saved",
     "shapes",

@@ -170,9 +170,10 @@ impl<'a> Builder<'a> {
             order: node.traits.order,
             layers: node.traits.layers,
             pickable: node.pickable,
+            sectioned: node.sectioned,
         };
         let old = *self.list.record(slot);
-        if (old.layers, old.pickable) != (record.layers, record.pickable) {
+        if (old.layers, old.pickable, old.sectioned) != (record.layers, record.pickable, record.sectioned) {
             self.list.stamps.masks.touch_chunk_of(slot, self.list.structure);
         }
         if old.rank() != record.rank() {

@@ -5,13 +5,13 @@ import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, TexelAtDepth, no
 import package::gpu_scene::looks::tint_of;
 import package::gpu_scene::materials::material_of;
 import package::shading::cap::cap_color;
-import package::view::sections::{is_cut, onto_section, section_depth};
+import package::view::sections::{is_off_cut, onto_section, section_depth};
 import super::draw::{CapVaryings, cap_normal};
 
 @fragment
 fn cap_id(in: CapVaryings) -> TexelAtDepth {
     let position = onto_section(in.section, in.position);
-    if is_cut(position) {
+    if is_off_cut(in.section, position) {
         discard;
     }
     @if(ALBEDO) note_albedo(cap_color((material_of(in.material).color * tint_of(in.slot)).rgb, in.section));

@@ -13,7 +13,7 @@ const WIDEST_GAP: f64 = 1e-4;
 const MAX_NEIGHBOURS: usize = 64;
 
 pub(super) struct Loop {
-    pub(super) points: Vec<DVec2>,
+    points: Vec<DVec2>,
     /// Never negative.
     pub(super) area: f64,
     pub(super) is_hole: bool,
@@ -34,6 +34,19 @@ impl Loop {
             bounds: bounds(&points),
             points,
         }
+    }
+
+    /// Each point, with the way from there out of the solid.
+    pub(super) fn with_ways_out(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let doubled: f64 =
+            sides(&self.points).map(|(from, to)| (from - self.points[0]).perp_dot(to - self.points[0])).sum();
+        let (count, side) = (self.points.len(), if (doubled > 0.0) == self.is_hole { 1.0 } else { -1.0 });
+        (0..count).map(move |own| {
+            // Where chains were joined, a point stands twice.
+            let apart = |steps: [usize; 2]| steps.map(|step| self.points[(own + step) % count] - self.points[own]);
+            let way = |steps| apart(steps).into_iter().find_map(DVec2::try_normalize).unwrap_or_default();
+            [self.points[own], (way([1, 2]) - way([2 * count - 1, 2 * count - 2])).perp() * side]
+        })
     }
 
     pub(super) fn surrounds(&self, inner: &Self) -> bool {

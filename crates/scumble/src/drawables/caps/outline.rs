@@ -47,25 +47,26 @@ impl Outline {
         self.segments.len() > before
     }
 
-    /// The corners of the face's triangles, and its area. With `two_sided`, a mesh that is inside out is a solid too.
-    pub(super) fn fill(&self, two_sided: bool) -> (Vec<DVec3>, f64) {
+    /// The corners of the face's triangles, each with the way out of the face, and its area. With `two_sided`, a mesh that is inside out is a solid too.
+    pub(super) fn fill(&self, two_sided: bool) -> (Vec<[DVec3; 2]>, f64) {
         let (outers, holes): (Vec<Loop>, Vec<Loop>) =
             loops::find(&self.segments, two_sided).into_iter().partition(|found| !found.is_hole);
-        let mut faces: Vec<(Vec<DVec2>, Vec<u32>)> =
-            outers.iter().map(|outer| (outer.points.clone(), Vec::new())).collect();
+        let mut faces: Vec<(Vec<[DVec2; 2]>, Vec<u32>)> =
+            outers.iter().map(|outer| (outer.with_ways_out().collect(), Vec::new())).collect();
         for hole in holes {
             // A hole with nothing around it is a room, which is seen from within and encloses nothing.
             if let Some(outer) = outers.iter().position(|outer| outer.surrounds(&hole)) {
                 let (points, starts) = &mut faces[outer];
                 starts.push(points.len() as u32);
-                points.extend(hole.points);
+                points.extend(hole.with_ways_out());
             }
         }
 
         let (mut cutter, mut indices, mut corners) = (earcut::Earcut::new(), Vec::new(), Vec::new());
-        let in_space = |at: DVec2| self.axes[0] * at.x + self.axes[1] * at.y - self.plane.truncate() * self.plane.w;
+        let in_plane = |at: DVec2| self.axes[0] * at.x + self.axes[1] * at.y;
+        let in_space = |[at, way]: [DVec2; 2]| [in_plane(at) - self.plane.truncate() * self.plane.w, in_plane(way)];
         for (points, starts) in faces {
-            cutter.earcut(points.iter().map(DVec2::to_array), &starts, &mut indices);
+            cutter.earcut(points.iter().map(|[at, _]| at.to_array()), &starts, &mut indices);
             corners.extend(indices.iter().map(|&index| in_space(points[index as usize])));
         }
         (corners, outers.iter().map(|outer| outer.area).sum())

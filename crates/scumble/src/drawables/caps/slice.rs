@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use scumble_scene::Section;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{DrawState, Geometry, Item, Posed, slots_in};
+use scumble_scene::{Aabb, Section};
 
 use super::outline::Outline;
+use crate::gpu_scene::pack_direction;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -17,13 +18,17 @@ pub(super) struct Vertex {
     position: Vec3,
     slot: u32,
     material: u32,
-    section: u32,
+    /// With the pattern of its hatching above the first byte.
+    pub(super) section: u32,
+    outwards: u32,
 }
 
 /// One solid's face in one section.
 pub(super) struct Cap {
     pub(super) render_layer: i16,
     pub(super) layers: u32,
+    /// In the world.
+    pub(super) bounds: Aabb,
     area: f64,
     /// Its section, and its solid's place in the traversal.
     place: (u32, (u64, u32)),
@@ -51,7 +56,10 @@ pub(super) fn caps(posed: &Posed<'_>, sections: &[Section], chunks: &[u32]) -> V
             let crosses = move |(_, section): &(u32, &Section)| {
                 let (height, reach) =
                     (section.normal.dot(bounds.center() - section.point), section.normal.abs().dot(bounds.size()));
-                section.capped && !bounds.is_empty() && height.abs() <= 0.501 * reach
+                section.capped
+                    && !bounds.is_empty()
+                    && height.abs() <= 0.501 * reach
+                    && posed.scene.render_list().record(slot).sectioned
             };
             (0..).zip(sections).filter(crosses).map(move |(number, _)| (slot, number))
         })
@@ -98,11 +106,19 @@ fn cap_of(posed: &Posed<'_>, items: &[Item], number: u32, section: &Section) -> 
     let item = first_cut?;
     let (material, traits) = (item.material, list.traits(item));
     let (corners, area) = outline.fill(list.state(item).double_sided);
+    let vertex = |[at, way]: &[DVec3; 2]| Vertex {
+        position: at.as_vec3(),
+        slot,
+        material,
+        section: number,
+        outwards: pack_direction(way.as_vec3()),
+    };
     Some(Cap {
         render_layer: traits.render_layer,
         layers: traits.layers,
         place: (number, item.key()),
         area: area * world.matrix3.determinant().abs() * section.normal.length() / plane.truncate().length(),
-        vertices: corners.iter().map(|at| Vertex { position: at.as_vec3(), slot, material, section: number }).collect(),
+        bounds: Aabb::from_points(corners.iter().map(|[at, _]| world.transform_point3(*at))),
+        vertices: corners.iter().map(vertex).collect(),
     })
 }

@@ -109,6 +109,7 @@ impl Batch {
             .define("DEFORMED", marks.source == MarkSource::Mesh { deformed: true })
             .define("SEGMENTS", has_segments || role == MarkRole::Edge)
             .define("DASHED", matches!(role, MarkRole::DashedLine | MarkRole::MappedLine { dashed: true }))
+            .define("BLANK", false)
             .define("MAPPED_LINES", is_mapped)
             .define("TRAILS", role == MarkRole::Trail)
             .define("POINTS", role == MarkRole::Point)

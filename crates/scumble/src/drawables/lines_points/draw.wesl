@@ -51,7 +51,7 @@ fn paint_mark(in: MarkVaryings) -> Painted {
     if (MASKED && color.a < unpack2x16float(mark.flags).y) || (BLENDED && color.a <= 0.0) {
         coverage = 0u;
     }
-    if SECTIONED && !POINTS && is_cut(position_of_mark(mark, in.clip.xy)) {
+    if SECTIONED && !POINTS && is_cut(mark.slot, position_of_mark(mark, in.clip.xy)) {
         coverage = 0u;
     }
     @if(AVOIDS_OVERLAP) coverage = without_overlap(mark, in.number, in.clip.xy, coverage);

@@ -24,7 +24,7 @@ fn mark_at(index: u32) -> Mark {
     let per_unit = vec2f(1.0 / clip.w, 1.0) * spot.size;
     let width = dot(radius_parts(style.size, scales.x), per_unit) * style.aspect;
     var extent = min(vec2f(width, dot(radius_parts(style.size, scales.y), per_unit)), vec2f(LARGEST_RADIUS));
-    let in_range = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w && !(POINTS && SECTIONED && is_cut(spot.position));
+    let in_range = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w && !(POINTS && SECTIONED && is_cut(job.slot, spot.position));
     if !(spot.shown && in_range && all(extent > vec2f(0.0)) && all(scales > vec2f(0.0))) {
         return Mark();
     }

@@ -5,19 +5,37 @@
 
 mod compute;
 mod hardware;
+mod lines;
 
 use std::ops::RangeInclusive;
 
 use scumble_scene::internal::Phase;
 
-use crate::draws::{DrawList, Drawable, SurfacePass, Surfaces, owners};
+use crate::draws::{DrawList, Drawable, Kept, Pen, SurfacePass, Surfaces, UploadedScene, owners};
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::view::StoredSamples;
+use crate::view::{GpuView, StoredSamples};
 
 pub(crate) struct Meshes;
 
 impl Drawable for Meshes {
+    fn upload_view(
+        &self,
+        recorder: &mut Recorder<'_>,
+        scene: &UploadedScene<'_>,
+        view: &GpuView<'_>,
+        kept: &mut Kept,
+    ) -> Result<()> {
+        match view.settings.drawing {
+            Some(_) => kept.get_or_default::<lines::Traced>().update(recorder, scene, view.settings.layers),
+            None => Ok(()),
+        }
+    }
+
+    fn trace(&self, recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>, pen: &Pen) -> Result<()> {
+        surfaces.kept.get::<lines::Traced>().map_or(Ok(()), |traced| traced.draw(recorder, surfaces, pen))
+    }
+
     fn prepare(
         &self,
         recorder: &mut Recorder<'_>,

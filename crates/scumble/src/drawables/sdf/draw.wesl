@@ -16,7 +16,7 @@ import super::varyings::ShapeVaryings;
 fn place_rectangle(@location(0) packed: vec4u, @builtin(vertex_index) corner: u32) -> ShapeVaryings {
     let slot = unpack_entry(packed).slot;
     let transform = transform_of(slot);
-    let placed = place_shape(record_of(unpack_entry(packed).mesh), transform);
+    let placed = place_shape(unpack_entry(packed).slot, record_of(unpack_entry(packed).mesh), transform);
     @if(EFFECTS) let margin = margin_of(placed, job.scale_factor);
     @else let margin = vec3f(0.0);
     let rectangle = rectangle_of(placed, margin);

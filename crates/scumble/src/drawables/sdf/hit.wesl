@@ -1,7 +1,8 @@
 // Where a ray meets a shape. Every pass, in fragment and compute stages alike, comes through here.
 
+import constants::SECTIONED;
 import package::gpu::math::{direction_or, max_component};
-import package::view::sections::{onto_section, section_depth};
+import package::view::sections::{NO_SECTION, kept_of, onto_section, section_depth};
 import package::view::uniform::{to_camera, view};
 import super::field::{field, field_slope, is_tree};
 import super::placed::{Placed, Ray, depth_at, distance_at, pixel_size, point_on, to_local};
@@ -19,7 +20,7 @@ struct Hit {
     cap: u32,
 }
 
-const NO_CAP = 7u;
+const NO_CAP = NO_SECTION;
 const MISS = Hit(false, 0.0, false, NO_CAP);
 
 // The part of a ray within a box, in the shape's coordinates. Starting afresh at the box keeps the numbers small.
@@ -131,24 +132,8 @@ fn uncut_hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
     return Hit(span.x <= span.y && span.y >= 0.0 && s <= crossing.length, crossing.t + max(s, 0.0), inside, NO_CAP);
 }
 
-// The same on what the view's sections leave of the shape.
-fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
-    var kept = vec2f(after, 1e30);
-    var caps = vec2u(NO_CAP);
-    for (var i = 0u; i < view.sections.count; i++) {
-        let plane = view.sections.planes[i];
-        let rate = dot(plane.xyz, ray.direction);
-        let height = dot(plane, vec4f(ray.origin, 1.0));
-        if abs(rate) < 1e-12 {
-            kept.y = select(kept.y, -1e30, height > 0.0);
-            continue;
-        }
-        let t = -height / rate;
-        let cap = select(NO_CAP, i, ((view.sections.capped >> i) & 1u) != 0u);
-        let nearer = vec2(rate < 0.0 && t > kept.x, rate > 0.0 && t < kept.y);
-        kept = select(kept, vec2f(t), nearer);
-        caps = select(caps, vec2u(cap), nearer);
-    }
+// The same within a span whose ends may be capped.
+fn hit_within(placed: Placed, ray: Ray, kept: vec2f, caps: vec2u, leaving: bool) -> Hit {
     if kept.x > kept.y {
         return MISS;
     }
@@ -159,6 +144,21 @@ fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
     // A face that lies in a plane stays.
     if hit.found && hit.t > kept.y + 1e-6 * abs(kept.y) {
         return Hit(hit.inside && caps.y != NO_CAP, kept.y, true, caps.y);
+    }
+    return hit;
+}
+
+// The same on what the view's sections leave of the shape: before a corner's gap, or else after it.
+fn hit_after(placed: Placed, ray: Ray, after: f32, leaving: bool) -> Hit {
+    let kept = kept_of(placed.slot, ray.origin, ray.direction, after);
+    let has_gap = kept.gap.x < kept.gap.y;
+    var span = vec2f(kept.span.x, select(kept.span.y, kept.gap.x, has_gap));
+    var caps = vec2u(kept.span_caps.x, select(kept.span_caps.y, kept.gap_caps.x, has_gap));
+    var hit = MISS;
+    for (var part = 0u; part <= u32(SECTIONED && has_gap) && !hit.found; part++) {
+        hit = hit_within(placed, ray, span, caps, leaving);
+        span = vec2f(kept.gap.y, kept.span.y);
+        caps = vec2u(kept.gap_caps.y, kept.span_caps.y);
     }
     return hit;
 }

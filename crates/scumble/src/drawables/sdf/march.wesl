@@ -38,7 +38,7 @@ const MAX_WORKGROUPS = 1u << 25u;
 
 fn placed_entry(index: u32) -> Placed {
     let entry = unpack_entry(entries[index]);
-    return place_shape(record_of(entry.mesh), transform_of(entry.slot));
+    return place_shape(entry.slot, record_of(entry.mesh), transform_of(entry.slot));
 }
 
 fn block_count() -> u32 {

@@ -18,7 +18,7 @@ fn marched_cap(visible: Visible) -> u32 {
 
 fn marched_fragment(visible: Visible, pixel: vec2u, sample: u32) -> Fragment {
     let entry = unpack_entry(entries[visible.rank / 16u - 1u]);
-    let placed = place_shape(record_of(entry.mesh), transform_of(entry.slot));
+    let placed = place_shape(entry.slot, record_of(entry.mesh), transform_of(entry.slot));
     let hit = Hit(true, distance_at(visible.depth), (visible.rank & 1u) != 0u, marched_cap(visible));
     return shape_fragment(placed, sample_position(pixel, sample), hit, entry, tint_of(entry.slot));
 }

@@ -50,7 +50,7 @@ fn shape_fragment(placed: Placed, pixel: vec2f, hit: Hit, entry: Entry, tint: ve
 fn shape_surface(fragment: Fragment, cap: u32) -> Surface {
     let surface = surface_at(fragment);
     if cap != NO_CAP {
-        return cap_surface(surface, cap);
+        return cap_surface(surface, fragment.position, cap, fragment.slot);
     }
     return surface;
 }

@@ -18,7 +18,7 @@ use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Geometry, Posed};
 use wgpu::BufferUsages;
 
-use crate::draws::{Command, DrawList, Drawable, Place, Queue, Setup, SurfacePass, Surfaces};
+use crate::draws::{Command, DrawList, Drawable, Place, Queue, Role, Setup, SurfacePass, Surfaces};
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Region};
 use crate::gpu_scene::GpuScene;
@@ -92,7 +92,7 @@ impl Shapes {
             let items = marched.into_iter().flat_map(|(.., items)| items);
             let composite = marcher::run(recorder, surfaces, pass, queue, items, &shapes)?;
             let setup = draws.add_setup(composite);
-            draws.add_opaque(render_layer, Place::First, setup, Command::FULLSCREEN);
+            draws.add_own((render_layer, Role::Opaque), Place::First, setup, Command::FULLSCREEN);
         }
         let mut setups = FxHashMap::default();
         for (call, state, items) in drawn {

@@ -27,9 +27,10 @@ struct Placed {
     translation: vec3f,
     // The world length of the longest local axis; 0 if the shape is squashed flat, and so has no inside to draw.
     stretch: f32,
+    slot: u32,
 }
 
-fn place_shape(record: u32, transform: Transform) -> Placed {
+fn place_shape(slot: u32, record: u32, transform: Transform) -> Placed {
     let m = transform.linear;
     let largest = max_component(abs(m[0]) + abs(m[1]) + abs(m[2]));
     let s = m * (1.0 / largest);
@@ -37,7 +38,7 @@ fn place_shape(record: u32, transform: Transform) -> Placed {
     let volume = dot(s[0], cofactors[0]);
     let stretch = largest * sqrt(max_component(vec3f(dot(s[0], s[0]), dot(s[1], s[1]), dot(s[2], s[2]))));
     let inverse = transpose(cofactors) * (1.0 / (volume * largest));
-    return Placed(shape_at(record), m, inverse, transform.translation, select(0.0, stretch, largest > 1e-30 && abs(volume) > 1e-18));
+    return Placed(shape_at(record), m, inverse, transform.translation, select(0.0, stretch, largest > 1e-30 && abs(volume) > 1e-18), slot);
 }
 
 fn to_local(placed: Placed, position: vec3f) -> vec3f {

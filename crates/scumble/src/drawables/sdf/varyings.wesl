@@ -19,7 +19,7 @@ struct ShapeVaryings {
 
 fn placed_of(in: ShapeVaryings) -> Placed {
     let columns = transpose(mat3x4f(in.x, in.y, in.z));
-    return place_shape(unpack_entry(in.entry).mesh, Transform(mat3x3f(columns[0], columns[1], columns[2]), columns[3]));
+    return place_shape(unpack_entry(in.entry).slot, unpack_entry(in.entry).mesh, Transform(mat3x3f(columns[0], columns[1], columns[2]), columns[3]));
 }
 
 fn shaded_sample(in: ShapeVaryings, sample: u32, depth: f32, color: vec4f) -> Shaded {

@@ -6,7 +6,7 @@ import package::draws::removed::is_clipped;
 import package::gpu::math::{direction_or, from_srgb, nearness_of, pack_half4, to_srgb, unpack_half4};
 import package::gpu::radix::DROPPED;
 import package::view::sections::is_cut;
-import package::view::uniform::{to_camera, to_clip, view};
+import package::view::uniform::{to_camera, to_clip, to_device, view};
 import super::records::{FAINTEST, JOB_ANTIALIASED, JOB_CLIPPED, JOB_LINEAR, Job, reach_of};
 
 struct Page {
@@ -91,7 +91,7 @@ fn project(job: Job, index: u32, number: u32) -> u32 {
     @if(IDENTIFIES) if !is_wanted(job.slot) {
         return DROPPED;
     }
-    if (SECTIONED && is_cut(position)) || ((job.flags & JOB_CLIPPED) != 0u && is_clipped(job.slot, position)) {
+    if (SECTIONED && is_cut(job.slot, position)) || ((job.flags & JOB_CLIPPED) != 0u && is_clipped(job.slot, position)) {
         return DROPPED;
     }
 
@@ -101,7 +101,10 @@ fn project(job: Job, index: u32, number: u32) -> u32 {
     let rotation = normalize(vec4f(unpack2x16snorm(turn.x), unpack2x16snorm(turn.y)));
     let rows = transpose(view.clip_from_relative);
     let device = clip.xy / clip.w;
-    let limited = clamp(device, vec2f(-WIDEST_VIEW), vec2f(WIDEST_VIEW));
+    @if(TILED) let middle = to_device(0.5 * view.picture.size - view.picture.corner);
+    @if(TILED) let widest = WIDEST_VIEW * view.picture.size / view.size;
+    @if(TILED) let limited = clamp(device, middle - widest, middle + widest);
+    @else let limited = clamp(device, vec2f(-WIDEST_VIEW), vec2f(WIDEST_VIEW));
     let to_pixels = view.size * vec2f(0.5, -0.5);
     let scale = bitcast<vec3f>(sizes.xyz) / clip.w;
     let across = turned_back(rotation, (rows[0].xyz - limited.x * rows[3].xyz) * job.linear) * scale * to_pixels.x;

@@ -38,7 +38,7 @@ fn is_in_phase(alpha: f32) -> bool {
 
 // Whether a section removes a pixel of a sheet. A label is never sliced: one that is in the view at all is whole.
 fn is_sheet_cut(sheet: u32, pixel: vec2u) -> bool {
-    return SECTIONED && sheets.all[sheet].is_label == 0u && is_cut(spot_of(sheet, pixel).position[0]);
+    return SECTIONED && sheets.all[sheet].is_label == 0u && is_cut(sheets.all[sheet].slot, spot_of(sheet, pixel).position[0]);
 }
 
 // Whether a section removes a fragment, or a later mesh in its plane covers it.

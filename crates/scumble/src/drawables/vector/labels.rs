@@ -1,6 +1,8 @@
 //! Labels that show whole or not at all. Only the GPU knows which are hidden, so it also decides which give way to others.
 
 use glam::Vec3;
+use scumble_scene::internal::WindowRole;
+use scumble_scene::internal::methods::*;
 use wgpu::BufferUsages;
 
 use crate::draws::{SurfacePass, Surfaces};
@@ -29,6 +31,13 @@ pub(super) fn hide(
     mut labels: Vec<Label>,
     sheets: &Inputs,
 ) -> Result<()> {
+    // Every tile asks for these, which keeps them.
+    let verdicts =
+        recorder.scratch("hidden labels", 4 * surfaces.scene.list.flat.sheets.end() as u64, BufferUsages::STORAGE)?;
+    let role = surfaces.view.settings.window().role;
+    if role == WindowRole::Reduced {
+        recorder.encoder.clear_buffer(&verdicts, 0, None);
+    }
     if labels.is_empty() {
         return Ok(());
     }
@@ -40,11 +49,11 @@ pub(super) fn hide(
     recorder.encoder.clear_buffer(&taken, 0, Some(size));
     let bytes = size_of_val(&labels[..]) as u64;
     let listed = crate::gpu::Resource::Buffer(recorder.storage("labels", &labels)?, 0..bytes);
-    let own = sheets.clone().bind("labels", listed).bind("taken", &taken);
-    recorder.compute(
-        "labels",
-        "drawables::vector::labels::hide_labels",
-        &surfaces.inputs(pass, 0, &own),
-        Workgroups::Count(1),
-    )
+    let own = sheets.clone().define("KEEPS_VERDICTS", role == WindowRole::Reduced);
+    let own = own.bind("labels", listed).bind("taken", &taken).bind("verdicts", &verdicts);
+    let entry = match role {
+        WindowRole::Tile(_) => "drawables::vector::labels::follow_verdicts",
+        _ => "drawables::vector::labels::hide_labels",
+    };
+    recorder.compute("labels", entry, &surfaces.inputs(pass, 0, &own), Workgroups::Count(1))
 }

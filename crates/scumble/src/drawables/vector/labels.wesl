@@ -19,6 +19,8 @@ struct Label {
 // A bit for each cell, in rows.
 @group(1) @binding(2) var<storage, read_write> taken: array<u32>;
 @group(1) @binding(3) var occluders: texture_depth_2d;
+// For each sheet, whether the reduced picture of a still has hidden it.
+@group(1) @binding(4) var<storage, read_write> verdicts: array<u32>;
 
 // The pixels to a side of a cell.
 const CELL = 4u;
@@ -62,13 +64,28 @@ fn visit_cells(frame: vec4u, takes: bool) -> bool {
     return true;
 }
 
+fn hide(label: Label) {
+    sheets.all[label.sheet].size = 0u;
+    @if(KEEPS_VERDICTS) verdicts[label.sheet] = 1u;
+}
+
+// A tile does not see all that decides, so it goes by the reduced picture.
+@compute @workgroup_size(THREADS)
+fn follow_verdicts(@builtin(local_invocation_index) thread: u32) {
+    for (var number = thread; number < arrayLength(&labels); number += THREADS) {
+        if verdicts[labels[number].sheet] != 0u {
+            hide(labels[number]);
+        }
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn hide_labels(@builtin(local_invocation_index) thread: u32) {
     for (var first = 0u; first < arrayLength(&labels); first += THREADS) {
         if first + thread < arrayLength(&labels) {
             let label = labels[first + thread];
             if is_hidden(label.anchor) || (label.avoids_overlap != 0u && !visit_cells(label.frame, false)) {
-                sheets.all[label.sheet].size = 0u;
+                hide(label);
             } else if label.avoids_overlap != 0u {
                 atomicOr(&candidates[thread / 32u], 1u << (thread % 32u));
             }
@@ -81,7 +98,7 @@ fn hide_labels(@builtin(local_invocation_index) thread: u32) {
                 if visit_cells(label.frame, false) {
                     visit_cells(label.frame, true);
                 } else {
-                    sheets.all[label.sheet].size = 0u;
+                    hide(label);
                 }
             }
         }

@@ -163,7 +163,11 @@ impl Projector<'_> {
         // Part of a label could read as another, so a section takes it whole, if it takes its anchor.
         let is_text = matches!(self.scene.posed.scene.content_at(sheet.slot), Content::Text(_));
         let is_label = is_text || sheet.stance.follows_view();
-        if is_label && sheet.stance.screen.is_none() && self.view.is_cut(origin) {
+        if is_label
+            && sheet.stance.screen.is_none()
+            && self.scene.list.record(sheet.slot).sectioned
+            && self.view.is_cut(origin)
+        {
             return None;
         }
         let (middle, anchor) = (self.programs.origins[number], origin);
@@ -223,7 +227,11 @@ impl Projector<'_> {
         let (own, scale) = (self.scene.posed.parent_from_local(sheet.slot), f64::from(self.view.settings.scale_factor));
         let relative_from_clip = self.clip_from_relative.inverse();
         let at = |pixel: DVec2| relative_from_clip.project_point3((2.0 * pixel / self.size - 1.0).extend(0.5));
-        let start = (DVec2::from(anchor.map(f64::from)) * self.size).round() + own.translation.truncate() * scale;
+        let window = self.view.settings.window();
+        let whole = UVec2::from(window.size).as_dvec2();
+        let bottom_left = DVec2::new(window.corner.x, whole.y - window.corner.y - self.size.y);
+        let start =
+            (DVec2::from(anchor.map(f64::from)) * whole).round() - bottom_left + own.translation.truncate() * scale;
         let [x, y] =
             [own.matrix3.x_axis, own.matrix3.y_axis].map(|axis| at(start + axis.truncate() * scale) - at(start));
         [x, y, at(start)]

@@ -8,6 +8,7 @@ import package::draws::removed::is_clipped;
 import package::gpu::math::direction_or;
 import package::shading::headlight::brightness_facing;
 import package::view::rays::{FARTHEST, distance_at_depth, position_at};
+import package::view::sections::{NO_SECTION, kept_of};
 import package::view::uniform::view;
 import super::field::{
     color_of_texel, density_between, gradient_at, is_labelled, label_color, palette_row, place_of, range_of_brick, texel_at,
@@ -38,6 +39,9 @@ struct Cursor {
     knows_texel: bool,
     // Of the face through which it enters, in the world; zero if a solid is to be open there.
     entry_normal: vec3f,
+    // What a corner removes from its middle; and the normal at the far end of that, with the end of the rest.
+    gap: vec2f,
+    beyond_gap: vec4f,
     // Of the label that it is in.
     brightness: f32,
 }
@@ -57,6 +61,10 @@ fn no_piece() -> Piece {
     return Piece(FARTHEST, vec4f(0.0), vec4f(0.0), vec3f(0.0), 0.0);
 }
 
+fn normal_of_cap(section: u32) -> vec3f {
+    return select(view.sections.planes[section % 6u].xyz, vec3f(0.0), section == NO_SECTION);
+}
+
 fn open_cursor(volume: Volume, pixel: vec2f) -> Cursor {
     let eye = position_at(pixel, 0.0);
     let ray = position_at(pixel, 1.0) - eye;
@@ -74,15 +82,16 @@ fn open_cursor(volume: Volume, pixel: vec2f) -> Cursor {
     cursor.start = max(entry, distance_at_depth(1.0));
     cursor.end = min(min(exits.x, exits.y), min(exits.z, distance_at_depth(0.0)));
     cursor.entry_normal = vec3f(entries == vec3f(cursor.start)) * volume.to_voxels;
-    for (var i = 0u; SECTIONED && i < view.sections.count; i++) {
-        let plane = view.sections.planes[i];
-        let rise = dot(plane.xyz, ray);
-        let height = dot(plane, vec4f(eye, 1.0));
-        if rise > 0.0 || (rise == 0.0 && height > 0.0) {
-            cursor.end = min(cursor.end, -height / max(rise, 1e-30));
-        } else if rise < 0.0 && cursor.start < -height / rise {
-            cursor.start = -height / rise;
-            cursor.entry_normal = plane.xyz * f32((view.sections.capped >> i) & 1u);
+    if SECTIONED {
+        let kept = kept_of(volume.slot, eye, ray, cursor.start);
+        cursor.entry_normal = select(cursor.entry_normal, normal_of_cap(kept.span_caps.x), cursor.start < kept.span.x);
+        cursor.start = kept.span.x;
+        cursor.end = min(cursor.end, kept.span.y);
+        cursor.gap = kept.gap;
+        // A solid is followed up to the gap, and then from its cap beyond it.
+        if volume.mode == MODE_SURFACE && kept.gap.x < cursor.end {
+            cursor.beyond_gap = vec4f(normal_of_cap(kept.gap_caps.y), cursor.end);
+            cursor.end = kept.gap.x;
         }
     }
     return cursor;
@@ -108,7 +117,8 @@ fn is_over(cursor: Cursor) -> bool {
 }
 
 fn is_kept(volume: Volume, cursor: Cursor, distance: f32) -> bool {
-    return (volume.flags & IS_CLIPPED) == 0u || !is_clipped(volume.slot, position_at(cursor.pixel, distance));
+    let is_in_gap = SECTIONED && cursor.gap.x < distance && distance < cursor.gap.y;
+    return !is_in_gap && ((volume.flags & IS_CLIPPED) == 0u || !is_clipped(volume.slot, position_at(cursor.pixel, distance)));
 }
 
 fn has_mode(volume: Volume, mode: u32) -> bool {
@@ -256,6 +266,16 @@ fn next_surface(volume: Volume, cursor: ptr<function, Cursor>) -> Piece {
     return crossing_in(volume, *cursor, taken);
 }
 
+fn cross_gap(cursor: ptr<function, Cursor>) {
+    cursor.start = cursor.gap.y;
+    cursor.end = cursor.beyond_gap.w;
+    cursor.entry_normal = cursor.beyond_gap.xyz;
+    cursor.beyond_gap = vec4f(0.0);
+    cursor.steps = 0.0;
+    cursor.checked = 0.0;
+    cursor.knows_texel = false;
+}
+
 // The share of its colour that a composite shows at a position.
 fn brightness_at(volume: Volume, cursor: Cursor, position: vec3f, texel: f32) -> f32 {
     if (volume.flags & IS_LIT) == 0u {
@@ -303,7 +323,13 @@ fn next_piece(volume: Volume, cursor: ptr<function, Cursor>, last_end: f32) -> P
         return next_slab(volume, cursor, last_end);
     }
     if has_mode(volume, MODE_SURFACE) {
-        return next_surface(volume, cursor);
+        loop {
+            let piece = next_surface(volume, cursor);
+            if !SECTIONED || piece.end < FARTHEST || cursor.beyond_gap.w == 0.0 {
+                return piece;
+            }
+            cross_gap(cursor);
+        }
     }
     if has_mode(volume, MODE_SLICE) {
         return slice_of(volume, cursor);

@@ -27,6 +27,12 @@ const ORTHOGRAPHIC_FOCAL_LENGTH = 2.414;
 @group(1) @binding(3) var surface_depths: texture_2d_array<f32>;
 
 fn direction_at(pixel: vec2f) -> vec3f {
+    // A tile with parallel rays has an axis of its own.
+    @if(TILED) if view.orthographic != 0u {
+        let across = across_axis(pixel + view.picture.corner - 0.5 * (view.picture.size - view.size));
+        let scale = view.projection_scale.y * view.size.y / (view.picture.size.y * ORTHOGRAPHIC_FOCAL_LENGTH);
+        return normalize(across * scale + view.forward);
+    }
     let scale = select(1.0, view.projection_scale.y / ORTHOGRAPHIC_FOCAL_LENGTH, view.orthographic != 0u);
     return normalize(across_axis(pixel) * scale + view.forward);
 }

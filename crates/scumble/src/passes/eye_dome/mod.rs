@@ -4,7 +4,7 @@ use scumble_scene::EyeDome;
 
 use crate::error::Result;
 use crate::gpu::{Recorder, Workgroups};
-use crate::view::{self, FrameTargets, GpuView, StoredSamples};
+use crate::view::{FrameTargets, GpuView, StoredSamples};
 
 crate::shader::shared_struct! {
     struct Dome = "passes::eye_dome::darken::Dome" {
@@ -23,8 +23,7 @@ pub(crate) fn darken(
         return Ok(());
     }
     let depths = targets.depths(recorder)?;
-    let colors = recorder.gpu.scratch_samples("eye-dome lighting", view.size(), view::COLOR_FORMAT, view.samples());
-    let samples = StoredSamples { colors, depths: None, found: None };
+    let samples = StoredSamples::layer(recorder, "eye-dome lighting", view);
     let dome = Dome { strength: settings.strength, radius: settings.radius * view.settings.scale_factor };
     let own = samples.inputs().bind("dome", &recorder.uniform("eye dome", &dome)?);
     let entry = "passes::eye_dome::darken::darken";

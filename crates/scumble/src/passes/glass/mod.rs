@@ -4,6 +4,8 @@
 //! then built up from the farthest *peel layer*: the blended fragments behind that glass, a copy of the picture so far, the
 //! glass itself. What blends in front of all glass comes last. All of this is per pixel, so glass may cross and nest.
 
+use scumble_scene::internal::WindowRole;
+use scumble_scene::internal::methods::*;
 use wgpu::BufferUsages;
 
 use super::transparency::{Blending, BlendingUniform, Layer};
@@ -23,6 +25,8 @@ const FINDING_DEPTHS: u32 = u32::MAX;
 pub(crate) struct Glass {
     cells: wgpu::Buffer,
     backdrop: ScratchTexture,
+    /// Where the reduced picture of a still keeps its copies for the tiles.
+    kept: Option<ScratchTexture>,
     /// That of the blended phase, with the numbers of glass.
     uniform: BlendingUniform,
 }
@@ -52,7 +56,15 @@ impl Glass {
         pass.inputs.add(uniform.upload(recorder)?);
         let peeling = Inputs::new().define("PEELED", true).define("peeling", "passes::glass::peel");
         pass.inputs.add(peeling.bind("glass_cells", &cells).bind("backdrop", &backdrop.whole));
-        Ok(Self { cells, backdrop, uniform })
+
+        let role = view.settings.window().role;
+        let reduced = if let WindowRole::Tile(size) = role { size } else { view.size() };
+        let quarters = (role != WindowRole::Whole).then(|| {
+            let size = reduced.map(|side| 2 * side.next_multiple_of(1 << (LEVELS - 1)));
+            recorder.gpu.scratch_texture("backdrops of a still", size, wgpu::TextureFormat::Rgba32Uint, LEVELS)
+        });
+        pass.inputs.add(Inputs::new().bind_list("reduced_backdrops", quarters.iter().map(|it| &it.whole)));
+        Ok(Self { cells, backdrop, kept: quarters.filter(|_| role == WindowRole::Reduced), uniform })
     }
 
     /// Draws a render layer's glass, and its blended items in each peel layer.
@@ -77,9 +89,22 @@ impl Glass {
         for peel_layer in (1..=self.uniform.glass_layers).rev() {
             draw(layer, Role::Blended, peeling(peel_layer))?;
             self.copy(layer)?;
+            self.keep(layer.recorder.encoder, peel_layer - 1);
             draw(layer, Role::Glass, peeling(peel_layer))?;
         }
         draw(layer, Role::Blended, peeling(0))
+    }
+
+    /// Puts the copy in one quarter of those that are kept, if any are.
+    fn keep(&self, encoder: &mut wgpu::CommandEncoder, quarter: u32) {
+        let Some(kept) = &self.kept else { return };
+        let (from, to) = (self.backdrop.whole.texture(), kept.whole.texture());
+        for mip_level in 0..LEVELS {
+            let size = from.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+            let origin = wgpu::Origin3d { x: quarter % 2 * size.width, y: quarter / 2 * size.height, z: 0 };
+            let source = wgpu::TexelCopyTextureInfo { mip_level, ..from.as_image_copy() };
+            encoder.copy_texture_to_texture(source, wgpu::TexelCopyTextureInfo { texture: to, origin, ..source }, size);
+        }
     }
 
     /// Copies the picture so far, and blurs the copy level by level.

@@ -10,7 +10,7 @@ import package::shading::refraction::Passage;
 import package::shading::tone_map::tone_map_with;
 import package::shading::types::Surface;
 import package::view::uniform::{to_clip, view};
-import super::backdrop::{backdrop_depth, behind_glass, on_screen, reflected_in_picture};
+import super::backdrop::{backdrop_depth, behind_glass, on_screen, picture_corners, reflected_in_picture};
 @publish import super::peel::claims_peel_layer;
 
 // The pixel that a passage shows. A ray that has turned is followed to the depth of what lies behind its exit.
@@ -41,15 +41,15 @@ fn glass_color(shaded: Shaded, surface: Surface, position: vec3f, material: Mate
     let bends = blending.refracts != 0u;
     let pixel = select(shaded.pixel, seen_through(passage), bends && passage.distance > 0.0);
     // As Khronos's sample viewer blurs a picture of 1,024 pixels.
-    let spread = (exp2(10.0 * surface.roughness * saturate(2.0 * material.ior - 2.0)) - 1.0) * view.size.y / 1024.0;
+    let spread = (exp2(10.0 * surface.roughness * saturate(2.0 * material.ior - 2.0)) - 1.0) * (picture_corners().w - picture_corners().y) / 1024.0;
     let blur = select(0.0, log2(1.0 + spread), bends);
     let depth = shaded.depth * (1.0 + 1e-6) + dot(abs(shaded.depth_slope), vec2f(1.0));
-    var behind = behind_glass(pixel, blur, depth);
+    var behind = behind_glass(shaded.pixel, pixel, blur, depth);
     if material.dispersion > 0.0 && bends {
         // The shift is about in proportion to 1 - 1 / ior, and red's and blue's indices lie this far from green's.
         let shift = (pixel - shaded.pixel) * 0.025 * material.dispersion / max(material.ior, 1.0);
-        behind.r = behind_glass(pixel - shift, blur, depth).r;
-        behind.b = behind_glass(pixel + shift, blur, depth).b;
+        behind.r = behind_glass(shaded.pixel, pixel - shift, blur, depth).r;
+        behind.b = behind_glass(shaded.pixel, pixel + shift, blur, depth).b;
     }
     let absorbed = exp(-material.absorption * passage.distance);
     let passed = saturate(surface.color.rgb * surface.transmission * brdf.entering * absorbed);
@@ -67,7 +67,7 @@ fn glass_color(shaded: Shaded, surface: Surface, position: vec3f, material: Mate
     color += passed * (1.0 - behind.a) - clear;
     let glass = vec4f(min(color, vec3f(BRIGHTEST)), max(1.0 - clear, min(max_component(color), 1.0)));
     if surface.color.a < 1.0 {
-        return mix(behind_glass(shaded.pixel, 0.0, depth), glass, surface.color.a);
+        return mix(behind_glass(shaded.pixel, shaded.pixel, 0.0, depth), glass, surface.color.a);
     }
     return glass;
 }

@@ -60,6 +60,17 @@ impl Question {
         Ok(Self { inputs, region, annotations: wanted != Wanted::Labelled, albedo: false })
     }
 
+    /// What the highlights in a mask have, of all the view. `marks` has a texel for each slot.
+    pub(crate) fn of_highlights(
+        recorder: &mut Recorder<'_>,
+        region: Region,
+        mask: u32,
+        marks: &wgpu::TextureView,
+    ) -> Result<Self> {
+        let question = Self::new(recorder, region, Wanted::Pickable(mask))?;
+        Ok(Self { inputs: question.inputs.define("HIGHLIGHTED", true).bind("wanted_marks", marks), ..question })
+    }
+
     /// The same, for albedo too if that is wanted.
     pub(crate) fn with_albedo(self, albedo: bool) -> Self {
         Self { inputs: self.inputs.define("ALBEDO", albedo), albedo, ..self }
@@ -170,6 +181,10 @@ impl Planes {
         let [identities, geometries, primitives] = [0, 1, 2].map(|plane| views[plane].clone());
         let (albedos, depths) = (albedo.then(|| views[3].clone()), views[colors.len()..].to_vec());
         Self { identities, geometries, primitives, albedos, region, depths, view_size }
+    }
+
+    pub(crate) fn depth(&self) -> &wgpu::TextureView {
+        &self.depths[0]
     }
 
     /// Binds each plane by its name, and defines `ALBEDO`.

@@ -54,8 +54,7 @@ impl Lenses {
 
 /// The view that draws one face of another.
 pub(crate) fn face_view(view: &View, face: &Face) -> View {
-    let mut own = view.as_face().background(Color::TRANSPARENT);
-    (own.camera, own.size, own.origin) = (face.camera(&view.camera), face.size, [0, 0]);
+    let mut own = view.through_face(face.camera(&view.camera), face.size).background(Color::TRANSPARENT);
     (own.scale_factor, own.lod_error) = (view.scale_factor * face.density, view.lod_error * face.density);
     own
 }

@@ -15,7 +15,7 @@ use wgpu::BufferUsages;
 use super::ids::{Question, Wanted};
 use crate::draws::Surfaces;
 use crate::error::Result;
-use crate::gpu::{BoundPipeline, Recorder, Workgroups};
+use crate::gpu::{BoundPipeline, Inputs, Recorder, Workgroups};
 use crate::shader::shared_struct;
 use crate::view;
 
@@ -65,13 +65,17 @@ pub(crate) fn prepare(
         "passes::outline::closing::shrink_points",
     ];
     let closing = closing.into_iter().filter(|_| has_points);
-    let entries = ["passes::outline::outline::mark_selected"]
-        .into_iter()
-        .chain(closing)
-        .chain(["passes::outline::outline::search_rows"]);
+    let entries = ["passes::outline::outline::mark_selected"].into_iter().chain(closing);
     let steps = entries.map(|entry| recorder.dispatch(entry, &[&inputs], Workgroups::Pixels(view.size())));
     let steps = steps.collect::<Result<Vec<_>>>()?;
     recorder.compute_pass("outline selections", &steps);
+    let pixels = || Workgroups::Pixels(view.size());
+    if let Some((mask, marks)) = lines.covered {
+        let planes = Question::of_highlights(recorder, view.whole(), mask, &marks)?.draw(recorder, surfaces)?;
+        let own = Inputs::new().bind("ids", &planes.identities);
+        recorder.compute("outline selections", "passes::outline::outline::mark_covered", &[&inputs, &own], pixels())?;
+    }
+    recorder.compute("outline selections", "passes::outline::outline::search_rows", &[&inputs], pixels())?;
     let state = view::fullscreen_over_frame("passes::outline::outline::draw_outlines", view.samples());
     recorder.render_pipeline(state, &[&inputs]).map(Some)
 }

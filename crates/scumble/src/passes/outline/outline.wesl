@@ -17,6 +17,9 @@ struct Line {
 }
 
 const HIGHLIGHT = 1u << 31u;
+// In the mark of a pixel at which something else covers what is selected, and the alpha of its fill.
+const COVERED = 1u << 31u;
+const FILL = 0.12;
 
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage> lines: array<Line>;
@@ -37,17 +40,28 @@ fn overhang(mark: u32, apart: f32) -> f32 {
     return lines[mark - 1u].width * job.scale_factor + 1.0 - apart;
 }
 
-@compute @workgroup_size(8, 8)
-fn mark_selected(@builtin(global_invocation_id) pixel: vec3u) {
-    if any(pixel.xy >= job.size) {
-        return;
-    }
-    let slot = textureLoad(ids, pixel.xy, 0).x - 1u;
+fn mark_at(pixel: vec2u) -> u32 {
+    let slot = textureLoad(ids, pixel, 0).x - 1u;
     var mark = 0u;
     if slot < arrayLength(&slot_marks) {
         mark = slot_marks[slot];
     }
-    marks[index_of(vec2i(pixel.xy))] = select(mark, job.first_highlight + (mark ^ HIGHLIGHT) + 1u, mark >= HIGHLIGHT);
+    return select(mark, job.first_highlight + (mark ^ HIGHLIGHT) + 1u, mark >= HIGHLIGHT);
+}
+
+@compute @workgroup_size(8, 8)
+fn mark_selected(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < job.size) {
+        marks[index_of(vec2i(id.xy))] = mark_at(id.xy);
+    }
+}
+
+// From an id pass of nothing but what shows where it is covered.
+@compute @workgroup_size(8, 8)
+fn mark_covered(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < job.size) && mark_at(id.xy) != 0u && marks[index_of(vec2i(id.xy))] != mark_at(id.xy) {
+        marks[index_of(vec2i(id.xy))] = mark_at(id.xy) | COVERED;
+    }
 }
 
 @compute @workgroup_size(8, 8)
@@ -59,7 +73,7 @@ fn search_rows(@builtin(global_invocation_id) id: vec3u) {
     var found = 0u;
     var most = 0.0;
     for (var x = max(pixel.x - job.reach, 0); x <= min(pixel.x + job.reach, i32(job.size.x) - 1); x++) {
-        let mark = marks[index_of(vec2i(x, pixel.y))];
+        let mark = marks[index_of(vec2i(x, pixel.y))] & ~COVERED;
         let apart = u32(abs(x - pixel.x));
         if mark != 0u && overhang(mark, f32(apart)) > most {
             most = overhang(mark, f32(apart));
@@ -69,10 +83,19 @@ fn search_rows(@builtin(global_invocation_id) id: vec3u) {
     closest[index_of(pixel)] = found;
 }
 
+fn paint_of(mark: u32) -> vec4f {
+    let color = lines[mark - 1u].color;
+    return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(65504.0)), 1.0) * saturate(color.a);
+}
+
 @fragment
 fn draw_outlines(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(position.xy);
-    if marks[index_of(pixel)] != 0u {
+    let own_mark = marks[index_of(pixel)];
+    if own_mark >= COVERED {
+        return paint_of(own_mark ^ COVERED) * FILL;
+    }
+    if own_mark != 0u {
         discard;
     }
     var mark = 0u;
@@ -88,6 +111,5 @@ fn draw_outlines(@builtin(position) position: vec4f) -> @location(0) vec4f {
     if mark == 0u {
         discard;
     }
-    let color = lines[mark - 1u].color;
-    return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(65504.0)), 1.0) * saturate(color.a) * saturate(most);
+    return paint_of(mark) * saturate(most);
 }

@@ -7,11 +7,12 @@ use scumble_scene::{Highlight, NodeId, Scene, SelectionOutline, View};
 use wgpu::BufferUsages;
 
 use crate::error::Result;
-use crate::gpu::{GrowingBuffer, Inputs, Recorder};
+use crate::gpu::{self, GrowingBuffer, Inputs, Recorder};
 
 /// `HIGHLIGHT` in `outline.wesl`. The rest of such a mark is the highlight's position in the view. Any other mark is one more
 /// than the position of a selection's line.
 const HIGHLIGHT: u32 = 1 << 31;
+const MARKS_IN_ROW: u32 = 8192;
 
 crate::shader::shared_struct! {
     struct Line = "passes::outline::outline::Line" {
@@ -26,6 +27,7 @@ pub(crate) struct Selections {
     /// The marking's numbers, as of this version of it.
     table: GrowingBuffer,
     uploaded: u64,
+    texture: Option<wgpu::TextureView>,
     /// As last seen, with the scene's version.
     selected: (u64, Vec<(NodeId, SelectionOutline)>),
     highlights: Vec<Highlight>,
@@ -38,6 +40,8 @@ pub(super) struct Lines {
     /// Binds `lines` and `slot_marks`.
     pub(super) inputs: Inputs,
     pub(super) first_highlight: u32,
+    /// A bit for each highlight that shows where it is covered, and the marks as a texture; `None` if there are none.
+    pub(super) covered: Option<(u32, wgpu::TextureView)>,
     /// In logical pixels.
     pub(super) widest: f32,
 }
@@ -49,6 +53,7 @@ impl Default for Selections {
             marking,
             table: GrowingBuffer::new("selections", BufferUsages::STORAGE),
             uploaded,
+            texture: None,
             selected,
             highlights,
             lines,
@@ -73,13 +78,30 @@ impl Selections {
         if self.marking.version == 0 || (self.lines.is_empty() && self.highlights.iter().all(is_empty)) {
             return Ok(None);
         }
-        let table = self.table.reserve(recorder, (self.marking.stamps.end() * size_of::<[u32; CHUNK]>()) as u64)?;
+        let rows = ((self.marking.stamps.end() * CHUNK) as u32).div_ceil(MARKS_IN_ROW).max(1);
+        let table = self.table.reserve(recorder, 4 * u64::from(rows * MARKS_IN_ROW))?;
         let record =
             |chunk: u32| -> [u32; CHUNK] { std::array::from_fn(|i| self.marking.get(chunk * CHUNK as u32 + i as u32)) };
         let stale = self.marking.stamps.since(self.uploaded).into_iter();
         recorder.write_each(table, stale.map(|chunk| (chunk, record(chunk))).collect())?;
         self.uploaded = self.marking.version;
 
+        let shown = (0..32).zip(&self.highlights).filter(|(_, it)| it.shows_covered() && !is_empty(it));
+        let covered = Some(shown.map(|(bit, _)| 1 << bit).sum()).filter(|&mask: &u32| mask != 0).map(|mask| {
+            // Some id stages have no storage binding to spare.
+            let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+            let descriptor =
+                gpu::describe_texture("selections", [MARKS_IN_ROW, rows], wgpu::TextureFormat::R32Uint, usage);
+            self.texture.take_if(|old| old.texture().height() != rows);
+            let marks = self.texture.get_or_insert_with(|| {
+                recorder.gpu.device.create_texture(&descriptor).create_view(&Default::default())
+            });
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * MARKS_IN_ROW), rows_per_image: None };
+            let source = wgpu::TexelCopyBufferInfo { buffer: table, layout };
+            recorder.encoder.copy_buffer_to_texture(source, marks.texture().as_image_copy(), descriptor.size);
+            (mask, marks.clone())
+        });
         let lines = self.lines.iter().copied().chain(self.highlights.iter().map(Highlight::line));
         let lines: Vec<Line> =
             lines.map(|it| Line { color: it.color.to_array(), width: it.pixels, padding: [0; 3] }).collect();
@@ -87,6 +109,7 @@ impl Selections {
             inputs: Inputs::new()
                 .bind("slot_marks", table)
                 .bind("lines", &recorder.storage("selection lines", &lines)?),
+            covered,
             first_highlight: self.lines.len() as u32,
             widest: lines.iter().map(|line| line.width).fold(0.0, f32::max),
         }))

@@ -5,6 +5,7 @@
 //! world as the camera moves. Once a square would be as large as the scene, one map of the whole scene ends the list.
 
 use glam::{DQuat, DVec2, DVec3};
+use scumble_scene::internal::methods::*;
 use scumble_scene::{Aabb, Camera, LightKind, Projection, Shadow, View};
 
 use crate::shading::lights::Shining;
@@ -13,6 +14,8 @@ use crate::shading::lights::Shining;
 const SLICE_RATIO: f64 = 4.0;
 /// A spot light with a wider half angle than this, in radians, gets the six maps of a point light.
 const WIDEST_SPOT: f32 = 1.1;
+/// On a ground, in diameters of the scene.
+const LONGEST_SHADOW: f64 = 4.0;
 /// In the order in which `shadow_at` numbers them.
 const CUBE_FACES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
@@ -28,6 +31,45 @@ pub(super) fn most_maps(kind: LightKind, shadow: &Shadow) -> usize {
         LightKind::Spot { outer_angle, .. } if outer_angle.abs() <= WIDEST_SPOT => 1,
         _ => CUBE_FACES.len(),
     }
+}
+
+/// The point of a light that one of a view's frames casts its shadows from.
+pub(super) fn jittered<'a>(
+    mut shining: Shining<'a>,
+    shadow: &Shadow,
+    view: &View,
+    bounds: impl FnOnce() -> Aabb,
+) -> Shining<'a> {
+    let offset = view.window().on_light() * f64::from(shadow.spread).tan();
+    let aside = |way: DVec3| {
+        let (x, y) = way.normalize_or(DVec3::Z).any_orthonormal_pair();
+        (x * offset.x + y * offset.y) * way.length()
+    };
+    match shining.light.kind {
+        _ if offset == DVec2::ZERO => {}
+        LightKind::Directional => shining.direction = (shining.direction + aside(shining.direction)).normalize(),
+        _ => {
+            shining.position += aside(
+                Some(bounds()).filter(|it| !it.is_empty()).map_or(DVec3::ZERO, |it| it.center() - shining.position),
+            )
+        }
+    }
+    shining
+}
+
+/// A scene's box, with as much of a ground at some height as the shadows of directional lights can reach.
+pub(super) fn with_ground<'a>(bounds: Aabb, up: DVec3, height: f64, lights: impl Iterator<Item = Shining<'a>>) -> Aabb {
+    let suns =
+        lights.filter(|it| it.light.kind == LightKind::Directional && it.direction.dot(up) < 0.0 && !bounds.is_empty());
+    let reach = |sun: Shining<'_>| {
+        let spread = f64::from(sun.light.shadow?.spread).tan() / -sun.direction.dot(up);
+        Some(bounds.corners().into_iter().flat_map(move |corner| {
+            let length =
+                ((height - corner.dot(up)) / sun.direction.dot(up)).clamp(0.0, LONGEST_SHADOW * bounds.size().length());
+            [-1.0, 1.0].map(|side| corner + sun.direction * length + (1.0 - up.abs()) * side * length * spread.min(1.0))
+        }))
+    };
+    bounds.union(Aabb::from_points(suns.filter_map(reach).flatten()))
 }
 
 /// The cameras of a light's maps. `bounds` holds the scene.

@@ -12,6 +12,7 @@ mod maps;
 
 use std::hash::BuildHasher;
 
+use glam::DVec3;
 use maps::{MapArray, MapView};
 use scumble_scene::internal::TextureSource;
 use scumble_scene::internal::methods::*;
@@ -131,7 +132,13 @@ impl Plan {
             else {
                 continue;
             };
-            let cameras = fit::cameras(&shining, shadow, resolution, view, &bounds);
+            let cameras = fit::cameras(
+                &fit::jittered(shining, shadow, view, &bounds),
+                shadow,
+                resolution,
+                &view.whole(),
+                &bounds,
+            );
             let array = if light.kind == LightKind::Directional { &mut plan.cascades } else { &mut plan.local };
             plan.lights.push(ShadowedLight {
                 first_map: plan.maps.len() as u32,
@@ -174,8 +181,17 @@ pub(crate) fn draw(
     of_scene: &mut SceneShadows,
     of_view: &mut ViewShadows,
 ) -> Result<Inputs> {
-    let plan =
-        Plan::new(lights::shining(&scene.posed, view.settings), view.settings, || scene.posed.scene.rough_bounds())?;
+    let (settings, up) = (view.settings, scene.posed.scene.up());
+    let casts_none = || lights::shining(&scene.posed, settings).all(|it| it.light.shadow.is_none());
+    let over_ground = (settings.ground.is_some() && casts_none()).then(light_over_ground);
+    let direction = up.of_y_up(DVec3::new(-0.1, -1.0, -0.15).normalize());
+    let own_sun = || over_ground.iter().map(|light| Shining { light, position: DVec3::ZERO, direction });
+    let all = || lights::shining(&scene.posed, settings).chain(own_sun());
+    let plan = Plan::new(all(), settings, || {
+        let (bounds, up) = (scene.posed.scene.rough_bounds(), up.direction());
+        let height = settings.ground.and_then(|ground| ground.level(up, || bounds));
+        height.map_or(bounds, |height| fit::with_ground(bounds, up, height, all()))
+    })?;
     if plan.lights.is_empty() {
         return Ok(Inputs::new());
     }
@@ -204,10 +220,16 @@ pub(crate) fn draw(
     let sampler = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, compare, ..Default::default() };
     Ok(Inputs::new()
         .define("SHADOWS", true)
+        .define("GROUND_HAS_OWN_SUN", over_ground.is_some())
         .define("GLASS_SHADOWS", has_glass)
         .bind("cascade_maps", cascade_maps)
         .bind("local_maps", local_maps)
         .bind("shadow_sampler", &recorder.gpu.sampler(sampler)))
+}
+
+/// What casts shadows on a view's ground if no light does. It has maps, and does not shine.
+fn light_over_ground() -> Light {
+    Light::directional(0.0).shadow(Shadow::new().resolution(512).softness(8.0).cascades(1).spread(25f32.to_radians()))
 }
 
 /// Whether a texture, and so the holes in a caster, can change without the scene knowing.

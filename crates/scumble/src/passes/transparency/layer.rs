@@ -4,7 +4,7 @@ use crate::draws::{DrawList, Medium, Role, SurfacePass, Surfaces, Walk};
 use crate::error::Result;
 use crate::gpu::{Inputs, Recorder, Region, Workgroups};
 use crate::shader::ItemPath;
-use crate::view::{self, FrameTargets, StoredSamples};
+use crate::view::{FrameTargets, StoredSamples};
 
 /// The draws of one render layer, and what they are drawn with and onto.
 pub(crate) struct Layer<'a, 'r> {
@@ -96,8 +96,6 @@ impl<'a, 'r> Layer<'a, 'r> {
     }
 
     fn resolved_samples(&mut self) -> StoredSamples {
-        let (size, samples) = (self.surfaces.view.size(), self.surfaces.view.samples());
-        let colors = self.recorder.gpu.scratch_samples("blended layers", size, view::COLOR_FORMAT, samples);
-        StoredSamples { colors, depths: None, found: None }
+        StoredSamples::layer(self.recorder, "blended layers", self.surfaces.view)
     }
 }

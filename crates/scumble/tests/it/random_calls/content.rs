@@ -54,6 +54,7 @@ impl Dice {
         match self.rng.u8(..24) {
             0 => properties.visible ^= true,
             1 => properties.enabled ^= true,
+            2 if self.chance(0.5) => properties.sectioned ^= true,
             2 => properties.pickable ^= true,
             3 => properties.layers = Some(self.index(4)),
             4 => properties.render_layer = Some(self.choose(&[i16::MIN, -1, 1, i16::MAX])),

@@ -27,8 +27,19 @@ impl Dice {
         let mut view = View::new(if self.chance(0.3) { camera.framing_scene(scene, size) } else { camera }, size);
         view.msaa = self.choose(&[Msaa::Off, Msaa::X4]);
         for _ in 0..self.rng.u8(..4) {
-            match self.rng.u8(..20) {
+            match self.rng.u8(..25) {
                 18 | 19 => view = self.guide(view),
+                20 | 21 => {
+                    let drawing = Drawing::new(self.choose(&[
+                        DrawingStyle::Shaded,
+                        DrawingStyle::HiddenLine,
+                        DrawingStyle::XRay,
+                    ]));
+                    view.drawing = Some(drawing.angle(self.share()).width(self.number(0.5, 3.0)));
+                }
+                22 => view.ground = Some(Ground::default().opacity(self.share())),
+                23 => (view.quality, view.supersampling) = (self.index(3), self.index(3)),
+                24 => view = view.dimension(Dimension::Angle([(); 3].map(|()| self.dvec3()))),
                 0 => view.background = self.color(),
                 1 | 13 => view.transparency = self.choose(&[Transparency::Weighted, Transparency::Exact]),
                 2 => view.opaque_sort = self.choose(&[OpaqueSort::Submission, OpaqueSort::FrontToBack]),
@@ -39,7 +50,10 @@ impl Dice {
                 7 => (view.layers, view.depth_clearing_layers) = (self.index(4), vec![1, 1, i16::MIN]),
                 8 => (view.batching, view.culling, view.lod) = (self.chance(0.5), self.chance(0.5), self.chance(0.5)),
                 9 => view = view.ambient_occlusion(AmbientOcclusion::new().radius(self.share()).strength(self.share())),
-                10 => view.sections = self.up_to(2, |dice| Section::new(dice.dvec3(), dice.dvec3())),
+                10 => {
+                    view.sections =
+                        self.up_to(3, |dice| Section::new(dice.dvec3(), dice.dvec3()).corner(dice.chance(0.5)))
+                }
                 11 => {
                     let environment =
                         Environment::panorama(self.texture()).unwrap_or(Environment::uniform(self.color()));

@@ -14,7 +14,9 @@ import package::gpu_scene::looks::solid_layers_of;
 @if(BATCHED) import package::view::batch::enter_view;
 import package::view::transform::{Transform, transform_of, transform_point};
 import package::view::uniform::view;
-import super::boxes::{Box, box_of, cut_of, is_hidden, is_outside};
+import package::view::boxes::{Box, box_of, cut_of, is_outside};
+import super::hidden::is_hidden;
+import super::work::region_in_view;
 import super::work::{
     COUNTED_INSTANCES, HELD, LANES, LIKELY, RECORD_CUT, RECORD_ORDERED, REST, RUNS, RUN_WORDS, THREADS, add_record, append,
     atomics, current_step, list_at, work,
@@ -59,9 +61,9 @@ const WHOLE = 2u;
 const CUT = 3u;
 
 fn verdict_on(box: Box, entry: Entry, group: Group) -> u32 {
-    let cut = cut_of(box);
+    let cut = cut_of(entry.slot, box);
     if work.job.culls != 0u && !entry.no_culling {
-        if cut.y || is_outside(box) {
+        if cut.y || is_outside(box, region_in_view()) {
             return DROPPED;
         }
         if work.job.occludes != 0u && group.bias == 0u && is_hidden(box) {

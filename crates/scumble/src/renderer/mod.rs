@@ -1,23 +1,26 @@
 //! The renderer that a host embeds.
 
+mod faces;
+mod refinement;
+
+pub use refinement::Refinement;
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Figure, Phase};
-use scumble_scene::{Camera, Msaa, NodeId, Scene, StepPose, TextureId, View};
+use scumble_scene::{Camera, NodeId, Scene, StepPose, TextureId, View};
 
 use crate::error::{Error, Result};
 use crate::frame;
 use crate::gpu::{self, Copies, Gpu, Pipelines, Recorder, Recording, Ticket};
 use crate::gpu_scene::HostTextures;
 use crate::passes::environment::Environments;
-use crate::passes::lens::{self, Lenses, Rays};
+use crate::passes::lens::Lenses;
+use crate::passes::overlay;
 use crate::passes::transparency::Demand;
-use crate::passes::{output, overlay};
 use crate::settings::Settings;
 use crate::state::{Request, SceneState, Uploaded};
 use crate::stats::{FrameStats, GpuStats};
 use crate::target::Target;
-use crate::view::{COLOR_FORMAT, Picture};
 
 /// A frame is taken to have ended after this many pictures, even if no view has come twice.
 const MAX_PICTURES_IN_FRAME: u32 = 64;
@@ -190,6 +193,9 @@ impl Renderer {
         if view.size.contains(&0) {
             return Ok(Recorded::default());
         }
+        if (view.quality, view.supersampling) != (1, 1) {
+            return self.render_refined(encoder, scene, view, target, layers);
+        }
         target.overlay = self.draw_overlay(encoder, scene, view)?;
         if let Some(rays) = self.rays_of(encoder, scene, view)? {
             return self.render_faces(encoder, scene, (view, &rays), &target, layers);
@@ -222,9 +228,15 @@ impl Renderer {
         }
         if !view.guides.is_empty() {
             view.frame(scene)?;
-            let plain = View::new(Camera::default(), view.size).scale_factor(view.scale_factor);
+            let (window, whole) = (view.window(), view.whole());
+            let plain = View::new(Camera::default(), whole.size).scale_factor(view.scale_factor);
+            let plain = if whole.size == view.size && window.corner == glam::DVec2::ZERO {
+                plain
+            } else {
+                plain.tile(window.corner, view.size, [1, 1])
+            };
             let mut figure = self.figure.take().unwrap_or_default();
-            add(self, figure.of(scene, view)?, &plain)?;
+            add(self, figure.of(scene, &whole)?, &plain)?;
             self.figure = Some(figure);
         }
         Ok(drawn)
@@ -241,51 +253,6 @@ impl Renderer {
             gpu: self.gpu.profiler.latest(),
             ..stats
         }
-    }
-
-    /// The rays of a view whose lens bends.
-    pub(crate) fn rays_of(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        view: &View,
-    ) -> Result<Option<Rays>> {
-        if !view.camera.projection.bends() {
-            return Ok(None);
-        }
-        self.check_size(view)?;
-        view.frame(scene)?;
-        self.tidy_up();
-        let (rays, _) = self.gpu.record(encoder, Recording::Pick, |recorder| self.lenses.rays(recorder, view))?;
-        Ok(Some(rays))
-    }
-
-    /// Records a view through a lens that bends.
-    fn render_faces(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        (view, rays): (&View, &Rays),
-        target: &Target<'_>,
-        layers: f32,
-    ) -> Result<Recorded> {
-        if target.depth.is_some() || !target.user_passes.is_empty() {
-            let cause = "a distorted or panoramic lens has no depth buffer to share; draw with a pinhole".into();
-            return Err(Error::HostTexture { role: "target", cause });
-        }
-        let picture = self.gpu.targets("bent picture", view.size, &[(COLOR_FORMAT, 1)]).remove(0);
-        let mut all = Recorded::default();
-        for face in &rays.warp.faces {
-            let colors = self.gpu.targets("face", face.size, &[(COLOR_FORMAT, 1)]).remove(0);
-            let own = lens::face_view(view, face);
-            let (stats, demands) = self.render_with_room(encoder, scene, &own, Target::new(&colors), layers)?;
-            all.0.add(stats);
-            all.1.extend(demands);
-            self.record_aside(encoder, |recorder| rays.remap_colors(recorder, (view, &picture), (face, &colors)))?;
-        }
-        let (resolved, picture) = (view.clone().msaa(Msaa::Off), Picture::Target(picture));
-        self.record_aside(encoder, |it| output::write_color(it, scene.render_list(), &resolved, picture, target))?;
-        Ok(all)
     }
 
     /// Records what needs nothing of a scene on the GPU.
@@ -325,6 +292,7 @@ impl Renderer {
         request: Request<'_>,
         passes: impl FnOnce(&mut Recorder<'_>, Uploaded<'_>, &mut Environments) -> Result<T>,
     ) -> Result<(T, FrameStats)> {
+        let request = Request { view: &request.view.in_effect(), ..request };
         self.check_size(request.view)?;
         let frame = request.view.frame(request.scene)?;
         self.tidy_up();
