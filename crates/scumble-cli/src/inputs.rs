@@ -115,6 +115,8 @@ impl Inputs {
             inputs.visibility = VisibilityFlags::default();
             inputs.robots.joints.clear();
             inputs.figure.forget_data();
+            inputs.drafting.forget_model();
+            inputs.view.saved_view = None;
         }
         if self.paths.first() != inputs.paths.first() {
             inputs.limits.allowed.clear();
@@ -157,14 +159,16 @@ impl Inputs {
             files.iter().try_for_each(|file| file.pose(&mut scene, time))?;
         }
         self.robots.apply(&mut scene, &files)?;
+        self.drafting.change_scene(&mut scene, &files)?;
         let mut view = self.view.view(&scene, &files[0], None)?;
         self.lighting.apply(&mut scene, &mut view, &options)?;
-        self.drafting.apply(&mut scene, &files, &mut view)?;
         self.figure.apply(&mut scene, &files, &mut view)?;
         self.visibility.apply(&scene, &mut view)?;
+        self.drafting.apply(&scene, &mut view)?;
         if self.figure.guide() && files[0].cameras.is_empty() && self.view.keep_aim() {
             view = view.reframed(&scene);
         }
+        let view = self.view.still.apply(&scene, view);
         Ok(Loaded { scene, files, view, allowance: self.limits.allowance(progress.bytes()) })
     }
 }

@@ -20,6 +20,7 @@ mod pick;
 mod render;
 mod robots;
 mod sequence;
+mod stills;
 mod terminal;
 mod values;
 mod view;

@@ -20,7 +20,7 @@ const FRAMED_POSES: u32 = 32;
 #[command(group = ArgGroup::new("sequence").multiple(true))]
 pub struct SequenceFlags {
     /// Draw a frame through each camera of the first input
-    #[arg(long, group = "sequence", conflicts_with = "camera")]
+    #[arg(long, group = "sequence", conflicts_with_all = ["camera", "saved_view", "side"])]
     all_cameras: bool,
     /// Draw frames from START up to but not including END, in seconds
     #[arg(long, value_name = "START:END", group = "sequence", conflicts_with = "time")]
@@ -87,7 +87,7 @@ impl<'a> Sequence<'a> {
         }
         let mut sequence =
             Self { flags, view, cameras, frames: wanted.start..wanted.end.min(count), posed: None, neighbour: None };
-        if flags.times.is_some() && own_cameras == 0 && view.keep_aim() {
+        if flags.times.is_some() && ((own_cameras == 0 && view.keep_aim()) || view.still.side.is_some()) {
             loaded.view.camera = sequence.framing(loaded)?;
         }
         Ok(sequence)
@@ -112,9 +112,9 @@ impl<'a> Sequence<'a> {
     fn view_of(&self, loaded: &Loaded, scene: &Scene, frame: u32) -> Result<View> {
         let mut view = loaded.view.clone();
         // A file's camera may be animated. A framing one stands still.
-        if !loaded.files[0].cameras.is_empty() {
+        if !loaded.files[0].cameras.is_empty() && !self.view.replace_camera() {
             let camera = self.flags.all_cameras.then_some((frame % self.cameras) as usize);
-            let now = self.view.view(scene, &loaded.files[0], camera)?;
+            let now = self.view.still.scaled(self.view.view(scene, &loaded.files[0], camera)?);
             (view.camera, view.size) = (now.camera, now.size);
         }
         Ok(view)

@@ -5,6 +5,7 @@ use scumble::glam::DVec3;
 use scumble::import::{CameraChoice, Imported};
 use scumble::{Color, Lens, Msaa, OpaqueSort, Scene, ToneMapping, Transparency, View};
 
+use crate::stills::StillFlags;
 use crate::{Result, values};
 
 #[derive(Args, Clone)]
@@ -16,6 +17,9 @@ pub struct ViewFlags {
     /// One of the first input's cameras, by its name or its number from 0 [default: the first]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
+    /// One of the first input's saved views, by its name or its number from 0
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["camera", "eye", "target", "fov"])]
+    pub saved_view: Option<String>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     pub eye: Option<DVec3>,
@@ -55,6 +59,8 @@ pub struct ViewFlags {
     /// sRGB hex such as '#3366ff', or linear R,G,B[,A] [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::color)]
     background: Option<Color>,
+    #[command(flatten)]
+    pub still: StillFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,7 +107,12 @@ impl From<TransparencyMode> for Transparency {
 impl ViewFlags {
     /// Whether the flags leave it to the input where the camera stands and looks.
     pub fn keep_aim(&self) -> bool {
-        self.eye.is_none() && self.target.is_none()
+        self.eye.is_none() && self.target.is_none() && !self.replace_camera()
+    }
+
+    /// Whether the camera owes nothing to the input's.
+    pub fn replace_camera(&self) -> bool {
+        self.saved_view.is_some() || self.still.side.is_some()
     }
 
     /// The view through one of the first input's cameras; with `None`, the one that the flags choose.
@@ -110,6 +121,9 @@ impl ViewFlags {
         (camera.eye, camera.target, camera.fov) = (self.eye, self.target, self.fov);
         camera.index = index.or(self.camera.as_ref().map(|name| first.camera_index(name)).transpose()?);
         let mut view = first.view_with(scene, self.size.unwrap_or([1280, 720]), &camera)?;
+        if let Some(name) = &self.saved_view {
+            view = view.restore(first.saved_view(name)?);
+        }
         if self.panorama {
             view.camera.projection = Lens::Panorama.into();
         }

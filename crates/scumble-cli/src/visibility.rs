@@ -20,7 +20,7 @@ pub struct VisibilityFlags {
 }
 
 /// All nodes that have one of some names; `None` if no name is given.
-fn named(scene: &Scene, flag: &str, names: &[String]) -> Result<Option<Vec<NodeId>>> {
+pub fn named(scene: &Scene, flag: &str, names: &[String]) -> Result<Option<Vec<NodeId>>> {
     let mut nodes = Vec::new();
     for name in names {
         let before = nodes.len();

@@ -8,13 +8,14 @@ use crate::screen::{AXIS_COLORS, Screen};
 const ARM: f32 = 28.0;
 const KNOB: f32 = 8.0;
 
-/// Returns the side to look from, if one was clicked.
-pub(crate) fn show(ui: &Ui, id: Id, screen: &Screen) -> Option<DVec3> {
+/// Returns the side to look from, if one was clicked. It leaves so many points free above it.
+pub(crate) fn show(ui: &Ui, id: Id, screen: &Screen, above: f32) -> Option<DVec3> {
     let reach = ARM + KNOB + 8.0;
-    if screen.rect.size().min_elem() < 4.0 * reach {
+    if screen.rect.size().min_elem() < 4.0 * reach + above {
         return None;
     }
-    let (painter, center) = (ui.painter_at(screen.rect), screen.rect.right_top() + Vec2::new(-reach, reach));
+    let (painter, center) =
+        (ui.painter_at(screen.rect), screen.rect.right_top() + Vec2::new(-reach.max(above / 2.0), reach + above));
     let view_from_world = screen.camera.rotation.normalize().inverse();
     let mut ends = [0, 1, 2, 3, 4, 5].map(|end| {
         let direction = DVec3::AXES[end % 3] * if end < 3 { 1.0 } else { -1.0 };

@@ -3,19 +3,22 @@
 
 use egui::{CursorIcon, Key, Modifiers, PointerButton, Pos2, Rect, StrokeKind, Ui};
 use egui_wgpu::RenderState;
-use scumble::{Color, Highlight, NodeId, Scene};
+use scumble::{Color, Scene};
 
-use crate::editor::Editor;
+use crate::editor::{self, Editor};
 use crate::event::{Event, ViewportResponse};
 use crate::gesture::Gesture;
-use crate::gizmo::{Axes, Drag, Handles};
+use crate::gizmo::{Axes, Drag, Handles, Object};
 use crate::keys::{self, EditorKey};
+use crate::mode::Mode;
+use crate::pass::Pass;
 use crate::picking::{Answer, Purpose};
 use crate::points;
 use crate::skeleton::Bones;
-use crate::viewport::{Grab, Pass, Viewport};
+use crate::viewport::{Grab, Viewport};
 
 /// What is drawn over the scene.
+#[derive(Default)]
 struct Overlays {
     handles: Option<Handles>,
     bones: Bones,
@@ -26,8 +29,10 @@ impl Viewport {
     pub fn edit(&mut self, ui: &mut Ui, gpu: &RenderState, scene: &mut Scene, editor: &mut Editor) -> ViewportResponse {
         let mut pass = self.begin(ui, gpu, scene);
         editor.forget_removed(scene);
-        take_answers(&mut pass, editor);
-        match pass.gesture {
+        if self.mode == Mode::Select {
+            take_answers(&mut pass, editor);
+        }
+        match pass.gesture.filter(|_| self.mode == Mode::Select) {
             Some(gesture) => self.hear_press(&mut pass, scene, editor, gesture),
             None => self.release(&mut pass, scene, editor),
         }
@@ -39,14 +44,17 @@ impl Viewport {
             self.release(&mut pass, scene, editor);
         }
 
-        let overlays = self.overlays(scene, editor);
+        let overlays = if self.mode == Mode::Select { self.overlays(scene, editor) } else { Overlays::default() };
         let pointer = pass.response.hover_pos().filter(|_| pass.gesture.is_none_or(|gesture| gesture.ended));
         let handle = pointer.and_then(|at| overlays.handles.as_ref()?.at(at));
         let joint = pointer.filter(|_| handle.is_none()).and_then(|at| overlays.bones.joint_at(at));
         let is_held = matches!(self.grab, Some(Grab::Handle(_)));
         self.track_hover(&mut pass, scene, handle.is_some() || joint.is_some() || is_held);
-        let hovered = self.hovered().filter(|hit| !editor.is_selected(hit.node)).zip(editor.hover_outline);
-        let hovered = hovered.map(|(hit, line)| Highlight::new([hit.node], line));
+        let hovered = self
+            .hovered()
+            .map(|hit| (hit.node, hit.instance))
+            .filter(|&it| self.mode == Mode::Select && !editor.holds(it));
+        let hovered = hovered.zip(editor.hover_outline).map(|(object, line)| editor::outline(&[object], line));
         let redrawn = self.draw(&mut pass, scene, hovered.into_iter().chain(editor.highlight()));
 
         let (screen, visuals) = (self.screen(), pass.ui.visuals());
@@ -66,7 +74,7 @@ impl Viewport {
         if is_held || handle.is_some() || joint.is_some() {
             pass.ui.set_cursor_icon(if is_held { CursorIcon::Grabbing } else { CursorIcon::Grab });
         }
-        self.end(pass, redrawn)
+        self.end(pass, scene, redrawn)
     }
 
     fn overlays(&self, scene: &Scene, editor: &mut Editor) -> Overlays {
@@ -95,8 +103,8 @@ impl Viewport {
                 let follows =
                     |drag: &&mut Box<Drag>| gesture.is_drag || (drag.is_precise() && gesture.at != gesture.from);
                 let Some(drag) = held.as_mut().filter(follows) else { return };
-                let (edits, version) = (drag.follow(&screen, gesture.at, modifiers.command), scene.version());
-                if let Err(error) = editor.history.preview(scene, edits) {
+                let (change, version) = (drag.follow(&screen, gesture.at, modifiers.command), scene.version());
+                if let Err(error) = editor.history.preview(scene, change.into_iter().flat_map(|it| drag.edits(it))) {
                     pass.events.push(Event::Failed(error.into()));
                     cancel(pass, scene, editor, held.take());
                 } else if scene.version() != version {
@@ -123,10 +131,10 @@ impl Viewport {
         let Overlays { handles, bones } = self.overlays(scene, editor);
         if let Some((handles, handle)) = handles.and_then(|handles| handles.at(at).map(|handle| (handles, handle))) {
             editor.history.commit(scene);
-            return Some(Grab::Handle(Some(Drag::of_handle(scene, editor.selection(), &handles, handle, at).into())));
+            return Some(Grab::Handle(Some(Drag::of_handle(scene, &editor.objects(), &handles, handle, at).into())));
         }
         if let Some(joint) = bones.joint_at(at) {
-            choose(pass, editor, Some(joint), modifiers);
+            choose(pass, editor, Some((joint, None)), modifiers);
             editor.history.commit(scene);
             return Some(Grab::Handle(Drag::of_joint(scene, joint, bones.parent_of(joint), at).map(Box::new)));
         }
@@ -140,11 +148,11 @@ impl Viewport {
         }
     }
 
-    fn hear_editor_keys(&self, pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor) {
+    fn hear_editor_keys(&mut self, pass: &mut Pass<'_>, scene: &mut Scene, editor: &mut Editor) {
         for key in pass.shortcuts.take(&pass.response, keys::EDITOR) {
             let gizmo = &mut editor.gizmo;
             match key {
-                EditorKey::Tool(tool) => gizmo.tool = tool,
+                EditorKey::Tool(tool) => (gizmo.tool, self.mode) = (tool, Mode::Select),
                 EditorKey::SwitchAxes => gizmo.axes = if gizmo.axes == Axes::World { Axes::Local } else { Axes::World },
                 EditorKey::Deselect => {
                     pass.events
@@ -171,31 +179,35 @@ fn take_answers(pass: &mut Pass<'_>, editor: &mut Editor) {
     for answer in std::mem::take(&mut pass.answers) {
         match answer {
             Answer::Pick(Purpose::Click(click), hit) if click.button == PointerButton::Primary => {
-                choose(pass, editor, hit.map(|hit| hit.node), click.modifiers);
+                choose(pass, editor, hit.map(|hit| (hit.node, hit.instance)), click.modifiers);
             }
-            Answer::Pick(..) => {}
+            Answer::Pick(..) | Answer::Snap { .. } => {}
             Answer::Points(found, selects) => {
                 points::merge(&mut editor.points, found, selects);
                 pass.events.push(Event::SelectionChanged);
             }
-            Answer::Area(nodes, selects) => {
-                let count = editor.selection().len();
+            Answer::Area(objects, selects) => {
+                let before = editor.objects();
                 if selects {
-                    editor.select(nodes)
+                    editor.select_objects(objects)
                 } else {
-                    editor.deselect(nodes)
+                    editor.deselect_objects(objects)
                 }
-                pass.events.extend((editor.selection().len() != count).then_some(Event::SelectionChanged));
+                pass.events.extend((editor.objects() != before).then_some(Event::SelectionChanged));
             }
         }
     }
 }
 
 /// Does what a click on a node, or on nothing, does to the selection.
-fn choose(pass: &mut Pass<'_>, editor: &mut Editor, node: Option<NodeId>, modifiers: Modifiers) {
-    match (node, modifiers.shift || modifiers.command) {
-        (Some(node), true) => editor.toggle(node),
-        (_, false) if editor.selection() != node.as_slice() => editor.set_selection(node),
+fn choose(pass: &mut Pass<'_>, editor: &mut Editor, object: Option<Object>, modifiers: Modifiers) {
+    match (object, modifiers.shift || modifiers.command) {
+        (Some(object), true) if editor.holds(object) => editor.deselect_objects([object]),
+        (Some(object), true) => editor.select_objects([object]),
+        (_, false) if editor.objects() != object.as_slice() => {
+            editor.set_selection([]);
+            editor.select_objects(object);
+        }
         _ => return,
     }
     pass.events.push(Event::SelectionChanged);

@@ -1,7 +1,7 @@
 //! What a viewport tells its host.
 
 use egui::{Modifiers, PointerButton};
-use scumble::{Hit, NodeId};
+use scumble::{Dimension, Hit, NodeId};
 
 /// What came of showing a [`Viewport`](crate::Viewport) for one frame.
 #[derive(Debug)]
@@ -11,7 +11,7 @@ pub struct ViewportResponse {
     pub response: egui::Response,
     /// What happened, in order.
     pub events: Vec<Event>,
-    /// Whether the scene was drawn again. If not, the last picture still held.
+    /// Whether the scene was drawn again. If not, the last picture still held, and may have been refined.
     pub redrawn: bool,
 }
 
@@ -42,6 +42,10 @@ pub enum Event {
         /// Whether they are back where they began. If not, the drag is a step in the [history](crate::Editor::history).
         cancelled: bool,
     },
+    /// Clicks have made a dimension, which is now the view's last.
+    Measured(Dimension),
+    /// A drag has changed the view's section with this index.
+    SectionMoved(usize),
     /// A shortcut undid a step.
     Undone,
     /// A shortcut redid a step.

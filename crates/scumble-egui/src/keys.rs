@@ -72,14 +72,18 @@ impl Shortcuts {
         if is_busy || is_leaving { Self::Off } else { self }
     }
 
-    /// Takes this frame's presses of some bindings out of egui's input, in the order that they came in.
-    pub(crate) fn take<T: Copy>(self, response: &Response, bindings: &[Binding<T>]) -> Vec<T> {
+    pub(crate) fn listen(self, response: &Response) -> bool {
         let listens = match self {
             Self::Off => false,
             Self::WhenHovered => response.contains_pointer() || response.is_pointer_button_down_on(),
             Self::Always => true,
         };
-        if !listens || !response.enabled() {
+        listens && response.enabled()
+    }
+
+    /// Takes this frame's presses of some bindings out of egui's input, in the order that they came in.
+    pub(crate) fn take<T: Copy>(self, response: &Response, bindings: &[Binding<T>]) -> Vec<T> {
+        if !self.listen(response) {
             return Vec::new();
         }
         let bound = |event: &egui::Event| {

@@ -21,6 +21,7 @@
 //! ```
 
 mod compass;
+mod cube;
 mod device;
 mod editing;
 mod editor;
@@ -28,19 +29,25 @@ mod event;
 mod gesture;
 mod gizmo;
 mod keys;
+mod measuring;
+mod mode;
 mod navigation;
+mod pass;
 mod picking;
 mod picture;
 mod points;
 mod screen;
+mod sectioning;
 mod skeleton;
 mod viewport;
+mod walking;
 
 pub use device::{wgpu_options, with_renderer};
 pub use editor::Editor;
 pub use event::{Click, Event, ViewportResponse};
 pub use gizmo::{Axes, Gizmo, Pivot, Tool};
 pub use keys::Shortcuts;
+pub use mode::Mode;
 pub use picture::warm;
 pub use viewport::Viewport;
 pub use {egui, egui_wgpu, scumble};

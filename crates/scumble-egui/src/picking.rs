@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use egui::{Pos2, Rect};
 use egui_wgpu::RenderState;
-use scumble::{Hit, NodeId, PickQuery, Scene, SelectQuery, SelectedPoints, Ticket, View};
+use scumble::{Hit, PickQuery, Scene, SelectQuery, Selected, SelectedPoints, Snap, Surroundings, Ticket, View};
 
 use crate::device;
 use crate::editor::Editor;
 use crate::event::Click;
+use crate::gizmo::Object;
 use crate::picture::stamp_of;
 
 /// How far from the pointer, in points, a line or a point is still found.
@@ -26,15 +27,21 @@ pub(crate) enum Purpose {
 
 pub(crate) enum Answer {
     Pick(Purpose, Option<Hit>),
-    /// The nodes in a box, and whether they are to be selected or deselected.
-    Area(Vec<NodeId>, bool),
+    Snap {
+        snap: Option<Snap>,
+        is_click: bool,
+    },
+    /// The nodes and instances in a box, and whether they are to be selected or deselected.
+    Area(Vec<Object>, bool),
     /// The same for single points.
     Points(Vec<SelectedPoints>, bool),
 }
 
 enum Question {
     Pick(Purpose, Ticket<Option<Hit>>),
-    Area(Ticket<Vec<scumble::Selected>>, bool),
+    /// Whether it is for a click.
+    Snap(bool, Ticket<Surroundings>),
+    Area(Ticket<Vec<Selected>>, bool),
     Points(Ticket<Vec<SelectedPoints>>, bool),
 }
 
@@ -58,7 +65,7 @@ pub(crate) struct Picker {
     /// Answered in this order, so that quick clicks take effect in theirs.
     questions: VecDeque<Question>,
     /// All that the last hover depended on.
-    hover: Option<(Pos2, [u64; 2], View)>,
+    hover: Option<(Pos2, bool, [u64; 2], View)>,
 }
 
 impl Picker {
@@ -73,19 +80,27 @@ impl Picker {
         Ok(())
     }
 
-    /// Asks what is under the pointer, unless that is known or another question is under way.
-    pub fn hover(&mut self, subject: Subject<'_>, position: Pos2) -> scumble::Result<()> {
-        let hover = Some((position, stamp_of(subject.scene), subject.view.clone()));
+    pub fn snap(&mut self, subject: Subject<'_>, position: Pos2, is_click: bool) -> scumble::Result<()> {
+        let (Subject { gpu, scene, view, .. }, query) = (subject, PickQuery::at(subject.in_view(position)));
+        let ticket = device::submit(gpu, |renderer, encoder| renderer.surroundings(encoder, scene, view, query));
+        self.questions.push_back(Question::Snap(is_click, ticket?));
+        Ok(())
+    }
+
+    /// Asks what is under the pointer, or what it snaps to, unless that is known or another question is under way.
+    pub fn hover(&mut self, subject: Subject<'_>, position: Pos2, snaps: bool) -> scumble::Result<()> {
+        let hover = Some((position, snaps, stamp_of(subject.scene), subject.view.clone()));
         if self.is_waiting() || self.hover == hover {
             return Ok(());
         }
         self.hover = hover;
-        self.pick(subject, position, Purpose::Hover)
+        if snaps { self.snap(subject, position, false) } else { self.pick(subject, position, Purpose::Hover) }
     }
 
     pub fn forget_hover(&mut self) {
         self.hover = None;
-        self.questions.retain(|question| !matches!(question, Question::Pick(Purpose::Hover, _)));
+        self.questions
+            .retain(|question| !matches!(question, Question::Pick(Purpose::Hover, _) | Question::Snap(false, _)));
     }
 
     pub fn area(&mut self, subject: Subject<'_>, area: Rect, editor: &Editor, selects: bool) -> scumble::Result<()> {
@@ -106,9 +121,13 @@ impl Picker {
             Question::Pick(purpose, ticket) => {
                 ticket.poll()?.map(|hit| Answer::Pick(*purpose, hit.filter(|hit| scene.contains(hit.node))))
             }
+            Question::Snap(is_click, ticket) => {
+                ticket.poll()?.map(|seen| Answer::Snap { snap: seen.snap(scene), is_click: *is_click })
+            }
             Question::Points(ticket, selects) => ticket.poll()?.map(|found| Answer::Points(found, *selects)),
             Question::Area(ticket, selects) => ticket.poll()?.map(|found| {
-                let nodes = found.iter().map(|found| found.node).filter(|&node| scene.contains(node));
+                let nodes =
+                    found.iter().map(|found| (found.node, found.instance)).filter(|&(node, _)| scene.contains(node));
                 Answer::Area(nodes.collect(), *selects)
             }),
         };

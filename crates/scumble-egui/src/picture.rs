@@ -5,15 +5,22 @@ use std::sync::Arc;
 use egui::TextureId;
 use egui_wgpu::RenderState;
 use scumble::internal::methods::*;
-use scumble::{Color, FrameStats, Highlight, Scene, SelectionOutline, Target, View, wgpu};
+use scumble::{Color, FrameStats, Highlight, Refinement, Scene, SelectionOutline, Target, View, wgpu};
 
 use crate::device;
+
+/// For how many seconds nothing must change before a picture is refined.
+const REST: f64 = 0.15;
 
 #[derive(Default)]
 pub(crate) struct Picture {
     texture: Option<Texture>,
     /// The identity and version of the scene that it shows, and the view.
     shows: Option<([u64; 2], View)>,
+    /// When that was first drawn, by egui's clock.
+    since: f64,
+    /// `None` until the picture has rested.
+    refinement: Option<Refinement>,
     pub stats: FrameStats,
     /// Why it shows nothing.
     pub failure: Option<String>,
@@ -53,7 +60,7 @@ fn new_target(gpu: &RenderState, size: [u32; 2]) -> wgpu::TextureView {
 /// As [`Renderer::render`](scumble::Renderer::render).
 pub fn warm(gpu: &RenderState, scene: &Scene, view: &View) -> scumble::Result<usize> {
     let warmer = device::with_renderer(gpu, |renderer| renderer.warmer());
-    let mut view = view.clone();
+    let mut view = view.clone().quality(1).supersampling(1);
     let drawn = scene.nodes().find(|&node| scene.content(node).is_ok_and(|content| content.is_drawable()));
     view.highlights.push(Highlight::new(drawn, SelectionOutline::new(Color::WHITE, 1.0)));
     warmer.warm(scene, &view, Target::new(&new_target(gpu, [1, 1])))
@@ -85,16 +92,17 @@ impl Picture {
 
     /// Returns whether it had to be drawn. A failure is not tried again until something changes, and is returned only
     /// if it is another than the last.
-    pub fn update(&mut self, gpu: &RenderState, scene: &Scene, view: View) -> scumble::Result<bool> {
+    pub fn update(&mut self, gpu: &RenderState, scene: &Scene, view: View, time: f64) -> scumble::Result<bool> {
         let fits = |texture: &Texture| texture.size == view.size && Arc::ptr_eq(&texture.gpu.renderer, &gpu.renderer);
         if self.texture.take_if(|texture| !fits(texture)).is_some() {
             self.shows = None;
         }
         let shows = (stamp_of(scene), view);
         if self.shows.as_ref() == Some(&shows) {
-            return Ok(false);
+            return self.refine(gpu, scene, time).map(|()| false);
         }
-        let (_, view) = self.shows.insert(shows);
+        (self.since, self.refinement) = (time, None);
+        let view = &self.shows.insert(shows).1.clone().quality(1).supersampling(1);
         let target = Target::new(&self.texture.get_or_insert_with(|| Texture::new(gpu, view.size)).view);
         let stats = device::submit(gpu, |renderer, encoder| renderer.render(encoder, scene, view, target));
         let last = std::mem::replace(&mut self.failure, stats.as_ref().err().map(ToString::to_string));
@@ -103,6 +111,23 @@ impl Picture {
         }
         self.stats = stats?;
         Ok(true)
+    }
+
+    /// In how many seconds it has a frame to add, if it has any.
+    pub fn next_refinement(&self, time: f64) -> Option<f64> {
+        let is_wanted = self.shows.as_ref().is_some_and(|(_, view)| view.quality > 1 || view.supersampling > 1);
+        let is_due = is_wanted && self.failure.is_none() && !self.refinement.as_ref().is_some_and(Refinement::is_done);
+        is_due.then(|| (self.since + REST - time).max(0.0))
+    }
+
+    fn refine(&mut self, gpu: &RenderState, scene: &Scene, time: f64) -> scumble::Result<()> {
+        let (Some(0.0), Some((_, view)), Some(texture)) = (self.next_refinement(time), &self.shows, &self.texture)
+        else {
+            return Ok(());
+        };
+        let (target, refinement) = (Target::new(&texture.view), self.refinement.get_or_insert_default());
+        let stats = device::submit(gpu, |renderer, encoder| renderer.refine(encoder, scene, view, target, refinement));
+        stats.map(drop).inspect_err(|error| self.failure = Some(error.to_string()))
     }
 
     pub fn paint(&self, painter: &egui::Painter, rect: egui::Rect, visuals: &egui::Visuals) {

@@ -1,12 +1,23 @@
 //! Between the world and egui's points.
 
-use egui::{Color32, Pos2, Rect, Vec2};
+use egui::{Color32, FontId, Painter, Pos2, Rect, Vec2};
 use scumble::glam::{DVec2, DVec3};
 use scumble::{Camera, View};
 
 /// Of X, Y and Z, wherever they are drawn.
 pub(crate) const AXIS_COLORS: [Color32; 3] =
     [Color32::from_rgb(240, 78, 88), Color32::from_rgb(124, 204, 62), Color32::from_rgb(72, 146, 250)];
+
+/// Of what the pointer holds or points at.
+pub(crate) const HELD: Color32 = Color32::from_rgb(255, 220, 70);
+
+/// Writes an amount beside the pointer.
+pub(crate) fn paint_note(painter: &Painter, pointer: Pos2, text: String) {
+    let text = painter.layout_no_wrap(text, FontId::monospace(12.0), Color32::WHITE);
+    let corner = pointer + Vec2::new(18.0, 14.0);
+    painter.rect_filled(Rect::from_min_size(corner, text.size()).expand(4.0), 4.0, Color32::from_black_alpha(190));
+    painter.galley(corner, text, Color32::WHITE);
+}
 
 /// A view as it lies in the window.
 #[derive(Debug, Clone, Copy)]

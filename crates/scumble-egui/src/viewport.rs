@@ -1,20 +1,24 @@
 //! The widget. A frame of it lays itself out, hears the GPU's answers, handles input, and draws if anything changed.
 
 use egui::emath::GuiRounding;
-use egui::{MouseWheelSource, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
+use egui::{Key, Modifiers, MouseWheelSource, PointerButton, Pos2, Rect, Role, Sense, Ui, Vec2, WidgetInfo};
 use egui_wgpu::RenderState;
 use scumble::glam::DVec3;
-use scumble::{Aabb, Color, FrameStats, Highlight, Hit, NodeId, Scene, View};
+use scumble::{Aabb, Color, DrawingStyle, FrameStats, Highlight, Hit, NodeId, Scene, Snap, View};
 
-use crate::compass;
 use crate::event::{Click, Event, ViewportResponse};
 use crate::gesture::Gesture;
 use crate::gizmo::Drag;
 use crate::keys::{self, CameraKey, Shortcuts};
+use crate::measuring::Measuring;
+use crate::mode::Mode;
 use crate::navigation::{Command, Moment, Motion, Navigator};
+use crate::pass::Pass;
 use crate::picking::{Answer, Picker, Purpose, Subject};
 use crate::picture::Picture;
 use crate::screen::Screen;
+use crate::sectioning::Sectioning;
+use crate::{compass, cube, walking};
 
 /// Scrolling by this many points zooms by a factor of e.
 const POINTS_PER_ZOOM: f32 = 220.0;
@@ -31,6 +35,13 @@ pub struct Viewport {
     pub up: Option<DVec3>,
     /// Whether the axes are shown in a corner, as buttons for the views along them. True by default.
     pub show_compass: bool,
+    /// Whether a cube is shown above them, whose faces, edges and corners are such buttons. False by default.
+    pub show_cube: bool,
+    /// What the pointer does.
+    pub mode: Mode,
+    /// The least [quality](field@View::quality) that the picture is refined to while nothing changes; 1 by default. A picture
+    /// that has just changed is drawn with none, and without supersampling.
+    pub resting_quality: u32,
     /// When it takes its keyboard shortcuts.
     pub shortcuts: Shortcuts,
     rect: Rect,
@@ -40,6 +51,9 @@ pub struct Viewport {
     keyboard_was_busy: bool,
     pub(crate) navigator: Navigator,
     pub(crate) picker: Picker,
+    last_mode: Mode,
+    measuring: Measuring,
+    sectioning: Sectioning,
     /// What an editor has made of the gesture. Without one it moves the camera.
     pub(crate) grab: Option<Grab>,
 }
@@ -49,18 +63,6 @@ pub(crate) enum Grab {
     /// `None` once it is cancelled, or if what was pressed cannot be dragged.
     Handle(Option<Box<Drag>>),
     Box,
-}
-
-/// One frame of a viewport, while it is under way.
-pub(crate) struct Pass<'a> {
-    pub ui: &'a Ui,
-    pub gpu: &'a RenderState,
-    pub response: Response,
-    pub gesture: Option<Gesture>,
-    pub shortcuts: Shortcuts,
-    pub events: Vec<Event>,
-    /// Clicks and boxes that the GPU has answered.
-    pub answers: Vec<Answer>,
 }
 
 impl Viewport {
@@ -78,6 +80,12 @@ impl Viewport {
             view,
             up: None,
             show_compass: true,
+            show_cube: false,
+            mode: Mode::default(),
+            last_mode: Mode::default(),
+            resting_quality: 1,
+            measuring: Measuring::default(),
+            sectioning: Sectioning::default(),
             shortcuts: Shortcuts::default(),
             rect: Rect::ZERO,
             picture: Picture::default(),
@@ -96,7 +104,7 @@ impl Viewport {
         self.navigate(&mut pass, scene, &[]);
         let redrawn = self.draw(&mut pass, scene, []);
         self.track_hover(&mut pass, scene, false);
-        self.end(pass, redrawn)
+        self.end(pass, scene, redrawn)
     }
 
     /// Frames the whole scene at once, and again at each change of size until the camera is moved or the viewport is
@@ -141,6 +149,16 @@ impl Viewport {
         self.hovered
     }
 
+    /// What the pointer has snapped to, while it [measures](Mode::Measure).
+    pub fn snapped(&self) -> Option<Snap> {
+        self.measuring.under_pointer
+    }
+
+    /// Whether the picture has yet to reach its quality.
+    pub fn is_refining(&self) -> bool {
+        self.picture.next_refinement(0.0).is_some()
+    }
+
     /// The statistics of the last picture that was drawn.
     pub fn stats(&self) -> &FrameStats {
         &self.picture.stats
@@ -183,11 +201,33 @@ impl Viewport {
                     pass.events.push(Event::Clicked(Click { hit, ..click }));
                     pass.answers.push(Answer::Pick(Purpose::Click(click), hit));
                 }
-                Ok(area) => pass.answers.push(area),
+                Ok(other) => pass.answers.push(other),
                 Err(error) => self.fail(&mut pass, error),
             }
         }
+        self.hear_mode(&mut pass, scene);
         pass
+    }
+
+    /// Gives the mode the first choice of the input.
+    fn hear_mode(&mut self, pass: &mut Pass<'_>, scene: &Scene) {
+        let is_idle = pass.gesture.is_none() && self.mode != Mode::Select;
+        if is_idle && !pass.shortcuts.take(&pass.response, &[(Modifiers::NONE, Key::Escape, ())]).is_empty() {
+            if !self.measuring.start_over() {
+                self.mode = Mode::Select;
+            }
+            pass.ui.request_repaint();
+        }
+        if std::mem::replace(&mut self.last_mode, self.mode) != self.mode {
+            (self.measuring, self.sectioning) = Default::default();
+        }
+        let screen = self.screen();
+        match self.mode {
+            Mode::Select => {}
+            Mode::Measure(measure) => self.measuring.hear(pass, measure, &mut self.view.guides.dimensions),
+            Mode::Section => self.sectioning.hear(pass, scene, &mut self.view, &screen),
+            Mode::Walk => walking::hear(pass, scene, &mut self.view, self.up),
+        }
     }
 
     fn hover(&mut self, pass: &mut Pass<'_>, hit: Option<Hit>) {
@@ -222,7 +262,7 @@ impl Viewport {
 
     /// Handles the input that an editor has not taken, and moves the camera.
     pub(crate) fn navigate(&mut self, pass: &mut Pass<'_>, scene: &Scene, selection: &[NodeId]) {
-        if pass.gesture.is_some() {
+        if self.gesture.is_some() {
             self.navigator.stop_framing();
         }
         if !matches!(self.grab, Some(Grab::Handle(_))) {
@@ -250,7 +290,9 @@ impl Viewport {
 
     fn hear_gesture(&mut self, pass: &mut Pass<'_>, scene: &Scene) {
         let Some(gesture @ Gesture { button, modifiers, step, .. }) = pass.gesture else { return };
-        if gesture.is_click() {
+        if gesture.is_click() && button == PointerButton::Primary && matches!(self.mode, Mode::Measure(_)) {
+            self.ask(pass, scene, |picker, subject| picker.snap(subject, gesture.from, true));
+        } else if gesture.is_click() {
             let click = Click { hit: None, button, modifiers, double: pass.response.double_clicked_by(button) };
             self.ask(pass, scene, |picker, subject| picker.pick(subject, gesture.from, Purpose::Click(click)));
         } else if self.grab.is_none() {
@@ -290,13 +332,19 @@ impl Viewport {
 
     /// Finds what is under the pointer, unless something else is.
     pub(crate) fn track_hover(&mut self, pass: &mut Pass<'_>, scene: &Scene, is_covered: bool) {
-        let is_busy = pass.gesture.is_some_and(|gesture| gesture.is_drag) || self.navigator.is_moving();
-        match pass.response.hover_pos().filter(|_| !is_covered && !is_busy) {
-            Some(at) => self.ask(pass, scene, |picker, subject| picker.hover(subject, at)),
+        let is_busy = self.gesture.is_some_and(|gesture| gesture.is_drag) || self.navigator.is_moving();
+        let (snaps, is_free) =
+            (matches!(self.mode, Mode::Measure(_)), !is_covered && !is_busy && !self.sectioning.is_dragging());
+        let pointer = pass.response.hover_pos().filter(|_| is_free);
+        match pointer {
+            Some(at) => self.ask(pass, scene, |picker, subject| picker.hover(subject, at, snaps)),
             None => {
                 self.picker.forget_hover();
-                self.hover(pass, None);
+                self.measuring.under_pointer = None;
             }
+        }
+        if pointer.is_none() || snaps {
+            self.hover(pass, None);
         }
     }
 
@@ -311,20 +359,36 @@ impl Viewport {
             return false;
         }
         let mut view = highlights.into_iter().fold(self.view.clone(), View::highlight);
+        view.quality = view.quality.max(self.resting_quality);
+        if let Some(drawing) = view.drawing.filter(|it| it.style != DrawingStyle::Shaded && view.background.a == 0.0) {
+            view.background = drawing.paper;
+        }
         if view.background.a <= 0.5 && pass.ui.visuals().dark_mode {
             view.guides.color.get_or_insert(Color::WHITE);
         }
-        let redrawn = self.picture.update(pass.gpu, scene, view).unwrap_or_else(|error| {
+        let redrawn = self.picture.update(pass.gpu, scene, view, pass.ui.time()).unwrap_or_else(|error| {
             pass.events.push(Event::Failed(error));
             false
         });
+        if let Some(seconds) = self.picture.next_refinement(pass.ui.time()) {
+            pass.ui.request_repaint_after_secs(seconds as f32);
+        }
         self.picture.paint(pass.ui.painter(), self.rect, pass.ui.visuals());
         redrawn
     }
 
-    pub(crate) fn end(&mut self, mut pass: Pass<'_>, redrawn: bool) -> ViewportResponse {
-        let side = self.show_compass.then(|| compass::show(pass.ui, pass.response.id, &self.screen()));
-        side.flatten().into_iter().for_each(|direction| self.look_from(direction));
+    pub(crate) fn end(&mut self, mut pass: Pass<'_>, scene: &Scene, redrawn: bool) -> ViewportResponse {
+        match self.mode {
+            Mode::Measure(measure) => {
+                self.measuring.paint(&pass, measure, &self.screen(), self.view.guides.unit.as_ref())
+            }
+            Mode::Section => self.sectioning.paint(&pass, &self.view.sections, &self.screen()),
+            Mode::Select | Mode::Walk => {}
+        }
+        let (id, screen, above) = (pass.response.id, self.screen(), if self.show_cube { cube::ROOM } else { 0.0 });
+        let on_cube = self.show_cube.then(|| cube::show(pass.ui, id, &screen, scene.up()));
+        let on_compass = self.show_compass.then(|| compass::show(pass.ui, id, &screen, above));
+        [on_cube, on_compass].into_iter().flatten().flatten().for_each(|direction| self.look_from(direction));
         // After an event, the host's other widgets and viewports may have been shown too early to know of it.
         if self.picker.is_waiting() || self.navigator.is_moving() || !pass.events.is_empty() {
             pass.ui.request_repaint();

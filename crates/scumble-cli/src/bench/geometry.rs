@@ -5,7 +5,9 @@ use std::time::Instant;
 
 use clap::Args;
 use scumble::glam::{DVec3, Quat, Vec3};
-use scumble::{AmbientOcclusion, Camera, Color, Material, Mesh, Node, Scene, Shadow, Texture, TextureSlot, View};
+use scumble::{
+    AmbientOcclusion, Camera, Color, Drawing, Material, Mesh, Node, Scene, Section, Shadow, Texture, TextureSlot, View,
+};
 use serde::Serialize;
 
 use super::frames::{Report, Run, SIZE};
@@ -21,6 +23,12 @@ pub struct Options {
     /// Dim the environment's light in creases
     #[arg(long)]
     ambient_occlusion: bool,
+    /// Draw edges and silhouettes
+    #[arg(long)]
+    edges: bool,
+    /// Cut the near half away, and cap what is cut
+    #[arg(long)]
+    section: bool,
     /// The pixels that automatic levels of detail may be off by [default: 0; for forest, 1]
     #[arg(long, value_name = "PIXELS", value_parser = values::not_negative)]
     lod_error: Option<f32>,
@@ -146,6 +154,8 @@ pub fn run(
     let mut view = View::new(camera(0), SIZE);
     view.lod_error = options.lod_error.unwrap_or(if workload == Workload::Forest { 1.0 } else { 0.0 });
     view.ambient_occlusion = options.ambient_occlusion.then(AmbientOcclusion::new);
+    view.drawing = options.edges.then(Drawing::default);
+    view.sections.extend(options.section.then(|| Section::new(DVec3::ZERO, DVec3::Z)));
     if options.shadows {
         scene.add_shadows(&mut view, Shadow::new())?;
     }

@@ -1,20 +1,21 @@
 //! The viewer's state, and the layout of its window.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, CentralPanel, Color32, Context, Panel, Rect, Ui};
-use scumble::Visibility;
+use scumble::NodeId;
 use scumble_egui::egui_wgpu::RenderState;
-use scumble_egui::{Editor, Event, Shortcuts, Viewport};
+use scumble_egui::{Editor, Event, Mode, Shortcuts, Viewport};
 
-use super::document::Document;
-use super::files::{Files, Outcome, Output};
+use super::document::{Document, Review};
+use super::files::{Files, Outcome, Output, Still};
 use super::inspector::Inspector;
+use super::menus::{self, Command};
 use super::pipelines::Pipelines;
 use super::statistics::Statistics;
 use super::tree::Tree;
-use super::{data, kinship, robots, settings};
+use super::{data, kinship, review, robots, settings, showing};
 use crate::Result;
 use crate::inputs::Inputs;
 
@@ -22,10 +23,11 @@ use crate::inputs::Inputs;
 const QUICK_PICTURE: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Tab {
+pub enum Tab {
     Node,
     Robot,
     Data,
+    Review,
     View,
     Statistics,
 }
@@ -40,6 +42,7 @@ pub enum Next {
 pub struct Saving {
     /// The history's state at the last load or save.
     pub saved_state: u64,
+    pub saved_review: Review,
     /// What the user is being asked about.
     pub question: Option<Next>,
     /// What waits for a save to end.
@@ -61,7 +64,11 @@ pub struct App {
     pub(super) inspector: Inspector,
     title: String,
     statistics: Statistics,
-    tab: Tab,
+    pub(super) tab: Tab,
+    /// What menus have asked for.
+    pub(super) commands: Vec<Command>,
+    /// The one that the user is being asked about.
+    pub(super) still: Option<Still>,
     /// Whether the user has opened a panorama, which then lights the next scene too.
     has_panorama: bool,
 }
@@ -72,14 +79,16 @@ impl App {
         set_style(context);
         let pipelines = Pipelines::install(&gpu, cache);
         let mut viewport = Viewport::new();
-        viewport.shortcuts = Shortcuts::Always;
+        (viewport.show_cube, viewport.resting_quality) = (true, settings::RESTING_QUALITY);
+        let mut editor = Editor::new();
+        (editor.gizmo.tool, editor.show_covered) = (None, true);
         Self {
             gpu,
             document: Document::empty(&inputs),
             arguments: Some(inputs),
             files: Files::new(context, pipelines),
             viewport,
-            editor: Editor::new(),
+            editor,
             tree: Tree::default(),
             shows_panels: true,
             saving: Saving::default(),
@@ -87,21 +96,28 @@ impl App {
             title: String::new(),
             statistics: Statistics::default(),
             tab: Tab::Node,
+            commands: Vec::new(),
+            still: None,
             has_panorama: false,
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
         self.attempt(|app| app.take_files(ui));
-        Panel::top("toolbar").show(ui, |ui| self.attempt(|app| app.toolbar(ui)));
+        Panel::top("toolbar").show(ui, |ui| self.toolbar(ui));
+        self.attempt(|app| app.obey_all(ui));
         Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
         if !self.document.timeline.is_empty() {
-            Panel::bottom("timeline").show(ui, |ui| self.document.timeline.show(ui));
+            Panel::bottom("timeline").show(ui, |ui| {
+                ui.add_enabled_ui(self.document.explosion.is_none(), |ui| self.document.timeline.show(ui))
+            });
         }
         if self.shows_panels {
             let most = (0.35 * ui.available_width()).max(150.0);
             Panel::left("nodes").default_size(230.0).size_range(120.0..=most).show(ui, |ui| {
-                self.attempt(|app| app.tree.show(ui, &mut app.document, &mut app.editor, &mut app.viewport));
+                self.attempt(|app| {
+                    app.tree.show(ui, &mut app.document, &mut app.editor, &mut app.viewport, &mut app.commands)
+                });
             });
             Panel::right("details")
                 .default_size(280.0)
@@ -113,6 +129,10 @@ impl App {
         CentralPanel::no_frame().show(ui, |ui| self.picture(ui));
 
         self.attempt(|app| app.ask_before_dropping(ui));
+        self.show_still_question(ui);
+        if !self.commands.is_empty() {
+            ui.request_repaint();
+        }
         let title = self.document.title(self.has_unsaved_edits());
         if std::mem::replace(&mut self.title, title.clone()) != title {
             ui.send_viewport_cmd(egui::ViewportCommand::Title(title));
@@ -134,10 +154,13 @@ impl App {
     fn details(&mut self, ui: &mut Ui) {
         ui.add_space(4.0);
         ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 6.0;
             let tabs = [
                 (Tab::Node, "Node"),
                 (Tab::Robot, "Robot"),
                 (Tab::Data, "Data"),
+                (Tab::Review, "Review"),
                 (Tab::View, "View"),
                 (Tab::Statistics, "Statistics"),
             ];
@@ -154,6 +177,12 @@ impl App {
 
     fn tab_contents(&mut self, ui: &mut Ui) -> Result {
         let Self { document, viewport, editor, .. } = self;
+        if document.explosion.is_some() && matches!(self.tab, Tab::Node | Tab::Robot) {
+            if ui.button("Put the parts together to edit them").clicked() {
+                document.explode(0.0)?;
+            }
+            ui.disable();
+        }
         match self.tab {
             Tab::Node => document.timeline.playing &= !self.inspector.show(ui, &mut document.scene, editor)?,
             Tab::Robot => {
@@ -164,7 +193,14 @@ impl App {
                 let edits = data::show(ui, &document.scene, document.data, editor, &mut viewport.view)?;
                 self.inspector.edit(&mut document.scene, editor, edits)?;
             }
-            Tab::View => settings::show(ui, document, &mut viewport.view, &mut self.files)?,
+            Tab::Review => {
+                let was_whole = document.explosion.is_none();
+                review::show(ui, document, viewport)?;
+                if was_whole && document.explosion.is_some() {
+                    (editor.gizmo.tool, editor.show_joints) = (None, false);
+                }
+            }
+            Tab::View => settings::show(ui, document, viewport, &mut self.files)?,
             Tab::Statistics => {
                 let clicked = self.statistics.show(ui, document, viewport, &self.gpu);
                 clicked.into_iter().for_each(|node| editor.set_selection([node]));
@@ -181,8 +217,16 @@ impl App {
             let passes =
                 scumble_egui::with_renderer(&self.gpu, |renderer| renderer.gpu_stats()).unwrap_or_default().passes;
             let is_quick = passes.iter().map(|pass| pass.time).sum::<Duration>() < QUICK_PICTURE;
-            self.editor.hover_outline = Editor::new().hover_outline.filter(|_| is_quick);
+            // It also starts the refinement anew, which would make soft shadows jump.
+            let is_soft = self.viewport.resting_quality > 1
+                && (self.document.shadows.are_on() || self.viewport.view.ground.is_some());
+            self.editor.hover_outline = Editor::new().hover_outline.filter(|_| is_quick && !is_soft);
         }
+        if self.editor.gizmo.tool.is_some() || self.editor.show_joints {
+            self.attempt(|app| app.document.explode(0.0));
+        }
+        let is_asking = self.still.is_some() || self.saving.question.is_some();
+        self.viewport.shortcuts = if is_asking { Shortcuts::Off } else { Shortcuts::Always };
         let response = self.viewport.edit(ui, &self.gpu, &mut self.document.scene, &mut self.editor);
         if response.redrawn {
             self.statistics.cpu_time = start.elapsed();
@@ -192,12 +236,25 @@ impl App {
             // The panels were shown before this picture's statistics were known.
             ui.request_repaint();
         }
+        response
+            .response
+            .context_menu(|ui| menus::offer_for_selection(ui, !self.editor.selection().is_empty(), &mut self.commands));
         for event in response.events {
             match event {
-                Event::Clicked(click) if click.double && click.modifiers.is_none() => match click.hit {
-                    Some(hit) => self.viewport.frame_nodes([hit.node]),
-                    None => self.viewport.frame_all(),
-                },
+                Event::Clicked(click) if click.button == egui::PointerButton::Secondary => {
+                    if let Some(hit) = click.hit.filter(|hit| !self.editor.is_selected(hit.node)) {
+                        self.editor.set_selection(hit.instance.is_none().then_some(hit.node));
+                        self.editor.select_instances(hit.node, hit.instance);
+                    }
+                }
+                Event::Clicked(click)
+                    if click.double && click.modifiers.is_none() && self.viewport.mode != Mode::Walk =>
+                {
+                    match click.hit {
+                        Some(hit) => self.viewport.frame_nodes([hit.node]),
+                        None => self.viewport.frame_all(),
+                    }
+                }
                 // A clip would take the pose back at once.
                 Event::Transforming { .. } => self.document.timeline.playing = false,
                 Event::Failed(error) => self.files.report(error),
@@ -221,7 +278,7 @@ impl App {
                     self.viewport.view.environment = Some(settings::with_image(old, &image).skybox(true));
                     self.has_panorama = true;
                 }
-                Outcome::SaveTo(path, Output::Screenshot) => self.save_screenshot(path),
+                Outcome::SaveTo(path, Output::Still(still)) => self.save_screenshot(path, Some(still)),
                 Outcome::SaveTo(path, _) => self.write(path),
                 Outcome::Written(written) => self.take_written(context, written)?,
                 Outcome::Saved(path) => {
@@ -263,19 +320,11 @@ impl App {
         }
         if is_same {
             let heirs = kinship::successors(&old.scene, &new.scene);
-            let heir = |node| heirs.get(node).copied();
+            let heir = |node: &NodeId| heirs.get(node).copied().or((*node == old.grid).then_some(new.grid));
             self.editor.set_selection(selection.iter().filter_map(heir));
             if shown.visibility != old.authored.visibility {
                 view.visibility = shown.visibility;
-                let Visibility { hidden, isolated, ghost, .. } = &mut view.visibility;
-                for nodes in
-                    [Some(hidden), isolated.as_mut(), ghost.as_mut().map(|it| &mut it.nodes)].into_iter().flatten()
-                {
-                    *nodes = nodes
-                        .iter()
-                        .filter_map(|node| heirs.get(node).copied().or((*node == old.grid).then_some(new.grid)))
-                        .collect();
-                }
+                showing::inherit(&mut view.visibility, heir);
             }
             let outline = &mut self.tree.outline;
             heirs.values().for_each(|known| _ = outline.open.remove(known));
@@ -294,12 +343,8 @@ impl App {
         if is_other(new) && !new.has_camera() {
             self.viewport.keep_framed();
         }
+        self.saving.saved_review = self.review();
         Ok(())
-    }
-
-    pub(super) fn save_screenshot(&mut self, path: PathBuf) {
-        let (scene, view) = self.own_picture();
-        self.files.save_screenshot(scene, view, path);
     }
 }
 

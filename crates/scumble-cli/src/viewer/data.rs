@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{DragValue, Ui};
+use eframe::egui::Ui;
 use scumble::glam::Vec3;
 use scumble::{
     ColorMap, ColorScale, Content, Edit, NodeId, Palette, PointShape, Scene, SelectedPoints, Size, Vertices, View,
@@ -193,9 +193,9 @@ fn points(ui: &mut Ui, scene: &Scene, node: NodeId, editor: &mut Editor) -> Resu
     section(ui, "Points", |ui| {
         let mut pixels = if let Some(Size::Pixels(pixels)) = old.point_size { pixels } else { 2.0 };
         if row(ui, "Size", |ui| {
-            ui.add(DragValue::new(&mut pixels).speed(0.05).range(1.0..=64.0).suffix(" px")).changed()
+            super::widgets::with_digits(&mut pixels, |it| super::widgets::number_field(ui, it, 0.05, " px")).changed()
         }) {
-            new.point_size = Some(Size::Pixels(pixels));
+            new.point_size = Some(Size::Pixels(pixels.clamp(1.0, 64.0)));
         }
         use PointShape as S;
         let shapes =

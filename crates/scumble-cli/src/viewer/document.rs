@@ -4,13 +4,19 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use scumble::import::{Imported, Progress, Viewpoint, Warning};
-use scumble::{Camera, Content, FrameStats, Grid, Node, NodeId, Scene, View, check_shader};
+use scumble::{
+    Camera, Content, Dimension, Explosion, FrameStats, Grid, Node, NodeId, SavedView, Scene, View, check_shader,
+};
 
 use super::levels::Levels;
 use super::shadows::Shadows;
+use super::showing::Hidden;
 use super::timeline::Timeline;
 use crate::Result;
 use crate::inputs::{Inputs, Loaded};
+
+/// The saved views and the measurements: what is worth saving besides the scene.
+pub type Review = (Vec<SavedView>, Vec<Dimension>);
 
 pub struct Document {
     pub inputs: Inputs,
@@ -26,6 +32,10 @@ pub struct Document {
     pub grid: NodeId,
     /// The root of the first file with points, a volume or scalars.
     pub data: Option<NodeId>,
+    pub saved_views: Vec<SavedView>,
+    /// While the parts are apart. Nothing else may move them then.
+    pub explosion: Option<Explosion>,
+    pub hidden: Hidden,
     pub shadows: Shadows,
     pub levels: Levels,
     pub timeline: Timeline,
@@ -54,7 +64,10 @@ impl Document {
     }
 
     fn new(inputs: Inputs, Loaded { mut scene, files, mut view, .. }: Loaded) -> Result<Self> {
-        if files.first().is_some_and(|first| !first.cameras.is_empty()) && inputs.view.fov.is_none() {
+        if files.first().is_some_and(|first| !first.cameras.is_empty())
+            && inputs.view.fov.is_none()
+            && !inputs.view.replace_camera()
+        {
             view.camera = fitted(view.camera);
         }
         // A file that sets a stage of its own gets no grid under it.
@@ -68,6 +81,9 @@ impl Document {
         Ok(Self {
             data: super::data::first(&scene, files.iter().map(|file| file.root)),
             grid: scene.add(grid)?,
+            saved_views: files.iter().flat_map(|file| file.saved_views.clone()).collect(),
+            explosion: None,
+            hidden: Hidden::default(),
             sources: BTreeSet::new(),
             home: inputs.home(&files),
             inputs,
@@ -98,6 +114,20 @@ impl Document {
         self.shadows.follow(&mut self.scene, view)
     }
 
+    pub fn explosion_amount(&self) -> f64 {
+        self.explosion.as_ref().map_or(0.0, Explosion::amount)
+    }
+
+    pub fn explode(&mut self, amount: f64) -> Result {
+        if amount != self.explosion_amount() {
+            let parts = self.scene.roots().filter(|&root| root != self.grid);
+            let mut explosion = self.explosion.take().map_or_else(|| Explosion::new(&self.scene, parts), Ok)?;
+            explosion.set(&mut self.scene, amount)?;
+            (self.explosion, self.timeline.playing) = ((amount > 0.0).then_some(explosion), false);
+        }
+        Ok(())
+    }
+
     pub fn title(&self, is_edited: bool) -> String {
         let names = self.inputs.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
         let names = names.collect::<Vec<_>>().join(", ");
@@ -117,7 +147,7 @@ impl Document {
             };
         }
         keep_changed!(background, environment, exposure, light_scale, msaa, tone_mapping, opaque_sort, blended_sort);
-        keep_changed!(batching, culling, ambient_occlusion, sections, diagnostic, eye_dome, guides);
+        keep_changed!(batching, culling, ambient_occlusion, sections, diagnostic, eye_dome, guides, drawing, ground);
         if (shown.transparency, shown.blended_sort) != (old.authored.transparency, old.authored.blended_sort) {
             view = view.transparency(shown.transparency_in_effect());
         }
@@ -149,6 +179,13 @@ pub fn fitted(mut camera: Camera) -> Camera {
     camera
 }
 
+/// A view's camera, which shows as much in a picture of any other shape.
+pub fn shaped(view: &View) -> Camera {
+    let mut camera = view.camera;
+    camera.projection.aspect.get_or_insert(view.size[0].max(1) as f32 / view.size[1].max(1) as f32);
+    camera
+}
+
 fn grid_under(scene: &Scene) -> Node {
     let bounds = scene.bounds();
     let size = Some(bounds.size().max_element()).filter(|&size| size > 0.0).unwrap_or(1.0).clamp(1e-20, 1e20);
@@ -161,5 +198,5 @@ fn grid_under(scene: &Scene) -> Node {
     let mut grid = Grid::default().spacing(spacing as f32).color([0.25, 0.25, 0.27, 0.45]);
     grid.axis_colors =
         grid.axis_colors.filter(|_| near.length_squared() == 0.0).map(|axes| axes.map(|c| c.with_alpha(0.5)));
-    Node::new(Content::Grid(grid.into())).at(near + up * floor).layers(u32::MAX)
+    Node::new(Content::Grid(grid.into())).at(near + up * floor).layers(u32::MAX).sectioned(false)
 }

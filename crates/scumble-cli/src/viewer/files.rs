@@ -8,7 +8,7 @@ use rfd::AsyncFileDialog;
 use scumble::import::{self, Progress};
 use scumble::{Environment, Headless, NodeId, Scene, View};
 
-use super::document::Document;
+use super::document::{Document, Review};
 use super::pipelines::Pipelines;
 use super::task::{Failure, Task};
 use super::watch::{self, Watch};
@@ -33,9 +33,18 @@ pub enum Outcome {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
-    Screenshot,
+    Still(Still),
     SceneFile,
     Glb,
+}
+
+/// How a picture is to differ from the one in the window.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Still {
+    pub size: [u32; 2],
+    /// Whether lines and text grow with it.
+    pub is_scaled: bool,
+    pub quality: u32,
 }
 
 /// A save or an export that has ended well.
@@ -45,6 +54,7 @@ pub struct Written {
     pub grid: NodeId,
     /// That of its history.
     pub state: u64,
+    pub review: Review,
 }
 
 pub struct Load {
@@ -160,12 +170,12 @@ impl Files {
 
     pub fn ask_where_to_save(&mut self, open: &Inputs, output: Output) {
         let (kind, extensions): (_, &[_]) = match output {
-            Output::Screenshot => ("Images", &["png", "jpg", "jpeg", "exr"]),
+            Output::Still(_) => ("Images", &["png", "jpg", "jpeg", "exr"]),
             Output::SceneFile => ("Scene files", &["json"]),
             Output::Glb => ("Binary glTF", &["glb"]),
         };
         let (dialog, name) = match output {
-            Output::Screenshot => (AsyncFileDialog::new(), self.screenshot_name(open).to_string_lossy().into()),
+            Output::Still(_) => (AsyncFileDialog::new(), self.screenshot_name(open).to_string_lossy().into()),
             _ => (dialog(open), format!("{}.{}", stem(open), extensions[0])),
         };
         let answer = dialog.add_filter(kind, extensions).set_file_name(name).save_file();

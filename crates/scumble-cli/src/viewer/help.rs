@@ -4,12 +4,13 @@ use eframe::egui::{Label, Ui};
 
 use super::widgets::row;
 
-const HELP: [(&str, &str); 10] = [
+const HELP: [(&str, &str); 11] = [
     ("Orbit", "Drag"),
     ("Pan", "Right, middle or Alt drag"),
     ("Zoom", "Wheel or pinch"),
     ("Select", "Click; Shift-click adds"),
     ("Box select", "Shift-drag adds, Ctrl-drag removes"),
+    ("Hide, isolate", "Right-click, or H and I; Shift+H shows all"),
     ("Frame", "Double-click, or F; A for all"),
     ("Snap", "Hold Ctrl in a drag"),
     ("Cancel a drag", "Esc"),

@@ -1,8 +1,8 @@
 //! The panel that shows and edits the node that was selected last.
 
-use eframe::egui::{self, DragValue, Ui};
+use eframe::egui::{self, Ui};
 use scumble::glam::{DVec3, EulerRot, Quat};
-use scumble::{AlphaMode, Content, Edit, LightKind, MaterialId, Node, NodeId, Scene};
+use scumble::{AlphaMode, Content, Edit, LightKind, MaterialId, Node, NodeId, Scene, Transform};
 use scumble_egui::Editor;
 
 use super::outline;
@@ -35,7 +35,20 @@ impl Inspector {
         };
         let mut edits = Vec::new();
         self.summary(ui, scene, node, editor.selection().len())?;
-        edits.extend(self.transform(ui, scene, node)?);
+        edits.extend(match editor.selected_instances(node).last() {
+            Some(index) => {
+                let mut instance = scene.instance(node, index)?;
+                self.transform(ui, &format!("Instance {index}"), instance.transform).map(|transform| {
+                    instance.transform = transform;
+                    Edit::Instance(node, index, Some(instance))
+                })
+            }
+            None => self.transform(ui, "Transform", scene.transform(node)?).map(|new| Edit::Transform(node, new)),
+        });
+        let mut properties = *scene.properties(node)?;
+        if row(ui, "", |ui| ui.checkbox(&mut properties.sectioned, "Sections cut it")).changed() {
+            edits.push(Edit::Properties(node, properties));
+        }
         edits.extend(morph_weights(ui, scene, node)?);
         let content = scene.content(node)?;
         edits.extend(light(ui, content).map(|content| Edit::Content(node, content)));
@@ -104,8 +117,7 @@ impl Inspector {
         Ok(())
     }
 
-    fn transform(&mut self, ui: &mut Ui, scene: &Scene, node: NodeId) -> Result<Option<Edit>> {
-        let old = scene.transform(node)?;
+    fn transform(&mut self, ui: &mut Ui, title: &str, old: Transform) -> Option<Transform> {
         let worked_out = || {
             let (z, y, x) = old.rotation.as_dquat().normalize().to_euler(EulerRot::ZYX);
             DVec3::new(x, y, z).map(f64::to_degrees)
@@ -114,7 +126,7 @@ impl Inspector {
             self.angles.filter(|&(rotation, _)| rotation == old.rotation).map_or_else(worked_out, |own| own.1);
         let (mut new, mut scale) = (old, old.scale.as_dvec3());
         let size = self.size.map(|(_, size)| size.max_element()).filter(|&size| size > 0.0).unwrap_or(1.0);
-        section(ui, "Transform", |ui| {
+        section(ui, title, |ui| {
             vector_row(ui, "Position", &mut new.translation, size / 200.0, "");
             if vector_row(ui, "Rotation", &mut angles, 0.5, "°") {
                 let [x, y, z] = angles.to_array().map(|degrees| degrees.to_radians() as f32);
@@ -130,7 +142,7 @@ impl Inspector {
             }
         });
         self.angles = Some((new.rotation, angles));
-        Ok((new != old && new.is_finite()).then_some(Edit::Transform(node, new)))
+        (new != old && new.is_finite()).then_some(new)
     }
 }
 
@@ -187,8 +199,12 @@ fn light(ui: &mut Ui, content: &Content) -> Option<Content> {
     section(ui, "Light", |ui| {
         let unit = if light.kind == LightKind::Directional { " lx" } else { " cd" };
         row(ui, "Colour", |ui| color_button(ui, &mut light.color));
-        let intensity = DragValue::new(&mut light.intensity).speed(speed).range(0.0..=f32::MAX).suffix(unit);
-        row(ui, "Intensity", |ui| ui.add(intensity));
+        row(ui, "Intensity", |ui| {
+            widgets::with_digits(&mut light.intensity, |it| {
+                number_field(ui, it, speed, unit).accessible_name("Intensity")
+            })
+        });
+        light.intensity = light.intensity.clamp(0.0, f32::MAX);
     });
     (light != **old).then(|| Node::light(light).content)
 }

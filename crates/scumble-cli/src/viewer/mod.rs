@@ -1,6 +1,8 @@
 //! `scumble view`: a window around the viewport widget.
 
 mod app;
+mod commands;
+mod cutting;
 mod data;
 mod document;
 mod files;
@@ -8,14 +10,18 @@ mod help;
 mod inspector;
 mod kinship;
 mod levels;
+mod menus;
 mod outline;
 mod pipelines;
+mod review;
 mod robots;
 mod saving;
 mod settings;
 mod shadows;
+mod showing;
 mod statistics;
 mod status;
+mod still;
 mod task;
 #[cfg(test)]
 mod tests;

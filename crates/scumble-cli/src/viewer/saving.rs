@@ -7,13 +7,19 @@ use scumble::import::Export;
 use scumble::{Scene, View};
 
 use super::app::{App, Next, Saving};
-use super::document::{self, Document};
+use super::document::{self, Document, Review};
 use super::files::{Outcome, Output, Written};
 use crate::{Result, values};
 
 impl App {
     pub(super) fn has_unsaved_edits(&self) -> bool {
-        self.editor.history.state() != self.saving.saved_state || self.inspector.is_editing()
+        self.editor.history.state() != self.saving.saved_state
+            || self.inspector.is_editing()
+            || self.review() != self.saving.saved_review
+    }
+
+    pub(super) fn review(&self) -> Review {
+        (self.document.saved_views.clone(), self.viewport.view.guides.dimensions.clone())
     }
 
     /// Shows a document that has been loaded, or asks first.
@@ -89,28 +95,31 @@ impl App {
             return self.files.report("The last save has not ended yet.");
         }
         self.editor.history.commit(&self.document.scene);
-        let ((scene, mut view), files) = (self.own_picture(), self.document.files.clone());
+        let ((mut scene, mut view), files) = (self.own_picture(), self.document.files.clone());
+        let (explosion, review) = (self.document.explosion.clone(), self.review());
         view.diagnostic = self.document.authored.diagnostic;
         let own = files.first().and_then(|file| file.cameras.first()?.camera(&scene).ok());
-        view.camera = own.filter(|&own| document::fitted(own) == view.camera).unwrap_or_else(|| {
-            let mut camera = view.camera;
-            camera.projection.aspect.get_or_insert(view.size[0].max(1) as f32 / view.size[1].max(1) as f32);
-            camera
-        });
+        view.camera =
+            own.filter(|&own| document::fitted(own) == view.camera).unwrap_or_else(|| document::shaped(&view));
         let (grid, state) = (self.document.grid, self.editor.history.state());
         self.files.write(move || {
-            let exported = Export::new(&scene).imports(&files).view(&view).save(path)?;
-            Ok(Outcome::Written(Written { exported, grid, state }))
+            explosion.into_iter().try_for_each(|mut explosion| explosion.set(&mut scene, 0.0))?;
+            let exported = Export::new(&scene).imports(&files).view(&view).saved_views(&review.0).save(path)?;
+            Ok(Outcome::Written(Written { exported, grid, state, review }))
         });
     }
 
-    pub(super) fn take_written(&mut self, context: &Context, Written { exported, grid, state }: Written) -> Result {
+    pub(super) fn take_written(
+        &mut self,
+        context: &Context,
+        Written { exported, grid, state, review }: Written,
+    ) -> Result {
         let Some(path) = exported.files.last() else { return Ok(()) };
         self.files.notice = Some(format!("Saved {}", std::path::absolute(path)?.display()));
         self.document.warnings.extend(exported.warnings.iter().map(ToString::to_string));
         let earlier = self.document.inputs.paths.clone();
         if values::has_extension(path, &["json"]) && grid == self.document.grid {
-            self.saving.saved_state = state;
+            (self.saving.saved_state, self.saving.saved_review) = (state, review);
             (self.document.inputs, self.document.home) =
                 (self.document.inputs.saved_as(path.clone()), Some(path.clone()));
             self.files.follow_saved(&earlier, &exported.files);

@@ -1,15 +1,20 @@
-//! The panel that sets how the scene is lit, cut and drawn.
+//! The panel that sets how the scene is lit and drawn.
 
 use eframe::egui::{self, Ui};
-use scumble::glam::{DVec3, EulerRot, Quat};
-use scumble::{BlendedSort, Color, Environment, Msaa, OpaqueSort, Scene, Section, ToneMapping, Transparency, View};
+use scumble::glam::{EulerRot, Quat};
+use scumble::{BlendedSort, Color, Environment, Msaa, OpaqueSort, ToneMapping, Transparency, View};
+
+use scumble_egui::Viewport;
 
 use super::document::Document;
 use super::files::Files;
-use super::widgets::{choice_row, color_button, row, section, slider_row};
+use super::widgets::{choice_row, color_button, section, slider_row};
 use crate::Result;
 
-pub fn show(ui: &mut Ui, document: &mut Document, view: &mut View, files: &mut Files) -> Result {
+pub const RESTING_QUALITY: u32 = 16;
+
+pub fn show(ui: &mut Ui, document: &mut Document, viewport: &mut Viewport, files: &mut Files) -> Result {
+    let Viewport { view, resting_quality, .. } = viewport;
     section(ui, "Environment", |ui| environment(ui, document, view, files));
     let (mut shadows, mut grid) = (document.shadows.are_on(), document.shows_grid());
     section(ui, "Light", |ui| {
@@ -30,6 +35,10 @@ pub fn show(ui: &mut Ui, document: &mut Document, view: &mut View, files: &mut F
     section(ui, "Background", |ui| {
         ui.horizontal(|ui| {
             ui.checkbox(&mut grid, "Grid");
+            let mut has_ground = view.ground.is_some();
+            if ui.checkbox(&mut has_ground, "Ground").on_hover_text("It shows only the model's shadow").changed() {
+                view.ground = has_ground.then(|| document.authored.ground.unwrap_or_default());
+            }
             let mut is_plain = view.background.a > 0.0;
             if ui.checkbox(&mut is_plain, "Plain colour").changed() {
                 let own = Some(document.authored.background).filter(|own| own.a > 0.0).unwrap_or(Color::WHITE);
@@ -40,9 +49,11 @@ pub fn show(ui: &mut Ui, document: &mut Document, view: &mut View, files: &mut F
             }
         });
     });
-    section(ui, "Section plane", |ui| sections(ui, &document.scene, view));
-    section(ui, "Drawing", |ui| {
+    section(ui, "Rendering", |ui| {
         drawing(ui, view);
+        let mut refines = *resting_quality > 1;
+        ui.checkbox(&mut refines, "Refine while the camera rests");
+        *resting_quality = if refines { RESTING_QUALITY } else { 1 };
         let mut simplifies = document.levels.are_wanted();
         if ui.checkbox(&mut simplifies, "Levels of detail").on_hover_text("Screenshots keep every triangle").changed() {
             document.levels.choice = Some(simplifies);
@@ -94,40 +105,6 @@ fn environment(ui: &mut Ui, document: &Document, view: &mut View, files: &mut Fi
         view.environment.clone_from(&document.authored.environment);
     } else if new != old {
         view.environment = Some(new);
-    }
-}
-
-fn sections(ui: &mut Ui, scene: &Scene, view: &mut View) {
-    let mut cuts = !view.sections.is_empty();
-    if ui.checkbox(&mut cuts, "Cut the scene open").changed() {
-        // The half that faces the camera goes, so that the cut is seen.
-        let back = -view.camera.forward();
-        let axis = back.abs().max_position();
-        let normal = DVec3::AXES[axis] * back[axis].signum();
-        view.sections = Vec::from_iter(cuts.then(|| Section::new(scene.bounds().center(), normal)));
-    }
-    for (index, section) in view.sections.iter_mut().enumerate() {
-        let (bounds, normal) = (scene.bounds(), section.normal.normalize());
-        ui.push_id(index, |ui| {
-            row(ui, "Across", |ui| {
-                for (axis, name) in DVec3::AXES.into_iter().zip(["X", "Y", "Z"]) {
-                    if ui.selectable_label(normal.abs() == axis, name).clicked() {
-                        (section.point, section.normal) = (bounds.center(), axis);
-                    }
-                }
-                if ui.button("Flip").clicked() {
-                    section.normal = -normal;
-                }
-            });
-            // From -1 to 1 across the scene, in a direction that flipping leaves alone.
-            let along = normal * normal[normal.abs().max_position()].signum();
-            let reach = (along.abs().dot(bounds.size()) / 2.0).max(f64::MIN_POSITIVE);
-            let mut offset = ((section.point - bounds.center()).dot(along) / reach) as f32;
-            if slider_row(ui, "Position", &mut offset, -1.0..=1.0).changed() {
-                section.point = bounds.center() + along * reach * f64::from(offset);
-            }
-            row(ui, "", |ui| ui.checkbox(&mut section.capped, "Cap solids"));
-        });
     }
 }
 

@@ -8,6 +8,8 @@ use crate::Result;
 pub struct Shadows {
     /// With the shadows that the files gave them.
     lights: Vec<(NodeId, Option<Shadow>)>,
+    /// The shadows that the switch has given them.
+    switched: Vec<(NodeId, Option<Shadow>)>,
     /// The sun that was added.
     sun: Option<NodeId>,
     /// Set while a sun is wanted, even if this environment gave none.
@@ -53,7 +55,7 @@ impl Shadows {
         let others = scene.nodes().filter(|&node| Some(node) != sun);
         let lights: Vec<_> = others.filter_map(|node| Some((node, light_of(scene, node)?.shadow))).collect();
         let on = sun.is_some() || lights.iter().any(|(_, shadow)| shadow.is_some());
-        Self { lights, sun, environment, on, was_on: on, had_sun: sun.is_some() }
+        Self { lights, switched: Vec::new(), sun, environment, on, was_on: on, had_sun: sun.is_some() }
     }
 
     pub fn are_on(&self) -> bool {
@@ -89,11 +91,22 @@ impl Shadows {
         if on && (self.had_sun || self.lights.iter().all(|(_, own)| own.is_none())) {
             self.add_sun(scene, view)?;
         }
+        let now = |&(node, own): &(NodeId, Option<Shadow>)| {
+            (node, light_of(scene, node).map_or(own.filter(|_| on), |it| it.shadow))
+        };
+        self.switched = self.lights.iter().map(now).collect();
         Ok(())
     }
 
     /// Takes the sun anew from an environment that has been turned, dimmed or replaced.
     pub fn follow(&mut self, scene: &mut Scene, view: &mut View) -> Result {
+        // An undo brings back a whole light, with the shadow that it had then.
+        for &(node, shadow) in &self.switched {
+            if let Some(mut light) = light_of(scene, node).filter(|light| light.shadow != shadow) {
+                light.shadow = shadow;
+                scene.set_content(node, Node::light(light).content)?;
+            }
+        }
         match &self.environment {
             Some(parted) if parted.is_outdated_by(&view.environment) => {
                 self.remove_sun(scene, view)?;

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, RichText, Ui, UiBuilder, vec2};
-use scumble::Diagnostic;
 use scumble::internal::Escaped;
+use scumble::{Diagnostic, Measure};
+use scumble_egui::Mode;
 
 use super::app::App;
 use super::outline;
@@ -57,7 +58,11 @@ impl App {
             format!("{label}…")
         } else if self.document.levels.are_being_built() {
             "Building levels of detail…".into()
-        } else if let Some(hit) = self.viewport.hovered() {
+        } else if let Some(snap) = self.viewport.snapped() {
+            let unit = self.viewport.view.guides.unit.as_ref().map_or(1.0, |unit| unit.length);
+            let position = snap.position.to_array().map(|it| format!("{:.3}", it / unit)).join(", ");
+            format!("{}   at {position}", outline::label(&self.document.scene, snap.node))
+        } else if let Some(hit) = self.viewport.hovered().filter(|_| self.viewport.mode == Mode::Select) {
             let instance = hit.instance.map(|index| format!(", instance {index}")).unwrap_or_default();
             let position = hit.position.to_array().map(significant).join(", ");
             let scalars = hit.primitive.and_then(|point| self.document.scene.point_scalars(hit.node, point).ok());
@@ -71,7 +76,7 @@ impl App {
             );
             format!("{}{instance}   at {position}{scalars}", outline::label(&self.document.scene, hit.node))
         } else {
-            self.files.notice.clone().unwrap_or_else(|| "Drag to orbit, right-drag to pan, scroll to zoom".into())
+            self.files.notice.clone().unwrap_or_else(|| hint(self.viewport.mode).into())
         };
         ui.add(egui::Label::new(one_line(&text)).truncate());
     }
@@ -127,6 +132,17 @@ impl App {
                 self.document.outside.clear();
             }
         });
+    }
+}
+
+fn hint(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Measure(Measure::Angle) => "Click one arm, the corner, and the other arm. Backspace takes back, Esc ends",
+        Mode::Measure(Measure::Diameter) => "Click the rim of a bore, or three points. Backspace takes back, Esc ends",
+        Mode::Measure(_) => "Click two points. Backspace takes back, Esc ends",
+        Mode::Section => "Drag an arrow to move its plane, or a ring to tilt it. Esc ends",
+        Mode::Walk => "W, A, S and D walk, Q and E sink and rise; drag to look, click to go there. Esc ends",
+        _ => "Drag to orbit, right-drag to pan, scroll to zoom",
     }
 }
 

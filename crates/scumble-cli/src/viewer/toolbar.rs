@@ -1,59 +1,14 @@
-//! The menus and tools along the top, and the keys that do the same.
+//! The menus and tools along the top.
 
-use eframe::egui::{self, Button, Key, KeyboardShortcut, Modifiers, Ui};
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
 use scumble::glam::DVec3;
-use scumble::{Diagnostic, Edit, Ghost, NodeSet};
-use scumble_egui::{Axes, Pivot, Tool};
+use scumble::{Diagnostic, Measure};
+use scumble_egui::{Axes, Mode, Pivot, Tool};
 
 use super::app::App;
-use super::files::Output;
+use super::menus::{Command, item, offer, offer_for_selection};
 use super::{document, help, widgets};
-use crate::Result;
 use crate::inputs::{Axis, Inputs};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Command {
-    Open,
-    Add,
-    Reload,
-    Save,
-    SaveAs,
-    Export,
-    Screenshot,
-    ScreenshotAs,
-    Quit,
-    Search,
-    Hide,
-    Isolate,
-    Ghost,
-    Duplicate,
-    Delete,
-    Play,
-    Panels,
-}
-
-const SHIFT_COMMAND: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
-
-/// egui ignores an extra Shift, so a key with it comes before the same one without.
-const COMMANDS: [(Command, &str, Modifiers, Key); 17] = [
-    (Command::Add, "Add to the scene…", SHIFT_COMMAND, Key::O),
-    (Command::Open, "Open…", Modifiers::COMMAND, Key::O),
-    (Command::Reload, "Reload", Modifiers::NONE, Key::F5),
-    (Command::SaveAs, "Save as…", SHIFT_COMMAND, Key::S),
-    (Command::Save, "Save", Modifiers::COMMAND, Key::S),
-    (Command::Export, "Export as GLB…", Modifiers::COMMAND, Key::E),
-    (Command::ScreenshotAs, "Save a screenshot as…", Modifiers::SHIFT, Key::F12),
-    (Command::Screenshot, "Screenshot", Modifiers::NONE, Key::F12),
-    (Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
-    (Command::Search, "Search the nodes", Modifiers::COMMAND, Key::F),
-    (Command::Hide, "Hide or show the selection", Modifiers::NONE, Key::H),
-    (Command::Isolate, "Show only the selection, or all again", Modifiers::NONE, Key::I),
-    (Command::Ghost, "Ghost all but the selection, or none", Modifiers::NONE, Key::O),
-    (Command::Duplicate, "Duplicate the selection", Modifiers::COMMAND, Key::D),
-    (Command::Delete, "Delete the selection", Modifiers::NONE, Key::Delete),
-    (Command::Play, "Play or pause", Modifiers::NONE, Key::Space),
-    (Command::Panels, "Hide or show the panels", Modifiers::NONE, Key::T),
-];
 
 const COLORINGS: [(Option<Diagnostic>, &str); 6] = [
     (None, "Shaded"),
@@ -64,48 +19,31 @@ const COLORINGS: [(Option<Diagnostic>, &str); 6] = [
     (Some(Diagnostic::Ids), "Ids"),
 ];
 
-fn item(ui: &mut Ui, name: &str, key: &str) -> bool {
-    ui.add(Button::new(name).shortcut_text(key)).clicked()
-}
-
 impl App {
-    pub(super) fn toolbar(&mut self, ui: &mut Ui) -> Result {
-        let mut commands = Vec::new();
-        // An edit in the middle of a drag would split it into two steps.
-        if !ui.text_edit_focused() && ui.dragged_id().is_none() && self.saving.question.is_none() {
-            let is_held = |event: &egui::Event| matches!(event, egui::Event::Key { repeat: true, .. });
-            let is_pressed = |modifiers, key| {
-                ui.input_mut(|input| !input.events.iter().any(is_held) && input.consume_key(modifiers, key))
-            };
-            commands.extend(COMMANDS.iter().filter(|own| is_pressed(own.2, own.3)).map(|own| own.0));
-        }
-        let mut offer = |ui: &mut Ui, offered: &[Command]| {
-            for &(command, name, modifiers, key) in
-                offered.iter().flat_map(|&one| COMMANDS.iter().find(|own| own.0 == one))
-            {
-                let key = ui.format_shortcut(&KeyboardShortcut::new(modifiers, key));
-                commands.extend(item(ui, name, &key).then_some(command));
-            }
-        };
-        let mut takes_screenshot = false;
+    pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
             egui::containers::menu::menu_style(ui.style_mut());
             ui.spacing_mut().button_padding = egui::vec2(7.0, 3.0);
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.menu_button("File", |ui| {
-                offer(ui, &[Command::Open, Command::Add, Command::Reload]);
+                offer(ui, &[Command::Open, Command::Add, Command::Reload], &mut self.commands);
                 self.import_choices(ui);
                 ui.separator();
-                offer(ui, &[Command::Save, Command::SaveAs, Command::Export, Command::ScreenshotAs]);
+                offer(ui, &[Command::Save, Command::SaveAs, Command::Export, Command::Still], &mut self.commands);
                 ui.separator();
-                offer(ui, &[Command::Quit]);
+                offer(ui, &[Command::Quit], &mut self.commands);
             });
             ui.menu_button("Edit", |ui| {
-                self.undo_items(ui);
+                let history = &self.editor.history;
+                for (command, is_possible) in [(Command::Undo, history.can_undo()), (Command::Redo, history.can_redo())]
+                {
+                    ui.add_enabled_ui(is_possible, |ui| offer(ui, &[command], &mut self.commands));
+                }
                 ui.separator();
-                offer(ui, &[Command::Duplicate, Command::Delete]);
+                offer(ui, &[Command::Duplicate, Command::Delete], &mut self.commands);
                 ui.separator();
-                offer(ui, &[Command::Search, Command::Hide, Command::Isolate, Command::Ghost, Command::Panels]);
+                offer_for_selection(ui, !self.editor.selection().is_empty(), &mut self.commands);
+                offer(ui, &[Command::Search, Command::Panels], &mut self.commands);
                 ui.checkbox(&mut self.editor.select_covered, "A box selects what is covered too");
             });
             ui.menu_button("Camera", |ui| self.camera_items(ui));
@@ -117,45 +55,9 @@ impl App {
             self.tools(ui);
             ui.separator();
             widgets::choice(ui, "Diagnostic view", 92.0, &mut self.viewport.view.diagnostic, &COLORINGS);
-            takes_screenshot =
-                ui.button("Screenshot").on_hover_text("Save a PNG in the working folder (F12)").clicked();
+            let screenshot = ui.button("Screenshot").on_hover_text("Save a PNG in the working folder (F12)");
+            self.commands.extend(screenshot.clicked().then_some(Command::Screenshot));
         });
-        commands.extend(takes_screenshot.then_some(Command::Screenshot));
-        commands.into_iter().try_for_each(|command| self.obey(ui, command))
-    }
-
-    fn obey(&mut self, ui: &Ui, command: Command) -> Result {
-        let document::Document { inputs, scene, timeline, grid, .. } = &mut self.document;
-        let (selection, visibility) = (self.editor.selection().to_vec(), &mut self.viewport.view.visibility);
-        let with_grid =
-            Some(selection.iter().copied().chain([*grid]).collect::<NodeSet>()).filter(|nodes| nodes.len() > 1);
-        match command {
-            Command::Open | Command::Add => self.files.ask_for_models(inputs, command == Command::Add),
-            Command::Reload => self.files.reload(inputs),
-            Command::Screenshot => self.save_screenshot(self.files.screenshot_name(&self.document.inputs)),
-            Command::ScreenshotAs => self.files.ask_where_to_save(inputs, Output::Screenshot),
-            Command::Save => self.save(),
-            Command::SaveAs => self.files.ask_where_to_save(inputs, Output::SceneFile),
-            Command::Export => self.files.ask_where_to_save(inputs, Output::Glb),
-            Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
-            Command::Search => (self.tree.wants_search, self.shows_panels) = (true, true),
-            Command::Hide => {
-                let shows = !selection.iter().any(|&node| scene.properties(node).is_ok_and(|own| own.visible));
-                self.editor.history.apply(scene, selection.into_iter().map(|node| Edit::Visible(node, shows)))?;
-            }
-            Command::Isolate => {
-                visibility.isolated = with_grid.filter(|nodes| visibility.isolated.as_ref() != Some(nodes))
-            }
-            Command::Ghost => {
-                let ghost = with_grid.map(|nodes| Ghost::all_but(nodes.iter().copied()));
-                visibility.ghost = ghost.filter(|ghost| visibility.ghost.as_ref() != Some(ghost));
-            }
-            Command::Duplicate => self.editor.duplicate_selection(scene)?,
-            Command::Delete => self.editor.remove_selection(scene)?,
-            Command::Play => timeline.toggle(),
-            Command::Panels => self.shows_panels = !self.shows_panels,
-        }
-        Ok(())
     }
 
     /// The choices that take a new import.
@@ -189,18 +91,6 @@ impl App {
             list("Variant", first.variants.iter().map(|name| Some(&**name)).collect(), |inputs| &mut inputs.variant);
         }
         chosen.into_iter().for_each(|inputs| self.files.start_loading(inputs));
-    }
-
-    fn undo_items(&mut self, ui: &mut Ui) {
-        let (history, scene) = (&mut self.editor.history, &mut self.document.scene);
-        let [undo, redo] =
-            [Modifiers::COMMAND, SHIFT_COMMAND].map(|held| ui.format_shortcut(&KeyboardShortcut::new(held, Key::Z)));
-        if ui.add_enabled_ui(history.can_undo(), |ui| item(ui, "Undo", &undo)).inner {
-            history.undo(scene);
-        }
-        if ui.add_enabled_ui(history.can_redo(), |ui| item(ui, "Redo", &redo)).inner {
-            history.redo(scene);
-        }
     }
 
     fn camera_items(&mut self, ui: &mut Ui) {
@@ -243,16 +133,35 @@ impl App {
     }
 
     fn tools(&mut self, ui: &mut Ui) {
-        let gizmo = &mut self.editor.gizmo;
+        let (gizmo, mode) = (&mut self.editor.gizmo, &mut self.viewport.mode);
         for (tool, name, key) in [
             (None, "Select", "Q"),
             (Some(Tool::Move), "Move", "W"),
             (Some(Tool::Rotate), "Rotate", "E"),
             (Some(Tool::Scale), "Scale", "R"),
         ] {
-            ui.selectable_value(&mut gizmo.tool, tool, name).on_hover_text(key);
+            if ui.selectable_label((*mode, gizmo.tool) == (Mode::Select, tool), name).on_hover_text(key).clicked() {
+                (*mode, gizmo.tool) = (Mode::Select, tool);
+            }
         }
         ui.separator();
+        let is_measuring = matches!(mode, Mode::Measure(_));
+        for (command, is_on, name, key) in [
+            (Command::Measure, is_measuring, "Measure", "M"),
+            (Command::Section, *mode == Mode::Section, "Section", "C"),
+            (Command::Walk, *mode == Mode::Walk, "Walk", "G"),
+        ] {
+            self.commands.extend(ui.selectable_label(is_on, name).on_hover_text(key).clicked().then_some(command));
+        }
+        ui.separator();
+        if is_measuring {
+            for (measure, name) in
+                [(Measure::Distance, "Distance"), (Measure::Angle, "Angle"), (Measure::Diameter, "Diameter")]
+            {
+                ui.selectable_value(mode, Mode::Measure(measure), name);
+            }
+            return;
+        }
         let switch = |ui: &mut Ui, on: &mut bool, name, hint| ui.toggle_value(on, name).on_hover_text(hint).changed();
         let (mut is_local, mut is_centred) = (gizmo.axes == Axes::Local, gizmo.pivot == Pivot::Center);
         if switch(ui, &mut is_local, "Local", "Use the node's own axes, not the world's (X)") {

@@ -4,11 +4,13 @@
 //! 800,000 rows.
 
 use eframe::egui::{self, Align2, Rect, Role, Sense, TextEdit, TextStyle, Ui, WidgetInfo, pos2, vec2};
-use scumble::{Edit, NodeId, Scene};
+use scumble::{NodeId, Scene};
 use scumble_egui::{Editor, Viewport};
 
 use super::document::Document;
+use super::menus::{self, Command};
 use super::outline::{self, Outline, Row};
+use super::showing::Lookup;
 use super::widgets::{self, Icon};
 use crate::Result;
 
@@ -24,12 +26,15 @@ pub struct Tree {
     /// The last selected node when the tree was last shown, to notice another.
     active: Option<NodeId>,
     pub wants_search: bool,
+    view: Lookup,
 }
 
 enum Action {
     Open,
     Select,
     Frame,
+    /// For the context menu.
+    Include,
     SetVisible(bool),
 }
 
@@ -44,8 +49,10 @@ impl Tree {
         document: &mut Document,
         editor: &mut Editor,
         viewport: &mut Viewport,
+        commands: &mut Vec<Command>,
     ) -> Result {
-        let Document { scene, grid, .. } = document;
+        let Document { scene, grid, hidden, .. } = document;
+        self.view.follow(scene, &viewport.view.visibility);
         ui.add_space(4.0);
         let search = TextEdit::singleline(&mut self.outline.search).desired_width(f32::INFINITY);
         let search = ui.add(search.hint_text("Search")).accessible_name("Search");
@@ -86,12 +93,15 @@ impl Tree {
         for (offset, &Row { node, depth }) in shown.iter().enumerate() {
             let top = area.top() + (offset as f32 - self.top.fract() as f32) * ROW_HEIGHT;
             let rect = Rect::from_min_size(pos2(area.left(), top.round()), vec2(area.width(), ROW_HEIGHT));
-            match self.show_row(&list, rect, scene, editor, Row { node, depth: depth - skipped }) {
+            match self.show_row(&list, rect, scene, editor, Row { node, depth: depth - skipped }, commands) {
                 Some(Action::Open) => self.outline.toggle(node),
                 Some(Action::Select) => self.select(ui, scene, *grid, editor, first + offset),
                 Some(Action::Frame) => viewport.frame_nodes([node]),
-                Some(Action::SetVisible(visible)) => editor.history.apply(scene, [Edit::Visible(node, visible)])?,
-                None => {}
+                Some(Action::SetVisible(visible)) => {
+                    hidden.set_by_eye(scene, editor, &mut viewport.view.visibility, node, visible)?
+                }
+                Some(Action::Include) if !editor.is_selected(node) => editor.set_selection([node]),
+                Some(Action::Include) | None => {}
             }
         }
         Ok(())
@@ -116,9 +126,11 @@ impl Tree {
         scene: &Scene,
         editor: &Editor,
         Row { node, depth }: Row,
+        commands: &mut Vec<Command>,
     ) -> Option<Action> {
         let (visuals, painter, name) = (ui.visuals(), ui.painter(), widgets::one_line(outline::label(scene, node)));
-        let (properties, is_selected) = (scene.properties(node).ok()?, editor.is_selected(node));
+        let (is_visible, is_selected) =
+            (scene.properties(node).ok()?.visible && !self.view.hides(node), editor.is_selected(node));
         let button = |rect: Rect, part: &str, label: &dyn Fn() -> String| {
             // By place and not by node, as egui takes a new id in an old place for a mistake.
             let response = ui.interact(rect, ui.make_persistent_id((part, rect.top() as i32)), Sense::CLICK);
@@ -127,6 +139,8 @@ impl Tree {
         };
         let whole = button(rect, "row", &|| name.clone());
         let mut action = whole.clicked().then_some(if whole.double_clicked() { Action::Frame } else { Action::Select });
+        action = action.or(whole.secondary_clicked().then_some(Action::Include));
+        whole.context_menu(|ui| menus::offer_for_selection(ui, true, commands));
         if is_selected || whole.contains_pointer() {
             let fill = if is_selected { visuals.selection.bg_fill } else { visuals.widgets.inactive.weak_bg_fill };
             painter.rect_filled(rect, 3.0, fill);
@@ -140,7 +154,7 @@ impl Tree {
             icon.paint(painter, arrow.center(), visuals.text_color());
             action = button(arrow, "arrow", &|| format!("{verb} {name}")).clicked().then_some(Action::Open).or(action);
         }
-        let (icon, verb) = if properties.visible { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
+        let (icon, verb) = if is_visible { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
         let eye = button(square(rect.right() - 20.0), "eye", &|| format!("{verb} {name}"));
         let eye_color = if whole.contains_pointer() || is_selected {
             visuals.strong_text_color()
@@ -149,8 +163,11 @@ impl Tree {
         };
         icon.paint(painter, eye.rect.center(), eye_color);
 
-        let is_shown = |node| scene.properties(node).is_ok_and(|own| own.visible && own.enabled);
-        let color = match is_shown(node) && outline::ancestors(scene, node).take(256).all(is_shown) {
+        let is_shown = |&node: &NodeId| {
+            scene.properties(node).is_ok_and(|own| own.visible && own.enabled) && !self.view.hides(node)
+        };
+        let lineage = Vec::from_iter([node].into_iter().chain(outline::ancestors(scene, node).take(256)));
+        let color = match lineage.iter().all(is_shown) && self.view.spares(&lineage) {
             true if is_selected => visuals.strong_text_color(),
             true => visuals.text_color(),
             false => visuals.weak_text_color().gamma_multiply(0.7),
@@ -163,7 +180,7 @@ impl Tree {
             whole.on_hover_text(name);
         }
         painter.galley(Align2::LEFT_CENTER.anchor_size(arrow.right_center(), text.size()).min, text, color);
-        eye.clicked().then_some(Action::SetVisible(!properties.visible)).or(action)
+        eye.clicked().then_some(Action::SetVisible(!is_visible)).or(action)
     }
 }
 

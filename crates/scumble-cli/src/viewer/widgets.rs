@@ -1,5 +1,7 @@
 //! Small pieces that several panels use.
 
+use std::ops::RangeInclusive;
+
 use eframe::egui::{self, Color32, ComboBox, Painter, Pos2, Response, RichText, Role, Sense, Shape, Stroke, Ui, vec2};
 use scumble::Color;
 
@@ -122,15 +124,34 @@ pub fn choice_row<T: Copy + PartialEq>(ui: &mut Ui, name: &str, value: &mut T, c
     row(ui, name, |ui| choice(ui, name, ui.available_width(), value, choices));
 }
 
-pub fn slider_row(ui: &mut Ui, name: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) -> Response {
-    // A value that a file set stays as it is until it is edited, in range or not.
-    let mut edited = *value;
-    let slider = egui::Slider::new(&mut edited, range).clamping(egui::SliderClamping::Edits).max_decimals(2);
-    let response = row(ui, name, |ui| ui.add(slider));
+pub fn slider_row(ui: &mut Ui, name: &str, value: &mut f32, range: RangeInclusive<f32>) -> Response {
+    row(ui, name, |ui| {
+        with_digits(value, |value| number_slider(ui, value, (*range.start()).into()..=(*range.end()).into()))
+    })
+}
+
+/// Edits a number of single precision by its fewest digits.
+pub fn with_digits(value: &mut f32, edit: impl FnOnce(&mut f64) -> Response) -> Response {
+    let mut digits = value.to_string().parse().unwrap_or_default();
+    let response = edit(&mut digits);
     if response.changed() {
-        *value = edited;
+        *value = digits as f32;
     }
     response
+}
+
+/// A value stays as it is until it is edited, in range or not.
+pub fn number_slider(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>) -> Response {
+    let (speed, mut slid) = ((range.end() - range.start()) / 400.0, *value);
+    let slider =
+        ui.add(egui::Slider::new(&mut slid, range.clone()).clamping(egui::SliderClamping::Edits).show_value(false));
+    let mut typed = *value;
+    let field =
+        ui.add_sized([54.0, ui.spacing().interact_size.y], |ui: &mut Ui| number_field(ui, &mut typed, speed, ""));
+    if slider.changed() || field.changed() {
+        *value = if slider.changed() { slid } else { typed.clamp(*range.start(), *range.end()) };
+    }
+    slider | field
 }
 
 /// Edits a colour's red, green and blue. One that is brighter than white keeps its brightness.

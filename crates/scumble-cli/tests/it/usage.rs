@@ -46,7 +46,7 @@ fn bad_input_exits_with_one_and_keeps_the_old_output() {
     sandbox.run("render a.json gone.glb -o out.png").assert_failed(1, "error: gone.glb: file not found\n");
     let message = r#"typo.json: line 2, column 9: unknown key "nodez"; the nearest known key is "nodes""#;
     sandbox.run("render typo.json -o out.png").assert_failed(1, message);
-    sandbox.run("render a.json -o out.png --size 1000000x1").assert_failed(1, "but the limit is");
+    sandbox.run("render a.json -o out.png --size 1000000x2000").assert_failed(1, "but the limit is");
     sandbox.run("render a.json -o gone/out.png --size 8x8").assert_failed(1, "gone/out.png");
     assert_eq!(sandbox.files(), ["a.json", "out.png", "typo.json"]);
     assert_eq!(sandbox.read("out.png"), b"old");

@@ -3,14 +3,14 @@
 
 use std::f64::consts::{PI, TAU};
 
-use egui::{Color32, FontId, Painter, Pos2, Stroke, Vec2};
+use egui::{Color32, Painter, Pos2, Stroke, Vec2};
 use scumble::glam::{DMat3, DQuat, DVec3};
 use scumble::{Edit, NodeId, Scene};
 
-use super::handles::{HELD, Handle, Handles};
+use super::handles::{Handle, Handles};
 use super::targets::{Change, Target};
-use super::{Gizmo, Placement, Tool};
-use crate::screen::{AXIS_COLORS, Screen};
+use super::{Gizmo, Object, Placement, Tool};
+use crate::screen::{AXIS_COLORS, HELD, Screen, paint_note};
 
 /// Scaling stops short of flattening a node, which no later drag could undo.
 const LEAST_FACTOR: f64 = 1e-3;
@@ -29,6 +29,7 @@ pub(crate) struct Drag {
     placement: Placement,
     /// Of the gizmo's axes, in world units.
     length: f64,
+    is_of_plane: bool,
     from: Pos2,
     targets: Vec<Target>,
     /// The angle so far, which may be many turns.
@@ -38,10 +39,15 @@ pub(crate) struct Drag {
 }
 
 impl Drag {
-    pub fn of_handle(scene: &Scene, selection: &[NodeId], handles: &Handles, handle: Handle, from: Pos2) -> Self {
-        let Handles { gizmo, tool, placement, length, .. } = *handles;
-        let (action, targets) = (Action::Handle(tool, handle), Target::all_of(scene, selection));
-        Self { action, gizmo, placement, length, from, targets, angle: 0.0, latest: None }
+    /// One that moves nothing but the handles.
+    pub fn new(handles: &Handles, handle: Handle, from: Pos2) -> Self {
+        let Handles { gizmo, tool, placement, length, is_of_plane, .. } = *handles;
+        let action = Action::Handle(tool, handle);
+        Self { action, gizmo, placement, length, is_of_plane, from, targets: Vec::new(), angle: 0.0, latest: None }
+    }
+
+    pub fn of_handle(scene: &Scene, selection: &[Object], handles: &Handles, handle: Handle, from: Pos2) -> Self {
+        Self { targets: Target::all_of(scene, selection), ..Self::new(handles, handle, from) }
     }
 
     /// A joint swings the bone that leads to it. One that has no such bone moves across the view.
@@ -54,8 +60,18 @@ impl Drag {
         };
         let (gizmo, placement) =
             (Gizmo { tool: None, ..Gizmo::default() }, Placement { origin, axes: DMat3::IDENTITY });
-        let targets = vec![Target::of(scene, node)?];
-        Some(Self { action, gizmo, placement, length: 0.0, from, targets, angle: 0.0, latest: None })
+        let targets = vec![Target::of(scene, (node, None))?];
+        Some(Self {
+            action,
+            gizmo,
+            placement,
+            length: 0.0,
+            is_of_plane: false,
+            from,
+            targets,
+            angle: 0.0,
+            latest: None,
+        })
     }
 
     /// Whether it follows the pointer from the first pixel.
@@ -64,7 +80,9 @@ impl Drag {
     }
 
     pub fn nodes(&self) -> Vec<NodeId> {
-        self.targets.iter().map(|target| target.node).collect()
+        let mut nodes = Vec::from_iter(self.targets.iter().map(|target| target.node));
+        nodes.dedup();
+        nodes
     }
 
     pub fn forget_removed(&mut self, scene: &Scene) {
@@ -75,8 +93,8 @@ impl Drag {
         self.latest.is_some()
     }
 
-    /// The edits for the pointer's position. There are none where it has no meaning, as beyond the horizon.
-    pub fn follow(&mut self, screen: &Screen, at: Pos2, switches_snapping: bool) -> Vec<Edit> {
+    /// The change for the pointer's position. There is none where it has no meaning, as beyond the horizon.
+    pub fn follow(&mut self, screen: &Screen, at: Pos2, switches_snapping: bool) -> Option<Change> {
         let snaps = self.gizmo.snap != switches_snapping;
         let snap = |value: f64, step: f64| if snaps && step > 0.0 { (value / step).round() * step } else { value };
         let unchanged = Change { pivot: self.placement.origin, linear: DMat3::IDENTITY, shift: DVec3::ZERO };
@@ -114,9 +132,11 @@ impl Drag {
                 })
             }
         };
-        let Some(latest) = latest else { return Vec::new() };
-        let (change, _) = *self.latest.insert(latest);
-        self.targets.iter().map(|target| target.edit(change)).collect()
+        Some(self.latest.insert(latest?).0)
+    }
+
+    pub fn edits(&self, change: Change) -> impl Iterator<Item = Edit> {
+        self.targets.iter().map(move |target| target.edit(change))
     }
 
     fn normal(&self, screen: &Screen, handle: Handle) -> DVec3 {
@@ -192,14 +212,12 @@ impl Drag {
                 let reach = (tip - center).normalized() * screen.rect.size().length();
                 painter.line_segment([center - reach, center + reach], Stroke::new(1.0, AXIS_COLORS[axis]));
             }
-            Handles::new(&self.gizmo, placement, screen).inspect(|handles| handles.paint(painter, Some(handle)));
+            Handles::new(&self.gizmo, placement, screen)
+                .map(|all| if self.is_of_plane { all.for_plane() } else { all })
+                .inspect(|handles| handles.paint(painter, Some(handle)));
         }
-        if let Some((_, amount)) = &self.latest {
-            let text = painter.layout_no_wrap(amount.clone(), FontId::monospace(12.0), Color32::WHITE);
-            let corner = at + Vec2::new(18.0, 14.0);
-            let back = egui::Rect::from_min_size(corner, text.size()).expand(4.0);
-            painter.rect_filled(back, 4.0, Color32::from_black_alpha(190));
-            painter.galley(corner, text, Color32::WHITE);
+        if let Some((_, amount)) = self.latest.as_ref().filter(|_| !self.is_of_plane || self.angle != 0.0) {
+            paint_note(painter, at, amount.clone());
         }
     }
 }

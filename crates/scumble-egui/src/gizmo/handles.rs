@@ -3,16 +3,15 @@
 use std::f64::consts::TAU;
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2};
-use scumble::glam::DVec3;
+use scumble::glam::{DMat3, DVec3};
 
 use super::{Gizmo, Placement, Tool};
-use crate::screen::{AXIS_COLORS, Screen};
+use crate::screen::{AXIS_COLORS, HELD, Screen};
 
 /// How near, in points, the pointer must be to a line.
 const REACH: f32 = 7.0;
 const CENTER_RADIUS: f32 = 7.0;
 const RING_PIECES: usize = 96;
-pub(super) const HELD: Color32 = Color32::from_rgb(255, 220, 70);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Handle {
@@ -37,6 +36,7 @@ pub(crate) struct Handles {
     pub(super) placement: Placement,
     /// Of an axis, in world units.
     pub(super) length: f64,
+    pub(super) is_of_plane: bool,
     /// From the back to the front.
     outlines: Vec<(Handle, Outline)>,
 }
@@ -81,7 +81,22 @@ impl Handles {
             outlines.extend(order.iter().filter_map(|&axis| Some((Handle::Axis(axis), arrow(axes.col(axis))?))));
             outlines.push((Handle::View, Outline::Center(center)));
         }
-        Some(Self { gizmo: *gizmo, tool, placement, length, outlines })
+        Some(Self { gizmo: *gizmo, tool, placement, length, is_of_plane: false, outlines })
+    }
+
+    /// The arrow along a plane's normal, or the two rings that tilt it.
+    pub fn of_plane(origin: DVec3, normal: DVec3, turns: bool, screen: &Screen) -> Option<Self> {
+        let normal = normal.try_normalize()?;
+        let across = DVec3::AXES[normal.abs().min_position()].reject_from_normalized(normal).normalize();
+        let (tool, size) = if turns { (Tool::Rotate, 44.0) } else { (Tool::Move, 100.0) };
+        let placement = Placement { origin, axes: DMat3::from_cols(across, normal.cross(across), normal) };
+        Self::new(&Gizmo { tool: Some(tool), size, ..Gizmo::default() }, placement, screen).map(Self::for_plane)
+    }
+
+    pub(super) fn for_plane(mut self) -> Self {
+        let turns = self.tool == Tool::Rotate;
+        self.outlines.retain(|(handle, _)| matches!(handle, Handle::Axis(axis) if (*axis != 2) == turns));
+        Self { is_of_plane: true, ..self }
     }
 
     /// The closest handle within reach; of equals, the one in front.

@@ -8,9 +8,12 @@ mod handles;
 mod targets;
 
 pub(crate) use drag::Drag;
-pub(crate) use handles::Handles;
+pub(crate) use handles::{Handle, Handles};
 use scumble::glam::{DMat3, DVec3};
-use scumble::{NodeId, Scene};
+use scumble::{Aabb, NodeId, Scene};
+
+/// A node with its subtree, or one of its instances.
+pub(crate) type Object = (NodeId, Option<u32>);
 
 /// What the gizmo's handles do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,11 +95,14 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    pub fn of(scene: &Scene, selection: &[NodeId], gizmo: &Gizmo) -> Option<Self> {
-        let world = scene.world_transform(*selection.last()?).ok().filter(|world| world.is_finite())?;
+    pub fn of(scene: &Scene, selection: &[Object], gizmo: &Gizmo) -> Option<Self> {
+        let &(node, instance) = selection.last()?;
+        let own = instance.and_then(|index| scene.instance(node, index).ok()).map(|it| it.transform.to_affine());
+        let world =
+            Some(scene.world_transform(node).ok()? * own.unwrap_or_default()).filter(|world| world.is_finite())?;
         let [x, y, z] = [0, 1, 2].map(|axis| world.matrix3.col(axis).normalize_or_zero());
         let own = Some(DMat3::from_cols(x, y, z)).filter(|own| own.determinant().abs() > 1e-6);
-        let bounds = (gizmo.pivot == Pivot::Center).then(|| scene.bounds_of(selection.iter().copied()).ok()).flatten();
+        let bounds = (gizmo.pivot == Pivot::Center).then(|| bounds_of(scene, selection)).flatten();
         Some(Self {
             origin: bounds.filter(|bounds| !bounds.is_empty()).map_or(world.translation, |bounds| bounds.center()),
             axes: own.filter(|_| gizmo.axes == Axes::Local).unwrap_or(DMat3::IDENTITY),
@@ -107,4 +113,11 @@ impl Placement {
     fn others(&self, axis: usize) -> [DVec3; 2] {
         [1, 2].map(|step| self.axes.col((axis + step) % 3))
     }
+}
+
+fn bounds_of(scene: &Scene, selection: &[Object]) -> Option<Aabb> {
+    let nodes =
+        scene.bounds_of(selection.iter().filter(|(_, instance)| instance.is_none()).map(|(node, _)| *node)).ok()?;
+    let instances = selection.iter().filter_map(|&(node, instance)| scene.instance_bounds(node, instance?).ok());
+    Some(instances.fold(nodes, Aabb::union))
 }

@@ -3,40 +3,53 @@
 use std::collections::BTreeSet;
 
 use scumble::glam::{DAffine3, DMat3, DQuat, DVec3, Quat, Vec4};
-use scumble::{Edit, NodeId, Scene, Transform};
+use scumble::{Edit, Instance, NodeId, Scene, Transform};
+
+use super::Object;
 
 /// A change in world space: `linear` about `pivot`, and then `shift`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Change {
+pub(crate) struct Change {
     pub pivot: DVec3,
     pub linear: DMat3,
     pub shift: DVec3,
 }
 
-/// A node as it was when a drag began.
+/// A node or an instance as it was when a drag began.
 pub(super) struct Target {
     pub node: NodeId,
+    instance: Option<(u32, Instance)>,
     start: Transform,
     world_from_parent: DAffine3,
 }
 
 impl Target {
     /// `None` if a parent squashes it flat, so that no transform could move it as asked.
-    pub fn of(scene: &Scene, node: NodeId) -> Option<Self> {
-        let parent = scene.parent(node).ok()?.map_or(Ok(DAffine3::IDENTITY), |parent| scene.world_transform(parent));
-        let target = Self { node, start: scene.transform(node).ok()?, world_from_parent: parent.ok()? };
+    pub fn of(scene: &Scene, (node, index): Object) -> Option<Self> {
+        let instance = index.map(|index| scene.instance(node, index).map(|own| (index, own))).transpose().ok()?;
+        let (parent, start) = match instance {
+            Some((_, own)) => (Some(node), own.transform),
+            None => (scene.parent(node).ok()?, scene.transform(node).ok()?),
+        };
+        let world_from_parent = parent.map_or(Ok(DAffine3::IDENTITY), |parent| scene.world_transform(parent)).ok()?;
+        let target = Self { node, instance, start, world_from_parent };
         (target.start.is_finite() && target.world_from_parent.matrix3.inverse().is_finite()).then_some(target)
     }
 
     /// The nodes to change so that all of a selection follows once. A skinned mesh follows its joints and not its node,
     /// so they come along.
-    pub fn all_of(scene: &Scene, selection: &[NodeId]) -> Vec<Self> {
-        let skins = selection.iter().filter_map(|&node| scene.skin(node).ok()?);
-        let joints = skins.flat_map(|skin| skin.joints()).map(|&(joint, _)| joint);
-        let nodes: BTreeSet<NodeId> = selection.iter().copied().chain(joints).collect();
+    pub fn all_of(scene: &Scene, selection: &[Object]) -> Vec<Self> {
+        let whole = || selection.iter().filter(|(_, instance)| instance.is_none()).map(|(node, _)| *node);
+        let joints =
+            whole().filter_map(|node| scene.skin(node).ok()?).flat_map(|skin| skin.joints()).map(|&(joint, _)| joint);
+        let nodes: BTreeSet<NodeId> = whole().chain(joints).collect();
         let parent = |node: &NodeId| scene.parent(*node).ok()?;
-        let is_carried = |node| std::iter::successors(parent(node), parent).any(|ancestor| nodes.contains(&ancestor));
-        nodes.iter().filter(|node| !is_carried(node)).filter_map(|&node| Self::of(scene, node)).collect()
+        let is_carried = |&(node, instance): &Object| {
+            std::iter::successors(instance.map(|_| node).or_else(|| parent(&node)), parent)
+                .any(|above| nodes.contains(&above))
+        };
+        let all = nodes.iter().map(|&node| (node, None)).chain(selection.iter().copied().filter(|it| it.1.is_some()));
+        all.filter(|object| !is_carried(object)).filter_map(|object| Self::of(scene, object)).collect()
     }
 
     /// It touches only the parts of the transform that the change needs, as splitting a matrix would round the others
@@ -60,6 +73,10 @@ impl Target {
         } else {
             DAffine3::from_mat3(in_parent * own).into()
         };
-        Edit::Transform(self.node, Transform { translation, ..transform })
+        let transform = Transform { translation, ..transform };
+        self.instance.map_or(Edit::Transform(self.node, transform), |(index, mut instance)| {
+            instance.transform = transform;
+            Edit::Instance(self.node, index, Some(instance))
+        })
     }
 }

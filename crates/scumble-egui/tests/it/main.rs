@@ -3,5 +3,6 @@
 mod camera;
 mod gizmo;
 mod picture;
+mod review;
 mod rig;
 mod selection;

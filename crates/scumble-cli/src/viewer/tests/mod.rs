@@ -1,5 +1,7 @@
 //! Works the whole viewer with made-up input, on a real device and real files but with no window.
 
+mod review;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -47,6 +49,10 @@ impl Session {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text.to_string()).unwrap());
         let first = folder.path().join(files[0].0);
+        Self::open(folder, &first)
+    }
+
+    fn open(folder: tempfile::TempDir, first: &Path) -> Self {
         let command = Command::parse_from(["scumble", "view", first.to_str().unwrap(), "--msaa", "1"]);
         let Command::View(inputs) = command else { unreachable!() };
         let options = scumble_egui::wgpu_options();
@@ -95,6 +101,24 @@ impl Session {
         self.harness.run_steps(3);
     }
 
+    /// Clicks where a point of the world shows.
+    fn click_on(&mut self, point: [f64; 3], button: egui::PointerButton) {
+        let pos = self.app().viewport.project(point).unwrap();
+        self.harness.hover_at(pos);
+        for pressed in [true, false] {
+            self.harness.event(egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        }
+        self.harness.run_steps(3);
+    }
+
+    /// For a number whose slider has the same name.
+    fn type_into_field(&mut self, label: &str, text: &str) {
+        self.harness.get_by_role_and_label(egui::Role::SpinButton, label).click();
+        self.harness.run_steps(4);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+
     fn type_into(&mut self, label: &str, text: &str) {
         self.click(label);
         self.harness.event(egui::Event::Text(text.into()));
@@ -137,12 +161,12 @@ fn the_panels_select_hide_edit_and_undo() {
     assert!(session.app().document.scene.find("sun").is_some());
     session.click("Shadows");
     assert_eq!((session.app().document.scene.find("sun"), &session.app().viewport.view), (None, &before));
-    session.click("Cut the scene open");
+    ["Review", "Plane"].into_iter().for_each(|label| session.click(label));
     assert_eq!(session.app().viewport.view.sections[0].normal, scumble::glam::DVec3::Z);
 
     let picture = session.folder.path().join("shot.png");
     session.app().viewport.view = before.diagnostic(Diagnostic::Normals);
-    session.app().save_screenshot(picture.clone());
+    session.app().save_screenshot(picture.clone(), None);
     session.until(|app| app.files.notice.as_ref().is_some_and(|notice| notice.ends_with("shot.png")));
     let (picture, view) = (image::open(picture).unwrap().into_rgba8(), &session.app().viewport.view);
     let [x, y] = view.camera.project([0.0; 3], view.size).unwrap().0.as_uvec2().into();
@@ -384,7 +408,7 @@ fn a_heavy_scene_gets_levels_of_detail_and_its_screenshot_has_none() {
     session.until(|app| app.viewport.view.lod_error == 1.0);
 
     let picture = session.folder.path().join("shot.png");
-    session.app().save_screenshot(picture.clone());
+    session.app().save_screenshot(picture.clone(), None);
     session.until(|app| app.files.notice.as_ref().is_some_and(|notice| notice.ends_with("shot.png")));
     let App { document, viewport, .. } = session.app();
     let (mut scene, mut renderer) = (document.scene.clone(), scumble::Headless::new().unwrap());
