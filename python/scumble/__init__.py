@@ -20,6 +20,7 @@ from ._model import Animation, Model, Robot
 from ._native import VERSION
 from ._node import Node
 from ._renderer import Renderer
+from ._review import Circle, Dimension, Snap, cutaway, section_box
 from ._scene import Scene
 from ._viewer import show
 from ._worlds import Worlds
@@ -29,9 +30,11 @@ __all__ = [
     "Animation",
     "Bop",
     "Camera",
+    "Circle",
     "Coco",
     "CudaArray",
     "DeviceError",
+    "Dimension",
     "Environment",
     "Error",
     "FileError",
@@ -48,7 +51,10 @@ __all__ = [
     "Scene",
     "ScumbleWarning",
     "SeenObject",
+    "Snap",
     "Texture",
     "Worlds",
+    "cutaway",
+    "section_box",
     "show",
 ]

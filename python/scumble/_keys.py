@@ -14,7 +14,7 @@ from ._arrays import Array, colors
 from ._errors import KeysError
 
 T = TypeVar("T")
-_COLORS = {"color", "tint", "emissive", "fill"}
+_COLORS = {"color", "tint", "emissive", "fill", "paper"}
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,10 @@ class Hit:
     triangle: int | None
     #: That of the volume there, or of the scalars that colour the node, or else of its first.
     value: float | None
+    #: The weights of the triangle's corners.
+    barycentrics: tuple[float, float, float] | None
+    #: The mesh's texture coordinates there.
+    uv: tuple[float, float] | None
 
 
 def wrapped(scene: Scene, facts: Mapping[str, Any], **shapes: tuple[int, ...]) -> dict[str, Any]:

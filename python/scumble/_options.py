@@ -18,6 +18,7 @@ Axis: TypeAlias = Literal["x", "y", "z", "negative-y"]
 Size: TypeAlias = float | str
 #: An object of the scene file, as a dict.
 Settings: TypeAlias = Mapping[str, Any]
+Side: TypeAlias = Literal["front", "back", "left", "right", "top", "bottom", "isometric"]
 AlphaMode: TypeAlias = Literal["opaque", "mask", "blend", "add"]
 Output: TypeAlias = Literal[
     "color",
@@ -50,6 +51,7 @@ class NodeOptions(TypedDict, total=False):
     visible: bool
     enabled: bool
     pickable: bool
+    sectioned: bool
     instance_label: int
     class_label: int
     layers: int
@@ -136,7 +138,11 @@ VolumeMode: TypeAlias = Literal["composite", "maximum", "surface", "slice"]
 
 
 class ViewOptions(TypedDict, total=False):
-    """How a scene is shown. A section is a dict with a "normal", and perhaps "point", "capped" and "cap_color"."""
+    """How a scene is shown. A section is a dict with a "normal", and perhaps "point", "capped" and "cap_color".
+
+    `scale_factor` makes lines, points and text so many times as large, as for print. `saved_view` starts from one of
+    `Scene.saved_views`, with its camera.
+    """
 
     background: Color
     environment: Environment
@@ -152,6 +158,14 @@ class ViewOptions(TypedDict, total=False):
     guide_color: Color
     guide_text_size: float
     sections: Sequence[Settings]
+    drawing: bool | Literal["shaded", "hidden-line", "x-ray"] | Settings
+    ground: bool | Settings
+    quality: int
+    supersampling: int
+    scale_factor: float
+    dimensions: Sequence[Settings]
+    unit: str | Settings
+    saved_view: str
     hidden: Sequence[Node]
     isolated: Sequence[Node]
     ghosted: Sequence[Node]

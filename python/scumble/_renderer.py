@@ -18,6 +18,7 @@ from ._frame import LAYOUTS, CudaArray, Frame
 from ._labels import Bop, Hit, Objects, Scan, wrapped
 from ._node import Node
 from ._options import Output, ViewOptions, expect
+from ._review import Circle, Snap
 from ._worlds import Worlds
 
 if TYPE_CHECKING:
@@ -37,6 +38,15 @@ def output_names(outputs: Iterable[str]) -> list[str]:
         if name not in LAYOUTS:
             raise ValueError(f"outputs: there is no {name!r}; there are {', '.join(LAYOUTS)}")
     return names
+
+
+def _is_still(size: tuple[int, int], options: Mapping[str, Any]) -> bool:
+    """Whether a picture may need tiles, or many submissions."""
+    return max(size) > 2048 or any(options.get(name) not in (None, 1) for name in ("quality", "supersampling"))
+
+
+def _disc(pixel: ArrayLike, radius: float) -> list[float]:
+    return [*(np.floor(shaped("pixel", pixel, (2,))) + 0.5).tolist(), shaped("radius", radius, ()).item()]
 
 
 def _shots(
@@ -136,6 +146,8 @@ class Renderer:
         if cuda:
             tensors, table = self._native.render_to_cuda(*arguments, names)
             arrays = [CudaArray(tensor, *shape) for tensor, shape in zip(tensors, shapes, strict=True)]
+        elif names == ["color"] and not views and _is_still(size, {**scene.view, **view}):
+            arrays, table = [self._native.render_still(*arguments[:2]).reshape(shapes[0][0])], None
         else:
             arrays = [np.empty(*shape) for shape in shapes]
             table = self._native.render(
@@ -186,9 +198,26 @@ class Renderer:
         return self._pick(scene, _view.single(scene, camera, size, view), pixel, radius, every=True)
 
     def _pick(self, scene: Scene, view: _native.View, pixel: ArrayLike, radius: float, *, every: bool) -> list[Hit]:
-        disc = [*(np.floor(shaped("pixel", pixel, (2,))) + 0.5).tolist(), shaped("radius", radius, ()).item()]
-        facts: list[Mapping[str, Any]] = self._native.pick(scene._native, view, disc, every)
+        facts: list[Mapping[str, Any]] = self._native.pick(scene._native, view, _disc(pixel, radius), every)
         return [Hit(**wrapped(scene, own, position=(3,), normal=(3,))) for own in facts]
+
+    def snap(
+        self,
+        scene: Scene,
+        camera: Camera | None,
+        pixel: ArrayLike,
+        *,
+        size: tuple[int, int] | None = None,
+        radius: float = 10.0,
+        **view: Unpack[ViewOptions],
+    ) -> Snap | None:
+        """The corner, midpoint or centre that shows within `radius` pixels; or else a point of an edge, or of the surface."""
+        facts = self._native.snap(scene._native, _view.single(scene, camera, size, view), _disc(pixel, radius))
+        if facts is None:
+            return None
+        rim = facts["circle"]
+        circle = None if rim is None else Circle(np.array(rim[0]), np.array(rim[1]), rim[2])
+        return Snap(**{**wrapped(scene, facts, position=(3,)), "circle": circle})
 
     def select(
         self,

@@ -20,7 +20,7 @@ from ._errors import warn
 from ._handle import ids
 from ._model import Model, model
 from ._node import Node, node_keys
-from ._options import Axis, NodeOptions, ViewOptions, check, expect
+from ._options import Axis, NodeOptions, Side, ViewOptions, check, expect
 from ._renderer import preview
 
 if TYPE_CHECKING:
@@ -96,14 +96,22 @@ class Scene(Contents):
         if not isinstance(path, (str, os.PathLike)):
             raise TypeError(f"path: it must be a path, not a {type(path).__name__}; give a file's bytes as data")
         node_keys(self, options)
+        unit = None
         if pathlib.Path(path).suffix.lower() in (".step", ".stp"):
             is_glb = data is not None and bytes(data[:4]) == b"glTF"
-            data, up = data if is_glb else _step.to_glb(path, data=data), up or self.up
+            glb, up = data if is_glb else _step.to_glb(path, data=data), up or self.up
+            unit = (
+                None
+                if is_glb
+                else _step.metres_per_unit(pathlib.Path(path).read_bytes() if data is None else bytes(data))
+            )
+            data = glb
         given = {
             "up": up,
             "scene": None if scene is None else str(scene),
             "variant": variant,
             "crease_angle": crease_angle,
+            "metres_per_unit": unit,
         }
         loaded = self._native.load(
             path,
@@ -140,19 +148,43 @@ class Scene(Contents):
         return None if found is None else Node(self, found)
 
     def framing(
-        self, size: tuple[int, int] = (640, 480), camera: Camera | None = None, **view: Unpack[ViewOptions]
+        self,
+        size: tuple[int, int] = (640, 480),
+        camera: Camera | None = None,
+        *,
+        side: Side | None = None,
+        **view: Unpack[ViewOptions],
     ) -> Camera:
         """A camera that shows all of the scene in a picture of this size: `camera` moved, or one from the front.
 
+        With a `side`, it is orthographic and looks from there at what `view` does not hide.
         It leaves room for the colour bar, scale bar and axes that `view` or `Scene.view` asks for.
         """
         if camera is not None:
             expect("camera", camera, Camera)
         framed = self._native.framing(_arrays.picture_size(size), None if camera is None else camera._native)
         is_batch, keys = camera is not None and camera._is_batch, {**self.view, **view}
-        if not is_batch and any(keys.get(name) not in (None, False) for name in ("color_bar", "scale_bar", "axes")):
-            framed = self._native.reframed(_view.single(self, Camera._of(framed), size, view))
+        if is_batch and side is not None:
+            raise ValueError("side: it gives one camera, and not several")
+        if not is_batch and (
+            side or any(keys.get(name) not in (None, False) for name in ("color_bar", "scale_bar", "axes"))
+        ):
+            framed = self._native.reframed(_view.single(self, Camera._of(framed), size, view), side)
         return Camera._of(framed, is_batch)
+
+    @property
+    def saved_views(self) -> dict[str, Camera]:
+        """The views that files have brought or `save_view` has added, each with its camera. `save` keeps them."""
+        return {name: Camera._of(camera) for name, camera in self._native.saved_views()}
+
+    def save_view(self, name: str, camera: Camera | None = None, **view: Unpack[ViewOptions]) -> None:
+        """Keeps a camera with its sections, drawing, dimensions and hidden nodes, for the option `saved_view`."""
+        expect("name", name, str)
+        self._native.save_view(name, _view.single(self, camera, None, view))
+
+    def explode(self, amount: float) -> None:
+        """Puts each part farther from the middle by this share of its distance. 0 puts them all back exactly."""
+        self._native.explode(_arrays.shaped("amount", amount, (), np.float64).item())
 
     def world_matrices(self, nodes: Iterable[Node]) -> Array:
         """The N x 4 x 4 transforms of some nodes in the world."""
@@ -222,7 +254,7 @@ class Scene(Contents):
 
     def __reduce__(self) -> tuple[Any, ...]:
         is_metered = self._native.is_metered()
-        settings = self._native.view(Camera(np.eye(4))._native, (1, 1), "{}", (None, None, [None] * 3, [], False))
+        settings = _view.view(self, Camera(np.eye(4)), (1, 1), dict.fromkeys(self.view), may_meter=False)
         with tempfile.TemporaryDirectory() as name:
             folder = pathlib.Path(name)
             warn(self._native.save(folder / _PICKLED, settings, False))

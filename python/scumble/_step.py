@@ -6,6 +6,7 @@ import importlib.util
 import json
 import os
 import pathlib
+import re
 import struct
 import subprocess
 import sys
@@ -41,6 +42,14 @@ def to_glb(path: Path, *, data: bytes | None = None, tolerance: float = 2e-4, an
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise FileError(f"{os.fspath(path)}: {cause or 'OpenCASCADE crashed on it'}")
         return _matte(target.read_bytes())
+
+
+def metres_per_unit(step: bytes) -> float | None:
+    """The unit of length that a file states, if it is a common one."""
+    if found := re.search(rb"CONVERSION_BASED_UNIT\s*\(\s*'(INCH|FOOT)'", step, re.IGNORECASE):
+        return 0.0254 if found[1].upper() == b"INCH" else 0.3048
+    found = re.search(rb"SI_UNIT\s*\(\s*\.(MICRO|MILLI|CENTI)\.\s*,\s*\.METRE\.", step)
+    return {b"MICRO": 1e-6, b"MILLI": 1e-3, b"CENTI": 1e-2}[found[1]] if found else None
 
 
 def _matte(glb: bytes) -> bytes:

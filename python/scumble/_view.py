@@ -32,14 +32,18 @@ def aimed(
     """A camera and a size. The default camera is the scene's own, or else one that frames it."""
     if not hasattr(scene, "_order"):
         raise TypeError(f"scene: it must be a Scene, not a {type(scene).__name__}")
-    camera = scene.camera if camera is None else camera
+    if camera is None:
+        name = options.get("saved_view", scene.view.get("saved_view"))
+        camera = scene.camera if name is None else scene.saved_views.get(name)
     if camera is not None:
         expect("camera", camera, Camera)
     size = size_for(camera, size)
     return scene.framing(size, **options) if camera is None else camera, size
 
 
-def view(scene: Scene, camera: Camera, size: tuple[int, int], options: Mapping[str, Any]) -> _native.View:
+def view(
+    scene: Scene, camera: Camera, size: tuple[int, int], options: Mapping[str, Any], *, may_meter: bool = True
+) -> _native.View:
     """The settings of the scene's first file, then those of `Scene.view`, and then these."""
     keys: dict[str, Any] = {**scene.view, **options}
     check(keys, ViewOptions)
@@ -53,13 +57,17 @@ def view(scene: Scene, camera: Camera, size: tuple[int, int], options: Mapping[s
         keys["color_bar"] = [
             {**bar, "node": None, "color_map": _fields.color_map(bar.get("color_map"))} for bar in bars
         ]
-    extras = (
-        None if background is None else _arrays.colors("background", background).tolist(),
-        environment and environment._native,
-        [None if nodes is None else ids(name, nodes, Node) for name, nodes in sets.items()],
-        [None if bar.get("node") is None else ids("color_bar", [bar["node"]], Node)[0] for bar in bars],
-        keys.get("light_scale") is None,
-    )
+    if isinstance(keys.get("drawing"), str):
+        keys["drawing"] = {"style": keys["drawing"]}
+    extras = {
+        **{name: None if nodes is None else ids(name, nodes, Node) for name, nodes in sets.items()},
+        "background": None if background is None else _arrays.colors("background", background).tolist(),
+        "environment": environment and environment._native,
+        "legends": [None if bar.get("node") is None else ids("color_bar", [bar["node"]], Node)[0] for bar in bars],
+        "may_meter": may_meter and keys.get("light_scale") is None,
+        "saved_view": keys.pop("saved_view", None),
+        "scale_factor": _arrays.shaped("scale_factor", keys.pop("scale_factor", None) or 1, ()).item(),
+    }
     return Keys(keys).read(lambda keys: scene._native.view(camera._native, size, keys.text, extras))
 
 

@@ -142,3 +142,5 @@ def test_the_manuals_examples_run(tmp_path, python):
     assert os.path.getsize(tmp_path / "first.png") > 1000
     python((root / "python/examples/orbital.py").read_text(encoding="utf-8"))
     assert os.path.getsize(tmp_path / "orbital.jpg") > 10_000
+    python((root / "python/examples/review.py").read_text(encoding="utf-8"))
+    assert os.path.getsize(tmp_path / "section.png") > 5000

@@ -248,9 +248,10 @@ def test_a_bad_setting_is_named(renderer, bad):
         renderer.render(scumble.Scene(), **bad)
 
 
-def test_a_picture_beyond_the_device_is_refused(renderer):
+@pytest.mark.parametrize(("height", "output"), [(100, "depth"), (100_000, "color")])
+def test_a_picture_beyond_the_limits_is_refused(renderer, height, output):
     with pytest.raises((ValueError, MemoryError)):
-        renderer.render(scumble.Scene(), size=(100_000, 100))
+        renderer.render(scumble.Scene(), size=(100_000, height), outputs=[output])
 
 
 @pytest.mark.samples

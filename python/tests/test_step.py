@@ -54,10 +54,11 @@ def test_the_samples_have_their_exact_size_and_volume(samples, name):
     everything = json.loads((samples / "more/truth.json").read_text())
     truth = everything.get("files", everything)[f"step/{name}"]
     scene, unit, volume = scumble.Scene("z"), truth["metres_per_unit"], 0
-    scene.load(samples / "more/step" / name)
+    model = scene.load(samples / "more/step" / name)
     solids = [node for node in scene if node.mesh]
     for node in solids:
         for mesh, _ in node.parts:
             volume += np.linalg.det(mesh.vertices.astype(float)[mesh.faces]).sum() / 6
+    assert model.metres_per_unit == unit
     assert np.abs(scene.bounds / unit - truth["bounds"]).max() < 1e-3 * np.ptp(truth["bounds"])
     assert volume / unit**3 == pytest.approx(truth["volume"], rel=0.01) and len(solids) == truth["solids"]

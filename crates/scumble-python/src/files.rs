@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 use scumble::import::internal::settings_of;
 use scumble::import::{Export, Options};
-use scumble::{Camera, Content, Font, Robot, View};
+use scumble::{Camera, Content, Font, Robot, Unit, View};
 
 use crate::cameras::Cameras;
 use crate::errors::{Result, with_advice};
@@ -27,6 +27,8 @@ pub struct LoadOptions {
     allow: Vec<PathBuf>,
     max_bytes: Option<u64>,
     max_nodes: Option<u64>,
+    /// Of the file that this one was converted from.
+    pub metres_per_unit: Option<f64>,
 }
 
 impl LoadOptions {
@@ -62,16 +64,26 @@ pub struct Loaded {
     warnings: Vec<String>,
 }
 
-pub fn load(state: &mut State, path: &Path, bytes: Option<&[u8]>, options: &Options) -> Result<Loaded> {
+pub fn load(
+    state: &mut State,
+    path: &Path,
+    bytes: Option<&[u8]>,
+    options: &Options,
+    unit: Option<f64>,
+) -> Result<Loaded> {
     let scene = &mut state.scene;
-    let file = match bytes {
+    let mut file = match bytes {
         Some(bytes) => options.load_bytes(scene, path, bytes)?,
         None => options.load(scene, path)?,
     };
+    file.metres_per_unit = unit.or(file.metres_per_unit);
     let (settings, is_metered) = settings_of(&file);
     let has_lights = scene.subtree(file.root)?.any(|node| matches!(scene.content(node), Ok(Content::Light(_))));
     state.is_metered |= is_metered && has_lights;
-    state.settings.get_or_insert(settings.unwrap_or_else(|| View::new(Camera::default(), [0, 0])));
+    let mut settings = settings.unwrap_or_else(|| View::new(Camera::default(), [0, 0]));
+    settings.guides.unit = settings.guides.unit.or(file.metres_per_unit.map(Unit::of_metres));
+    state.settings.get_or_insert(settings);
+    state.saved_views.extend_from_slice(&file.saved_views);
     let camera = |it: &scumble::import::Viewpoint| Ok((it.name().map(Into::into), Cameras(vec![it.camera(scene)?])));
     let robot =
         |it: &Robot| (it.name().into(), it.free_joints().map(|joint| (joint.name.clone(), joint.limits)).collect());
@@ -97,7 +109,8 @@ pub fn save(state: &State, path: &Path, view: Option<&View>, names_files: bool) 
     let imports = if names_files { &state.imports[..] } else { &[] };
     let (robots, animations): (usize, usize) =
         (imports.iter().map(|it| it.robots.len()).sum(), imports.iter().map(|it| it.animations.len()).sum());
-    let export = view.into_iter().fold(Export::new(&state.scene).imports(imports), Export::view);
+    let export =
+        view.into_iter().fold(Export::new(&state.scene).imports(imports).saved_views(&state.saved_views), Export::view);
     let export = state.robots[..state.robots.len() - robots].iter().fold(export, Export::robot);
     let export = state.animations[..state.animations.len() - animations].iter().fold(export, Export::animation);
     Ok(export.save(path)?.warnings.iter().map(ToString::to_string).collect())
@@ -113,6 +126,6 @@ pub fn restore(state: &mut State, path: &Path, is_metered: Option<bool>) -> Resu
     }
     state.scene.remove(file.root)?;
     (state.settings, state.is_metered) = (is_metered.and(settings_of(&file).0), is_metered == Some(true));
-    (state.robots, state.animations) = (file.robots, file.animations);
+    (state.robots, state.animations, state.saved_views) = (file.robots, file.animations, file.saved_views);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use scumble::glam::DAffine3;
-use scumble::{Hit, PickTable, SeenObject};
+use scumble::{Hit, PickTable, SeenObject, Snap};
 
 use crate::arrays::{self, Matrix, Out, flat};
 use crate::errors::{Result, invalid};
@@ -41,11 +41,14 @@ pub struct HitFacts {
     primitive: Option<u32>,
     triangle: Option<u32>,
     value: Option<f64>,
+    barycentrics: Option<(f64, f64, f64)>,
+    uv: Option<(f32, f32)>,
 }
 
 impl HitFacts {
     pub fn new(scene: &scumble::Scene, hit: &Hit) -> Self {
         let &Hit { instance, id, instance_label, class_label, depth, primitive, triangle, .. } = hit;
+        let on_mesh = hit.mesh_point(scene);
         let (node, position, normal, pixel) =
             (NodeId(hit.node), hit.position.into(), hit.normal.into(), hit.pixel.into());
         Self {
@@ -61,6 +64,31 @@ impl HitFacts {
             primitive,
             triangle,
             value: hit.value(scene),
+            barycentrics: on_mesh.map(|point| point.barycentrics.into()),
+            uv: on_mesh.and_then(|point| point.uvs[0]).map(Into::into),
+        }
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct SnapFacts {
+    node: NodeId,
+    instance: Option<u32>,
+    kind: String,
+    position: [f64; 3],
+    /// Its centre, normal and radius.
+    circle: Option<([f64; 3], [f64; 3], f64)>,
+}
+
+impl From<Snap> for SnapFacts {
+    fn from(Snap { node, instance, kind, position, circle, .. }: Snap) -> Self {
+        let circle = circle.map(|it| (it.center.into(), it.normal.into(), it.radius));
+        Self {
+            node: NodeId(node),
+            instance,
+            kind: format!("{kind:?}").to_lowercase(),
+            position: position.into(),
+            circle,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::arrays::{In, Out, flat, rows};
 use crate::cameras::Cameras;
 use crate::errors::{Result, invalid};
 use crate::handles::NodeId;
-use crate::labels::{Bop, HitFacts, IdTable, Objects};
+use crate::labels::{Bop, HitFacts, IdTable, Objects, SnapFacts};
 use crate::process::{Shared, work};
 use crate::scene::Scene;
 use crate::tensors::{Lease, Pool, Tensor};
@@ -182,6 +182,11 @@ impl Renderer {
         })
     }
 
+    /// One picture of any size.
+    fn render_still<'py>(&self, py: Python<'py>, scene: &Scene, view: &View) -> Result<Out<'py, u8>> {
+        Ok(flat(py, self.with(py, scene, |it, _, scene| Ok(it.render(scene, &view.0)?))?.pixels()))
+    }
+
     fn render_linear<'py>(&self, py: Python<'py>, scene: &Scene, view: &View) -> Result<Out<'py, f32>> {
         Ok(flat(py, self.with(py, scene, |it, _, scene| Ok(it.render_linear(scene, &view.0)?))?.pixels()))
     }
@@ -193,6 +198,11 @@ impl Renderer {
                 if all { it.pick_all(scene, &view.0, query)? } else { Vec::from_iter(it.pick(scene, &view.0, query)?) };
             Ok(hits.iter().map(|hit| HitFacts::new(scene, hit)).collect())
         })
+    }
+
+    fn snap(&self, py: Python<'_>, scene: &Scene, view: &View, disc: [f32; 3]) -> Result<Option<SnapFacts>> {
+        let query = PickQuery::at([disc[0], disc[1]]).radius(disc[2]);
+        self.with(py, scene, |it, _, scene| Ok(it.snap(scene, &view.0, query)?.map(Into::into)))
     }
 
     fn select(

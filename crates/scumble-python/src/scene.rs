@@ -40,8 +40,12 @@ impl Scene {
 
     fn load(&self, py: Python<'_>, path: PathBuf, bytes: Option<&[u8]>, options: LoadOptions) -> Result<Loaded> {
         let progress = scumble::import::Progress::new();
-        let options = options.options()?.progress(&progress);
-        process::interruptibly(py, || progress.cancel(), || files::load(&mut self.0.writing(), &path, bytes, &options))
+        let (unit, options) = (options.metres_per_unit, options.options()?.progress(&progress));
+        process::interruptibly(
+            py,
+            || progress.cancel(),
+            || files::load(&mut self.0.writing(), &path, bytes, &options, unit),
+        )
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, view: Option<&View>, names_files: bool) -> Result<Vec<String>> {
@@ -122,8 +126,37 @@ impl Scene {
         self.0.write(py, |it| Ok(scumble::Font::from_bytes(file).map(|font| it.scene.add_fallback_font(font))?))
     }
 
-    fn reframed(&self, py: Python<'_>, view: &View) -> Result<Cameras> {
-        self.0.read(py, |it| Ok(Cameras(vec![view.0.clone().reframed(&it.scene).camera])))
+    fn reframed(&self, py: Python<'_>, view: &View, side: Option<&str>) -> Result<Cameras> {
+        use scumble::StandardView::*;
+        let named = |name: &str| {
+            let mut all = [Front, Back, Left, Right, Top, Bottom, Isometric].into_iter();
+            all.find(|side| format!("{side:?}").to_lowercase() == name)
+                .ok_or_else(|| invalid(format_args!("side: there is no {name:?}")))
+        };
+        let (view, side) = (view.0.clone(), side.map(named).transpose()?);
+        self.0.read(py, |State { scene, .. }| {
+            Ok(Cameras(vec![
+                if let Some(side) = side { view.standard(scene, side) } else { view.reframed(scene) }.camera,
+            ]))
+        })
+    }
+
+    fn explode(&self, py: Python<'_>, amount: f64) -> Result {
+        self.0.write(py, |it| it.explode(amount))
+    }
+
+    fn saved_views(&self, py: Python<'_>) -> Result<Vec<(String, Cameras)>> {
+        self.0.read(py, |it| {
+            Ok(it.saved_views.iter().map(|saved| (saved.name.clone(), Cameras(vec![saved.camera]))).collect())
+        })
+    }
+
+    fn save_view(&self, py: Python<'_>, name: &str, view: &View) -> Result {
+        self.0.write(py, |it| {
+            it.saved_views.retain(|saved| saved.name != name);
+            it.saved_views.push(scumble::SavedView::new(name, &view.0));
+            Ok(())
+        })
     }
 
     fn remove(&self, py: Python<'_>, node: NodeId) -> Result {

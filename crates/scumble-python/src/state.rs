@@ -1,7 +1,7 @@
 //! A scene, with what its files brought along.
 
 use scumble::import::Imported;
-use scumble::{Animation, Robot, Scene, UpAxis, View};
+use scumble::{Animation, Explosion, Robot, SavedView, Scene, UpAxis, View};
 
 use crate::errors::{Result, invalid};
 
@@ -12,6 +12,9 @@ pub struct State {
     /// Those that a pickle brought, and then those of each import.
     pub robots: Vec<Robot>,
     pub animations: Vec<Animation>,
+    pub saved_views: Vec<SavedView>,
+    /// While the parts are apart.
+    pub explosion: Option<Explosion>,
     /// The view settings of the first file.
     pub settings: Option<View>,
     /// Whether views are metered, for the sake of a file's lights.
@@ -19,6 +22,20 @@ pub struct State {
 }
 
 impl State {
+    pub fn saved_view(&self, name: &str) -> Result<&SavedView> {
+        let found = self.saved_views.iter().rfind(|saved| saved.name == name);
+        found.ok_or_else(|| invalid(format_args!("saved_view: there is none named {name:?}")))
+    }
+
+    pub fn explode(&mut self, amount: f64) -> Result {
+        if self.explosion.is_none() {
+            self.explosion = Some(Explosion::new(&self.scene, self.scene.roots())?);
+        }
+        let outcome = self.explosion.iter_mut().try_for_each(|explosion| explosion.set(&mut self.scene, amount));
+        self.explosion.take_if(|explosion| explosion.amount() == 0.0);
+        Ok(outcome?)
+    }
+
     pub fn robot(&self, index: usize) -> Result<&Robot> {
         self.robots.get(index).ok_or_else(|| invalid("the scene has no such robot"))
     }

@@ -48,16 +48,31 @@ impl Environment {
 
 /// The settings that are not keys of the scene file's `view`, or that name nodes.
 #[derive(FromPyObject)]
-pub struct Extras(Option<[f32; 4]>, Option<Environment>, [Option<Vec<NodeId>>; 3], Vec<Option<NodeId>>, bool);
+#[pyo3(from_item_all)]
+pub struct Extras {
+    background: Option<[f32; 4]>,
+    environment: Option<Environment>,
+    hidden: Option<Vec<NodeId>>,
+    isolated: Option<Vec<NodeId>>,
+    ghosted: Option<Vec<NodeId>>,
+    /// The node of each colour bar.
+    legends: Vec<Option<NodeId>>,
+    may_meter: bool,
+    saved_view: Option<String>,
+    scale_factor: f32,
+}
 
 #[pyclass(frozen, module = "scumble._native")]
 pub struct View(pub scumble::View);
 
 impl View {
     pub fn new(state: &State, cameras: &Cameras, size: [u32; 2], keys: &str, extras: Extras) -> Result<Self> {
-        let Extras(background, environment, [hidden, isolated, ghosted], legends, may_meter) = extras;
+        let Extras { background, environment, hidden, isolated, ghosted, legends, may_meter, saved_view, scale_factor } =
+            extras;
         let base = state.settings.clone().unwrap_or_else(|| scumble::View::new(Camera::default(), size));
-        let mut view = change_view(base, keys).map_err(in_keys)?;
+        let base =
+            saved_view.map(|name| state.saved_view(&name)).transpose()?.into_iter().fold(base, scumble::View::restore);
+        let mut view = change_view(base.scale_factor(scale_factor), keys).map_err(in_keys)?;
         (view.camera, view.size) = (cameras.0.first().copied().unwrap_or_default(), size);
         if let Some(background) = background {
             view.background = background.into();
