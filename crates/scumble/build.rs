@@ -13,8 +13,17 @@ fn main() -> io::Result<()> {
     for file in &files {
         let stem = file.with_extension("");
         let names: Vec<_> = stem.iter().skip(1).map(|name| name.to_string_lossy()).collect();
-        let (module, path) = (names.join("::"), format!("/src/{}.wesl", names.join("/")));
-        let _ = writeln!(table, "({module:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))),");
+        let (module, text) = (names.join("::"), fs::read_to_string(file)?);
+        // Comments are a third of the text. Every line keeps its number.
+        let code = Vec::from_iter(text.lines().map(|line| line.split("//").next().unwrap_or(line).trim()));
+        let _ = writeln!(
+            table,
+            "({module:?}, {:?}),",
+            code.join(
+                "
+"
+            )
+        );
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     fs::write(folder.join("shaders.rs"), table + "]\n")

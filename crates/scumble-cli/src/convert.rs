@@ -7,11 +7,12 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use scumble::import::{Export, Progress};
 
 use crate::inputs::{Inputs, Loaded};
-use crate::{BadUsage, Result, terminal, values};
+use crate::{BadUsage, Result, terminal, values, web_bundle};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The file to write: a scene file (.json), which holds everything and names the inputs, or binary glTF (.glb)
+    /// The file to write: a scene file (.json), which holds everything and names the inputs, binary glTF (.glb), or a page
+    /// that shows them (.html)
     #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(output_name))]
     output: PathBuf,
     #[command(flatten)]
@@ -19,10 +20,13 @@ pub struct Arguments {
 }
 
 fn output_name(path: PathBuf) -> Result<PathBuf, &'static str> {
-    values::has_extension(&path, &["json", "glb"]).then_some(path).ok_or("the name must end in .json or .glb")
+    values::has_extension(&path, &["json", "glb", "html"])
+        .then_some(path)
+        .ok_or("the name must end in .json, .glb or .html")
 }
 
 pub fn run(Arguments { output, inputs }: &Arguments) -> Result {
+    let viewer = values::has_extension(output, &["html"]).then(web_bundle).transpose()?;
     let reading = Progress::new();
     let Loaded { scene, files, view, .. } = inputs.load_with(&reading)?;
     let is_output =
@@ -30,6 +34,8 @@ pub fn run(Arguments { output, inputs }: &Arguments) -> Result {
     if reading.files().iter().chain(&inputs.font).any(is_output) && !inputs.home(&files).iter().any(is_output) {
         return Err(BadUsage(format!("{} is an input, so it cannot be the output", output.display())).into());
     }
-    Export::new(&scene).imports(&files).view(&view).save(output)?.warnings.iter().for_each(terminal::warn);
+    let export = Export::new(&scene).imports(&files).view(&view);
+    let saved = viewer.map_or_else(|| export.save(output), |viewer| export.save_page(output, &viewer))?;
+    saved.warnings.iter().for_each(terminal::warn);
     Ok(())
 }

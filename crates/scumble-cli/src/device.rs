@@ -12,6 +12,9 @@ pub struct DeviceFlags {
     /// Take the GPU for hung if one frame takes longer [default: 60, or 600 on a software driver]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Keep to WebGPU's core features and default limits, as a browser may have to
+    #[arg(long)]
+    core_only: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -20,7 +23,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 
 impl DeviceFlags {
     pub fn open(&self) -> Result<Headless> {
-        let mut settings = Settings::default();
+        let mut settings = Settings::default().core_only(self.core_only);
         settings.timeout = self.timeout;
         Ok(Headless::with_settings(settings)?)
     }

@@ -27,11 +27,13 @@ mod view;
 #[cfg(feature = "viewer")]
 mod viewer;
 mod visibility;
+mod web_bundle;
 
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+pub use web_bundle::web_bundle;
 
 /// Every error ends the program with its message.
 type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
@@ -51,7 +53,7 @@ enum Command {
     Pick(pick::Arguments),
     /// List what the inputs hold, and the draws that they need
     Inspect(inspect::Arguments),
-    /// Save the inputs as one scene file or GLB
+    /// Save the inputs as one scene file, GLB or web page
     Convert(Box<convert::Arguments>),
     /// Open the inputs in a window
     #[cfg(feature = "viewer")]

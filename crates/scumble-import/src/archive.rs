@@ -21,17 +21,20 @@ pub(crate) fn part_name(name: &str) -> String {
     percent_decode_str(name.trim()).decode_utf8_lossy().replace('\\', "/").trim_start_matches('/').to_lowercase()
 }
 
+/// `format` is what it should be, as in "a 3MF file".
+pub(crate) fn open_zip<T: AsRef<[u8]>>(file: T, format: &str) -> Result<ZipArchive<Cursor<T>>> {
+    let looks_right = file.as_ref().starts_with(b"PK");
+    guarded(|| {
+        ZipArchive::new(Cursor::new(file)).map_err(|error| match looks_right {
+            true => Fault::new(ErrorKind::Truncated, format_args!("its ZIP archive is cut short or damaged ({error})")),
+            false => Fault::invalid(format_args!("it is not a ZIP archive, as {format} is")),
+        })
+    })
+}
+
 impl<'a> Archive<'a> {
-    /// `format` is what it should be, as in "a 3MF file".
     pub fn open(file: &'a [u8], format: &str) -> Result<Self> {
-        let zip = guarded(|| {
-            ZipArchive::new(Cursor::new(file)).map_err(|error| match file.starts_with(b"PK") {
-                true => {
-                    Fault::new(ErrorKind::Truncated, format_args!("its ZIP archive is cut short or damaged ({error})"))
-                }
-                false => Fault::invalid(format_args!("it is not a ZIP archive, as {format} is")),
-            })
-        })?;
+        let zip = open_zip(file, format)?;
         let entries =
             zip.file_names().enumerate().filter_map(|(index, name)| Some((part_name(&name.ok()?), index))).collect();
         Ok(Self { zip, entries })

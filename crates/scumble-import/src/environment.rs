@@ -7,7 +7,7 @@ use scumble_scene::internal::methods::*;
 
 use crate::confinement::Input;
 use crate::error::{Error, Result};
-use crate::files::{self, Disk};
+use crate::files::Disk;
 use crate::images;
 use crate::options::Options;
 
@@ -34,7 +34,7 @@ impl Options {
 }
 
 pub(crate) fn read(disk: &Disk, path: &Path) -> Result<Environment> {
-    let (stamp, image) = (files::stamp(path), images::read(disk, path)?);
+    let (stamp, image) = (disk.stamp(path), images::read(disk, path)?);
     disk.budget.spend_on_image(image.size, 16)?;
     let environment = Environment::panorama(image)?;
     _ = stamp.map(|stamp| environment.image().0.file.set(stamp));

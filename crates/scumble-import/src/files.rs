@@ -14,8 +14,8 @@ use crate::error::{ErrorKind, Fault, Result};
 use crate::limits::Budget;
 use crate::options::Options;
 use crate::paths;
-pub(crate) use crate::paths::identity;
 use crate::reading::Links;
+use crate::supply::tidy;
 
 /// The file system, as far as one import may use it.
 pub(crate) struct Disk {
@@ -61,8 +61,29 @@ impl Disk {
         self.trail.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// A path that is the same however a file is reached.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        if self.confinement.supply().is_some() { tidy(path) } else { paths::identity(path) }
+    }
+
+    /// Only a file on the disk has one.
+    pub fn stamp(&self, path: &Path) -> Option<FileStamp> {
+        self.confinement.supply().is_none().then(|| stamp(path))?
+    }
+
     /// Reads a whole file: one that the caller named, or that a [`Folder`](crate::references::Folder) found.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        if let Some(supply) = self.confinement.supply() {
+            let name = supply.name_of(path).and_then(|name| Some((supply.files.size(&name)?, name)));
+            let (size, name) = name.ok_or_else(|| fault(io::ErrorKind::NotFound.into()))?;
+            if !self.confinement.is_in_archive()
+                && self.opened.lock().unwrap_or_else(PoisonError::into_inner).insert(tidy(path))
+            {
+                self.budget.note_file(size);
+            }
+            self.budget.spend(size)?;
+            return supply.files.read(&name).map_err(fault);
+        }
         self.budget.progress.iter().for_each(|progress| progress.open(path));
         let metadata = fs::metadata(path).map_err(fault)?;
         // A device or a pipe may never end.
@@ -70,7 +91,7 @@ impl Disk {
             let cause = if metadata.is_dir() { "this is a folder, not a file" } else { "this is not a regular file" };
             return Err(Fault::new(ErrorKind::Io, cause));
         }
-        if self.opened.lock().unwrap_or_else(PoisonError::into_inner).insert(identity(path)) {
+        if self.opened.lock().unwrap_or_else(PoisonError::into_inner).insert(paths::identity(path)) {
             self.budget.note_file(metadata.len());
         }
         self.budget.spend(metadata.len())?;

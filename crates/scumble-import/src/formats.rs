@@ -6,37 +6,53 @@ use crate::error::{ErrorKind, Fault, Result};
 use crate::files;
 use crate::importer::Reader;
 use crate::plain::{obj, ply, stl};
+use crate::supply::Files;
 use crate::volumes::{nifti, nrrd};
-use crate::{gltf, scene_file, splats, svg};
+use crate::{gltf, scene_file, splats};
 
 /// A reader that is a Cargo feature, or one that says so.
 macro_rules! with_feature {
-    ($feature:literal, $reader:path) => {{
+    ($feature:literal, $reader:expr) => {{
         #[cfg(feature = $feature)]
         let reader: Reader = $reader;
         #[cfg(not(feature = $feature))]
-        let reader: Reader = |_, _, _| {
-            Err(Fault::new(ErrorKind::UnknownFormat, concat!("this build lacks the Cargo feature \"", $feature, "\"")))
-        };
+        let reader: Reader = |_, _, _| Err(lacks($feature));
         reader
     }};
 }
 
 const SOG: Reader = with_feature!("sog", splats::sog::read);
 
-const BY_EXTENSION: &[(&str, Reader)] = &[
+/// A reader that only WebAssembly may lack, where its size counts.
+macro_rules! web_extra {
+    ($reader:expr) => {
+        if cfg!(any(feature = "web-extras", not(target_family = "wasm"))) {
+            $reader
+        } else {
+            |_, _, _| Err(lacks("web-extras"))
+        }
+    };
+}
+
+fn lacks(feature: &str) -> Fault {
+    Fault::new(ErrorKind::UnknownFormat, format_args!("this build lacks the Cargo feature \"{feature}\""))
+}
+
+const SVG: Reader = web_extra!(crate::svg::read);
+
+static BY_EXTENSION: &[(&str, Reader)] = &[
     ("3mf", with_feature!("3mf", crate::three_mf::read)),
     ("dae", with_feature!("collada", crate::collada::read)),
     ("e57", with_feature!("e57", crate::scans::e57::read)),
     ("gltf", gltf::read),
     ("glb", gltf::read),
-    ("json", scene_file::read),
+    ("json", web_extra!(scene_file::read)),
     ("las", with_feature!("las", crate::scans::las::read)),
     ("laz", with_feature!("las", crate::scans::las::read)),
-    ("nhdr", nrrd::read),
-    ("nii", nifti::read),
-    ("nii.gz", nifti::read),
-    ("nrrd", nrrd::read),
+    ("nhdr", web_extra!(nrrd::read)),
+    ("nii", web_extra!(nifti::read)),
+    ("nii.gz", web_extra!(nifti::read)),
+    ("nrrd", web_extra!(nrrd::read)),
     ("obj", obj::read),
     ("pcd", with_feature!("pcd", crate::scans::pcd::read)),
     ("ply", ply::read),
@@ -44,10 +60,14 @@ const BY_EXTENSION: &[(&str, Reader)] = &[
     ("splat", splats::records::read),
     ("spz", with_feature!("spz", splats::spz::read)),
     ("stl", stl::read),
-    ("svg", svg::read),
-    ("svgz", svg::read),
+    ("svg", SVG),
+    ("svgz", SVG),
     ("urdf", with_feature!("urdf", crate::urdf::read)),
     ("xacro", with_feature!("urdf", crate::urdf::read)),
+    (
+        "zip",
+        with_feature!("zip", |importer, path, file| crate::zipped::read(importer, path, file, &inner_extensions())),
+    ),
 ];
 
 const STEP: &str = "STEP needs the Python package: after `pip install \"scumble[step]\"`, `Scene.load` opens it, and \
@@ -56,6 +76,17 @@ const STEP: &str = "STEP needs the Python package: after `pip install \"scumble[
 /// The extensions of the files that can be imported, in lower case.
 pub fn extensions() -> impl Iterator<Item = &'static str> {
     BY_EXTENSION.iter().map(|(extension, _)| *extension).filter(|extension| *extension != "xacro")
+}
+
+#[cfg(feature = "zip")]
+fn inner_extensions() -> Vec<&'static str> {
+    extensions().filter(|extension| *extension != "zip").collect()
+}
+
+/// The files to open among some that can be [listed](Files::names), as those of a dropped folder can: of scene files, robots, models
+/// and all else, the first kind that there is, and of those the ones that lie highest.
+pub fn main_files(files: &dyn Files) -> Vec<String> {
+    crate::main_files::among(files, &Vec::from_iter(extensions()))
 }
 
 /// The reader for a file.

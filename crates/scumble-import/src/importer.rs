@@ -224,7 +224,7 @@ impl<'a> Importer<'a> {
 
     /// The model in a file, which is read only the first time that it is asked for in one way.
     pub fn model(&mut self, path: &Path, reading: Reading) -> Result<Rc<Model>> {
-        let key = files::identity(path);
+        let key = self.disk.identity(path);
         let ways = self.models.get(&key).map_or(&[][..], Vec::as_slice);
         let known = ways.iter().find(|(way, _)| *way == reading).map(|(_, model)| model.clone());
         if self.depth + known.as_ref().map_or(0, |model| model.include_depth()) > MAX_INCLUDE_DEPTH {
@@ -242,7 +242,7 @@ impl<'a> Importer<'a> {
                 return Err(Fault::new(ErrorKind::Cycle, cause));
             }
             None => {
-                let stamp = files::stamp(path);
+                let stamp = self.disk.stamp(path);
                 let model = self.disk.read(path).and_then(|file| self.parse(path, &file, reading.clone(), stamp));
                 let model = Rc::new(model.map_err(|fault| fault.in_file(path))?);
                 self.unfinished.remove(&key);

@@ -19,7 +19,10 @@
 //! An import that fails leaves the scene as it was. Only local files are ever opened, and by default only those in
 //! the folder of the file that is loaded: see [`Options::confine_to`].
 
-#[cfg(any(feature = "3mf", feature = "sog"))]
+#![cfg_attr(target_family = "wasm", allow(dead_code, reason = "a page may leave SVG out"))]
+
+#[cfg(any(feature = "3mf", feature = "sog", feature = "zip"))]
+#[cfg_attr(not(any(feature = "3mf", feature = "sog")), allow(dead_code, reason = "it has no parts to read"))]
 mod archive;
 mod choice;
 mod codecs;
@@ -40,6 +43,7 @@ mod imported;
 mod importer;
 mod json;
 mod limits;
+mod main_files;
 mod model;
 mod options;
 mod origins;
@@ -57,6 +61,7 @@ mod scans;
 mod scene_file;
 mod spelling;
 mod splats;
+mod supply;
 mod svg;
 mod textures;
 #[cfg(feature = "3mf")]
@@ -72,13 +77,16 @@ mod volumes;
 )]
 mod xml;
 
+#[cfg(feature = "zip")]
+mod zipped;
+
 use std::path::Path;
 
 use confinement::Input;
 pub use environment::load_environment;
 pub use error::{Error, ErrorKind, Warning};
 pub use export::{Export, Exported};
-pub use formats::extensions;
+pub use formats::{extensions, main_files};
 pub use gltf::GLTF_EXTENSIONS;
 pub use image_file::load_texture;
 pub use imported::Imported;
@@ -87,6 +95,7 @@ pub use progress::Progress;
 pub use scene_file::SCENE_FILE_SCHEMA;
 use scumble_scene::Scene;
 pub use scumble_scene::UpAxis;
+pub use supply::Files;
 pub use viewpoint::{CameraChoice, Viewpoint};
 
 /// What bindings to other languages need. It may change in any release.

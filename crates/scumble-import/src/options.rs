@@ -1,6 +1,7 @@
 //! The settings of an import.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use scumble_scene::{Font, Sdf, UpAxis};
 
@@ -8,6 +9,7 @@ use crate::choice::Choice;
 use crate::limits::Limits;
 use crate::progress::Progress;
 use crate::reading::Reading;
+use crate::supply::{Files, Supply};
 
 /// How files are imported.
 ///
@@ -32,6 +34,7 @@ pub struct Options {
     pub(crate) confinement: Vec<PathBuf>,
     pub(crate) allowed: Vec<PathBuf>,
     pub(crate) progress: Option<Progress>,
+    pub(crate) supply: Option<Supply>,
 }
 
 impl Options {
@@ -43,6 +46,24 @@ impl Options {
     /// Reports to `progress`, which another thread can watch, and cancel the import by.
     pub fn progress(self, progress: &Progress) -> Self {
         Self { progress: Some(progress.clone()), ..self }
+    }
+
+    /// Reads every file from `files`, and nothing from the disk. References are [confined](Self::confine_to) as ever, where the
+    /// folder `""` holds all of them.
+    ///
+    /// ```
+    /// # use std::collections::BTreeMap;
+    /// let files = BTreeMap::from([
+    ///     ("boat/a.json".to_owned(), br#"{ "version": 1, "nodes": [{ "file": "sail.obj" }] }"#.to_vec()),
+    ///     ("boat/sail.obj".to_owned(), b"o sail\nv 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n".to_vec()),
+    /// ]);
+    /// let mut scene = scumble_scene::Scene::new();
+    /// scumble_import::Options::new().files(files).load(&mut scene, "boat/a.json")?;
+    /// assert!(scene.find("sail").is_some());
+    /// # Ok::<(), scumble_import::Error>(())
+    /// ```
+    pub fn files(self, files: impl Files + 'static) -> Self {
+        Self { supply: Some(Supply::new(Path::new(""), Arc::new(files))), ..self }
     }
 
     /// Imports the scene of this index from a glTF file, in place of the file's default scene.

@@ -56,7 +56,7 @@ impl Listings {
     }
 }
 
-fn folded(name: &OsStr) -> String {
+pub(crate) fn folded(name: &OsStr) -> String {
     DecomposingNormalizerBorrowed::new_nfd().normalize(&name.to_string_lossy()).to_lowercase()
 }
 

@@ -10,13 +10,13 @@ use percent_encoding::percent_decode_str;
 
 use crate::confinement::Lookup;
 use crate::error::{Brief, ErrorKind, Fault, Result, Within};
-use crate::files::{self, Disk, Followed};
+use crate::files::{Disk, Followed};
 use crate::paths;
 
 /// The folder in which a file's references are looked up.
 #[derive(Clone, Copy)]
 pub(crate) struct Folder<'a> {
-    disk: &'a Disk,
+    pub disk: &'a Disk,
     file: &'a Path,
 }
 
@@ -80,7 +80,7 @@ impl Folder<'_> {
     }
 
     fn note(self, reference: &str, found: PathBuf, is_plain: bool) -> PathBuf {
-        let followed = files::stamp(&found).map(|file| Followed { reference: reference.into(), file, is_plain });
+        let followed = self.disk.stamp(&found).map(|file| Followed { reference: reference.into(), file, is_plain });
         self.disk.trail().followed.extend(followed);
         found
     }
@@ -102,7 +102,8 @@ impl Folder<'_> {
         let confinement = &self.disk.confinement;
         let named_in = confinement.real_folder(paths::parent(self.file));
         // A file that is a symbolic link may have been linked without its companions.
-        let lies_in = self.file.is_symlink().then(|| paths::parent(&paths::identity(self.file)).to_owned());
+        let is_link = confinement.supply().is_none() && self.file.is_symlink();
+        let lies_in = is_link.then(|| paths::parent(&paths::identity(self.file)).to_owned());
         for folder in [&named_in].into_iter().chain(&lies_in) {
             for path in whole.clone().chain(endings.clone()) {
                 if let Lookup::Found(found) = confinement.look_up(folder, Path::new(path)) {

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use scumble_scene::TextureId;
 
 use crate::error::{Result, Within};
+use crate::images;
 use crate::importer::Importer;
-use crate::{files, images};
 
 impl Importer<'_> {
     /// Decodes in parallel the images that [`texture`](Self::texture) is about to be asked for.
@@ -42,6 +42,6 @@ impl Importer<'_> {
     }
 
     pub fn find_texture(&self, file: &Path, name: &str) -> Result<PathBuf> {
-        self.disk.folder_of(file).find_or_beside("texture", name).map(|path| files::identity(&path))
+        self.disk.folder_of(file).find_or_beside("texture", name).map(|path| self.disk.identity(&path))
     }
 }

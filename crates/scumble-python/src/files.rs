@@ -11,6 +11,7 @@ use scumble::{Camera, Content, Font, Robot, Unit, View};
 use crate::cameras::Cameras;
 use crate::errors::{Result, with_advice};
 use crate::handles::NodeId;
+use crate::program::web_bundle;
 use crate::state::{State, axis};
 
 #[derive(FromPyObject)]
@@ -113,7 +114,11 @@ pub fn save(state: &State, path: &Path, view: Option<&View>, names_files: bool) 
         view.into_iter().fold(Export::new(&state.scene).imports(imports).saved_views(&state.saved_views), Export::view);
     let export = state.robots[..state.robots.len() - robots].iter().fold(export, Export::robot);
     let export = state.animations[..state.animations.len() - animations].iter().fold(export, Export::animation);
-    Ok(export.save(path)?.warnings.iter().map(ToString::to_string).collect())
+    let saved = match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
+        true => export.save_page(path, &web_bundle()?),
+        false => export.save(path),
+    };
+    Ok(saved?.warnings.iter().map(ToString::to_string).collect())
 }
 
 /// Fills an empty scene from a file that was saved for a pickle, with no node around its own.

@@ -47,5 +47,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<worlds::Worlds>()?;
     module.add_function(wrap_pyfunction!(assets::parse_color, module)?)?;
     module.add_function(wrap_pyfunction!(assets::save_picture, module)?)?;
+    module.add_function(wrap_pyfunction!(program::web_bundle, module)?)?;
     module.add_function(wrap_pyfunction!(program::run, module)?)
 }

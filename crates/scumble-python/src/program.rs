@@ -1,16 +1,22 @@
-//! The `scumble` program, and its bar of progress.
+//! The `scumble` program, its web viewer and its bar of progress.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use pyo3::prelude::*;
 
-use crate::errors::{Result, invalid};
+use crate::errors::{FileError, Result, invalid};
 use crate::process::work;
 
 #[pyfunction]
 pub fn run(py: Python<'_>, arguments: Vec<OsString>) -> Result<u8> {
     work(py, || Ok(scumble_cli::run(arguments)))
+}
+
+#[pyfunction]
+pub fn web_bundle() -> PyResult<Cow<'static, str>> {
+    scumble_cli::web_bundle().map_err(FileError::new_err)
 }
 
 #[pyclass(frozen, module = "scumble._native")]

@@ -64,6 +64,10 @@ impl Scene {
         self.0.read(py, |it| Ok(it.scene.len()))
     }
 
+    fn version(&self, py: Python<'_>) -> Result<u64> {
+        self.0.read(py, |it| Ok(it.scene.version()))
+    }
+
     fn hierarchy_version(&self, py: Python<'_>) -> Result<u64> {
         self.0.read(py, |it| Ok(it.scene.hierarchy_version()))
     }

@@ -218,7 +218,8 @@ pub(crate) fn surround(
         tone_mapper: shading::tone_mapper(settings.tone_mapping),
         light_count,
         exposure: exposed(1.0),
-        padding: [0; 2],
+        first_light: 0,
+        padding: 0,
     };
     view.write_lighting(recorder, uniform)?;
     Ok((surroundings.inputs, surroundings.shine))

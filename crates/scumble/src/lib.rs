@@ -1,7 +1,7 @@
 //! A real-time renderer on wgpu that draws in the right order, in very few draws.
 //!
 //! Build a [`Scene`], choose a [`View`], and draw it: with a [`Renderer`] into a texture of your own, or with
-//! [`Headless`] into an image.
+//! [`Headless`] into an image. In a browser there is only the first.
 //!
 //! ```
 //! use scumble::{Color, Headless, Material, Mesh, Node, Scene, View};
@@ -16,6 +16,11 @@
 //! # Ok::<(), scumble::Error>(())
 //! ```
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a page cannot wait, so it has no `Headless`")
+)]
+
 mod batch;
 #[cfg(feature = "cuda")]
 pub mod cuda;
@@ -26,6 +31,7 @@ mod escape;
 mod frame;
 mod gpu;
 mod gpu_scene;
+#[cfg(not(target_family = "wasm"))]
 mod headless;
 mod passes;
 mod query;
@@ -42,6 +48,7 @@ mod warmer;
 pub use batch::{Batch, Output, Shots};
 pub use error::{Error, Result, Warning};
 pub use gpu::Ticket;
+#[cfg(not(target_family = "wasm"))]
 pub use headless::{
     BatchPixels, Bop, Coco, FrameFiles, FrameWriter, Headless, Image, LinearImage, Mask, Objects, SeenObject, save_hits,
 };

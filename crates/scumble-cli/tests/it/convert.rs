@@ -45,7 +45,7 @@ fn nothing_that_was_read_is_lost_to_the_output() {
     );
     sandbox.run("convert outer.json -o a.json").assert_failed(2, "a.json is an input");
     sandbox.run("convert bare.json -o bare.json").assert_failed(2, "bare.json is an input");
-    sandbox.run("convert a.json -o b.obj").assert_failed(2, "must end in .json or .glb");
+    sandbox.run("convert a.json -o b.obj").assert_failed(2, "must end in .json, .glb or .html");
     sandbox.run("convert a.json -o nowhere/b.json").assert_failed(1, "nowhere/b.json: cannot be saved");
     assert_eq!(sandbox.files(), ["a.json", "bare.json", "out", "outer.json", "sail.obj"]);
 }

@@ -1,6 +1,7 @@
 //! Saves a scene as a scene file, which holds all of it, or as GLB, which other programs read.
 
 mod glb;
+mod page;
 mod png;
 mod scene_file;
 mod subject;
@@ -99,8 +100,22 @@ impl<'a> Export<'a> {
             Some("glb") => glb::save(&self.0, path),
             _ => Err(Fault::new(ErrorKind::UnknownFormat, "the name must end in .json or .glb")),
         };
-        let (mut files, warnings) = saved.map_err(|fault| fault.into_error(path))?;
-        files.push(path.to_owned());
-        Ok(Exported { warnings, files })
+        finish(saved, path)
     }
+
+    /// Writes one HTML file that shows the scene, and needs no network. `viewer` is the text of `scumble-standalone.js`, from the
+    /// web package.
+    ///
+    /// # Errors
+    ///
+    /// If something cannot be written.
+    pub fn save_page(&self, path: impl AsRef<Path>, viewer: &str) -> Result<Exported, Error> {
+        finish(page::save(&self.0, path.as_ref(), viewer), path.as_ref())
+    }
+}
+
+fn finish(saved: Result<subject::Saved, Fault>, path: &Path) -> Result<Exported, Error> {
+    let (mut files, warnings) = saved.map_err(|fault| fault.into_error(path))?;
+    files.push(path.to_owned());
+    Ok(Exported { warnings, files })
 }

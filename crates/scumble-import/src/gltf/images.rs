@@ -9,8 +9,8 @@ use scumble_scene::TextureId;
 use super::document::Document;
 use super::schema::{Int, label};
 use crate::error::{Fault, Result, Within};
+use crate::images;
 use crate::importer::Importer;
-use crate::{files, images};
 
 /// Decodes the images in parallel. One that is missing or damaged gives `None`.
 pub(super) fn read(
@@ -36,7 +36,7 @@ pub(super) fn read(
     let path = |index: Int| {
         let image = &document.json.images[index.0];
         let uri = image.uri.as_ref().filter(|uri| image.buffer_view.is_none() && !uri.starts_with("data:"))?;
-        Some(files::identity(&document.folder.find_uri("image", uri).ok()?))
+        Some(document.folder.disk.identity(&document.folder.find_uri("image", uri).ok()?))
     };
     let (used, mut seen): (Vec<_>, _) = (used.into_iter().map(|index| (index, path(index))).collect(), HashSet::new());
     let mut is_new = |path| !importer.images.added.contains_key(path) && seen.insert(path);

@@ -6,7 +6,6 @@ use super::Reader;
 use super::arrays::SpanKeys;
 use super::values::TextOr;
 use crate::error::{Result, Within};
-use crate::files;
 
 /// A path, or the bytes of a font in the binary file.
 pub(super) type FontValue = TextOr<String, SpanKeys>;
@@ -18,14 +17,14 @@ impl Reader<'_, '_> {
             TextOr::Long(span) => return self.stored_font(span),
         };
         let found = self.find("font", &name)?;
-        let path = files::identity(&found);
+        let path = self.importer.disk.identity(&found);
         if !self.importer.fonts.contains_key(&path) {
             let file = self.importer.disk.read(&path).within(|| format!("font {name:?}"))?;
             self.importer.fonts.insert(path.clone(), Font::from_bytes(file).within(|| format!("{name:?}"))?);
         }
         let font = self.importer.fonts[&path].clone();
         if !self.borrowed.fonts.iter().any(|(known, _)| *known == font) {
-            self.borrowed.fonts.extend(files::stamp(&found).map(|stamp| (font.clone(), stamp)));
+            self.borrowed.fonts.extend(self.importer.disk.stamp(&found).map(|stamp| (font.clone(), stamp)));
         }
         Ok(font)
     }

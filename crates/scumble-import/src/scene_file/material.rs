@@ -210,7 +210,7 @@ impl<'a> Reader<'a, '_> {
         }
         let path = self.find("shader", &name)?;
         let (stamp, file) =
-            (files::stamp(&path), self.importer.disk.read(&path).within(|| format!("shader {name:?}"))?);
+            (self.importer.disk.stamp(&path), self.importer.disk.read(&path).within(|| format!("shader {name:?}"))?);
         let shader = MaterialShader::new(files::text(&file)).named(&*name);
         self.borrowed.shaders.extend(stamp.map(|stamp| (shader.clone(), stamp)));
         Ok(self.shaders.entry(name).or_insert(shader).clone())

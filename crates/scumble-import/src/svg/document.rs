@@ -46,11 +46,7 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
         bitmaps: Mutex::default(),
         past_limit: OnceLock::new(),
     };
-    let tree = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || parser.tree(file, 0));
-        let finished = thread.map_err(|error| Fault::new(ErrorKind::Io, error))?.join();
-        finished.unwrap_or_else(|_| Err(Fault::invalid("the SVG parser gave up on it")))
-    })?;
+    let tree = on_large_stack(|| parser.tree(file, 0))?;
     let warnings = parser.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
     warnings.iter().for_each(|warning| importer.warn(path, warning));
     for fault in parser.unread.into_inner().unwrap_or_else(PoisonError::into_inner) {
@@ -58,6 +54,21 @@ pub(super) fn parse(importer: &mut Importer<'_>, path: &Path, file: &[u8]) -> Re
     }
     let bitmaps = parser.bitmaps.into_inner().unwrap_or_else(PoisonError::into_inner).decoded;
     parser.past_limit.into_inner().map_or(Ok(Drawing { tree, bitmaps }), Err)
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn on_large_stack<T: Send>(parse: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse);
+        let finished = thread.map_err(|error| Fault::new(ErrorKind::Io, error))?.join();
+        finished.unwrap_or_else(|_| Err(Fault::invalid("the SVG parser gave up on it")))
+    })
+}
+
+/// A page has only the stack that it was linked with.
+#[cfg(target_family = "wasm")]
+fn on_large_stack<T>(parse: impl FnOnce() -> Result<T>) -> Result<T> {
+    parse()
 }
 
 /// A parser at work on one document.

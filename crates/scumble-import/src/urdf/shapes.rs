@@ -13,7 +13,6 @@ use scumble_scene::{Color, Content, Material, MaterialId, Mesh, MeshId, Node, Pa
 use super::joints::origin;
 use super::packages::Packages;
 use crate::error::{Brief, Result, ensure};
-use crate::files;
 use crate::importer::Importer;
 use crate::model::Model;
 use crate::plain::parts::default_material;
@@ -193,7 +192,7 @@ impl<'a> Shapes<'a> {
             let image =
                 definition.child("texture").and_then(|it| it.attribute("filename")).filter(|name| !name.is_empty());
             if let Some(name) = image {
-                let found = self.packages.find(importer, "texture", &name).map(|path| files::identity(&path));
+                let found = self.packages.find(importer, "texture", &name).map(|path| importer.disk.identity(&path));
                 let texture = importer.found_texture(self.path, &name, found)?;
                 material.textures.extend(texture.map(|texture| (TextureSlot::Color, texture.into())));
             }

@@ -28,6 +28,7 @@ mod scene_file_errors;
 mod sharing;
 mod splats;
 mod stl;
+mod supplied;
 mod svg;
 mod svg_css;
 mod three_mf;

@@ -13,6 +13,7 @@ mod profiler;
 mod readback;
 mod region;
 mod scatter;
+mod scopes;
 mod shift;
 pub(crate) mod sort;
 pub(crate) mod split;
@@ -47,6 +48,8 @@ pub(crate) struct Gpu {
     pub(crate) limits: wgpu::Limits,
     /// Whether it is no GPU, but a driver that runs on the CPU.
     pub(crate) is_software: bool,
+    /// A browser does not tell.
+    is_discrete: bool,
     /// Whether it is a data-centre card, which has far more compute than raster hardware.
     pub(crate) rasterises_slowly: bool,
     /// Whether recordings are made for their pipelines alone, and never submitted.
@@ -83,6 +86,12 @@ pub(crate) enum Recording {
 }
 
 impl Gpu {
+    /// How many rays one dispatch may march. Systems reset a device that spends two seconds in one, and an old integrated GPU is
+    /// some hundred times slower than a large card.
+    pub(crate) fn rays_in_dispatch(&self) -> u32 {
+        if self.is_discrete { 1 << 21 } else { 1 << 17 }
+    }
+
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings, pipelines: Pipelines) -> Self {
         let (features, limits) = match settings.core_only {
             true => (wgpu::Features::empty(), wgpu::Limits::defaults().or_worse_values_from(&device.limits())),
@@ -95,6 +104,7 @@ impl Gpu {
             features,
             limits,
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            is_discrete: device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu,
             rasterises_slowly: is_for_data_centres(&device.adapter_info().name),
             is_warming: false,
             clock: Clock::default(),

@@ -12,6 +12,7 @@ use wgpu::BindingType::Buffer;
 use wgpu::{BufferBindingType, ShaderStages};
 
 use super::inputs::{Inputs, Resource};
+use super::scopes::Scopes;
 use crate::error::{Error, Result};
 use crate::shader::{self, Define, Defines, ItemPath, Linked, Variable};
 
@@ -200,8 +201,7 @@ impl Pipelines {
             let limit = device.limits().max_storage_buffers_per_shader_stage.into();
             Error::check_limit("a scene of this size", needed, limit, "storage bindings")?;
         }
-        let invalid = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let scopes = Scopes::push(device);
         // A group that is skipped is bound empty. Where a layout has a hole, wgpu 30 does not bind the groups after it
         // again, though Vulkan has forgotten them.
         let variables = linked.iter().flat_map(|(_, linked)| &linked.variables);
@@ -214,9 +214,9 @@ impl Pipelines {
             immediate_size: 0,
         });
         let cache = self.known().driver_cache.clone();
+        linked.iter().for_each(|(_, linked)| linked.keep_for_tests());
         let pipeline = create(device, stages, linked, &layout, cache.as_ref());
-        let [internal, invalid] = [internal, invalid].map(|scope| pollster::block_on(scope.pop()));
-        match internal.or(invalid) {
+        match scopes.pop() {
             Some(error) => Err(stages.failure(&error.to_string())),
             None => Ok(Program { stages: stages.clone(), pipeline, groups }),
         }

@@ -7,8 +7,8 @@
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
-use std::task::{Context, Poll};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use bytemuck::Pod;
@@ -22,16 +22,28 @@ const LARGEST_BAND: u32 = 128 << 20;
 /// How often a ticket that is awaited looks for its answer.
 const AWAIT_INTERVAL: Duration = Duration::from_micros(500);
 
+/// It wakes a task when its last owner is gone.
+#[derive(Default)]
+struct Token(Mutex<Option<Waker>>);
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        if let Some(waker) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+            waker.wake();
+        }
+    }
+}
+
 /// The copies that one ticket will wait for.
 pub(crate) struct Copies {
     device: wgpu::Device,
-    token: Arc<()>,
+    token: Arc<Token>,
     submitted: Arc<AtomicBool>,
 }
 
 impl Copies {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), token: Arc::new(()), submitted: Arc::default() }
+        Self { device: device.clone(), token: Arc::default(), submitted: Arc::default() }
     }
 
     /// Records a copy of part of a colour texture.
@@ -165,10 +177,10 @@ fn copy(from: &[u8], to: &mut [u8]) {
 pub struct Ticket<T> {
     device: wgpu::Device,
     /// Dead once no copy is under way.
-    copies: Weak<()>,
+    copies: Weak<Token>,
     decode: Option<Box<dyn FnOnce() -> Result<T> + Send + Sync>>,
     /// Sends the latest waker to the thread that wakes it.
-    alarm: Option<std::sync::mpsc::Sender<std::task::Waker>>,
+    alarm: Option<std::sync::mpsc::Sender<Waker>>,
 }
 
 impl<T> Ticket<T> {
@@ -219,7 +231,6 @@ fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<bool> {
     }
 }
 
-/// A native device makes progress only when it is polled, so a small thread wakes the task until the answer is there.
 impl<T> Future for Ticket<T> {
     type Output = Result<T>;
 
@@ -232,8 +243,25 @@ impl<T> Future for Ticket<T> {
             ticket.alarm = None;
             return Poll::Ready(answer);
         }
-        let alarm = ticket.alarm.get_or_insert_with(|| {
-            let (sender, wakers) = std::sync::mpsc::channel::<std::task::Waker>();
+        ticket.wake_later(context.waker());
+        Poll::Pending
+    }
+}
+
+impl<T> Ticket<T> {
+    /// A browser maps buffers by itself, and the last token wakes the task.
+    #[cfg(target_family = "wasm")]
+    fn wake_later(&mut self, waker: &Waker) {
+        if let Some(token) = self.copies.upgrade() {
+            *token.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(waker.clone());
+        }
+    }
+
+    /// A native device makes progress only when it is polled, so a small thread wakes the task until the answer is there.
+    #[cfg(not(target_family = "wasm"))]
+    fn wake_later(&mut self, waker: &Waker) {
+        let alarm = self.alarm.get_or_insert_with(|| {
+            let (sender, wakers) = std::sync::mpsc::channel::<Waker>();
             std::thread::spawn(move || {
                 for waker in &wakers {
                     std::thread::sleep(AWAIT_INTERVAL);
@@ -242,10 +270,9 @@ impl<T> Future for Ticket<T> {
             });
             sender
         });
-        if alarm.send(context.waker().clone()).is_err() {
-            context.waker().wake_by_ref();
+        if alarm.send(waker.clone()).is_err() {
+            waker.wake_by_ref();
         }
-        Poll::Pending
     }
 }
 

@@ -49,6 +49,18 @@ pub(crate) struct Linked {
     pub(crate) variables: Vec<Variable>,
 }
 
+impl Linked {
+    /// A debug build writes it into the folder `SCUMBLE_TEST_SHADERS`, where tests find every variant that others have used.
+    pub(crate) fn keep_for_tests(&self) {
+        if cfg!(debug_assertions)
+            && let Some(folder) = std::env::var_os("SCUMBLE_TEST_SHADERS")
+        {
+            let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &self.wgsl);
+            _ = std::fs::write(std::path::Path::new(&folder).join(format!("{}-{hash:x}.wgsl", self.name)), &self.wgsl);
+        }
+    }
+}
+
 /// Of two defines with one name, the later counts. The error is the linker's message.
 pub(crate) fn link(item: ItemPath, defines: &Defines) -> Result<Linked, String> {
     let _span = tracing::debug_span!("link_shader", item).entered();

@@ -22,7 +22,7 @@ fn masks_at(position: vec3f) -> vec3u {
 @if(!LIGHT_CLUSTERS)
 fn punctual_lights(brdf: Brdf, position: vec3f) -> vec3f {
     var sum = vec3f(0.0);
-    for (var i = 0u; i < view.lighting.light_count; i++) {
+    for (var i = view.lighting.first_light; i < view.lighting.light_count; i++) {
         sum += punctual_light(brdf, position, light_at(i));
     }
     return sum;
@@ -32,7 +32,7 @@ fn punctual_lights(brdf: Brdf, position: vec3f) -> vec3f {
 fn punctual_lights(brdf: Brdf, position: vec3f) -> vec3f {
     let first = masks_at(position);
     var sum = vec3f(0.0);
-    for (var row = 0u; 128u * row < view.lighting.light_count; row++) {
+    for (var row = view.lighting.first_light; 128u * row < view.lighting.light_count; row++) {
         var bits = view.light_clusters.masks[first.x + row]
             & view.light_clusters.masks[first.y + row]
             & view.light_clusters.masks[first.z + row];

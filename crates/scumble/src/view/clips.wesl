@@ -2,7 +2,7 @@
 
 import tables::art;
 import package::gpu_scene::art::outline::{OutlineProbe, outline_coverage, outline_probe};
-import super::uniform::view;
+import super::uniform::from_eye;
 
 // How much of the probe any of a clip's outlines covers.
 fn mask_coverage(mask: u32, probe: OutlineProbe) -> f32 {
@@ -26,8 +26,7 @@ fn clip_coverage(innermost: u32, position: vec3f, dx: vec3f, dy: vec3f) -> f32 {
         let x = art(clip);
         let y = art(clip + 1u);
         let local_from_world = mat2x3f(bitcast<vec3f>(x.xyz), bitcast<vec3f>(y.xyz));
-        let high = bitcast<vec3f>(art(clip + 2u).xyz) - view.eye_high;
-        let origin = high + (bitcast<vec3f>(art(clip + 3u).xyz) - view.eye_low);
+        let origin = from_eye(bitcast<vec3f>(art(clip + 2u).xyz), bitcast<vec3f>(art(clip + 3u).xyz));
         let probe = outline_probe((position - origin) * local_from_world, dx * local_from_world, dy * local_from_world);
         // The least and not the product, so that edges which coincide stay as they are.
         coverage = min(coverage, mask_coverage(x.w, probe));

@@ -2,7 +2,7 @@
 
 import tables::transforms;
 @if(BATCHED) import package::gpu_scene::worlds::{varied_row, worlds};
-import super::uniform::view;
+import super::uniform::from_eye;
 
 // A slot's place in the world, with positions relative to the eye.
 struct Transform {
@@ -27,8 +27,7 @@ fn transform_of(slot: u32) -> Transform {
     let y = bitcast<vec4f>(rows[1]);
     let z = bitcast<vec4f>(rows[2]);
     let low = bitcast<vec3f>(rows[3].xyz);
-    // Near the eye the high parts cancel exactly, which leaves the low ones all of their precision.
-    let translation = (vec3f(x.w, y.w, z.w) - view.eye_high) + (low - view.eye_low);
+    let translation = from_eye(vec3f(x.w, y.w, z.w), low);
     return Transform(mat3x3f(x.xyz, y.xyz, z.xyz), translation);
 }
 

@@ -74,7 +74,8 @@ shared_struct! {
         pub(crate) tone_mapper: u32,
         pub(crate) light_count: u32,
         pub(crate) exposure: f32,
-        pub(crate) padding: [u32; 2],
+        pub(crate) first_light: u32,
+        pub(crate) padding: u32,
     }
 }
 

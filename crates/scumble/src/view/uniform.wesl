@@ -71,6 +71,8 @@ struct Lighting {
     tone_mapper: u32,
     light_count: u32,
     exposure: f32,
+    // Always 0. FXC unrolls a loop over all of an array if it knows where that starts, which can take it minutes.
+    first_light: u32,
 }
 
 // Where the views of a batch lie in their atlas, and their shadow maps in theirs.
@@ -170,4 +172,16 @@ fn in_reduced(pixel: vec2f) -> vec2f {
 // The unit vector from a position towards the camera.
 fn to_camera(position: vec3f) -> vec3f {
     return select(direction_or(-position, -view.forward), -view.forward, view.orthographic != 0u);
+}
+
+// The same value, which a compiler must work out as it is written. Metal's fast math would otherwise be free to add the high and the
+// low parts of a position first, and so lose the low ones.
+fn kept_apart(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) | vec3u(view.orthographic >> 1u));
+}
+
+// A position that is split into a high and a low part, relative to the eye.
+fn from_eye(high: vec3f, low: vec3f) -> vec3f {
+    // Near the eye the high parts cancel exactly, which leaves the low ones all of their precision.
+    return kept_apart(high - view.eye_high) + kept_apart(low - view.eye_low);
 }

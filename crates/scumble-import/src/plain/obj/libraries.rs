@@ -9,7 +9,6 @@ use super::material::Converter;
 use super::mtl::{self, Source};
 use super::outline::Outline;
 use crate::error::{ErrorKind, Result, Within};
-use crate::files;
 use crate::importer::Importer;
 use crate::paths::stem;
 use crate::plain::parts::{default_material, is_translucent};
@@ -130,7 +129,7 @@ impl Libraries {
         opened: &mut HashSet<PathBuf>,
     ) -> Result<()> {
         let library = folder.find(ROLE, name)?;
-        if opened.insert(files::identity(&library)) {
+        if opened.insert(importer.disk.identity(&library)) {
             let file = importer.disk.read(&library).within(|| format!("{ROLE} {name:?}"))?;
             self.sources.extend(mtl::read(importer, &library, &file));
         }

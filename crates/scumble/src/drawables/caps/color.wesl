@@ -2,6 +2,7 @@
 
 import constants::BLENDED;
 import pass::write_color;
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::{ColorAtDepth, Shaded};
 import package::gpu_scene::looks::tint_of;
 import package::shading::cap::cap_surface;
@@ -23,7 +24,7 @@ fn color_cap(in: CapVaryings, @builtin(sample_mask) coverage: u32) -> ColorAtDep
     fragment.material = in.material;
     fragment.slot = in.slot;
     if is_off_cut(in.section, fragment.position) {
-        discard;
+        discard_fragment();
     }
     let surface = cap_surface(surface_at(fragment), fragment.position, in.section, in.pattern);
     let color = vec4f(shade(surface, fragment.position), 1.0) * select(1.0, surface.color.a, BLENDED);

@@ -1,6 +1,7 @@
 // The fragment stage of caps in the id pass. A cap is picked as its solid.
 
 import pass::write_id;
+import package::gpu::discarding::discard_fragment;
 import package::draws::ids::{Found, KIND_SURFACE, NO_PRIMITIVE, TexelAtDepth, note_albedo, texel_at_depth};
 import package::gpu_scene::looks::tint_of;
 import package::gpu_scene::materials::material_of;
@@ -12,7 +13,7 @@ import super::draw::{CapVaryings, cap_normal};
 fn cap_id(in: CapVaryings) -> TexelAtDepth {
     let position = onto_section(in.section, in.position);
     if is_off_cut(in.section, position) {
-        discard;
+        discard_fragment();
     }
     @if(ALBEDO) note_albedo(cap_color((material_of(in.material).color * tint_of(in.slot)).rgb, in.section));
     let texel = write_id(in.clip.xy, Found(in.slot, position, cap_normal(in), KIND_SURFACE, NO_PRIMITIVE));

@@ -1,6 +1,7 @@
 // The lines of a grid, smoothed by their distance from the pixel's centre.
 
 import pass::write_color;
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::{ColorAtDepth, Shaded};
 import package::draws::removed::is_removed;
 import package::view::rays::position_at;
@@ -76,7 +77,7 @@ fn paint_grid(pixel: vec2f) -> ColorAtDepth {
 fn color_grid(@builtin(position) pixel: vec4f, @builtin(sample_mask) coverage: u32) -> ColorAtDepth {
     let painted = paint_grid(pixel.xy);
     if !(painted.color.a > 0.0) {
-        discard;
+        discard_fragment();
     }
     let shaded = Shaded(pixel.xy, painted.depth, vec2f(0.0), coverage, painted.color, grid.slot, 0u);
     return ColorAtDepth(write_color(shaded), painted.depth);

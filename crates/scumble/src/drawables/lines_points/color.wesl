@@ -2,6 +2,7 @@
 
 import constants::{SEGMENTS, TRAILS};
 import pass::write_color;
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::{ColorWithCoverage, Shaded};
 import super::draw::{MarkVaryings, paint_mark};
 
@@ -11,7 +12,7 @@ fn color_mark(in: MarkVaryings, @builtin(sample_mask) in_quad: u32) -> ColorWith
     let painted = paint_mark(in);
     let coverage = painted.coverage & in_quad;
     if coverage == 0u {
-        discard;
+        discard_fragment();
     }
     // A particle lies on top of its trail.
     let detail = in.number | (u32(!TRAILS) << 31u);

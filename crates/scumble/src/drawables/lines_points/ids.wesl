@@ -2,6 +2,7 @@
 
 import constants::{POINTS, SEGMENTS};
 import pass::write_id;
+import package::gpu::discarding::discard_fragment;
 import package::draws::ids::{Found, KIND_LINE, KIND_POINT, KIND_SURFACE, Texel, is_faint, note_albedo};
 import package::view::uniform::view;
 import super::draw::{MarkVaryings, paint_mark, position_of_mark};
@@ -11,7 +12,7 @@ import super::records::load_mark;
 fn mark_id(in: MarkVaryings) -> Texel {
     let painted = paint_mark(in);
     if painted.coverage == 0u || is_faint(painted.straight.a) {
-        discard;
+        discard_fragment();
     }
     note_albedo(painted.straight.rgb);
     let mark = load_mark(in.number);

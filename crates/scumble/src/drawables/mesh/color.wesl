@@ -1,5 +1,6 @@
 // The fragment stages of the colour pass, around the `color_of_mesh` of `lit.wesl` or `glass.wesl`.
 
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::{ColorWithCoverage, Shaded};
 import super::draw::{Varyings, fragment_of, kept_samples};
 @if(GLASS) import super::glass::color_of_mesh;
@@ -31,7 +32,7 @@ fn color_cut_mesh(
     let shaded = uncolored(in, coverage & kept_samples(in));
     let fragment = fragment_of(in, front_facing);
     if shaded.coverage == 0u {
-        discard;
+        discard_fragment();
     }
     return ColorWithCoverage(color_of_mesh(in, fragment, shaded), shaded.coverage);
 }

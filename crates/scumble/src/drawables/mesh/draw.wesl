@@ -1,6 +1,7 @@
 // The vertex stage of every hardware pass over meshes, and what their fragment stages start from.
 
 import constants::{CUTS_COVERAGE, NUDGE, PULLS};
+import package::gpu::discarding::discard_fragment;
 import package::draws::entry::{PULLED, unpack_entry};
 import package::draws::owners::is_outranked;
 import package::draws::removed::is_removed;
@@ -91,7 +92,7 @@ fn fragment_of(in: Varyings, front_facing: bool) -> Fragment {
     );
     let slope = vec2f(dpdxFine(in.clip.z), dpdyFine(in.clip.z));
     if (!CUTS_COVERAGE && is_removed(in.slot, in.position)) || is_outranked(in.clip.xy, in.clip.z, slope, in.slot) {
-        discard;
+        discard_fragment();
     }
     return fragment;
 }

@@ -2,6 +2,7 @@
 
 import material::sample_thickness;
 import pass::{claims_peel_layer, glass_color};
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::Shaded;
 import package::gpu_scene::materials::material_of;
 import package::shading::refraction::through_slab;
@@ -11,7 +12,7 @@ import super::draw::Varyings;
 
 fn color_of_mesh(in: Varyings, fragment: Fragment, shaded: Shaded) -> vec4f {
     if base_color(fragment).a == 0.0 || !claims_peel_layer(shaded) {
-        discard;
+        discard_fragment();
     }
     let material = material_of(in.material);
     let surface = surface_at(fragment);

@@ -2,6 +2,7 @@
 
 import constants::{BLENDED, MASKED};
 import pass::{is_wanted, write_id};
+import package::gpu::discarding::discard_fragment;
 import package::draws::albedo::note_surface;
 import package::draws::ids::{Found, KIND_TRIANGLE, NO_PRIMITIVE, Texel, is_faint};
 import package::draws::owners::owner_texel;
@@ -14,7 +15,7 @@ import super::draw::{Varyings, fragment_of, kept_samples};
 fn surface_fragment(in: Varyings, front_facing: bool) -> Fragment {
     let fragment = fragment_of(in, front_facing);
     @if(MASKED || BLENDED) if (MASKED && is_cut_out(fragment)) || (BLENDED && is_faint(base_color(fragment).a)) {
-        discard;
+        discard_fragment();
     }
     return fragment;
 }
@@ -31,7 +32,7 @@ fn mesh_id(in: Varyings, @builtin(front_facing) front_facing: bool) -> Texel {
 fn keep_if_wanted(in: Varyings, front_facing: bool) {
     surface_fragment(in, front_facing);
     if !is_wanted(in.slot) {
-        discard;
+        discard_fragment();
     }
 }
 

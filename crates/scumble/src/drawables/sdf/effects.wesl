@@ -6,6 +6,7 @@
 
 import constants::{IN_PIXELS, ON_TOP, WHERE_HIDDEN};
 import pass::{may_be_due, write_color};
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::ColorAtDepth;
 import package::draws::entry::unpack_entry;
 import package::draws::removed::is_removed;
@@ -174,7 +175,7 @@ fn effects_at(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
 fn paint(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     let found = effects_at(in, sample);
     if all(found.color == vec4f(0.0)) {
-        discard;
+        discard_fragment();
     }
     return ColorAtDepth(write_color(shaded_sample(in, sample, found.depth, found.color)), found.depth);
 }

@@ -1,6 +1,7 @@
 // The colour of a glass shape. The refracted ray is followed through the solid, to its true exit.
 
 import pass::{claims_peel_layer, glass_color};
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::{ColorAtDepth, Shaded};
 import package::gpu::math::direction_or;
 import package::gpu_scene::materials::material_of;
@@ -50,7 +51,7 @@ fn paint(in: ShapeVaryings, sample: u32) -> ColorAtDepth {
     if base_color(fragment).a != 0.0 && claims_peel_layer(shaded) {
         shaded.color = shape_glass(placed_of(in), fragment, shaded);
     } else {
-        discard;
+        discard_fragment();
     }
     return ColorAtDepth(shaded.color, solid.depth);
 }

@@ -34,7 +34,13 @@ struct Plan {
 const PLAN_BLOCK = SUM_THREADS;
 const TILE = 8u;
 // More tiles than this are shared out, so that the dispatch fits its limits.
-const MAX_WORKGROUPS = 1u << 25u;
+const MAX_WORKGROUPS = 1u << 23u;
+
+// The tiles are marched in several dispatches. The last row has the number of this one, and how many there are.
+fn turn() -> vec2u {
+    let both = plans[job.item_count + block_count() + 1u].tiles_before;
+    return vec2u(both & 0xffffu, both >> 16u);
+}
 
 fn placed_entry(index: u32) -> Placed {
     let entry = unpack_entry(entries[index]);
@@ -81,7 +87,7 @@ fn sum_tiles(@builtin(local_invocation_index) thread: u32) {
     }
     if thread == PLAN_BLOCK - 1u {
         plans[job.item_count + block_count()].tiles_before = tiles;
-        dispatch = workgroups_in_rows(min(tiles, MAX_WORKGROUPS));
+        dispatch = workgroups_in_rows(min(tiles / turn().y + 1u, MAX_WORKGROUPS));
     }
 }
 
@@ -123,7 +129,8 @@ fn march_tile(tile: u32, thread: vec2u) {
 @compute @workgroup_size(TILE, TILE)
 fn march_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let tiles = plans[job.item_count + block_count()].tiles_before;
-    for (var tile = workgroup_number(workgroup); tile < tiles; tile += min(MAX_WORKGROUPS, tiles - tile)) {
+    let stride = MAX_WORKGROUPS * turn().y;
+    for (var tile = workgroup_number(workgroup) * turn().y + turn().x; tile < tiles; tile += min(stride, tiles - tile)) {
         march_tile(tile, thread.xy);
     }
 }

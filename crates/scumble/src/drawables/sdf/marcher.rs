@@ -92,7 +92,9 @@ fn march(
     own: Inputs,
 ) -> Result<()> {
     let blocks = item_count.div_ceil(PLAN_BLOCK);
-    let plans = recorder.scratch("tiles of shapes", u64::from(item_count + blocks + 1) * ROW, BufferUsages::STORAGE)?;
+    let last_row = u64::from(item_count + blocks + 1) * ROW;
+    let turns = pass.region.area().div_ceil(recorder.gpu.rays_in_dispatch().into()).clamp(1, 256) as u32;
+    let plans = recorder.scratch("tiles of shapes", last_row + ROW, BufferUsages::STORAGE)?;
     let arguments = recorder.scratch("marching dispatch", ROW, BufferUsages::STORAGE | BufferUsages::INDIRECT)?;
     let size = visibility::buffer_size(surfaces.view, pass.samples) / 2;
     let depths = visibility::cleared_rows(recorder, "depths of shapes", size, surfaces.view, pass)?;
@@ -103,6 +105,9 @@ fn march(
         recorder.dispatch("drawables::sdf::march::sum_tiles", &inputs, Workgroups::Count(1))?,
         recorder.dispatch("drawables::sdf::march::march_tiles", &inputs, Workgroups::Indirect(arguments, 0))?,
     ];
-    recorder.compute_pass("march shapes", &steps);
+    for turn in 0..turns {
+        recorder.write(&plans, last_row, &[turn | turns << 16; 4])?;
+        recorder.compute_pass("march shapes", &steps[if turn == 0 { 0 } else { 2 }..]);
+    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 // A shape's surface at one sample of a hardware pass.
 
 import constants::{EXIT, MASKED, WHERE_HIDDEN};
+import package::gpu::discarding::discard_fragment;
 import package::draws::entry::unpack_entry;
 import package::draws::removed::is_clipped;
 import package::shading::surface::is_cut_out;
@@ -29,11 +30,11 @@ fn solid_at(in: ShapeVaryings, sample: u32) -> Solid {
         hit.found &= seen_from_outside;
     }
     if !hit.found {
-        discard;
+        discard_fragment();
     }
     let fragment = shape_fragment(placed, pixel, hit, unpack_entry(in.entry), in.tint);
     if (MASKED && is_cut_out(fragment)) || is_clipped(fragment.slot, fragment.position) {
-        discard;
+        discard_fragment();
     }
     // A little nearer where it is to show only if hidden, so that the surface does not hide itself.
     let depth = select(hit_depth(hit, pixel), depth_at(hit.t - pixel_size(hit.t)), WHERE_HIDDEN);

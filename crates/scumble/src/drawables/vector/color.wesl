@@ -1,6 +1,7 @@
 // The fragment stage of the colour pass.
 
 import pass::write_color;
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::Shaded;
 import package::gpu::math::unpack_half4;
 import super::draw::{SheetVaryings, is_in_phase, is_sheet_gone};
@@ -20,7 +21,7 @@ fn color_sheet(in: SheetVaryings, @builtin(sample_mask) coverage: u32) -> @locat
     }
     let color = unpack_half4(packed);
     if all(packed == vec2u(0u)) || !is_in_phase(color.a) || is_sheet_gone(in) {
-        discard;
+        discard_fragment();
     }
     return write_color(Shaded(in.clip.xy, in.clip.z, in.depth_slope, coverage, color, in.slot, 0u));
 }

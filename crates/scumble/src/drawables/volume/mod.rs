@@ -98,15 +98,18 @@ impl Drawable for Volumes {
             (_, Phase::Blended) => ["", "found blended volumes", "depths of blended volumes"],
         };
         let stored = pass.stored_samples(recorder, labels, surfaces.view.size());
-        own.add(stored.outputs().bind("region", &recorder.uniform("region of volumes", &pass.region)?));
+        own.add(stored.outputs());
         let own = own.define("WITNESSES", pass.every_fragment).define("IDENTIFIES", pass.purpose == Purpose::Ids);
-        let [width, height] = pass.region.size().map(|side| side.div_ceil(8));
-        recorder.compute(
-            "volumes",
-            entry,
-            &surfaces.inputs(pass, 0, &own),
-            Workgroups::Grid([width, height, pass.samples]),
-        )?;
+        for strip in pass.region.strips(recorder.gpu.rays_in_dispatch()) {
+            let own = own.clone().bind("region", &recorder.uniform("region of volumes", &strip)?);
+            let [width, height] = strip.size().map(|side| side.div_ceil(8));
+            recorder.compute(
+                "volumes",
+                entry,
+                &surfaces.inputs(pass, 0, &own),
+                Workgroups::Grid([width, height, pass.samples]),
+            )?;
+        }
         Ok(Some(stored))
     }
 }

@@ -1,5 +1,6 @@
 // The `pass` that counts each pixel's surfaces, or finds the draw of the one that is seen.
 
+import package::gpu::discarding::is_discarded;
 import package::draws::ids::{Found, Texel};
 import package::gpu::math::nearness_of;
 import package::passes::ids::texel::texel_of;
@@ -27,7 +28,9 @@ fn notice(pixel: vec2f, found: Found) -> bool {
 fn witness(pixel: vec2f, found: Found, draw: u32) {
     let texel = texel_of(found);
     let index = u32(pixel.y) * tallying.width + u32(pixel.x);
-    if tallying.counts != 0u {
+    if is_discarded {
+        return;
+    } else if tallying.counts != 0u {
         atomicAdd(&tally[index], 1u);
     } else if texel.identity == textureLoad(seen_identities, vec2u(pixel), 0).x {
         // The parts of a node are in different draws, so the nearest one wins.

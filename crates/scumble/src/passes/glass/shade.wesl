@@ -1,5 +1,6 @@
 // The `pass` of glass. Its colour follows glTF's transmission, ior, volume and dispersion extensions.
 
+import package::gpu::discarding::discard_fragment;
 import package::draws::color::Shaded;
 import package::gpu::math::max_component;
 import package::gpu_scene::materials::Material;
@@ -75,7 +76,7 @@ fn glass_color(shaded: Shaded, surface: Surface, position: vec3f, material: Mate
 // For what has a glass material and no `glass_color`, such as a line. It too replaces what is behind it.
 fn write_color(shaded: Shaded) -> vec4f {
     if !claims_peel_layer(shaded) {
-        discard;
+        discard_fragment();
     }
     return shaded.color;
 }

@@ -23,7 +23,7 @@ fn shadowed_share(position: vec3f) -> f32 {
     // The light that would arrive, and that which does.
     var sums = vec2f(0.0);
     @if(SHADOWS) {
-        for (var i = 0u; i < view.lighting.light_count; i++) {
+        for (var i = view.lighting.first_light; i < view.lighting.light_count; i++) {
             let light = light_at(i);
             let arriving = arriving_at(position, light);
             let amount = luminance(light.intensity) * arriving.w * dot(up, arriving.xyz);

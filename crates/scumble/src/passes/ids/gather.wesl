@@ -1,5 +1,6 @@
 // The `pass` of queries that look behind the nearest surface. `gather.rs` describes the steps.
 
+import package::gpu::discarding::is_discarded;
 import package::draws::ids::{Found, KIND_POINT, Texel};
 import package::gpu::math::nearness_of;
 import super::texel::texel_of;
@@ -28,7 +29,7 @@ fn notice(pixel: vec2f, found: Found) -> bool {
     let texel = texel_of(found);
     let offset = vec2u(pixel) - gather.first_pixel;
     let weight = footprint[offset.y * gather.width + offset.x];
-    if weight != 0u && is_wanted(found.slot) {
+    if weight != 0u && !is_discarded && is_wanted(found.slot) {
         let record = 4u * found.slot;
         let nearness = nearness_of(texel.geometry.x);
         if gather.step == STEP_MARK {

@@ -20,6 +20,8 @@ struct Blending {
     sums_coverage: u32,
     // Media: the view's, if nothing else lies behind the samples with no depth. Otherwise it is transparent.
     background: vec4f,
+    // Media: the first row of this dispatch.
+    strip: u32,
 }
 
 @group(2) @binding(0) var<uniform> blending: Blending;

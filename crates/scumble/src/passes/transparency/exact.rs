@@ -123,7 +123,11 @@ impl Lists {
             if lists {
                 layer.resolve("passes::transparency::exact_resolve::sort_lists", &inputs, band)?;
             }
-            layer.walk_rays(inputs.define("LISTED", lists).define("HAS_DEPTHS", has_depths), band)?;
+            let inputs = inputs.define("LISTED", lists).define("HAS_DEPTHS", has_depths);
+            for strip in band.strips(layer.recorder.gpu.rays_in_dispatch()) {
+                BlendingUniform { band: [top, band.max[1]], strip: strip.min[1], ..uniform }.upload(layer.recorder)?;
+                layer.walk_rays(inputs.clone(), strip)?;
+            }
         }
         layer.composite();
         Ok(())

@@ -2,6 +2,7 @@
 // stop that, so the test is made here.
 
 import constants::{IS_FACE, SAMPLES};
+import package::gpu::discarding::is_discarded;
 import package::draws::color::Shaded;
 import package::gpu::math::pack_half4;
 import package::view::samples::{SAMPLE_X, SAMPLE_Y};
@@ -49,7 +50,7 @@ fn append(shaded: Shaded, shown: vec4u) -> bool {
 
 fn write_color(shaded: Shaded) -> vec4f {
     let shown = shown_samples(shaded);
-    if all(shown == vec4u(0u)) || all(shaded.color == vec4f(0.0)) || !is_due(shaded) || append(shaded, shown) {
+    if is_discarded || all(shown == vec4u(0u)) || all(shaded.color == vec4f(0.0)) || !is_due(shaded) || append(shaded, shown) {
         discard;
     }
     return shaded.color;

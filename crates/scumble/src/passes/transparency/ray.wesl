@@ -41,7 +41,7 @@ var<private> first_depth: f32;
 
 // The first pixel of a dispatch, whose workgroups are tiles of some side.
 fn first_pixel(tile: u32) -> vec2u {
-    return vec2u(0u, blending.band.x / tile * tile);
+    return vec2u(0u, blending.strip / tile * tile);
 }
 
 fn opaque_depths(pixel: vec2u) -> vec4f {

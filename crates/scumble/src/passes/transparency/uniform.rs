@@ -17,6 +17,8 @@ crate::shader::shared_struct! {
         pub(crate) typical_distance: f32,
         pub(crate) sums_coverage: u32,
         pub(crate) background: [f32; 4],
+        pub(crate) strip: u32,
+        pub(crate) padding: [u32; 3],
     }
 }
 

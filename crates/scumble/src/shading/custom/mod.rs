@@ -3,15 +3,15 @@
 //! The names that a shader declares get a prefix, so that they collide with none of the renderer's in any pass. It is
 //! then validated against the documented names alone, so that what passes here compiles in every pipeline.
 
+#[cfg(not(target_family = "wasm"))]
+mod validation;
 mod words;
 
 use rustc_hash::FxHashSet;
 use scumble_scene::MaterialShader;
-use wgpu::naga;
 use words::{Word, words};
 
 use crate::error::{Error, Result};
-use crate::gpu_scene::SLOTS;
 
 /// The module that calls a material's shader, and declares what that may call.
 pub(super) const HELPERS: &str = "shading::custom::helpers";
@@ -65,8 +65,12 @@ fn isolate(source: &str) -> Result<String, Mistake> {
     }
     renamed += &source[copied..];
 
-    let entry = declared.iter().find(|word| word.text == "surface");
-    validate(&renamed, entry.map_or(1, |word| line_at(source, word.offset)))?;
+    // A browser has a compiler of its own, which reports to the host's handler.
+    #[cfg(not(target_family = "wasm"))]
+    {
+        let entry = declared.iter().find(|word| word.text == "surface");
+        validation::validate(&renamed, entry.map_or(1, |word| line_at(source, word.offset)))?;
+    }
     Ok(renamed)
 }
 
@@ -81,32 +85,5 @@ fn refusal(word: &Word<'_>) -> Option<&'static str> {
             "var" | "override" if word.depth == 0 => "outside a function there are only constants; use a parameter",
             _ => return None,
         },
-    })
-}
-
-/// `entry_line` is the line of `surface`, which a mistake in calling it is laid to.
-fn validate(renamed: &str, entry_line: usize) -> Result<(), Mistake> {
-    let samplers =
-        SLOTS.map(|(_, name)| format!("fn sample_{name}(fragment: Fragment) -> vec4f {{ return vec4f(); }}\n"));
-    // The shader comes last, so that a brace that it leaves open is found in its own lines.
-    let before = [include_str!("../types.wesl"), include_str!("signatures.wgsl"), &samplers.concat()].concat();
-    let whole = before.clone() + renamed;
-    let line_of = |span: naga::Span| Some(line_at(renamed, span.to_range()?.start.checked_sub(before.len())?));
-    let mistake = |line: Option<usize>, cause: String| match line {
-        Some(line) => (line, cause),
-        None => (entry_line, format!("it must declare `{SIGNATURE}` ({cause})")),
-    };
-
-    let module = naga::front::wgsl::parse_str(&whole).map_err(|error| {
-        let labels = error.labels().map(|(_, label)| label).filter(|label| !error.message().contains(label));
-        let cause: Vec<&str> = [error.message()].into_iter().chain(labels).chain(error.notes()).collect();
-        mistake(error.labels().find_map(|(span, _)| line_of(span)), cause.join("; "))
-    })?;
-    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-    validator.validate(&module).map(drop).map_err(|error| {
-        // Spans and causes both run from the function inwards.
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
-        let line = error.spans().filter_map(|(span, _)| line_of(*span)).last();
-        mistake(line, causes.last().map(ToString::to_string).unwrap_or_default())
     })
 }

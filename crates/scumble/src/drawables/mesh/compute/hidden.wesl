@@ -1,7 +1,7 @@
 // Whether a box is behind what is drawn.
 
 import package::view::boxes::{Box, extent_of};
-import package::view::uniform::view;
+import package::view::uniform::{from_eye, view};
 import super::plane::{FLAT_LIMIT, WIDEST_REACH};
 import super::pyramid::is_covered;
 import super::work::{LIKELY, current_step, work};
@@ -15,7 +15,7 @@ fn is_hidden(box: Box) -> bool {
             return false;
         }
         matrix = work.hint.clip_from_relative;
-        center += (view.eye_high - work.hint.eye_high) + (view.eye_low - work.hint.eye_low);
+        center -= from_eye(work.hint.eye_high, work.hint.eye_low);
     }
     let extent = extent_of(Box(center, box.half_axes, box.rounding), matrix);
     let least = extent.least;

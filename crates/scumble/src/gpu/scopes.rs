@@ -1,0 +1,32 @@
+//! Catches what wgpu finds wrong with some calls.
+
+#[cfg(not(target_family = "wasm"))]
+pub(super) struct Scopes([wgpu::ErrorScopeGuard; 2]);
+
+#[cfg(not(target_family = "wasm"))]
+impl Scopes {
+    pub(super) fn push(device: &wgpu::Device) -> Self {
+        Self([wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal].map(|filter| device.push_error_scope(filter)))
+    }
+
+    pub(super) fn pop(self) -> Option<wgpu::Error> {
+        let Self([invalid, internal]) = self;
+        let [internal, invalid] = [internal, invalid].map(|scope| pollster::block_on(scope.pop()));
+        internal.or(invalid)
+    }
+}
+
+/// A browser would answer too late, so there the errors go to the host's handler.
+#[cfg(target_family = "wasm")]
+pub(super) struct Scopes;
+
+#[cfg(target_family = "wasm")]
+impl Scopes {
+    pub(super) fn push(_: &wgpu::Device) -> Self {
+        Self
+    }
+
+    pub(super) fn pop(self) -> Option<wgpu::Error> {
+        None
+    }
+}
