@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/demo, scripts/test and .ci/run need from the machine. Source this file; it only defines functions.
+# What the other scripts and .ci/run need from the machine. Source this file; it only defines functions.
 
 say() {
     printf '%s\n' "$*" >&2
@@ -93,4 +93,73 @@ need_python_tools() {
     fi
     "$tools/bin/pip" install --quiet --disable-pip-version-check "$@"
     PATH=$(cd "$tools/bin" && pwd):$PATH
+}
+
+tools_folder() {
+    mkdir -p "${CARGO_TARGET_DIR:-target}"
+    (cd "${CARGO_TARGET_DIR:-target}" && pwd)
+}
+
+need_web_packages() {
+    need_node
+    [ web/node_modules/.package-lock.json -nt web/package-lock.json ] || npm ci --prefix web --silent --no-audit --no-fund
+}
+
+need_chromium() {
+    [ -n "${CHROMIUM:-}" ] || have chromium || have google-chrome || install_packages "Chromium" chromium
+}
+
+# It must have the very version of the crate.
+need_wasm_bindgen() {
+    local version
+    version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
+    PATH=$(tools_folder)/wasm-bindgen/bin:$PATH
+    if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
+        cargo install --quiet --debug wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$(tools_folder)/wasm-bindgen"
+    fi
+}
+
+# need_targets TARGET...
+# Makes `cross_cargo` able to build for them: by rustup or, where that cannot fetch, with a toolchain from conda-forge.
+need_targets() {
+    local target missing=() toolchain
+    toolchain=$(tools_folder)/cross-rust
+    for target in "$@"; do
+        [ -d "$(rustc --print sysroot)/lib/rustlib/$target" ] || [ -d "$toolchain/lib/rustlib/$target" ] || missing+=("$target")
+    done
+    [ "${#missing[@]}" -gt 0 ] || return 0
+    [ -d "$toolchain" ] || ! rustup target add "${missing[@]}" 2>/dev/null || return 0
+    if ! have micromamba; then
+        say "Missing: Rust's standard library for ${missing[*]}. Run: rustup target add ${missing[*]}"
+        return 1
+    fi
+    micromamba "$([ -d "$toolchain" ] && echo install || echo create)" --quiet --yes --prefix "$toolchain" --channel conda-forge \
+        rust=1.96.0 "${missing[@]/#/rust-std-}" >&2
+}
+
+# Another compiler's output has a folder of its own, so that neither outdates the other's.
+cross_folder() {
+    echo "$(tools_folder)/cross"
+}
+
+cross_cargo() {
+    PATH=$(tools_folder)/cross-rust/bin:$PATH CARGO_TARGET_DIR=$(cross_folder) cargo "$@"
+}
+
+# Debug builds then leave each shader that they link there, for the tests that give them to other compilers.
+keep_shaders() {
+    SCUMBLE_TEST_SHADERS=$(tools_folder)/shaders
+    mkdir -p "$SCUMBLE_TEST_SHADERS"
+    export SCUMBLE_TEST_SHADERS
+}
+
+need_actionlint() {
+    PATH=$PATH:$(tools_folder)/actionlint/bin
+    have actionlint && return 0
+    if have micromamba; then
+        micromamba create --quiet --yes --prefix "$(tools_folder)/actionlint" --channel conda-forge actionlint >&2
+    else
+        have go || install_packages "Go, to build actionlint" golang-go
+        GOBIN=$(tools_folder)/actionlint/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+    fi
 }

@@ -7,7 +7,7 @@
 >>> scumble.Renderer().render(scene, camera, size=(640, 480)).color.shape
 (480, 640, 4)
 
-`scumble.mujoco`, `scumble.step` and `scumble.datasets` are imported on their own.
+`scumble.mujoco`, `scumble.notebook`, `scumble.step` and `scumble.datasets` are imported on their own.
 """
 
 from ._assets import Material, Mesh, Texture

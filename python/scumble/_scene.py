@@ -16,7 +16,7 @@ from . import _arrays, _native, _step, _view
 from ._arrays import Array, Order, Path
 from ._camera import Camera
 from ._contents import Contents
-from ._errors import warn
+from ._errors import FileError, warn
 from ._handle import ids
 from ._model import Model, model
 from ._node import Node, node_keys
@@ -138,9 +138,13 @@ class Scene(Contents):
         return result
 
     def save(self, path: Path, camera: Camera | None = None, **view: Unpack[ViewOptions]) -> None:
-        """Writes a scene file (.json), which holds all of it, or GLB (.glb), which warns of what it cannot hold."""
+        """Writes a scene file (.json), which holds all of it, GLB (.glb), which warns of what it cannot hold, or a
+        page (.html) that shows it and needs no other file."""
+        warn(self._save(path, camera, view, names_files=True))
+
+    def _save(self, path: Path, camera: Camera | None, view: ViewOptions, *, names_files: bool) -> list[str]:
         has_view = camera is not None or self.camera is not None or view or self.view
-        warn(self._native.save(path, _view.single(self, camera, None, view) if has_view else None, True))
+        return self._native.save(path, _view.single(self, camera, None, view) if has_view else None, names_files)
 
     def find(self, name: str) -> Node | None:
         """The first node with this name."""
@@ -268,6 +272,16 @@ class Scene(Contents):
 
     def _repr_png_(self) -> bytes | None:
         return preview(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """The widget, if it can be had. The picture is then for those who read the notebook without running it."""
+        try:
+            from .notebook import Widget
+
+            shown = Widget(self)._repr_mimebundle_(**options)
+        except (ImportError, FileError) as error:
+            return {"text/plain": f"{self!r}\nIt is not interactive, as {error}"}
+        return shown and ({**shown[0], "text/plain": repr(self)}, shown[1])
 
 
 def _restore(up: Axis, files: Mapping[str, bytes], is_metered: bool | None) -> Scene:
