@@ -4,7 +4,7 @@
 //! slot is uniform, only its first instance is looked at, so a sort by state costs nothing here for each instance.
 //!
 //! The order is walked twice, in chunks: once to count the commands that start in each, which tells every chunk where
-//! to write, and once to write them.
+//! to write, and once to write them. A lone chunk needs no count.
 
 use std::ops::Range;
 
@@ -30,22 +30,43 @@ pub(crate) fn write_commands(
     let (submitted, drawn) = (submission.len() as u32, order.indices().len() as u32);
     let chunks = threads.chunks(drawn as usize);
 
-    let counts = chunks.map(|range| walk.count(range));
     let mut starts = [0; MAX_CHUNKS + 1];
-    for chunk in 0..chunks.count {
-        starts[chunk + 1] = starts[chunk] + counts[chunk].draws as usize;
-    }
-    let commands = commands.resize(starts[chunks.count], Command::default());
-    chunks.for_each_with(&mut *commands, |chunk| starts[chunk], |range, commands| walk.write(range, commands));
+    let state_changes = if chunks.count == 1 {
+        commands.clear();
+        let mut state_changes = 0;
+        walk.visit(0..drawn as usize, |position, item, previous| {
+            state_changes += u32::from(previous.is_none_or(|previous| item.rebinds_after(previous)));
+            if previous.is_none_or(|previous| item.starts_command_after(previous)) {
+                end_last(commands, position as u32);
+                commands.push(item.command(position as u32));
+            }
+        });
+        starts[1] = commands.len();
+        state_changes
+    } else {
+        let counts = chunks.map(|range| walk.count(range));
+        for chunk in 0..chunks.count {
+            starts[chunk + 1] = starts[chunk] + counts[chunk].draws as usize;
+        }
+        let commands = commands.resize(starts[chunks.count], Command::default());
+        chunks.for_each_with(commands, |chunk| starts[chunk], |range, commands| walk.write(range, commands));
+        counts.iter().map(|count| count.state_changes).sum()
+    };
 
     // The last command of a chunk may run on into later chunks.
-    for &end in starts[1..=chunks.count].iter().filter(|&&end| end > 0) {
+    for &end in &starts[1..=chunks.count] {
         let next = commands.get(end).map_or(drawn, |command| command.first_instance);
-        commands[end - 1].instance_count = next - commands[end - 1].first_instance;
+        end_last(&mut commands[..end], next);
     }
-
-    let state_changes = counts.iter().map(|count| count.state_changes).sum();
     Stats { submitted, culled: submitted - drawn, drawn, draws: commands.len() as u32, state_changes }
+}
+
+/// Has the last of some commands draw up to a position.
+#[inline(always)]
+fn end_last(commands: &mut [Command], position: u32) {
+    if let Some(last) = commands.last_mut() {
+        last.instance_count = position - last.first_instance;
+    }
 }
 
 /// What decides whether an instance merges with a neighbour.
@@ -66,6 +87,14 @@ impl Item<'_> {
     #[inline(always)]
     fn starts_command_after(self, previous: Self) -> bool {
         self.alone | previous.alone | (self.lod != previous.lod) | !self.state.draws_like(previous.state)
+    }
+
+    #[inline(always)]
+    fn command(self, first_instance: u32) -> Command {
+        let Self { state, lod, .. } = self;
+        let (program, material, mesh) = (state.program(), state.material(), state.mesh());
+        let (pass, render_layer) = (state.pass(), state.render_layer());
+        Command { pass, render_layer, program, material, mesh, lod, first_instance, instance_count: 0 }
     }
 }
 
@@ -91,15 +120,8 @@ impl<'a> Walk<'a> {
         let mut written: usize = 0;
         self.visit(range, |position, item, previous| {
             if previous.is_none_or(|previous| item.starts_command_after(previous)) {
-                let first_instance = position as u32;
-                if let Some(last) = written.checked_sub(1) {
-                    commands[last].instance_count = first_instance - commands[last].first_instance;
-                }
-                let Item { state, lod, .. } = item;
-                let (program, material, mesh) = (state.program(), state.material(), state.mesh());
-                let (pass, render_layer) = (state.pass(), state.render_layer());
-                commands[written] =
-                    Command { pass, render_layer, program, material, mesh, lod, first_instance, instance_count: 0 };
+                end_last(&mut commands[..written], position as u32);
+                commands[written] = item.command(position as u32);
                 written += 1;
             }
         });

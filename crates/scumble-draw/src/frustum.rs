@@ -16,7 +16,7 @@
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use glam::{DVec3, DVec4};
+use glam::{DVec3, DVec4, Vec3};
 
 use crate::{Bounds, ClipDepth, SortPoint, Transform, View};
 
@@ -58,6 +58,16 @@ impl Frustum {
         }
         let planes = [0, 1, 2, 3].map(|component| lanes.map(|plane| plane[component] as f32));
         Self { planes, sort_point: view.sort_point }
+    }
+
+    /// Whether a box lies so far inside that rounding can put no point of it outside.
+    pub fn holds(&self, [least, greatest]: [Vec3; 2]) -> bool {
+        (FIRST_CLIP_LANE..8).all(|lane| {
+            let [x, y, z, offset] = self.planes.map(|components| components[lane]);
+            let ends = [least, greatest].map(|corner| corner * Vec3::new(x, y, z));
+            let size = ends[0].abs().element_sum() + ends[1].abs().element_sum() + offset.abs();
+            size.is_finite() && ends[0].min(ends[1]).element_sum() + offset >= 4.0 * SLACK * size
+        })
     }
 
     #[inline(always)]

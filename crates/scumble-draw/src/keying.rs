@@ -1,25 +1,30 @@
 //! Gives every instance its key for one view: culls it, measures its depth and chooses its level of detail.
 //!
 //! Instances go through in blocks that fit the first-level cache. The first loop over a block assumes that every
-//! instance has the default flags, layer mask and level; later loops correct that, and run only where needed.
+//! instance has the default flags, layer mask and level; later loops correct that, and run only where needed. Where
+//! a block's [`Span`](crate::span::Span) lies in view, none of it is culled, and only what is sorted by depth has its transform read.
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::View;
 use crate::frustum::Frustum;
 use crate::instance::DEFAULT_LAYERS;
 use crate::key::{Key, depth_bits};
 use crate::lod::Lens;
 use crate::plan::Plan;
+use crate::span::BLOCK;
 use crate::submission::Submission;
+use crate::{Transform, View};
 
-const BLOCK: usize = 256;
+const GATHERED: usize = 32;
+const _: () = assert!(BLOCK <= 1 << u8::BITS);
 
 pub(crate) struct Keyer<'a> {
     submission: &'a Submission,
     plan: &'a Plan,
     /// `None` if the view needs neither culling nor depth, so that the transforms are not even read.
     frustum: Option<Frustum>,
+    /// If all need a depth, nothing is gained by accepting a block.
+    accepts_blocks: bool,
     lens: Lens,
     layers: u32,
 }
@@ -27,7 +32,8 @@ pub(crate) struct Keyer<'a> {
 impl<'a> Keyer<'a> {
     pub fn new(submission: &'a Submission, plan: &'a Plan, view: &View) -> Self {
         let frustum = (view.culling || plan.needs_depth).then(|| Frustum::new(view));
-        Self { submission, plan, frustum, lens: Lens::new(view), layers: view.layers }
+        let accepts_blocks = plan.briefs.iter().any(|brief| !brief.needs_depth);
+        Self { submission, plan, frustum, accepts_blocks, lens: Lens::new(view), layers: view.layers }
     }
 
     /// Writes the keys of the instances from `first` on, and their levels of detail if `lods` is given.
@@ -40,6 +46,9 @@ impl<'a> Keyer<'a> {
         for (block, keys) in keys.chunks_mut(BLOCK).enumerate() {
             let start = first + block * BLOCK;
             match &self.frustum {
+                Some(frustum) if self.accepts_blocks && self.is_in_view(frustum, start, keys.len()) => {
+                    self.accept(simd, frustum, start, keys)
+                }
                 Some(frustum) => self.measure(simd, frustum, start, keys),
                 None => self.look_up(start, keys),
             }
@@ -48,6 +57,39 @@ impl<'a> Keyer<'a> {
             }
             if let Some(lods) = &mut lods {
                 self.select_lods(start, keys, &mut lods[block * BLOCK..]);
+            }
+        }
+    }
+
+    /// Whether the centres of all these instances are. They may lie in two blocks.
+    fn is_in_view(&self, frustum: &Frustum, start: usize, len: usize) -> bool {
+        let spans = self.submission.spans.get(start / BLOCK..(start + len).div_ceil(BLOCK));
+        spans.is_some_and(|spans| spans.iter().all(|span| frustum.holds(span.corners(self.plan.center_reach))))
+    }
+
+    #[inline(always)]
+    fn accept<S: Simd>(&self, simd: S, frustum: &Frustum, start: usize, keys: &mut [Key]) {
+        let Submission { transforms, state_ids, sort_biases, .. } = self.submission;
+        let (recipes, transforms, state_ids) = (&self.plan.recipes[..], &transforms[start..], &state_ids[start..]);
+        // No branch on which need a depth could be predicted.
+        let (briefs, mut sorted, mut count) = (&self.plan.briefs[..], [0u8; BLOCK], 0);
+        for (i, (key, &state)) in keys.iter_mut().zip(state_ids).enumerate() {
+            let brief = briefs[state as usize];
+            *key = Key::new(brief.slot, 0);
+            sorted[count % BLOCK] = i as u8;
+            count += usize::from(brief.needs_depth);
+        }
+        let planes = frustum.load(simd);
+        let mut gathered = [Transform::IDENTITY; GATHERED];
+        for some in sorted[..count].chunks(GATHERED) {
+            // These reads miss the cache. In a loop of their own, many are in flight at once.
+            for (transform, &i) in gathered.iter_mut().zip(some) {
+                *transform = transforms[usize::from(i)];
+            }
+            for (transform, i) in gathered.iter().zip(some.iter().map(|&i| usize::from(i))) {
+                let recipe = &recipes[state_ids[i] as usize];
+                let depth = planes.measure(transform, &recipe.bounds).0 + sort_biases.get(start + i);
+                keys[i] = Key::new(recipe.slot, depth_bits(depth) ^ recipe.depth_flip);
             }
         }
     }
@@ -81,7 +123,7 @@ impl<'a> Keyer<'a> {
     #[inline(always)]
     fn look_up(&self, start: usize, keys: &mut [Key]) {
         for (key, &state) in keys.iter_mut().zip(&self.submission.state_ids[start..]) {
-            *key = Key::new(self.plan.recipes[state as usize].slot, 0);
+            *key = Key::new(self.plan.briefs[state as usize].slot, 0);
         }
     }
 
@@ -137,5 +179,40 @@ mod tests {
         });
         assert!(widest == baseline);
         assert!([0, plan.culled_slot()].iter().all(|&slot| widest.iter().any(|key| key.slot() == slot)));
+    }
+
+    #[test]
+    fn accepting_blocks_gives_the_keys_that_testing_each_instance_does() {
+        // A row that leaves the view to either side, of meshes that lie off their origins and are turned every way.
+        let instance = |i: u32| {
+            let place = Vec3::new(i as f32 / 100.0 - 50.0, if i == 5000 { f32::NAN } else { 0.0 }, 0.0);
+            let transform = Mat4::from_translation(place) * Mat4::from_rotation_y(i as f32);
+            let pass = if i.is_multiple_of(7) { Pass::Transparent } else { Pass::Opaque };
+            Instance::new(0, 0, transform).pass(pass).sort_bias((i / 4000) as f32)
+        };
+        let instances = Vec::from_iter((0..10_000).map(instance));
+        let mut submission = Submission::new();
+        instances.chunks(3333).for_each(|some| submission.extend(some, false));
+        let meshes = [(0, Mesh::new(Bounds::new(Vec3::X * 4.0, Vec3::splat(0.1))))].into_iter().collect();
+        let view = View::new(look_at_mat4(Vec3::Z * 40.0, Vec3::ZERO, Vec3::Y), perspective(1.0, 1.0, 0.1, 99.0));
+        let mut plan = Plan::default();
+        plan.build(submission.states.all(), &meshes, &view, Threads::ONE, &mut Default::default());
+
+        let keyer = Keyer::new(&submission, &plan, &view);
+        let accepted = (0..39).filter(|block| keyer.is_in_view(&Frustum::new(&view), block * BLOCK, BLOCK)).count();
+        assert!((8..16).contains(&accepted), "{accepted}");
+        for first in [0, 100] {
+            let [quick, plain] = [true, false].map(|accepts_blocks| {
+                let mut keys = vec![Key::default(); submission.len() - first];
+                Keyer { accepts_blocks, ..Keyer::new(&submission, &plan, &view) }.write(
+                    Level::new(),
+                    first,
+                    &mut keys,
+                    None,
+                );
+                Vec::from_iter(keys.iter().map(|key| (key.slot(), if key.slot() == 1 { key.depth() } else { 0 })))
+            });
+            assert!(quick == plain);
+        }
     }
 }

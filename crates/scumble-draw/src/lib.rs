@@ -68,6 +68,7 @@ mod mesh;
 mod order;
 mod plan;
 mod sort;
+mod span;
 mod state;
 mod submission;
 mod threads;

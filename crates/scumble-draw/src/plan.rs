@@ -4,6 +4,7 @@
 //! Walking them then hands out *slots*, the upper half of a [`Key`](crate::key::Key): one for each batch and level of
 //! detail where the sort mode ranks those, and otherwise one for all the states of an explicit order.
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use crate::frustum::pad_for_rounding;
@@ -21,6 +22,13 @@ pub(crate) struct Recipe {
     pub slot: u32,
     /// XORed with the depth bits: all ones sorts far to near.
     pub depth_flip: u32,
+}
+
+/// What is needed of a state for the instances that are known to be in view. A table of these stays in the first-level cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Brief {
+    pub slot: u32,
+    pub needs_depth: bool,
 }
 
 const _: () = assert!(size_of::<Recipe>() == 32);
@@ -44,10 +52,13 @@ pub(crate) struct Slot {
 pub(crate) struct Plan {
     /// One for each state.
     pub recipes: Vec<Recipe>,
+    pub briefs: Vec<Brief>,
     pub lods: LodTables,
     /// In draw order. The slot of culled instances is not among them.
     pub slots: Vec<Slot>,
     pub needs_depth: bool,
+    /// How far the centre of any mesh lies from its origin, along each axis.
+    pub center_reach: Vec3,
     sorted_states: Vec<u32>,
     /// The first slots of batches that span explicit orders.
     spanning_batches: FxHashMap<State, u32>,
@@ -72,10 +83,12 @@ impl Plan {
         );
 
         self.recipes.resize(states.len(), Recipe::default());
+        self.briefs.resize(states.len(), Brief::default());
         self.lods.clear();
         self.slots.clear();
         self.spanning_batches.clear();
         self.needs_depth = false;
+        self.center_reach = Vec3::ZERO;
         let mut previous_group = None;
         for &id in &self.sorted_states {
             let state = &states[id as usize];
@@ -113,11 +126,11 @@ impl Plan {
                 self.lods.set(id, states.len(), mesh, mode.ranks_lod());
             }
             self.needs_depth |= mode.ranks_depth();
-            self.recipes[id as usize] = Recipe {
-                bounds: mesh.map_or(Bounds::UNBOUNDED, |mesh| pad_for_rounding(mesh.bounds)),
-                slot,
-                depth_flip: if mode == SortMode::FrontToBack { 0 } else { u32::MAX },
-            };
+            let bounds = mesh.map_or(Bounds::UNBOUNDED, |mesh| pad_for_rounding(mesh.bounds));
+            self.recipes[id as usize] =
+                Recipe { bounds, slot, depth_flip: if mode == SortMode::FrontToBack { 0 } else { u32::MAX } };
+            self.briefs[id as usize] = Brief { slot, needs_depth: mode.ranks_depth() };
+            self.center_reach = self.center_reach.max(bounds.center.abs());
         }
     }
 

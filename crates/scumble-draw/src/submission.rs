@@ -10,17 +10,17 @@ use bytemuck::Pod;
 
 use crate::buffer::Buffer;
 use crate::instance::DEFAULT_LAYERS;
+use crate::span::{BLOCK, Span};
 use crate::state::{State, StateTable};
-use crate::threads::Threads;
+use crate::threads::{Split, Threads};
 use crate::{Flags, Instance, Transform};
 
 /// The state id of an instance that is left for the second pass.
 const UNFINISHED: u32 = u32::MAX;
 /// This many instances of a slice go in one by one, so that most states are known when the passes start.
 const LEAD: usize = 2048;
-/// On one thread the two passes alternate in blocks that stay in the cache.
-const BLOCK: usize = 256;
-/// On several, each round takes this many times what came before, so a rare state is learnt before it recurs often.
+/// On one thread the two passes alternate block by block. On several, each round takes this many times what came before, so a rare
+/// state is learnt before it recurs often.
 const GROWTH: usize = 7;
 
 /// A column that most instances leave at its default. It is stored only as far as the last one that does not.
@@ -64,6 +64,8 @@ pub(crate) struct Submission {
     pub transforms: Buffer<Transform>,
     /// For each instance, its index in `states`.
     pub state_ids: Buffer<u32>,
+    /// One for each whole block.
+    pub spans: Buffer<Span>,
     pub sort_biases: Sparse<f32>,
     pub layers: Sparse<u32>,
     pub no_culling: Sparse<bool>,
@@ -76,6 +78,7 @@ impl Submission {
         Self {
             transforms: Buffer::default(),
             state_ids: Buffer::default(),
+            spans: Buffer::default(),
             sort_biases: Sparse::new(0.0),
             layers: Sparse::new(DEFAULT_LAYERS),
             no_culling: Sparse::new(false),
@@ -92,6 +95,7 @@ impl Submission {
     pub fn clear(&mut self) {
         self.transforms.clear();
         self.state_ids.clear();
+        self.spans.clear();
         self.sort_biases.values.clear();
         self.layers.values.clear();
         self.no_culling.values.clear();
@@ -102,6 +106,7 @@ impl Submission {
     pub fn reserve(&mut self, additional: usize) {
         self.transforms.reserve(additional);
         self.state_ids.reserve(additional);
+        self.spans.reserve(additional.div_ceil(BLOCK));
     }
 
     #[inline(always)]
@@ -111,19 +116,29 @@ impl Submission {
         let state_id = self.record(index, instance);
         self.state_ids.push(state_id);
         self.transforms.push(instance.transform);
+        if index % BLOCK == BLOCK - 1 {
+            self.end_block();
+        }
         index as u32
+    }
+
+    #[inline(never)]
+    fn end_block(&mut self) {
+        self.spans.push(Span::of(&self.transforms[self.len() - BLOCK..]));
     }
 
     pub fn extend<P: Pod>(&mut self, instances: &[Instance<P>], parallel: bool) {
         check_len(self.len() + instances.len());
         self.reserve(instances.len());
-        let (lead, rest) = instances.split_at(instances.len().min(LEAD));
+        let lead = (self.len() + LEAD).next_multiple_of(BLOCK) - self.len();
+        let (lead, rest) = instances.split_at(instances.len().min(lead));
+        let (blocks, tail) = rest.split_at(rest.len() / BLOCK * BLOCK);
         for instance in lead {
             self.push(instance);
         }
-        let rest = SharedInstances(rest);
+        let blocks = SharedInstances(blocks);
         Threads::run(parallel, instances.len(), |threads| {
-            let mut rest = rest.get();
+            let mut rest = blocks.get();
             while !rest.is_empty() {
                 let most = if threads.is_one() { BLOCK } else { self.len().saturating_mul(GROWTH) };
                 let (round, later) = rest.split_at(rest.len().min(most));
@@ -131,26 +146,42 @@ impl Submission {
                 rest = later;
             }
         });
+        for instance in tail {
+            self.push(instance);
+        }
     }
 
+    /// Adds whole blocks to whole blocks.
     fn extend_in_two_passes<P: Pod>(&mut self, instances: &[Instance<P>], threads: Threads) {
         let (first, len) = (self.len(), self.len() + instances.len());
-        let transforms = &mut self.transforms.resize(len, Transform::IDENTITY)[first..];
-        let state_ids = &mut self.state_ids.resize(len, UNFINISHED)[first..];
+        let columns = Columns {
+            transforms: &mut self.transforms.resize(len, Transform::IDENTITY)[first..],
+            state_ids: &mut self.state_ids.resize(len, UNFINISHED)[first..],
+            spans: &mut self.spans.resize(len / BLOCK, Span::EMPTY)[first / BLOCK..],
+        };
         let (states, shared) = (&self.states, SharedInstances(instances));
-        threads.chunks(instances.len()).for_each((transforms, state_ids), |range, (transforms, state_ids)| {
-            for ((instance, transform), state_id) in shared.get()[range].iter().zip(transforms).zip(state_ids) {
+        let start = |block| block * BLOCK;
+        threads.for_each_part(columns, instances.len() / BLOCK, start, |block, columns| {
+            let mut span = Span::EMPTY;
+            let outputs = columns.transforms.iter_mut().zip(columns.state_ids);
+            for (instance, (transform, state_id)) in shared.get()[start(block)..].iter().zip(outputs) {
                 *transform = instance.transform;
+                span = span.with(transform);
                 let plain = instance.sort_bias == 0.0 && instance.layers == DEFAULT_LAYERS && instance.flags.is_empty();
                 *state_id = if plain { states.find(State::of(instance)).unwrap_or(UNFINISHED) } else { UNFINISHED };
             }
+            columns.spans[0] = span;
         });
 
-        let mut next = 0;
-        while let Some(skipped) = self.state_ids[first + next..].iter().position(|&id| id == UNFINISHED) {
-            next += skipped;
-            self.state_ids[first + next] = self.record(first + next, &instances[next]);
-            next += 1;
+        for (block, instances) in instances.chunks(BLOCK).enumerate() {
+            let first = first + start(block);
+            if self.state_ids[first..][..BLOCK].contains(&UNFINISHED) {
+                for (index, instance) in (first..).zip(instances) {
+                    if self.state_ids[index] == UNFINISHED {
+                        self.state_ids[index] = self.record(index, instance);
+                    }
+                }
+            }
         }
     }
 
@@ -168,6 +199,24 @@ impl Submission {
     #[inline]
     pub fn state_of(&self, index: u32) -> &State {
         &self.states.all()[self.state_ids[index as usize] as usize]
+    }
+}
+
+/// What the first pass writes, for some whole blocks.
+struct Columns<'a> {
+    transforms: &'a mut [Transform],
+    state_ids: &'a mut [u32],
+    spans: &'a mut [Span],
+}
+
+impl Split for Columns<'_> {
+    fn split(self, at: usize) -> (Self, Self) {
+        let (transforms, state_ids, spans) =
+            (self.transforms.split(at), self.state_ids.split(at), self.spans.split(at / BLOCK));
+        (
+            Self { transforms: transforms.0, state_ids: state_ids.0, spans: spans.0 },
+            Self { transforms: transforms.1, state_ids: state_ids.1, spans: spans.1 },
+        )
     }
 }
 
