@@ -6,6 +6,8 @@ use std::io::{Cursor, Write};
 use scumble_import::Options;
 use scumble_scene::Scene;
 
+const PAINTED: &[u8] = b"mtllib paints\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 1 2 3";
+
 /// A 3MF file with this model, `dots.png`, and other parts.
 pub fn three_mf(model: &[u8], others: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -34,8 +36,13 @@ pub fn exercise(name: &str, file: &[u8]) {
     // A material library is read only from disk, for a model.
     if name.ends_with(".mtl") {
         fs::write(folder.join("paints"), file).unwrap();
-        name = "a.obj";
-        file = b"mtllib paints\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 1 2 3";
+        (name, file) = ("a.obj", PAINTED);
+    }
+    // So is a texture.
+    if name.ends_with(".image") || name.ends_with(".tga") {
+        fs::write(folder.join(name), file).unwrap();
+        fs::write(folder.join("paints"), format!("newmtl a\nmap_Kd {name}")).unwrap();
+        (name, file) = ("a.obj", PAINTED);
     }
     let (options, mut scene) = (Options::new().max_bytes(16 << 20).max_nodes(10_000).confine_to(&folder), Scene::new());
     match options.load_bytes(&mut scene, folder.join(name), file) {
