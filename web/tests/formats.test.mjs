@@ -11,6 +11,7 @@ import { assertNear, CUBES, folder, native, openViewer, picture, pixel, write } 
 const read = (name) => readFileSync(join(folder, name));
 cpSync(new URL("../../crates/scumble-import/tests/it/corpus", import.meta.url), folder, { recursive: true });
 cpSync(new URL("../../assets", import.meta.url), folder, { recursive: true });
+cpSync(new URL("../../crates/scumble/tests/it/kinds.json", import.meta.url), join(folder, "kinds.json"));
 write("cubes.json", CUBES);
 native("convert cubes.json -o cubes.glb");
 write(
@@ -25,7 +26,7 @@ write(
 
 const CORE = "cubes.glb everything.gltf everything.obj a.stl splats.ply compressed.ply two.splat";
 const FULL = `a.3mf a.zip everything.dae everything.urdf everything.svg everything.pcd format-0.las format-3.laz posed.e57
-  two.sog version-4.spz turned.nii everything.nrrd section.json transparency.json marks.json vector-art.json`;
+  two.sog version-4.spz turned.nii everything.nrrd section.json transparency.json marks.json vector-art.json kinds.json`;
 
 const page = await openViewer();
 const viewer = page.locator("#viewer");
@@ -75,3 +76,12 @@ for (const [build, names] of Object.entries({ CORE, FULL })) {
     });
   }
 }
+
+test("each kind is picked", async () => {
+  await viewer.evaluate((it) => it.load("kinds.json"));
+  const { nodes } = JSON.parse(read("kinds.json"));
+  for (const { name, translation } of nodes) {
+    const pick = async (it, [x, y]) => (await it.pick(80 + 20 * x, 60 - 20 * y))?.node.name;
+    assert.equal(await viewer.evaluate(pick, translation), name);
+  }
+});

@@ -84,5 +84,8 @@ fn shade(surface: Surface, position: vec3f) -> vec3f {
     @if(COLOR_MAPPED) if surface.is_mapped {
         return surface.color.rgb * brightness_of(surface.normal, position);
     }
-    return tone_map_with(view.lighting.tone_mapper, radiance(surface, position));
+    // Glass comes here only where it shows nothing behind it, as a ghost does, and would be black.
+    var solid = surface;
+    solid.transmission = 0.0;
+    return tone_map_with(view.lighting.tone_mapper, radiance(solid, position));
 }

@@ -20,6 +20,7 @@ mod framing;
 mod furnace;
 mod geometry;
 mod glass;
+mod kinds;
 mod labels;
 mod lenses;
 mod life_cycle;

@@ -44,6 +44,8 @@ struct Cursor {
     beyond_gap: vec4f,
     // Of the label that it is in.
     brightness: f32,
+    // The opacity of a composite so far, before its tint fades it.
+    opacity: f32,
 }
 
 struct Piece {
@@ -287,6 +289,16 @@ fn brightness_at(volume: Volume, cursor: Cursor, position: vec3f, texel: f32) ->
     return mix(1.0, brightness_facing(abs(dot(normal, view.forward))), saturate(steepness));
 }
 
+// A tint's alpha multiplies the opacity of the whole, however dense that is. This is the share of a step's optical depth that it leaves.
+fn faded_share(cursor: ptr<function, Cursor>, alpha: f32, optical_depth: f32) -> f32 {
+    let before = cursor.opacity;
+    cursor.opacity += (1.0 - before) * (1.0 - exp(-optical_depth));
+    if optical_depth < 1e-2 {
+        return alpha * (1.0 - before) / (1.0 - alpha * before);
+    }
+    return log((1.0 - alpha * before) / (1.0 - alpha * cursor.opacity)) / optical_depth;
+}
+
 fn next_slab(volume: Volume, cursor: ptr<function, Cursor>, last_end: f32) -> Piece {
     var piece = no_piece();
     skip_bricks(volume, cursor, 0.0);
@@ -312,7 +324,10 @@ fn next_slab(volume: Volume, cursor: ptr<function, Cursor>, last_end: f32) -> Pi
         cursor.brightness = brightness_at(volume, *cursor, position, piece.texel);
     }
     let along_ray = length(position_at(cursor.pixel, 1.0) - position_at(cursor.pixel, 0.0));
-    let amount = volume.tint.a * volume.density_scale * along_ray * f32(is_kept(volume, *cursor, taken.y));
+    var amount = volume.density_scale * along_ray * f32(is_kept(volume, *cursor, taken.y));
+    if volume.tint.a < 1.0 {
+        amount *= faded_share(cursor, volume.tint.a, piece.density.a * amount * (taken.y - taken.x));
+    }
     piece.density *= vec4f(volume.tint.rgb * cursor.brightness, 1.0) * amount;
     return piece;
 }

@@ -154,7 +154,7 @@ impl<'a> Compositor<'a> {
     fn slabs(&self, number: usize, volume: &Volume, pixel: DVec2, layers: &mut Vec<Layer>) {
         let (thing, (start, way)) = (&self.things[number], self.ray(pixel));
         let (placed, size) =
-            (thing.matrix() * volume.voxels.placement(), DVec3::from(volume.voxels.size().map(f64::from)));
+            (thing.matrix() * volume.voxels.get_placement(), DVec3::from(volume.voxels.size().map(f64::from)));
         let diagonal = DVec3::from([0, 1, 2].map(|i| placed.matrix3.col(i).length() * size[i])).length();
         let (inverse, map, curve) =
             (placed.inverse(), volume.color_map.as_ref().unwrap(), volume.opacity.as_ref().unwrap());
@@ -163,6 +163,7 @@ impl<'a> Compositor<'a> {
         let near = self.view.camera.projection.near.map_or(0.0, f64::from);
         let (from, to) = (faces[0].min(faces[1]).max_element().max(near), faces[0].max(faces[1]).min_element());
         let count = ((to - from) * along.length() * 20.0).ceil().max(0.0);
+        let (fade, mut clear) = (f64::from(thing.tint.a), 1.0);
         for depth in (0..count as u32).map(|i| from + (to - from) * (f64::from(i) + 0.5) / count) {
             let at = first + along * depth;
             let corner = |i: u32| {
@@ -174,10 +175,13 @@ impl<'a> Compositor<'a> {
             let place = (((value - low) / (high - low)) as f32).clamp(0.0, 1.0);
             let [[x0, y0], [x1, y1]] = *curve.array_windows().find(|[_, [end, _]]| *end >= place).unwrap();
             let opacity = f64::from(y0 + (y1 - y0) * (place - x0) / (x1 - x0));
-            let hundredths = (to - from) / count * way.length() / diagonal * 100.0 * f64::from(thing.tint.a);
+            let hundredths = (to - from) / count * way.length() / diagonal * 100.0;
             if opacity > 0.0 && !self.is_cut(start + way * depth) {
-                let color =
-                    (wide(map.color_of(value)) * wide(thing.tint)).with_w(1.0 - (1.0 - opacity).powf(hundredths));
+                // What passes all the layers so far is `clear` of the volume alone, faded.
+                let before = 1.0 - fade + fade * clear;
+                clear *= (1.0 - opacity).powf(hundredths);
+                let alpha = 1.0 - (1.0 - fade + fade * clear) / before.max(1e-300);
+                let color = (wide(map.color_of(value)) * wide(thing.tint)).with_w(alpha);
                 layers.push(Layer { depth, color, is_encoded: false, source: (number, 0) });
             }
         }

@@ -36,7 +36,7 @@ fn sampled(side: u32, value: impl Fn(Vec3) -> f32) -> Voxels {
 fn mist(random: &mut Random, palette: &str) -> Volume {
     let wave = random.vector(-5.0, 5.0);
     let voxels = sampled(20, |at| 1.0 - at.length() + 0.2 * at.dot(wave).sin());
-    let map = ColorMap::named(palette).unwrap().range([0.1, 0.9]);
+    let map = ColorMap::from_name(palette).unwrap().range([0.1, 0.9]);
     Volume::new(voxels).color_map(map).opacity([[0.0, 0.0], [0.1, 0.0], [0.5, 0.06], [1.0, 0.02]]).lit(false)
 }
 

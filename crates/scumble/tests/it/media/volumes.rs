@@ -105,7 +105,7 @@ fn a_surface_crosses_panes_blends_under_a_tint_and_is_capped_by_a_section() {
 fn maximum_intensity_is_the_greatest_value_before_what_is_opaque() {
     let voxels = sampled(32, |at| if (at.z - 0.5).abs() < 0.1 { 0.6 } else { f32::from((at.z + 0.5).abs() < 0.1) });
     let volume =
-        Volume::new(voxels).mode(VolumeMode::Maximum).color_map(ColorMap::named("gray").unwrap().range([0.0, 1.0]));
+        Volume::new(voxels).mode(VolumeMode::Maximum).color_map(ColorMap::from_name("gray").unwrap().range([0.0, 1.0]));
     let ((mut scene, _), mut headless) = (alone(volume), headless());
     add_pane(&mut scene, Color::RED, 0.0);
     let (image, labels) =
@@ -119,7 +119,7 @@ fn maximum_intensity_is_the_greatest_value_before_what_is_opaque() {
 
 #[test]
 fn a_slice_shows_the_colours_of_the_legend_and_a_new_window_uploads_no_voxels() {
-    let map = ColorMap::named("viridis").unwrap().range([500.0, 1500.0]);
+    let map = ColorMap::from_name("viridis").unwrap().range([500.0, 1500.0]);
     let volume = Volume::new(sampled(32, |at| 1000.0 + 400.0 * at.x + 100.0 * at.z))
         .mode(VolumeMode::Slice)
         .slice_position(0.75);
