@@ -227,7 +227,7 @@ class Node(Handle[_native.NodeId]):
 
     @visible.setter
     def visible(self, visible: bool) -> None:
-        self.scene.set_visible(self, visible)
+        self.scene.set_visibilities(self, visible)
 
     @property
     def tint(self) -> Array:

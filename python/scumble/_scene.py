@@ -209,10 +209,10 @@ class Scene(Contents):
         own = ids("nodes", nodes, Node)
         self._native.set_tints(own, _arrays.colors("tints", tints, (len(own),)).ravel())
 
-    def set_visible(self, nodes: Iterable[Node] | Node, visible: ArrayLike) -> None:
+    def set_visibilities(self, nodes: Iterable[Node] | Node, visible: ArrayLike) -> None:
         """Shows or hides each of some nodes, or all alike."""
         own = ids("nodes", nodes, Node)
-        self._native.set_visible(own, _arrays.spread("visible", visible, (len(own),), np.bool_))
+        self._native.set_visibilities(own, _arrays.spread("visible", visible, (len(own),), np.bool_))
 
     def remove_unused(self) -> None:
         """Frees the meshes, materials and textures that no node has."""

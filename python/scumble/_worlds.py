@@ -71,10 +71,10 @@ class Worlds:
         array = spread("values", values, (self._count, len(robot.limits)), np.float64, own=1)
         self._native.set_joints(self.scene._native, robot._index, array.ravel())
 
-    def set_visible(self, nodes: Iterable[Node] | Node, visible: ArrayLike) -> None:
+    def set_visibilities(self, nodes: Iterable[Node] | Node, visible: ArrayLike) -> None:
         """Shows or hides nodes."""
         own, shape = self._of(nodes)
-        self._native.set_visible(own, spread("visible", visible, shape, np.bool_).ravel())
+        self._native.set_visibilities(own, spread("visible", visible, shape, np.bool_).ravel())
 
     def set_tints(self, nodes: Iterable[Node] | Node, tints: ArrayLike) -> None:
         """Sets the colours that multiply the nodes' materials."""

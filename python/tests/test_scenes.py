@@ -180,7 +180,7 @@ def test_worlds_differ_as_they_are_set(renderer, above):
     poses[..., 3], poses[..., 0], poses[..., 1] = 1, [[-1.5], [0], [1.5]], [1.5, -1.5]
     worlds.set_poses(tiles, poses, order="wxyz")
     worlds.set_tints(tiles[0], np.eye(3))
-    worlds.set_visible(tiles[1], [True, False, True])
+    worlds.set_visibilities(tiles[1], [True, False, True])
     worlds.set_materials(tiles[1:], [tiles[1].material, scene.add_material(color="#0ff", unlit=True)], [[0], [0], [1]])
     frame = renderer.render(worlds, above, outputs=ALL, **FLAT)
     assert (frame.color[[0, 1, 2], 0, [0, 3, 7], :3] == 255 * np.eye(3)).all()

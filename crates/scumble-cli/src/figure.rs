@@ -4,8 +4,8 @@ use clap::{Args, ValueEnum};
 use scumble::glam::Vec3;
 use scumble::import::Imported;
 use scumble::{
-    Axes, ColorBar, ColorMap, ColorScale, Content, EyeDome, NodeId, Palette, PointShape, ScaleBar, Scene, Size, View,
-    VolumeMode,
+    ColorBar, ColorMap, ColorScale, Content, EyeDome, NodeId, Palette, PointShape, ScaleBar, Scene, Size, TickedAxes,
+    View, VolumeMode,
 };
 
 use crate::{Result, values};
@@ -17,7 +17,7 @@ pub struct FigureFlags {
     #[arg(long, value_name = "NAME")]
     color_by: Option<String>,
     /// The palette of scalars and volumes, such as viridis, turbo, gray or coolwarm; with _r it is reversed
-    #[arg(long, value_name = "NAME", value_parser = Palette::named)]
+    #[arg(long, value_name = "NAME", value_parser = Palette::from_name)]
     palette: Option<Palette>,
     /// The values at its two ends [default: those of the data]
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = values::range)]
@@ -190,7 +190,7 @@ impl FigureFlags {
         let guides = &mut view.guides;
         guides.color_bars.extend((self.color_bar && guides.color_bars.is_empty()).then(ColorBar::default));
         guides.scale_bar = guides.scale_bar.take().or(self.scale_bar.then(ScaleBar::default));
-        guides.axes = guides.axes.take().or(self.axes.then(Axes::default));
+        guides.axes = guides.axes.take().or(self.axes.then(TickedAxes::default));
         Ok(())
     }
 }

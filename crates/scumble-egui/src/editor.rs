@@ -227,7 +227,7 @@ impl Editor {
 
     pub(crate) fn highlight(&mut self) -> Option<Highlight> {
         let line = self.selection_outline.filter(|_| !self.nodes.is_empty())?;
-        if self.highlight.as_ref().is_none_or(|it| (it.line(), it.shows_covered()) != (line, self.show_covered)) {
+        if self.highlight.as_ref().is_none_or(|it| (it.line(), it.get_show_covered()) != (line, self.show_covered)) {
             self.highlight = Some(outline(&self.objects(), line).show_covered(self.show_covered));
         }
         self.highlight.clone()

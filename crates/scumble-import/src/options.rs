@@ -199,8 +199,8 @@ impl Options {
     }
 
     /// What [`up`](Self::up) has set.
-    pub fn get_up(&self) -> UpAxis {
-        self.up.unwrap_or_default()
+    pub fn get_up(&self) -> Option<UpAxis> {
+        self.up
     }
 
     /// See [`adopt_up`](Self::adopt_up).

@@ -101,13 +101,12 @@ impl Renderer {
             let nodes = Vec::from_iter(
                 driven.clone().map(|(_, it)| Vec::from_iter(it.driven.iter().flat_map(|group| group.0.clone()))),
             );
-            let sizes =
-                driven.clone().zip(&nodes).map(|((_, it), nodes)| 28 * (it.worlds.count() * nodes.len()) as u64);
+            let sizes = driven.clone().zip(&nodes).map(|((_, it), nodes)| 28 * (it.worlds.len() * nodes.len()) as u64);
             let buffers: Vec<Lease> = for_poses.lease(headless.device(), sizes)?;
             for ((_, it), buffer) in driven.clone().zip(&buffers) {
                 Poses::gather(
                     &Vec::from_iter(it.driven.iter().map(|group| &group.1)),
-                    it.worlds.count(),
+                    it.worlds.len(),
                     buffer.shared(),
                 )?;
             }

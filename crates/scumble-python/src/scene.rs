@@ -285,7 +285,7 @@ impl Scene {
         self.0.write(py, |it| Ok(it.scene.set_tints(&plain(nodes), tints)?))
     }
 
-    fn set_visible(&self, py: Python<'_>, nodes: Vec<NodeId>, visible: In<'_, bool>) -> Result {
+    fn set_visibilities(&self, py: Python<'_>, nodes: Vec<NodeId>, visible: In<'_, bool>) -> Result {
         let visible = visible.as_slice().map_err(invalid)?;
         self.0.write(py, |it| Ok(it.scene.set_visibilities(&plain(nodes), visible)?))
     }

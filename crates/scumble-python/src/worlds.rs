@@ -88,7 +88,7 @@ impl Worlds {
 
     fn set_cuda_poses(&self, scene: &Scene, nodes: Vec<NodeId>, poses: &Bound<'_, PyAny>, is_w_first: bool) -> Result {
         let py = poses.py();
-        let count = self.0.read(py, |it| Ok(it.worlds.count()))?;
+        let count = self.0.read(py, |it| Ok(it.worlds.len()))?;
         let poses = CudaPoses::new(poses, [count, nodes.len()])?.copy(py, is_w_first)?;
         self.place(py, (scene, nodes), |it, _, nodes| {
             it.driven.extend(Some((nodes, poses)).filter(|(nodes, _)| !nodes.is_empty()));
@@ -101,7 +101,7 @@ impl Worlds {
         scene.0.read(py, |state| Ok(self.0.writing().worlds.set_joints(state.robot(robot)?, values)?))
     }
 
-    fn set_visible(&self, py: Python<'_>, nodes: Vec<NodeId>, visible: In<'_, bool>) -> Result {
+    fn set_visibilities(&self, py: Python<'_>, nodes: Vec<NodeId>, visible: In<'_, bool>) -> Result {
         let visible = visible.as_slice().map_err(invalid)?;
         self.0.write(py, |it| Ok(it.worlds.set_visibilities(&plain(nodes), visible)?))
     }
@@ -145,7 +145,7 @@ impl Worlds {
                 light.intensity = intensities.get(index).copied().unwrap_or(light.intensity);
                 Ok(light)
             };
-            let lights: Vec<_> = (0..own.worlds.count() * nodes.len()).map(light).collect::<Result<_>>()?;
+            let lights: Vec<_> = (0..own.worlds.len() * nodes.len()).map(light).collect::<Result<_>>()?;
             Ok(own.worlds.set_lights(&nodes, &lights)?)
         })
     }

@@ -41,6 +41,7 @@ impl Unit {
     }
 
     /// Another unit in the same scene. Unless both symbols are common ones, the name is taken for that of the scene's own unit.
+    #[doc(hidden)]
     pub fn in_place_of(old: Option<&Self>, name: impl Into<String>) -> Self {
         let new = Self::new(name, 1.0);
         let length = old.and_then(|old| Some(old.length / old.metres()? * new.metres()?));

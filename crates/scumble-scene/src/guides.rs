@@ -52,7 +52,7 @@ setters!(ScaleBar: anchor: [f32; 2]);
 /// An axis with ticks for each of X, Y and Z, along those edges of a box that lie outside it in the picture.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Axes {
+pub struct TickedAxes {
     /// The box; by default, the scene's bounds.
     pub bounds: Option<Aabb>,
     /// `x`, `y` and `z` by default.
@@ -61,15 +61,15 @@ pub struct Axes {
     pub scale: f64,
 }
 
-impl Default for Axes {
+impl Default for TickedAxes {
     fn default() -> Self {
         Self { bounds: None, titles: ["x", "y", "z"].map(String::from), scale: 1.0 }
     }
 }
 
-setters!(Axes: bounds: Aabb, scale: f64);
+setters!(TickedAxes: bounds: Aabb, scale: f64);
 
-impl Axes {
+impl TickedAxes {
     /// Sets the titles.
     #[must_use]
     pub fn titles(self, titles: [impl Into<String>; 3]) -> Self {
@@ -86,7 +86,7 @@ pub struct Guides {
     /// The scale bar.
     pub scale_bar: Option<ScaleBar>,
     /// The axes.
-    pub axes: Option<Axes>,
+    pub axes: Option<TickedAxes>,
     /// The measurements.
     pub dimensions: Vec<Dimension>,
     /// What those and the scale bar are written in. Without one, lengths are plain numbers of the scene's unit.

@@ -29,7 +29,7 @@ impl Highlight {
     }
 
     /// What [`show_covered`](Self::show_covered) has set.
-    pub fn shows_covered(&self) -> bool {
+    pub fn get_show_covered(&self) -> bool {
         self.shows_covered
     }
 

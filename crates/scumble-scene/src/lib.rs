@@ -100,7 +100,7 @@ pub use eye_dome::EyeDome;
 pub use framing::Framing;
 pub use glam;
 pub use ground::Ground;
-pub use guides::{Axes, ColorBar, Guides, ScaleBar};
+pub use guides::{ColorBar, Guides, ScaleBar, TickedAxes};
 pub use handle::{MaterialId, MeshId, NodeId, TextureId};
 pub use highlight::Highlight;
 pub use history::{Edit, History};

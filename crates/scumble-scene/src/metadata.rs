@@ -32,6 +32,7 @@ impl Metadata {
 
     /// Sets all the values of another.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_all(self, other: &Self) -> Self {
         if self.is_empty() {
             return other.clone();

@@ -262,6 +262,6 @@ impl Worlds {
     /// Sets every free joint of a robot, world by world.
     pub fn set_joints(&mut self, robot: &Robot, values: &[f64]) -> Result<()> {
         let nodes = Vec::from_iter(robot.joints.iter().map(|joint| joint.node));
-        self.set_transforms(&nodes, &robot.poses(self.count(), values)?)
+        self.set_transforms(&nodes, &robot.poses(self.len(), values)?)
     }
 }

@@ -88,11 +88,13 @@ impl ScalarValues {
     }
 
     /// Their memory.
+    #[doc(hidden)]
     pub fn as_bytes(&self) -> &[u8] {
         of_any!(self, |list| bytemuck::cast_slice(list))
     }
 
     /// Adds one. If their type cannot hold it exactly, they all take the next that can.
+    #[doc(hidden)]
     pub fn push(&mut self, value: f64) {
         match self {
             Self::U8(list) if f64::from(value as u8) == value => return list.push(value as u8),
@@ -171,6 +173,7 @@ impl Scalars {
 
     /// The values at some indices, under the same name. Those that are missing are NaN.
     #[must_use]
+    #[doc(hidden)]
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
         let values = indices.into_iter().map(|index| self.values.get(index).unwrap_or(f64::NAN));
         Self::new(&self.name, values.collect::<ScalarValues>())

@@ -29,6 +29,7 @@ impl Splat {
     pub const CONSTANT_HARMONIC: f32 = 0.282_094_8;
 
     /// Whether it is drawn at all.
+    #[doc(hidden)]
     pub fn is_finite(&self) -> bool {
         bytemuck::cast_ref::<Self, [f32; 14]>(self).iter().all(|number| number.is_finite())
     }

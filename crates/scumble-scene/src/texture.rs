@@ -97,6 +97,7 @@ impl Texture {
     }
 
     /// A copy of a rectangle, whose top left texel is `corner`.
+    #[doc(hidden)]
     pub fn crop(&self, corner: [u32; 2], size: [u32; 2]) -> Result<Self> {
         self.validate()?;
         self.region(corner, size)?;

@@ -42,6 +42,7 @@ impl UpAxis {
     }
 
     /// What a vector of a Y-up world is in this one, with no rounding.
+    #[doc(hidden)]
     pub fn of_y_up(self, DVec3 { x, y, z }: DVec3) -> DVec3 {
         match self {
             Self::X => DVec3::new(y, -x, z),

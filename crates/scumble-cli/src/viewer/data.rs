@@ -115,7 +115,9 @@ fn color_map(ui: &mut Ui, map: &mut ColorMap) {
     choice_row(ui, "Palette", &mut name, &Vec::from_iter(Palette::names().map(|name| (Some(name), name))));
     row(ui, "", |ui| ui.checkbox(&mut is_reversed, "Reversed"));
     let name = name.map(|name| format!("{name}{}", if is_reversed { "_r" } else { "" }));
-    if let Some(palette) = name.filter(|name| Some(name) != own.as_ref()).and_then(|name| Palette::named(&name).ok()) {
+    if let Some(palette) =
+        name.filter(|name| Some(name) != own.as_ref()).and_then(|name| Palette::from_name(&name).ok())
+    {
         map.palette = palette;
     }
     let mut scale = map.scale;

@@ -55,7 +55,7 @@ pub(super) fn changed(old: Option<ColorMap>, value: ColorMapValue) -> Result<Col
     set(&mut map.categories, keys.categories.map(|all| Vec::from_iter(all.into_iter().map(Category::from))));
     set(&mut map.nan_color, keys.nan_color);
     match keys.palette {
-        Some(TextOr::Text(name)) => map.palette = Palette::named(&name)?,
+        Some(TextOr::Text(name)) => map.palette = Palette::from_name(&name)?,
         Some(TextOr::Long(colors)) => map.palette = Palette::new(colors),
         None => {}
     }

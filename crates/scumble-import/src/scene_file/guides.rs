@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use scumble_scene::{Aabb, Axes, ColorBar, ColorMap, EyeDome, ScaleBar};
+use scumble_scene::{Aabb, ColorBar, ColorMap, EyeDome, ScaleBar, TickedAxes};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -106,7 +106,7 @@ pub(super) struct ViewAxesKeys {
     scale: Option<f64>,
 }
 
-impl From<ViewAxesKeys> for Axes {
+impl From<ViewAxesKeys> for TickedAxes {
     fn from(keys: ViewAxesKeys) -> Self {
         let mut axes = Self::default();
         axes.bounds = keys.bounds.map(|Numbers([min, max])| Aabb { min: min.0.into(), max: max.0.into() });

@@ -111,7 +111,7 @@ impl VolumeKeys {
         let stored = values.span().map(|span| (span, self.kind, size, [slope, intercept].map(f64::to_bits)));
         let voxels = match stored.and_then(|stored| reader.voxels.get(&stored)) {
             Some(known) => known.clone(),
-            None => Voxels::new(size, reader.scalar_values(self.kind, values)?)?.rescaled(slope, intercept),
+            None => Voxels::new(size, reader.scalar_values(self.kind, values)?)?.rescale(slope, intercept),
         };
         reader.voxels.extend(stored.map(|stored| (stored, voxels.clone())));
         let Some(matrix) = self.placement else {
@@ -123,7 +123,7 @@ impl VolumeKeys {
             self.spacing.is_none() && self.origin.is_none(),
             r#""placement" stands for both "spacing" and "origin""#
         );
-        Ok(voxels.placed(DAffine3::from_mat4(DMat4::from_cols_array(&matrix.0))))
+        Ok(voxels.placement(DAffine3::from_mat4(DMat4::from_cols_array(&matrix.0))))
     }
 
     /// Replaces those of a volume's settings that the keys name.

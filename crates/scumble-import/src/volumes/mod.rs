@@ -92,13 +92,12 @@ impl Grid {
         }
         let is_placed = placement.is_finite() && placement.matrix3.determinant().is_normal();
         ensure!(is_placed, "its spacing and orientation leave its voxels no finite size");
-        let voxels =
-            Voxels::new(self.size.map(|side| side as u32), values)?.rescaled(slope, intercept + slope * offset);
+        let voxels = Voxels::new(self.size.map(|side| side as u32), values)?.rescale(slope, intercept + slope * offset);
         let mut model = Model::new(path);
         (model.up, model.metres_per_unit) = (self.space.map(|_| UpAxis::Z), Some(self.metres_per_unit));
         model.metadata = self.space.into_iter().fold(Metadata::new(), |all, space| all.with("space", space));
         let name = stem(path);
-        model.add(None, Node::volume(Volume::new(voxels.placed(placement))).named(name.trim_end_matches(".nii")));
+        model.add(None, Node::volume(Volume::new(voxels.placement(placement))).named(name.trim_end_matches(".nii")));
         Ok(model)
     }
 }

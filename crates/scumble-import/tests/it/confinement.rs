@@ -94,6 +94,7 @@ fn no_reference_leaves_the_folder_until_that_is_allowed() {
     let folder = folders();
     let absolute = folder.path("safe-not").to_str().unwrap().replace('\\', "/");
     let url = format!("file:///{}", absolute.trim_start_matches('/'));
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut ways = vec!["../safe-not", "inner/../../safe-not", "%2e%2e/safe-not", "../SAFE-NOT", &absolute, &url];
     #[cfg(unix)]
     {
@@ -136,6 +137,7 @@ fn the_message_ends_in_the_fewest_flags_that_keep_the_files_own_folder() {
 #[test]
 fn a_message_does_not_tell_what_exists_outside() {
     let folder = folders();
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut ways = vec!["../safe-not", "../SAFE-NOT"];
     #[cfg(unix)]
     {

@@ -105,7 +105,7 @@ fn every_volume_is_as_other_readers_find_it() {
         );
         assert_eq!(loaded.imported.metres_per_unit, truth["metres_per_unit"].as_f64());
         assert_pose(loaded, name, &truth["bounds"], &Value::Null);
-        let rows = [0, 1, 2].map(|row| 1e3 * own.placement().matrix3.row(row));
+        let rows = [0, 1, 2].map(|row| 1e3 * own.get_placement().matrix3.row(row));
         assert!((0..3).all(|row| rows[row].abs_diff_eq(vector(&truth["affine"][row]), 1e-6)), "{name}");
         let mean = (0..count).map(|index| own.value(index).unwrap()).sum::<f64>() / count as f64;
         assert!((mean - truth["value_mean"].as_f64().unwrap()).abs() < 1e-4, "{name}");

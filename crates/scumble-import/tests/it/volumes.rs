@@ -29,7 +29,7 @@ fn shorts(bytes: fn(i16) -> [u8; 2]) -> Vec<u8> {
 fn assert_last(loaded: &Loaded, value: f64, centre: [f64; 3]) {
     let voxels = only_voxels(loaded);
     assert_eq!((voxels.size(), voxels.get([2, 1, 1])), ([3, 2, 2], Some(value)));
-    let found = voxels.placement().transform_point3(DVec3::new(2.0, 1.0, 1.0));
+    let found = voxels.get_placement().transform_point3(DVec3::new(2.0, 1.0, 1.0));
     assert!(found.abs_diff_eq(centre.into(), 1e-8), "{found}");
 }
 

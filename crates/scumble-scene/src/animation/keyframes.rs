@@ -86,7 +86,7 @@ impl Keyframes {
     }
 
     /// The numbers of all values, in a row.
-    pub fn numbers(&self) -> &[f64] {
+    pub fn values(&self) -> &[f64] {
         &self.numbers
     }
 

@@ -89,7 +89,7 @@ impl Track {
     }
 
     /// The keyframes whose numbers, one after another, are the value.
-    pub fn parts(&self) -> &[Keyframes] {
+    pub fn keyframes(&self) -> &[Keyframes] {
         &self.parts
     }
 

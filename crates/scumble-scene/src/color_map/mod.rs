@@ -59,7 +59,7 @@ pub enum ColorScale {
 ///
 /// ```
 /// # use scumble_scene::*;
-/// let map = ColorMap::named("magma")?.scalars("pressure").range([1e3, 1e6]).scale(ColorScale::Log);
+/// let map = ColorMap::from_name("magma")?.scalars("pressure").range([1e3, 1e6]).scale(ColorScale::Log);
 /// assert_eq!(map.color_of(1e6).to_srgba8(), [252, 253, 191, 255]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -103,9 +103,9 @@ impl ColorMap {
         Self { scalars: None, palette, range: None, scale, categories: Arc::default(), nan_color }
     }
 
-    /// The same with a [named](Palette::named) palette.
-    pub fn named(palette: &str) -> Result<Self> {
-        Palette::named(palette).map(Self::new)
+    /// The same with a [named](Palette::from_name) palette.
+    pub fn from_name(palette: &str) -> Result<Self> {
+        Palette::from_name(palette).map(Self::new)
     }
 
     /// A map of these categories or, if there are none, of every whole number. Its palette is `tab10`.
@@ -123,6 +123,7 @@ impl ColorMap {
     /// The same for other scalars or on another scale, without what suited only the old ones: the range, the categories, and a
     /// palette of the wrong kind.
     #[must_use]
+    #[doc(hidden)]
     pub fn showing(self, scalars: Option<&str>, scale: Option<ColorScale>) -> Self {
         let is_other = scalars.is_some_and(|name| self.scalars.as_deref() != Some(name));
         let scale = scale.unwrap_or(if is_other { ColorScale::Linear } else { self.scale });

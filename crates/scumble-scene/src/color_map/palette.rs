@@ -72,7 +72,7 @@ impl Palette {
     }
 
     /// One of the [`names`](Self::names), in any case. With `_r` at its end, it is reversed.
-    pub fn named(name: &str) -> Result<Self> {
+    pub fn from_name(name: &str) -> Result<Self> {
         let lower = name.trim().to_lowercase().replace("grey", "gray");
         let (base, suffix) = lower.strip_suffix("_r").map_or((&lower[..], ""), |base| (base, "_r"));
         let Some((own, source)) = NAMED.iter().find(|(own, _)| own.eq_ignore_ascii_case(base)) else {
@@ -93,7 +93,7 @@ impl Palette {
     }
 
     pub(crate) fn known(name: &str) -> Self {
-        Self::named(name).expect("it is in the table")
+        Self::from_name(name).expect("it is in the table")
     }
 
     /// The names of those that are built in.

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::sketch::Sketch;
 use super::ticks;
 use crate::bounds::Aabb;
-use crate::guides::Axes;
+use crate::guides::TickedAxes;
 use crate::vector::Rect;
 use crate::view::View;
 
@@ -19,7 +19,7 @@ struct Edge {
     outwards: DVec2,
 }
 
-pub(super) fn draw(sketch: &mut Sketch, view: &View, axes: &Axes, bounds: Aabb) {
+pub(super) fn draw(sketch: &mut Sketch, view: &View, axes: &TickedAxes, bounds: Aabb) {
     let (height, scale_factor) = (sketch.size.y, sketch.scale_factor);
     let project = |point: DVec3| {
         let (pixel, _) = view.camera.project(point, view.size)?;
@@ -53,7 +53,7 @@ pub(super) fn draw(sketch: &mut Sketch, view: &View, axes: &Axes, bounds: Aabb) 
 /// A label that would overlap one of those that have `taken` their places is left out.
 fn draw_axis(
     sketch: &mut Sketch,
-    (axes, axis): (&Axes, usize),
+    (axes, axis): (&TickedAxes, usize),
     Edge { ends, on_screen, outwards }: &Edge,
     project: &dyn Fn(DVec3) -> Option<DVec2>,
     taken: &mut Vec<Rect>,

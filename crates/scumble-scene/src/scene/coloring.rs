@@ -28,7 +28,7 @@ impl Scene {
     /// # use scumble_scene::*;
     /// let mut scene = Scene::new();
     /// let cloud = scene.add(Node::points(Points::new([[0.0, 2.0, 0.0], [1.0, 5.0, 0.0]])))?;
-    /// scene.set_color_map(cloud, ColorMap::named("turbo")?.scalars("height"))?;
+    /// scene.set_color_map(cloud, ColorMap::from_name("turbo")?.scalars("height"))?;
     /// assert_eq!(scene.color_map(cloud)?.unwrap().range, Some([2.0, 5.0]));
     /// # Ok::<(), Error>(())
     /// ```
@@ -100,6 +100,7 @@ impl Scene {
 
     /// The value that colours a point of a node or of one of its instances, or else that of its first scalars. `primitive` is the
     /// triangle, segment, point or voxel that the `position` in the world lies on, as a pick reports them.
+    #[doc(hidden)]
     pub fn value_at(
         &self,
         node: NodeId,

@@ -166,7 +166,7 @@ impl<'a> Posed<'a> {
                 Some(Extent { rim, ..centers })
             }
             Content::Volume(volume) => {
-                Some(Extent::new(world * volume.voxels.placement(), Core::Box, volume.voxels.index_bounds()))
+                Some(Extent::new(world * volume.voxels.get_placement(), Core::Box, volume.voxels.index_bounds()))
             }
             _ => None,
         }

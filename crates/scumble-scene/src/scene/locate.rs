@@ -35,6 +35,7 @@ pub(super) struct Located<'a> {
 impl Scene {
     /// The point of a node's triangle, or of an instance's, that is at a position in the world, as a pick reports them. `None` if
     /// it has no such triangle.
+    #[doc(hidden)]
     pub fn mesh_point(
         &self,
         node: NodeId,

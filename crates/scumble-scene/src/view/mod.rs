@@ -21,7 +21,7 @@ use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::eye_dome::EyeDome;
 use crate::ground::Ground;
-use crate::guides::{Axes, ColorBar, Guides, ScaleBar};
+use crate::guides::{ColorBar, Guides, ScaleBar, TickedAxes};
 use crate::handle::NodeId;
 use crate::highlight::Highlight;
 use crate::scene::Scene;
@@ -379,7 +379,7 @@ impl View {
 
     /// Sets the axes.
     #[must_use]
-    pub fn axes(mut self, axes: Axes) -> Self {
+    pub fn axes(mut self, axes: TickedAxes) -> Self {
         self.guides.axes = Some(axes);
         self
     }

@@ -101,6 +101,7 @@ impl Visibility {
     }
 
     /// Whether it changes nothing.
+    #[doc(hidden)]
     pub fn shows_all(&self) -> bool {
         self.hidden.is_empty() && self.isolated.is_none() && self.ghost.is_none()
     }

@@ -13,7 +13,7 @@ use crate::scalars::ScalarValues;
 ///
 /// ```
 /// # use scumble_scene::*;
-/// let voxels = Voxels::new([2, 1, 1], vec![0u8, 100])?.rescaled(10.0, -1000.0).spacing([0.5, 0.5, 2.0]);
+/// let voxels = Voxels::new([2, 1, 1], vec![0u8, 100])?.rescale(10.0, -1000.0).spacing([0.5, 0.5, 2.0]);
 /// assert_eq!(voxels.get([1, 0, 0]), Some(0.0));
 /// assert_eq!(voxels.bounds().size().to_array(), [1.0, 0.5, 2.0]);
 /// # Ok::<(), Error>(())
@@ -61,7 +61,7 @@ impl Voxels {
 
     /// Has each value be the stored one times a slope, plus an intercept.
     #[must_use]
-    pub fn rescaled(self, slope: f64, intercept: f64) -> Self {
+    pub fn rescale(self, slope: f64, intercept: f64) -> Self {
         Self { rescale: [slope, intercept], survey: Arc::default(), ..self }
     }
 
@@ -81,7 +81,7 @@ impl Voxels {
 
     /// Sets the whole matrix from a voxel's indices to its centre in the node's space, which may mirror and shear.
     #[must_use]
-    pub fn placed(self, placement: DAffine3) -> Self {
+    pub fn placement(self, placement: DAffine3) -> Self {
         Self { placement, ..self }
     }
 
@@ -96,12 +96,12 @@ impl Voxels {
     }
 
     /// The slope and the intercept.
-    pub fn rescale(&self) -> [f64; 2] {
+    pub fn get_rescale(&self) -> [f64; 2] {
         self.rescale
     }
 
-    /// What [`placed`](Self::placed) has set.
-    pub fn placement(&self) -> DAffine3 {
+    /// What [`placement`](Self::placement) has set.
+    pub fn get_placement(&self) -> DAffine3 {
         self.placement
     }
 

@@ -71,8 +71,13 @@ impl Worlds {
     }
 
     /// How many there are.
-    pub fn count(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.count
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     /// Sets the transforms of nodes, relative to their parents. Lights and joints are posed this way too.

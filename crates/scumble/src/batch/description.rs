@@ -82,7 +82,7 @@ impl<'a> Shots<'a> {
     }
 
     pub(super) fn world_count(&self) -> usize {
-        self.worlds.map_or(1, Worlds::count)
+        self.worlds.map_or(1, Worlds::len)
     }
 
     fn len(&self) -> usize {

@@ -30,13 +30,13 @@ fn assert_bytes(found: Option<[u8; 4]>, wanted: Color) {
 fn palettes_have_matplotlibs_colours() {
     let viridis = ColorMap::default();
     assert_eq!([0.0, 1.0].map(|it| viridis.color_of(it).to_srgba8()), [[68, 1, 84, 255], [253, 231, 37, 255]]);
-    assert_eq!(ColorMap::named("Viridis_r").unwrap().color_of(-3.0), viridis.color_of(1.0));
-    assert!(ColorMap::named("rainbows").unwrap_err().to_string().contains("viridis, plasma"));
+    assert_eq!(ColorMap::from_name("Viridis_r").unwrap().color_of(-3.0), viridis.color_of(1.0));
+    assert!(ColorMap::from_name("rainbows").unwrap_err().to_string().contains("viridis, plasma"));
 }
 
 #[test]
 fn a_value_is_interpolated_and_then_mapped_and_a_pick_gives_it() {
-    let linear = ColorMap::named("turbo").unwrap();
+    let linear = ColorMap::from_name("turbo").unwrap();
     let maps = [
         linear.clone().range([1.0, 1001.0]),
         linear.clone().range([200.0, 500.0]),
@@ -61,7 +61,7 @@ fn a_value_is_interpolated_and_then_mapped_and_a_pick_gives_it() {
 
 #[test]
 fn large_values_keep_their_differences() {
-    let (mesh, map) = (Mesh::quad(), ColorMap::named("gray").unwrap());
+    let (mesh, map) = (Mesh::quad(), ColorMap::from_name("gray").unwrap());
     let times = Vec::from_iter(mesh.positions.iter().map(|it| 1.7e9 + f64::from(it.x)));
     let (scene, _) = mapped(mesh.with_scalars(Scalars::new("time", times)), &map);
     assert_bytes(headless().render(&scene, &flat_view(1.0)).unwrap().pixel([16, 5]), map.color_of(16.5 / 64.0));
@@ -111,7 +111,7 @@ fn faces_categories_and_nans_have_whole_colours() {
 fn points_and_lines_are_coloured_by_their_values() {
     let vertices =
         Vertices::new([[-16.0, 0.0, 0.0], [16.0, 0.0, 0.0]]).with_scalars(Scalars::new("speed", vec![10u8, 50]));
-    let map = ColorMap::named("turbo").unwrap().range([10.0, 50.0]);
+    let map = ColorMap::from_name("turbo").unwrap().range([10.0, 50.0]);
     for mut headless in every_path() {
         let points =
             scene_of(Node::points(Points::new(vertices.clone()).size(Size::Pixels(4.0)).color_map(map.clone())));

@@ -54,7 +54,7 @@ fn a_colour_bar_has_the_maps_colours_and_follows_it() {
     let mut view = flat_view(2.0).color_bar(ColorBar::default());
     view.size = [240, 200];
     for name in ["viridis", "coolwarm"] {
-        let map = ColorMap::named(name).unwrap();
+        let map = ColorMap::from_name(name).unwrap();
         scene.set_color_map(node, map.clone()).unwrap();
         let image = headless.render(&scene, &view).unwrap();
         // It is 120 pixels long, about the middle.
@@ -81,7 +81,7 @@ fn a_scale_bar_is_as_long_as_it_says() {
 #[test]
 fn the_ticks_of_axes_lie_at_their_coordinates() {
     let bounds = Aabb { min: DVec3::new(-0.7, -0.4, 0.0), max: DVec3::new(0.7, 0.4, 0.0) };
-    let mut view = flat_view(2.0).axes(Axes::default().bounds(bounds));
+    let mut view = flat_view(2.0).axes(TickedAxes::default().bounds(bounds));
     view.size = [401, 401];
     let image = headless().render(&Scene::new(), &view).unwrap();
     let row = view.camera.project(bounds.min, view.size).unwrap().0.y as u32 + 3;

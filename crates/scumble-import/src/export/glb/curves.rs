@@ -16,7 +16,7 @@ impl Curve {
     /// Columns that the track lacks are 0.
     pub fn of(track: &Track, columns: Range<usize>) -> Self {
         let (mut first, mut parts) = (0, Vec::new());
-        for part in track.parts() {
+        for part in track.keyframes() {
             let own = first..first + part.width();
             first = own.end;
             parts.extend((own.start < columns.end && columns.start < own.end).then_some((own.start, part)));
@@ -28,7 +28,7 @@ impl Curve {
         };
         let (mut times, numbers, interpolation) = match parts[..] {
             [(_, part)] if is_as_gltf_allows(part) => {
-                let values = part.numbers().chunks(part.width()).flat_map(|value| pick(&mut value.iter().copied()));
+                let values = part.values().chunks(part.width()).flat_map(|value| pick(&mut value.iter().copied()));
                 (part.times().to_vec(), values.collect(), part.interpolation())
             }
             _ => {

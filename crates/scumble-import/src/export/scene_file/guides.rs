@@ -1,6 +1,6 @@
 //! Eye-dome lighting and a view's guides.
 
-use scumble_scene::{Axes, ColorBar, EyeDome, Guides, ScaleBar, View};
+use scumble_scene::{ColorBar, EyeDome, Guides, ScaleBar, TickedAxes, View};
 
 use super::json::{Keys, put_differing};
 use super::plan::Plan;
@@ -29,7 +29,7 @@ pub(super) fn keys(View { eye_dome, guides, .. }: &View, plan: &Plan<'_>) -> Key
     });
     let axes = guides.axes.as_ref().map(|axes| {
         let mut keys = Keys::default().with("bounds", axes.bounds.map(|bounds| [bounds.min, bounds.max]));
-        put_differing!(keys, axes, Axes::default(); titles, scale);
+        put_differing!(keys, axes, TickedAxes::default(); titles, scale);
         keys.or_true()
     });
     let mut keys = Keys::default().with("eye_dome", dome).with("scale_bar", scale_bar).with("axes", axes);

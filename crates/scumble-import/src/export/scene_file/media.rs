@@ -46,9 +46,9 @@ impl<'a> Writer<'a> {
         if old.is_none_or(|old| old.voxels != *voxels) {
             keys.put("size", voxels.size());
             keys.append(self.scalar_values(voxels.stored()));
-            keys.put_unless("rescale", voxels.rescale(), [1.0, 0.0]);
+            keys.put_unless("rescale", voxels.get_rescale(), [1.0, 0.0]);
             let columns = |affine: DAffine3| glam::DMat4::from(affine).to_cols_array();
-            keys.put_unless("placement", columns(voxels.placement()), columns(DAffine3::IDENTITY));
+            keys.put_unless("placement", columns(voxels.get_placement()), columns(DAffine3::IDENTITY));
         }
         keys.put("mode", volume.mode);
         keys.put("opacity", volume.opacity.as_deref());

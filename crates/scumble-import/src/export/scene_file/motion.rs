@@ -90,13 +90,13 @@ impl Writer<'_> {
 
     fn track(&mut self, key: &str, target: usize, track: &Track) -> Keys {
         let part = |part: &Keyframes| {
-            let values = self.binary.made_array(part.numbers()).unwrap_or_else(|| Json::list([0; 0]));
+            let values = self.binary.made_array(part.values()).unwrap_or_else(|| Json::list([0; 0]));
             let mut keys = Keys::default().with("times", self.binary.made_array(part.times())).with("values", values);
             keys.put_unless("interpolation", part.interpolation(), Interpolation::Linear);
             keys
         };
         let keys = Keys::default().with(key, target).with("value", spelling::animated_word(track.animated()));
-        keys.with("keyframes", Json::list(track.parts().iter().map(part)))
+        keys.with("keyframes", Json::list(track.keyframes().iter().map(part)))
     }
 }
 

@@ -21,11 +21,15 @@ fn splats_and_volumes() {
     );
     loaded.assert_at("splats", [0.0; 3]);
 
-    let voxels = Voxels::new([2, 1, 1], vec![0u8, 100]).unwrap().rescaled(10.0, -1000.0);
+    let voxels = Voxels::new([2, 1, 1], vec![0u8, 100]).unwrap().rescale(10.0, -1000.0);
     let own = Volume::new(voxels.spacing([1.0, 2.0, 3.0]).origin([4.0, 5.0, 6.0])).mode(VolumeMode::Composite);
-    let own = own.color_map(ColorMap::named("magma_r").unwrap().range([-500.0, 0.0])).opacity([[0.0, 0.0], [1.0, 0.5]]);
+    let own =
+        own.color_map(ColorMap::from_name("magma_r").unwrap().range([-500.0, 0.0])).opacity([[0.0, 0.0], [1.0, 0.5]]);
     assert_content(&loaded, "volume", own.level(-200.0).slice_normal(Vec3::X).slice_position(0.25).lit(false));
-    assert_eq!(volume(&loaded, "placed").voxels.placement().transform_point3(DVec3::ONE), DVec3::new(0.0, 3.0, 5.0));
+    assert_eq!(
+        volume(&loaded, "placed").voxels.get_placement().transform_point3(DVec3::ONE),
+        DVec3::new(0.0, 3.0, 5.0)
+    );
     let changed = volume(&loaded, "ball");
     assert_eq!((changed.voxels.size(), changed.mode, changed.level), ([3, 2, 2], VolumeMode::Surface, Some(3.0)));
 }
@@ -34,7 +38,7 @@ fn splats_and_volumes() {
 fn a_save_names_a_volumes_file_and_holds_none_of_its_voxels() {
     let (own, folder) = (folder_with("fields"), Folder::new());
     let mut loaded = own.load("ball.nrrd").unwrap();
-    loaded.scene.set_color_map(loaded.imported.root, ColorMap::named("hot").unwrap()).unwrap();
+    loaded.scene.set_color_map(loaded.imported.root, ColorMap::from_name("hot").unwrap()).unwrap();
     scumble_import::Export::new(&loaded.scene).imports([&loaded.imported]).save(folder.path("a.json")).unwrap();
     assert!(!std::fs::read_to_string(folder.path("a.json")).unwrap().contains("values"));
     assert_eq!(volume(&folder.load("a.json").unwrap(), "ball"), volume(&loaded, "ball"));
@@ -50,7 +54,7 @@ fn colour_maps_labels_and_guides() {
     assert_eq!(scene.overrides(loaded.node("points")).unwrap().point_shape, Some(PointShape::Square));
     let ramp = ColorMap::new(Palette::new([Color::RED, Color::BLUE])).scale(ColorScale::Log);
     assert_content(&loaded, "lines", Lines::strip([[0.0; 3], [1.0, 0.0, 0.0]]).color_map(ramp));
-    assert_eq!(scene.material(loaded.part("mesh").material).unwrap().color_map, ColorMap::named("turbo").ok());
+    assert_eq!(scene.material(loaded.part("mesh").material).unwrap().color_map, ColorMap::from_name("turbo").ok());
 
     let Ok(Content::Text(text)) = scene.content(loaded.node("label")) else { panic!("no text") };
     assert_eq!(
@@ -63,10 +67,12 @@ fn colour_maps_labels_and_guides() {
     let view = loaded.imported.view(scene, [64, 64]).unwrap();
     let mut wanted = View::new(view.camera, view.size)
         .color_bar(ColorBar::default().node(loaded.node("volume")).title("T (K)").anchor([0.0, 1.0]))
-        .color_bar(ColorBar::default().color_map(ColorMap::named("gray").unwrap()).horizontal(true).anchor([0.5, 0.0]))
+        .color_bar(
+            ColorBar::default().color_map(ColorMap::from_name("gray").unwrap()).horizontal(true).anchor([0.5, 0.0]),
+        )
         .scale_bar(ScaleBar::default().anchor([1.0, 0.0]))
         .axes(
-            Axes::default()
+            TickedAxes::default()
                 .bounds(Aabb { min: DVec3::ZERO, max: [1.0, 2.0, 3.0].into() })
                 .titles(["a", "b", "c"])
                 .scale(1e3),

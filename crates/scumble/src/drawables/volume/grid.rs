@@ -71,7 +71,7 @@ impl Grid {
         let (size @ [width, height, depth], limit) = (voxels.size(), recorder.gpu.limits.max_texture_dimension_3d);
         Error::check_limit("a volume", width.max(height).max(depth).into(), limit.into(), "voxels to a side")?;
         let labels = if key.has_labels { labels_of(voxels)? } else { Vec::new() };
-        let ([least, greatest], [slope, intercept]) = (voxels.range(), voxels.rescale());
+        let ([least, greatest], [slope, intercept]) = (voxels.range(), voxels.get_rescale());
         let bytes = match voxels.stored() {
             ScalarValues::U8(bytes) if labels.is_empty() && slope > 0.0 && greatest - least >= 128.0 * slope => {
                 Some(bytes)

@@ -57,7 +57,7 @@ const MODES: [(VolumeMode, &str); 4] = [
 /// All of a record that follows from the volume and its place. `None` if it is scaled to nothing.
 fn describe(volume: &Volume, relative_from_local: DAffine3, grid: &Grid, palette: &Palette) -> Option<Record> {
     // A voxel's centre is half a voxel from its corner here, as a texel's is.
-    let local_from_voxels = volume.voxels.placement() * DAffine3::from_translation(DVec3::splat(-0.5));
+    let local_from_voxels = volume.voxels.get_placement() * DAffine3::from_translation(DVec3::splat(-0.5));
     let from_voxels = relative_from_local * local_from_voxels;
     let (to_voxels, size) = (from_voxels.matrix3.try_inverse()?, UVec3::from(volume.voxels.size()).as_dvec3());
     let diagonal = DVec3::from([0, 1, 2].map(|axis| from_voxels.matrix3.col(axis).length() * size[axis])).length();

@@ -86,7 +86,7 @@ impl Selections {
         recorder.write_each(table, stale.map(|chunk| (chunk, record(chunk))).collect())?;
         self.uploaded = self.marking.version;
 
-        let shown = (0..32).zip(&self.highlights).filter(|(_, it)| it.shows_covered() && !is_empty(it));
+        let shown = (0..32).zip(&self.highlights).filter(|(_, it)| it.get_show_covered() && !is_empty(it));
         let covered = Some(shown.map(|(bit, _)| 1 << bit).sum()).filter(|&mask: &u32| mask != 0).map(|mask| {
             // Some id stages have no storage binding to spare.
             let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;

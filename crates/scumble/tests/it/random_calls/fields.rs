@@ -47,7 +47,7 @@ impl Dice {
         match self.rng.u8(..4) {
             0 => view.color_bar(ColorBar::default().anchor([self.share(), self.share()]).horizontal(self.chance(0.5))),
             1 => view.scale_bar(ScaleBar::default()),
-            2 => view.axes(Axes::default().scale(self.double(0.1, 9.0))),
+            2 => view.axes(TickedAxes::default().scale(self.double(0.1, 9.0))),
             _ => view.eye_dome(EyeDome::default().strength(self.share())),
         }
     }
