@@ -176,3 +176,9 @@ impl Imported {
         fault.into().into_error(&self.file)
     }
 }
+
+#[test]
+fn it_can_cross_a_caught_panic() {
+    fn check<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    check::<Imported>();
+}

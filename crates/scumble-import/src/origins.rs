@@ -146,3 +146,7 @@ pub(crate) fn surviving(scene: &Scene, clip: &Animation) -> Animation {
     clip.material_tracks.retain(|(material, _)| scene.material(*material).is_ok());
     clip
 }
+
+// Nothing here changes after an import, so a panic cannot leave it half changed.
+impl std::panic::UnwindSafe for Origins {}
+impl std::panic::RefUnwindSafe for Origins {}
