@@ -132,6 +132,12 @@ class Camera:
         """A camera with this lens and another pose, or N."""
         return object.__new__(Camera)._place(_rigid("matrix", matrix), self.lens)
 
+    def __getitem__(self, index: int) -> Camera:
+        """One of N cameras."""
+        if not self._is_batch:
+            raise TypeError("this is one camera, and not N")
+        return Camera._of(self._native.only(range(len(self._native))[index]))
+
     def __getstate__(self) -> tuple[Array, dict[str, Any]]:
         return self.matrix, self.lens
 

@@ -28,7 +28,7 @@ def python(tmp_path):
     """Runs a script in a new interpreter."""
 
     def run(source, *arguments, **variables):
-        (tmp_path / "script.py").write_text(source)
+        (tmp_path / "script.py").write_text(source, encoding="utf-8")
         command = [sys.executable, "script.py", *map(str, arguments)]
         done = subprocess.run(
             command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True, timeout=240, check=False

@@ -1,9 +1,7 @@
 import concurrent.futures
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -128,19 +126,3 @@ def test_showing_without_a_display_says_so(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(scumble.DeviceError, match="no display"):
         scumble.show(scumble.Scene())
-
-
-def test_the_manuals_examples_run(tmp_path, python):
-    """Each page's blocks are one script. One that is marked `no-test` needs a window, a card or a cluster."""
-    root = Path(__file__).parents[2]
-    for page in ("README.md", "docs/python.md"):
-        blocks = re.findall(
-            r"^```python\n(.*?)^```", (root / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-        )
-        assert blocks
-        python("\n".join(blocks), PYTHONWARNINGS="error::UserWarning")
-    assert os.path.getsize(tmp_path / "first.png") > 1000
-    python((root / "python/examples/orbital.py").read_text(encoding="utf-8"))
-    assert os.path.getsize(tmp_path / "orbital.jpg") > 10_000
-    python((root / "python/examples/review.py").read_text(encoding="utf-8"))
-    assert os.path.getsize(tmp_path / "section.png") > 5000

@@ -51,3 +51,7 @@ pub use mode::Mode;
 pub use picture::warm;
 pub use viewport::Viewport;
 pub use {egui, egui_wgpu, scumble};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guides/editor.md")]
+struct Guide;

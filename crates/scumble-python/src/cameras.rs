@@ -36,6 +36,10 @@ impl Cameras {
         Self(all.iter().flat_map(|cameras| &cameras.0).copied().collect())
     }
 
+    fn only(&self, index: usize) -> Self {
+        Self(Vec::from_iter(self.0.get(index).copied()))
+    }
+
     fn matrices<'py>(&self, py: Python<'py>) -> Out<'py, f64> {
         let matrix = |it: &Camera| arrays::matrix(DAffine3::from_rotation_translation(it.rotation, it.position));
         flat(py, &Vec::from_iter(self.0.iter().map(matrix)))

@@ -73,3 +73,7 @@ pub mod internal {
 
     pub use crate::escape::{Escaped, write_json};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -1,7 +1,8 @@
 //! Image-based lighting, by the split sum of Karis, "Real Shading in Unreal Engine 4" (2013).
 //!
 //! A panorama becomes a cube map whose levels are what surfaces of rising roughness mirror. At roughness 1 that filter
-//! is the cosine lobe, so the last level serves matte surfaces too. The other half of the sum is the table of albedos.
+//! is the cosine lobe, so the last level serves matte surfaces too, without the ringing that spherical harmonics have around
+//! a sun. The other half of the sum is the table of albedos.
 
 mod prefilter;
 pub(crate) mod skybox;
