@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use zip::ZipArchive;
@@ -39,11 +39,23 @@ impl Files for Zipped {
     }
 }
 
+/// An entry's name as [`Files`] has it, without the `/` or `./` that some programs begin with. `None` for a folder, and for what
+/// lies outside.
+fn file_name(entry: &str) -> Option<String> {
+    let path = entry.replace('\\', "/");
+    let parts = Path::new(&path).components().filter_map(|part| match part {
+        Component::Normal(name) => Some(name.to_str()),
+        Component::ParentDir => Some(None),
+        _ => None,
+    });
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/")).filter(|_| !path.ends_with('/'))
+}
+
 /// `extensions` are those of the files that may be its main ones.
 pub(crate) fn read(importer: &mut Importer<'_>, path: &Path, file: &[u8], extensions: &[&str]) -> Result<Model> {
     let zip = archive::open_zip(Arc::<[u8]>::from(file), "its name says it")?;
-    let names = zip.file_names().enumerate().filter_map(|(index, name)| Some((name.ok()?.replace('\\', "/"), index)));
-    let entries = names.filter(|(name, _)| !name.ends_with('/')).collect();
+    let entries =
+        zip.file_names().enumerate().filter_map(|(index, name)| Some((file_name(&name.ok()?)?, index))).collect();
     let zipped = Zipped { zip, entries };
     // Its JSON is read to find the main file, before any of it is asked for by name.
     let json = zipped.entries.keys().filter(|name| name.to_lowercase().ends_with(".json"));

@@ -44,6 +44,15 @@ fn a_model_finds_its_files_with_the_host_or_in_its_archive() {
 }
 
 #[test]
+fn an_archives_names_may_begin_as_paths_do() {
+    for start in ["/", "./", ".\\"] {
+        let files = Named::from_iter(boat().into_iter().map(|(name, bytes)| (format!("{start}{name}"), bytes)));
+        assert_eq!(load("boat.zip", &zipped(&files)).unwrap().scene.textures().count(), 1, "{start}");
+    }
+    assert_fault(load("a.zip", &zipped(&named(&[("../a.obj", SAIL)]))), ErrorKind::UnknownFormat, "holds no file");
+}
+
+#[test]
 fn neither_reads_the_disk() {
     let folder = Folder::new();
     folder.write("secret.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
