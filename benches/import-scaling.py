@@ -4,11 +4,14 @@
 Usage: import-scaling.py PATH-TO-SCUMBLE. It needs GNU time.
 """
 
+import gzip
+import io
 import json
 import struct
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 COLUMNS = 500
@@ -95,6 +98,62 @@ def nest(depth):
     ).encode()
 
 
+def zipped(name, contents):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, contents)
+    return file.getvalue()
+
+
+def three_mf(triangles):
+    points, faces = terrain(triangles)
+    vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in points)
+    corners = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in faces)
+    mesh = f'<object id="1"><mesh><vertices>{vertices}</vertices><triangles>{corners}</triangles></mesh></object>'
+    return zipped(
+        "3D/3dmodel.model", f'<model><resources>{mesh}</resources><build><item objectid="1"/></build></model>'
+    )
+
+
+def collada(triangles):
+    numbers, indices = (" ".join(str(number) for row in rows for number in row) for rows in terrain(triangles))
+    return f"""<COLLADA version="1.4.1"><library_geometries><geometry id="g"><mesh><source id="p">
+        <float_array id="a">{numbers}</float_array><technique_common><accessor source="#a" stride="3"/></technique_common></source>
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <triangles count="{triangles}"><input semantic="VERTEX" source="#v" offset="0"/><p>{indices}</p></triangles>
+        </mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">
+        <node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes></COLLADA>""".encode()
+
+
+def urdf(links):
+    link = '<link name="l{}"><visual><geometry><box size="1 1 1"/></geometry></visual></link>'
+    joint = '<joint name="j{0}" type="continuous"><parent link="l{0}"/><child link="l{1}"/></joint>'
+    parts = [link.format(n) for n in range(links)] + [joint.format(n, n + 1) for n in range(links - 1)]
+    return f'<robot name="chain">{"".join(parts)}</robot>'.encode()
+
+
+def cloud(count):
+    return ((n % 1000, n // 1000, n % 7) for n in range(count))
+
+
+def las(count):
+    header = struct.pack("<4s20x2B68xHIIBHI20x3d72x", b"LASF", 1, 2, 227, 227, 0, 0, 20, count, 0.01, 0.01, 0.01)
+    return header + packed("<3i8x", cloud(count))
+
+
+def pcd(count):
+    header = f"FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH {count}\nHEIGHT 1\nPOINTS {count}\nDATA ascii\n"
+    return (header + "".join(f"{x} {y} {z}\n" for x, y, z in cloud(count))).encode()
+
+
+def splat(count):
+    return packed("<6f8B", ((*point, 1, 1, 1, 9, 9, 9, 255, 255, 128, 128, 128) for point in cloud(count)))
+
+
+def nrrd(voxels):
+    header = f"NRRD0004\ntype: uchar\ndimension: 3\nsizes: 500 200 {voxels // 100_000}\nencoding: gzip\n\n"
+    return header.encode() + gzip.compress(bytes(range(250)) * (voxels // 250))
+
+
 def cost(path, contents):
     """The least CPU seconds and peak KiB of three runs."""
     path.write_bytes(contents)
@@ -108,6 +167,14 @@ CASES = [
     ("obj", obj, 200_000, "triangles"),
     ("ply", ply, 200_000, "triangles"),
     ("stl", stl, 200_000, "triangles"),
+    ("3mf", three_mf, 100_000, "triangles"),
+    ("dae", collada, 200_000, "triangles"),
+    ("zip", lambda triangles: zipped("a.obj", obj(triangles)), 200_000, "triangles"),
+    ("urdf", urdf, 5_000, "links"),
+    ("las", las, 500_000, "points"),
+    ("pcd", pcd, 200_000, "points"),
+    ("splat", splat, 200_000, "splats"),
+    ("nrrd", nrrd, 10_000_000, "voxels"),
     ("svg", svg, 10_000, "paths"),
     ("json", scene, 50_000, "nodes"),
     ("json", nest, 100, "levels of 500 nodes"),
