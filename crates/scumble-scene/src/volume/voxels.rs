@@ -90,7 +90,7 @@ impl Voxels {
         self.size
     }
 
-    /// The values before they are [rescaled](Self::rescaled).
+    /// The values before they are [rescaled](Self::rescale).
     pub fn stored(&self) -> &ScalarValues {
         &self.stored
     }
