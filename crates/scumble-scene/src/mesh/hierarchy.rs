@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::Mesh;
 use super::clusters::{CLUSTER, Cluster, Clusters};
 use super::simplify::{self, Patch, Simplified};
-use super::{Mesh, MeshRecord};
 
 /// The most clusters in a group.
 const GROUP: usize = 40;
@@ -62,25 +62,8 @@ pub struct Hierarchy {
     pub sphere: Vec4,
 }
 
-impl MeshRecord {
-    /// Its hierarchy, which the first call builds on all cores. A mesh has none if it is too small to gain, if it deforms, or
-    /// once some of its vertices have been overwritten.
-    pub fn hierarchy(&self) -> Option<&Hierarchy> {
-        let (mesh, shared) = (&self.mesh, self.hierarchy.as_ref()?);
-        let can_deform = !mesh.joints.is_empty() || !mesh.morph_targets.is_empty();
-        if mesh.triangle_count() <= CLUSTER || can_deform || !mesh.face_scalars.is_empty() {
-            return None;
-        }
-        // A thread that waited for another's work might hold up that very work.
-        shared.get().or_else(|| {
-            let built = Hierarchy::new(mesh);
-            Some(shared.get_or_init(|| built))
-        })
-    }
-}
-
 impl Hierarchy {
-    fn new(mesh: &Mesh) -> Self {
+    pub(super) fn new(mesh: &Mesh) -> Self {
         let _span = tracing::debug_span!("build_hierarchy").entered();
         let (Clusters { order, all, .. }, welded) =
             rayon::join(|| Clusters::sorted(&mesh.positions, &mesh.indices), || welded(&mesh.positions));

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::clusters::CLUSTER;
 use super::curves::{Curve, curves_of};
 use super::hierarchy::Hierarchy;
 use super::{Mesh, bounds_of};
@@ -50,6 +51,21 @@ impl MeshRecord {
     /// Whether [`Scene::add_edges`](crate::Scene::add_edges) made it.
     pub fn is_edges(&self) -> bool {
         !self.edge_faces.is_empty()
+    }
+
+    /// Its hierarchy, which the first call builds on all cores. A mesh has none if it is too small to gain, if it deforms, or
+    /// once some of its vertices have been overwritten.
+    pub fn hierarchy(&self) -> Option<&Hierarchy> {
+        let (mesh, shared) = (&self.mesh, self.hierarchy.as_ref()?);
+        let can_deform = !mesh.joints.is_empty() || !mesh.morph_targets.is_empty();
+        if mesh.triangle_count() <= CLUSTER || can_deform || !mesh.face_scalars.is_empty() {
+            return None;
+        }
+        // A thread that waited for another's work might hold up that very work.
+        shared.get().or_else(|| {
+            let built = Hierarchy::new(mesh);
+            Some(shared.get_or_init(|| built))
+        })
     }
 
     /// The lines and arcs of its borders and creases, which are found when they are first asked for.
