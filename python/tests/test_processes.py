@@ -68,6 +68,8 @@ import os, signal, threading, scumble
 
 scene = scumble.Scene()
 data = b"v 0 0 0\\nv 1 0 0\\nv 0 1 0\\n" + b"f 1 2 3\\n" * 10_000_000
+# A shell's background job starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # The timer's thread runs only if the load has let go of the GIL.
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:

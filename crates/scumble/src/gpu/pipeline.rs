@@ -214,12 +214,12 @@ impl Pipelines {
             immediate_size: 0,
         });
         let cache = self.known().driver_cache.clone();
-        linked.iter().for_each(|(_, linked)| linked.keep_for_tests());
         let pipeline = create(device, stages, linked, &layout, cache.as_ref());
-        match scopes.pop() {
-            Some(error) => Err(stages.failure(&error.to_string())),
-            None => Ok(Program { stages: stages.clone(), pipeline, groups }),
+        if let Some(error) = scopes.pop() {
+            return Err(stages.failure(&error.to_string()));
         }
+        linked.iter().for_each(|(_, linked)| linked.keep_for_tests());
+        Ok(Program { stages: stages.clone(), pipeline, groups })
     }
 
     /// One bind group, with each variable visible to just the stages that declare it.
