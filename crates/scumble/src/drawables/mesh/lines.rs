@@ -2,7 +2,7 @@
 //!
 //! One pass lists the clusters that can show any. In a second, a thread takes each triangle. It knows how the mesh bends at its three
 //! edges, and so marks creases and silhouettes without reading its neighbours. Few are marked, so they are drawn in passes of their
-//! own: short lines by one thread for each half of a cluster, and long ones by a workgroup.
+//! own: short lines by four threads for each half of a cluster, and long ones by a workgroup.
 
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Bends, Blend, Geometry, Showing};

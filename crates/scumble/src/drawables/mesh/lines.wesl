@@ -47,7 +47,8 @@ struct Entry {
     eye: vec4f,
     job: u32,
     row: u32,
-    is_cut: u32,
+    // Bit 0: whether a section crosses it. Bits 1 and 2: whether each half is in the list of those with long lines.
+    flags: atomic<u32>,
     // A bit for each triangle that has lines and, once the short ones are drawn, for each that has long ones.
     marks: array<atomic<u32>, 2>,
     // Two places in the list of the marks with long lines, which have nothing to do with this cluster.
@@ -107,7 +108,7 @@ fn list_clusters(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     (*own).eye = vec4f(eye.xyz * adjugate, eye.w * determinant(m)) * select(1.0, -1.0, determinant(m) < 0.0);
     (*own).job = place;
     (*own).row = row;
-    (*own).is_cut = u32(cut.x);
+    atomicStore(&(*own).flags, u32(cut.x));
     atomicStore(&(*own).marks[0], 0u);
     atomicStore(&(*own).marks[1], 0u);
 }
@@ -115,7 +116,7 @@ fn list_clusters(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
 @compute @workgroup_size(1)
 fn count_clusters() {
     arguments[0] = workgroups_in_rows(atomicLoad(&listed.count));
-    arguments[1] = workgroups_in_rows((2u * atomicLoad(&listed.count) + 63u) / 64u);
+    arguments[1] = workgroups_in_rows((8u * atomicLoad(&listed.count) + 63u) / 64u);
 }
 
 @compute @workgroup_size(1)
@@ -135,6 +136,10 @@ struct Traced {
 fn placed(job: Job, corners: mat3x3f) -> mat3x3f {
     let transform = transform_of(job.slot);
     return mat3x3f(transform_point(transform, corners[0]), transform_point(transform, corners[1]), transform_point(transform, corners[2]));
+}
+
+fn is_cut(entry: u32) -> bool {
+    return (atomicLoad(&listed.all[entry].flags) & 1u) != 0u;
 }
 
 fn as_bits(edges: vec3<bool>) -> u32 {
@@ -176,7 +181,7 @@ fn trace_triangle(job: Job, entry: u32, number: u32) -> Traced {
     let silhouettes = select(0u, traced.ends & as_bits(codes != vec3u(0u)), is_seen && this_round.silhouettes != 0u);
     let may_show = DASHED || own >= -edge_on || (job.flags & JOB_HIDES_ITS_BACK) == 0u;
     traced.lines = select(0u, as_bits(codes >= vec3u(this_round.crease)) | silhouettes, may_show);
-    if SECTIONED && listed.all[entry].is_cut != 0u {
+    if SECTIONED && is_cut(entry) {
         let corners = placed(job, traced.corners);
         for (var i = 0u; i < view.sections.count; i++) {
             let plane = view.sections.planes[i];
@@ -214,30 +219,24 @@ fn mark_triangles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invoca
 
 // Draws a share of either the short or the long lines of half a cluster. Returns the triangles that have long ones. One on the
 // border is both, as two shaders may round differently.
-fn draw_marked(part: u32, is_long: bool, first_step: u32, stride: u32) -> u32 {
+fn draw_marked(part: u32, among: u32, is_long: bool, first_step: u32, stride: u32) -> u32 {
     let job = jobs[listed.all[part / 2u].job];
-    var marks = atomicLoad(&listed.all[part / 2u].marks[part % 2u]);
+    var marks = atomicLoad(&listed.all[part / 2u].marks[part % 2u]) & among;
     var traced: Traced;
     var number = 0u;
     var with_long = 0u;
-    // Most lines are hidden. Each thread looks for its next that is not, so that the threads of a group draw at the same time.
     while (marks | traced.lines) != 0u {
-        var line: Line;
-        var is_due = false;
-        while !is_due && (marks | traced.lines) != 0u {
-            if traced.lines == 0u {
-                number = firstTrailingBit(marks);
-                marks &= marks - 1u;
-                traced = trace_triangle(job, part / 2u, 32u * (part % 2u) + number);
-            }
-            line = line_of(job, traced, firstTrailingBit(traced.lines | 0x100u));
-            let steps = select(0u, steps_of(line), traced.lines != 0u);
-            is_due = select(steps > 0u && steps <= SHORT, steps >= SHORT, is_long);
-            with_long |= u32(steps > SHORT) << number;
-            traced.lines &= traced.lines - 1u;
+        if traced.lines == 0u {
+            number = firstTrailingBit(marks);
+            marks &= marks - 1u;
+            traced = trace_triangle(job, part / 2u, 32u * (part % 2u) + number);
         }
-        if is_due {
-            line.is_whole = listed.all[part / 2u].is_cut == 0u;
+        var line = line_of(job, traced, firstTrailingBit(traced.lines | 0x100u));
+        let steps = select(0u, steps_of(line), traced.lines != 0u);
+        with_long |= u32(steps > SHORT) << number;
+        traced.lines &= traced.lines - 1u;
+        if select(steps > 0u && steps <= SHORT, steps >= SHORT, is_long) {
+            line.is_whole = !is_cut(part / 2u);
             draw_share(line, first_step, stride);
         }
     }
@@ -246,13 +245,16 @@ fn draw_marked(part: u32, is_long: bool, first_step: u32, stride: u32) -> u32 {
 
 @compute @workgroup_size(64)
 fn draw_short_lines(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let part = 64u * workgroup_number(workgroup) + thread;
+    // Four threads share the triangles of half a cluster.
+    let part = 16u * workgroup_number(workgroup) + thread / 4u;
+    let own = 0x11111111u << (thread % 4u);
     if part >= 2u * atomicLoad(&listed.count) {
         return;
     }
-    let long_ones = draw_marked(part, false, 0u, 1u);
-    if long_ones != 0u {
-        atomicStore(&listed.all[part / 2u].marks[part % 2u], long_ones);
+    let long_ones = draw_marked(part, own, false, 0u, 1u);
+    atomicAnd(&listed.all[part / 2u].marks[part % 2u], long_ones | ~own);
+    let is_listed = 2u << (part % 2u);
+    if long_ones != 0u && (atomicOr(&listed.all[part / 2u].flags, is_listed) & is_listed) == 0u {
         let place = atomicAdd(&listed.long_count, 1u);
         listed.all[place / 2u].long_ones[place % 2u] = part;
     }
@@ -262,6 +264,6 @@ fn draw_short_lines(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invo
 fn draw_long_lines(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
     let place = workgroup_number(workgroup);
     if place < atomicLoad(&listed.long_count) {
-        _ = draw_marked(listed.all[place / 2u].long_ones[place % 2u], true, thread, 64u);
+        _ = draw_marked(listed.all[place / 2u].long_ones[place % 2u], ~0u, true, thread, 64u);
     }
 }
