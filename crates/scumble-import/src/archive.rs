@@ -1,7 +1,7 @@
 //! The ZIP archive around a file's parts.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
@@ -32,6 +32,14 @@ pub(crate) fn open_zip<T: AsRef<[u8]>>(file: T, format: &str) -> Result<ZipArchi
     })
 }
 
+/// The bytes of an entry that is said to have this size.
+pub(crate) fn unpack(size: u64, entry: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // Reading to its end checks its sum.
+    entry.take(size.saturating_add(1)).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == size { Ok(bytes) } else { Err(io::Error::other("its size is wrong")) }
+}
+
 impl<'a> Archive<'a> {
     pub fn open(file: &'a [u8], format: &str) -> Result<Self> {
         let zip = open_zip(file, format)?;
@@ -48,11 +56,8 @@ impl<'a> Archive<'a> {
         };
         guarded(|| {
             let entry = self.zip.by_index(index).map_err(|error| damaged(&error))?;
-            let (size, mut bytes) = (entry.size(), Vec::new());
-            budget.spend(size)?;
-            // Reading to its end checks its sum.
-            entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
-            if bytes.len() as u64 == size { Ok(Some(bytes)) } else { Err(damaged(&"its size is wrong")) }
+            budget.spend(entry.size())?;
+            unpack(entry.size(), entry).map(Some).map_err(|error| damaged(&error))
         })
     }
 

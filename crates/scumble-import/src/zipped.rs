@@ -1,7 +1,7 @@
 //! A ZIP archive that holds a model with its files.
 
 use std::collections::HashMap;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor};
 use std::path::{Component, Path};
 use std::sync::Arc;
 
@@ -26,12 +26,9 @@ impl Files for Zipped {
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        let (mut zip, mut bytes) = (self.zip.clone(), Vec::new());
+        let mut zip = self.zip.clone();
         let entry = zip.by_index(*self.entries.get(name).ok_or(io::ErrorKind::NotFound)?).map_err(io::Error::other)?;
-        let size = entry.size();
-        // Reading to its end checks its sum.
-        entry.take(size.saturating_add(1)).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 == size { Ok(bytes) } else { Err(io::Error::other("its size in the archive is wrong")) }
+        archive::unpack(entry.size(), entry)
     }
 
     fn names(&self) -> Vec<String> {
