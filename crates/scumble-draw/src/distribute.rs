@@ -3,6 +3,7 @@
 //! Each chunk of the input counts its own digits. A prefix sum over buckets, and within a bucket over chunks, then
 //! gives every chunk its own places in the output, in input order. So the result does not depend on the chunking.
 
+use crate::prefetch::{LINE, prefetch};
 use crate::threads::Chunks;
 
 /// The bits of a word that choose its bucket: `(word - base) >> shift & mask`.
@@ -57,6 +58,8 @@ pub(crate) fn distribute<'a, T: Copy + Send>(
             let next = &mut row[digit.of(word)];
             let place = *next;
             *next = place + 1;
+            // The buckets are more streams than a processor follows by itself.
+            prefetch(output.0.wrapping_add(place as usize), LINE);
             // SAFETY: the prefix sum gave each chunk and bucket a separate span of `0..words.len()`, as long as the
             // number of its words counted there. The words and the digit are the same now, so `place` is within that
             // span, hence within `output`, and no other write on any thread has it.

@@ -11,11 +11,11 @@ use crate::instance::DEFAULT_LAYERS;
 use crate::key::{Key, depth_bits};
 use crate::lod::Lens;
 use crate::plan::Plan;
+use crate::prefetch::prefetch;
 use crate::span::BLOCK;
 use crate::submission::Submission;
 use crate::{Transform, View};
 
-const GATHERED: usize = 32;
 const _: () = assert!(BLOCK <= 1 << u8::BITS);
 
 pub(crate) struct Keyer<'a> {
@@ -78,19 +78,15 @@ impl<'a> Keyer<'a> {
             *key = Key::new(brief.slot, 0);
             sorted[count % BLOCK] = i as u8;
             count += usize::from(brief.needs_depth);
+            let wanted = transforms.as_ptr().wrapping_add(i * usize::from(brief.needs_depth));
+            prefetch(wanted, 0);
+            prefetch(wanted, size_of::<Transform>() - 1);
         }
         let planes = frustum.load(simd);
-        let mut gathered = [Transform::IDENTITY; GATHERED];
-        for some in sorted[..count].chunks(GATHERED) {
-            // These reads miss the cache. In a loop of their own, many are in flight at once.
-            for (transform, &i) in gathered.iter_mut().zip(some) {
-                *transform = transforms[usize::from(i)];
-            }
-            for (transform, i) in gathered.iter().zip(some.iter().map(|&i| usize::from(i))) {
-                let recipe = &recipes[state_ids[i] as usize];
-                let depth = planes.measure(transform, &recipe.bounds).0 + sort_biases.get(start + i);
-                keys[i] = Key::new(recipe.slot, depth_bits(depth) ^ recipe.depth_flip);
-            }
+        for i in sorted[..count].iter().map(|&i| usize::from(i)) {
+            let recipe = &recipes[state_ids[i] as usize];
+            let depth = planes.measure(&transforms[i], &recipe.bounds).0 + sort_biases.get(start + i);
+            keys[i] = Key::new(recipe.slot, depth_bits(depth) ^ recipe.depth_flip);
         }
     }
 

@@ -67,6 +67,7 @@ mod lod;
 mod mesh;
 mod order;
 mod plan;
+mod prefetch;
 mod sort;
 mod span;
 mod state;

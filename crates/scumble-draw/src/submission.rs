@@ -10,6 +10,7 @@ use bytemuck::Pod;
 
 use crate::buffer::Buffer;
 use crate::instance::DEFAULT_LAYERS;
+use crate::prefetch::{LINE, prefetch};
 use crate::span::{BLOCK, Span};
 use crate::state::{State, StateTable};
 use crate::threads::{Split, Threads};
@@ -22,6 +23,8 @@ const LEAD: usize = 2048;
 /// On one thread the two passes alternate block by block. On several, each round takes this many times what came before, so a rare
 /// state is learnt before it recurs often.
 const GROWTH: usize = 7;
+/// How far ahead a slice is prefetched, in bytes. The processor's own prefetching stops at the end of each page.
+const AHEAD: usize = 2048;
 
 /// A column that most instances leave at its default. It is stored only as far as the last one that does not.
 #[derive(Clone, Debug)]
@@ -165,8 +168,10 @@ impl Submission {
             let mut span = Span::EMPTY;
             let outputs = columns.transforms.iter_mut().zip(columns.state_ids);
             for (instance, (transform, state_id)) in shared.get()[start(block)..].iter().zip(outputs) {
+                prefetch(instance, AHEAD);
+                prefetch(instance, AHEAD + LINE);
                 *transform = instance.transform;
-                span = span.with(transform);
+                span = span.with(&instance.transform);
                 let plain = instance.sort_bias == 0.0 && instance.layers == DEFAULT_LAYERS && instance.flags.is_empty();
                 *state_id = if plain { states.find(State::of(instance)).unwrap_or(UNFINISHED) } else { UNFINISHED };
             }
