@@ -15,7 +15,8 @@ impl App {
     pub(super) fn has_unsaved_edits(&self) -> bool {
         self.editor.history.state() != self.saving.saved_state
             || self.inspector.is_editing()
-            || self.review() != self.saving.saved_review
+            || self.document.saved_views != self.saving.saved_review.0
+            || self.viewport.view.guides.dimensions != self.saving.saved_review.1
     }
 
     pub(super) fn review(&self) -> Review {
