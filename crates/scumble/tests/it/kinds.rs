@@ -138,12 +138,30 @@ fn each_is_cut_unless_it_is_exempt() {
 }
 
 #[test]
+fn a_solid_that_is_cut_open_is_capped() {
+    let mut it = Kinds::new();
+    it.view.sections = vec![Section::new([0.0, 0.0, 0.1], DVec3::Z)];
+    let labels = it.renderer.labels(&it.scene, &it.view).unwrap();
+    it.assert_each("caps", |kind| {
+        let hit = labels.hit(it.pixel(kind.at));
+        let is_capped = hit.is_some_and(|hit| (hit.position.z - 0.1).abs() < 0.01);
+        // The blended volume is cut there, and is dense.
+        let is_solid = ["mesh", "shape", "solid volume"].contains(&&*kind.name);
+        (is_capped != is_solid && kind.name != "blended volume").then(|| format!("{hit:?}"))
+    });
+}
+
+#[test]
 fn each_blends_in_order_in_every_mode() {
     let mut it = Kinds::new();
     it.add_wall(Material::unlit(Color::rgb(0.0, 0.0, 1.0).with_alpha(0.5)), 2.0);
     for mode in [Transparency::Exact, Transparency::Sorted, Transparency::Weighted] {
         it.view = it.view.transparency(mode);
         it.assert_colors(&format!("behind a pane, {mode:?}"), DVec3::ZERO, |_| [0.5, 0.0, 0.5]);
+        // With these in the scene, every mode is exact.
+        for kind in it.all.extract_if(.., |kind| ["splats", "blended volume"].contains(&&*kind.name)) {
+            it.scene.remove(kind.node).unwrap();
+        }
     }
 }
 
