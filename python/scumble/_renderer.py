@@ -40,11 +40,6 @@ def output_names(outputs: Iterable[str]) -> list[str]:
     return names
 
 
-def _is_still(size: tuple[int, int], options: Mapping[str, Any]) -> bool:
-    """Whether a picture may need tiles, or many submissions."""
-    return max(size) > 2048 or any(options.get(name) not in (None, 1) for name in ("quality", "supersampling"))
-
-
 def _disc(pixel: ArrayLike, radius: float) -> list[float]:
     return [*(np.floor(shaped("pixel", pixel, (2,))) + 0.5).tolist(), shaped("radius", radius, ()).item()]
 
@@ -146,7 +141,7 @@ class Renderer:
         if cuda:
             tensors, table = self._native.render_to_cuda(*arguments, names)
             arrays = [CudaArray(tensor, *shape) for tensor, shape in zip(tensors, shapes, strict=True)]
-        elif names == ["color"] and not views and _is_still(size, {**scene.view, **view}):
+        elif names == ["color"] and not views and arguments[1].is_still():
             arrays, table = [self._native.render_still(*arguments[:2]).reshape(shapes[0][0])], None
         else:
             arrays = [np.empty(*shape) for shape in shapes]

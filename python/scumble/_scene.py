@@ -98,14 +98,10 @@ class Scene(Contents):
         node_keys(self, options)
         unit = None
         if pathlib.Path(path).suffix.lower() in (".step", ".stp"):
-            is_glb = data is not None and bytes(data[:4]) == b"glTF"
-            glb, up = data if is_glb else _step.to_glb(path, data=data), up or self.up
-            unit = (
-                None
-                if is_glb
-                else _step.metres_per_unit(pathlib.Path(path).read_bytes() if data is None else bytes(data))
-            )
-            data = glb
+            up = up or self.up
+            if data is None or bytes(data[:4]) != b"glTF":
+                step = _step.read(path) if data is None else bytes(data)
+                data, unit = _step.to_glb(path, data=step), _step.metres_per_unit(step)
         given = {
             "up": up,
             "scene": None if scene is None else str(scene),

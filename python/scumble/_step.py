@@ -16,6 +16,13 @@ from ._arrays import Path, shaped
 from ._errors import FileError, MissingFileError
 
 
+def read(path: Path) -> bytes:
+    """The file's bytes."""
+    if not os.path.isfile(path):
+        raise MissingFileError(f"{os.fspath(path)}: file not found")
+    return pathlib.Path(path).read_bytes()
+
+
 def to_glb(path: Path, *, data: bytes | None = None, tolerance: float = 2e-4, angle: float = 15.0) -> bytes:
     """The file as GLB, in metres and with its own axes, with the assembly's tree, names and colours.
 
@@ -26,12 +33,10 @@ def to_glb(path: Path, *, data: bytes | None = None, tolerance: float = 2e-4, an
             raise ValueError(f"{name}: it must be positive, not {value}")
     if importlib.util.find_spec("OCP") is None:
         raise FileError(f'{os.fspath(path)}: STEP needs OpenCASCADE; run `pip install "scumble[step]"`')
-    if data is None and not os.path.isfile(path):
-        raise MissingFileError(f"{os.fspath(path)}: file not found")
     with tempfile.TemporaryDirectory() as folder:
         # Alone in a folder, and with no byte order mark, which OpenCASCADE cannot read past.
         source, target = pathlib.Path(folder, "model.step"), pathlib.Path(folder, "model.glb")
-        source.write_bytes((pathlib.Path(path).read_bytes() if data is None else data).removeprefix(b"\xef\xbb\xbf"))
+        source.write_bytes((read(path) if data is None else data).removeprefix(b"\xef\xbb\xbf"))
         script = "import runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
         command = [pathlib.Path(__file__).with_name("_opencascade.py"), source, target, str(tolerance), str(angle)]
         paths = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}

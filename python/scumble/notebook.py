@@ -8,15 +8,14 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
-from ._arrays import Array
 from ._camera import Camera
 from ._errors import Error, FileError, warn
+from ._labels import Hit
 from ._node import Node
 from ._options import ViewOptions, check, expect
 from ._scene import Scene
@@ -30,7 +29,7 @@ except ImportError:
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Pick", "Widget"]
+__all__ = ["Widget"]
 
 _MAIN = "scene.json"
 #: What a notebook's connection and its page can bear.
@@ -41,26 +40,13 @@ _LOOK_EVERY = 0.1
 _KEPT_ORDERS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Pick:
-    """A surface that was clicked. Its fields are those of a `Hit`."""
-
-    node: Node
-    instance: int | None
-    position: Array
-    normal: Array
-    primitive: int | None
-    triangle: int | None
-    value: float | None
-
-
 class Widget(anywidget.AnyWidget):
     """Shows a scene and follows its edits, until it is closed. The camera is then the user's."""
 
     #: In CSS pixels.
     height = traitlets.Int(480, min=1).tag(sync=True)
     #: The last click; None if it met nothing.
-    picked = traitlets.Instance(Pick, allow_none=True)
+    picked = traitlets.Instance(Hit, allow_none=True)
 
     # Apart, so that an edit that leaves the meshes and images alone does not send them again.
     _file: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
@@ -77,7 +63,7 @@ class Widget(anywidget.AnyWidget):
         self._scene, self._camera, self._view = scene, camera, view
         self._sent: tuple[object, ...] = ()
         self._orders: dict[int, list[_native.NodeId]] = {}
-        self._listeners: list[Callable[[Pick | None], object]] = []
+        self._listeners: list[Callable[[Hit | None], object]] = []
         self._sending = threading.Lock()
         super().__init__(height=height)
         try:
@@ -88,7 +74,7 @@ class Widget(anywidget.AnyWidget):
         self.on_msg(self._hear)
         threading.Thread(target=_follow, args=[weakref.ref(self)], name="scumble-widget", daemon=True).start()
 
-    def on_pick(self, listener: Callable[[Pick | None], object]) -> None:
+    def on_pick(self, listener: Callable[[Hit | None], object]) -> None:
         """Calls it at each click."""
         self._listeners.append(listener)
 
@@ -121,19 +107,27 @@ class Widget(anywidget.AnyWidget):
             return warnings
 
     def _hear(self, _widget: object, click: Mapping[str, Any], _buffers: object) -> None:
-        hit, order, pick = click["hit"], self._orders.get(click["edition"]), None
+        facts, order, hit = click["hit"], self._orders.get(click["edition"]), None
         if order is None:
             return
-        if hit is not None:
-            # The viewer puts one node around those of a file.
-            node = Node(self._scene, order[hit["node"] - 1])
-            if node not in self._scene:
+        if facts is not None:
+            hit = Hit(
+                # The viewer puts one node around those of a file.
+                node=Node(self._scene, order[facts["node"] - 1]),
+                instance_label=facts["instanceLabel"],
+                class_label=facts["classLabel"],
+                position=np.array(facts["position"], np.float64),
+                normal=np.array(facts["normal"], np.float64),
+                pixel=tuple(facts["pixel"]),
+                barycentrics=facts["barycentrics"] and tuple(facts["barycentrics"]),
+                uv=facts["uv"] and tuple(facts["uv"]),
+                **{name: facts[name] for name in ("instance", "id", "depth", "primitive", "triangle", "value")},
+            )
+            if hit.node not in self._scene:
                 return
-            position, normal = np.array(hit["position"], np.float64), np.array(hit["normal"], np.float32)
-            pick = Pick(node, hit["instance"], position, normal, hit["primitive"], hit["triangle"], hit["value"])
-        self.picked = pick
+        self.picked = hit
         for listener in self._listeners:
-            listener(pick)
+            listener(hit)
 
 
 def _follow(reference: weakref.ref[Widget]) -> None:

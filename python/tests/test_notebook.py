@@ -18,8 +18,9 @@ def eventually(condition):
 
 
 def click(widget, node):
-    hit = {"node": node, "position": [1, 2, 3], "normal": [0, 0, 1], "triangle": 4}
-    hit = None if node is None else {**dict.fromkeys(["instance", "primitive", "value"]), **hit}
+    hit = {"node": node, "position": [1, 2, 3], "normal": [0, 0, 1], "triangle": 4, "uv": [0.5, 0.25], "pixel": [8, 9]}
+    hit |= {"id": 1, "instanceLabel": 0, "classLabel": 7, "depth": 2.0}
+    hit = None if node is None else {**dict.fromkeys(["instance", "primitive", "value", "barycentrics"]), **hit}
     widget._handle_custom_msg({"edition": widget._file["edition"], "hit": hit}, [])
 
 
@@ -46,6 +47,7 @@ def test_it_reports_picks_as_nodes():
     widget.on_pick(heard.append)
     click(widget, 2)
     assert (widget.picked.node, widget.picked.position.tolist(), widget.picked.triangle) == (second, [1, 2, 3], 4)
+    assert (type(widget.picked), widget.picked.class_label, widget.picked.uv) == (scumble.Hit, 7, (0.5, 0.25))
     click(widget, 1)
     click(widget, None)
     assert [pick and pick.node for pick in heard] == [second, first, None]

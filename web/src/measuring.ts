@@ -3,7 +3,7 @@
 import type { Place } from "./controls.js";
 import { make } from "./dom.js";
 import type { Stage } from "./stage.js";
-import type { Measure, Measurement } from "./types.js";
+import type { Dimension, Measure } from "./types.js";
 
 /** How far a point snaps, in CSS pixels. */
 const REACH = 10;
@@ -21,7 +21,7 @@ export class Measuring {
     this.#ruler = new stage.engine.Ruler(kind);
   }
 
-  async click(place: Place): Promise<Measurement | undefined> {
+  async click(place: Place): Promise<Dimension | undefined> {
     const text = await this.#around(place, (model, seen) => this.#ruler.add(model, seen));
     this.stage.invalidate();
     return text ? JSON.parse(text) : undefined;

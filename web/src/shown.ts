@@ -1,6 +1,6 @@
 // A loaded model, and its nodes as objects.
 
-import type { Camera, Hit, SceneNode, Section, Vector } from "./types.js";
+import type { Camera, Dimension, Hit, SceneNode, Section, Vector } from "./types.js";
 
 export interface Facts {
   warnings: string[];
@@ -12,7 +12,8 @@ export interface Facts {
 
 interface State {
   sections: Section[];
-  dimensions: string[];
+  dimensions: Dimension[];
+  background: string;
   isolated: number[] | null;
 }
 

@@ -34,10 +34,22 @@ export interface Hit {
   node: SceneNode;
   /** Which of the node's instances. */
   instance: number | null;
+  /** Its number among all that can be picked. */
+  id: number;
+  instanceLabel: number;
+  classLabel: number;
   /** In the world, in double precision. */
   position: Vector;
   normal: Vector;
+  /** The distance along the camera's axis. */
+  depth: number;
+  /** In the screen's pixels, from the element's top left corner. */
+  pixel: readonly [x: number, y: number];
   triangle: number | null;
+  /** The weights of the triangle's corners. */
+  barycentrics: Vector | null;
+  /** The mesh's texture coordinates there. */
+  uv: readonly [u: number, v: number] | null;
   /** The number of a point, a line's segment, a splat or a voxel. */
   primitive: number | null;
   /** That of the volume there, or of the node's scalars. */
@@ -68,7 +80,8 @@ export interface Section {
 export type Side = "front" | "back" | "left" | "right" | "top" | "bottom" | "isometric";
 export type Measure = "distance" | "angle" | "diameter";
 
-export interface Measurement {
+/** A measurement that is drawn over the model. */
+export interface Dimension {
   /** In the scene's units, or in degrees. */
   value: number;
   text: string;
@@ -77,7 +90,7 @@ export interface Measurement {
 export interface ViewerEventMap extends HTMLElementEventMap {
   /** A click or a tap, with what it met. */
   pick: CustomEvent<Hit | null>;
-  measure: CustomEvent<Measurement>;
+  measure: CustomEvent<Dimension>;
   /** The user has moved the camera. */
   navigate: Event;
 }

@@ -2,6 +2,7 @@ import { Session } from "./session.js";
 import { folderOf } from "./sources.js";
 import type {
   Camera,
+  Dimension,
   Hit,
   LoadOptions,
   Measure,
@@ -145,8 +146,12 @@ export class ScumbleViewer extends HTMLElement {
     this.#session.shown.change((model) => model.configure(JSON.stringify(view)));
   }
 
-  /** Takes sRGB hex. The page shows through one that is not opaque, as it does by default. */
-  setBackground(color: string): void {
+  /** In sRGB hex. The page shows through one that is not opaque, as it does by default. */
+  get background(): string {
+    return this.#session.shown.state.background;
+  }
+
+  set background(color: string) {
     this.#session.shown.change((model) => model.set_background(color));
   }
 
@@ -202,8 +207,8 @@ export class ScumbleViewer extends HTMLElement {
     this.#session.shown.change(() => this.#session.measure(kind));
   }
 
-  /** The text of each dimension. `configure({ dimensions: [] })` removes them. */
-  get dimensions(): readonly string[] {
+  /** `configure({ dimensions: [] })` removes them. */
+  get dimensions(): readonly Dimension[] {
     return this.#session.shown.state.dimensions;
   }
 

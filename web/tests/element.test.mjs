@@ -54,6 +54,10 @@ test("a script reads the tree and changes visibility, tints, transforms, section
   assert.deepEqual(await colors(), [NOTHING, RED]);
   await run("viewer.isolated = null; viewer.sections = [{ normal: [0, 0, -1], point: [0, 0, 0.25] }]");
   assertNear(await run("return (await viewer.pick(40.5, 60.5)).position"), [0.9875, -0.0125, 0.25], 1e-3);
+  assert.equal(await run("viewer.background = '#0f0'; return viewer.background"), "#00ff00ff");
+  await run("viewer.configure({ dimensions: [{ angle: [[1, 0, 0], [0, 0, 0], [0, 1, 0]] }] })");
+  assert.deepEqual(await run("return viewer.dimensions"), [{ value: 90, text: "90.00°" }]);
+  await assert.rejects(run("viewer.lookFrom('behind')"), /"behind".*front, back/);
   await assert.rejects(run("viewer.configure({ sectons: [] })"), /sectons/);
   await assert.rejects(run("const old = viewer.find('red'); await viewer.load('cubes.json'); old.name"), /no longer/);
 });

@@ -80,4 +80,8 @@ test("the widget follows its model, and sends picks", async () => {
   await viewer.click({ position: await place(viewer, 1, 0) });
   const { edition, hit } = await (await page.waitForFunction("window.message")).jsonValue();
   assert.deepEqual([edition, hit.node, hit.normal, page.faults], [2, 1, [0, 0, 1], []]);
+  // Python makes its `Hit` of these.
+  const keys =
+    "barycentrics classLabel depth id instance instanceLabel node normal pixel position primitive triangle uv value";
+  assert.equal(Object.keys(hit).sort().join(" "), keys);
 });

@@ -131,13 +131,7 @@ impl Scene {
     }
 
     fn reframed(&self, py: Python<'_>, view: &View, side: Option<&str>) -> Result<Cameras> {
-        use scumble::StandardView::*;
-        let named = |name: &str| {
-            let mut all = [Front, Back, Left, Right, Top, Bottom, Isometric].into_iter();
-            all.find(|side| format!("{side:?}").to_lowercase() == name)
-                .ok_or_else(|| invalid(format_args!("side: there is no {name:?}")))
-        };
-        let (view, side) = (view.0.clone(), side.map(named).transpose()?);
+        let (view, side) = (view.0.clone(), side.map(str::parse).transpose()?);
         self.0.read(py, |State { scene, .. }| {
             Ok(Cameras(vec![
                 if let Some(side) = side { view.standard(scene, side) } else { view.reframed(scene) }.camera,

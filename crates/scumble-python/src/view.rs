@@ -88,3 +88,12 @@ impl View {
         Ok(Self(if state.is_metered && may_meter { view.metered(&state.scene) } else { view }))
     }
 }
+
+#[pymethods]
+impl View {
+    /// Whether its picture may need tiles, or many submissions.
+    fn is_still(&self) -> bool {
+        let scumble::View { size, quality, supersampling, .. } = self.0;
+        size[0].max(size[1]) > scumble::Settings::default().tile_size || quality > 1 || supersampling > 1
+    }
+}

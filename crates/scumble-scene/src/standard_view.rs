@@ -1,7 +1,10 @@
 //! The sides that drawings are made from.
 
+use std::str::FromStr;
+
 use glam::{DQuat, DVec3};
 
+use crate::error::Error;
 use crate::transform::rotation_towards;
 use crate::up::UpAxis;
 
@@ -38,5 +41,20 @@ impl StandardView {
             Self::Isometric => (DVec3::ONE, DVec3::Y),
         };
         rotation_towards(-up.of_y_up(side), up.of_y_up(top))
+    }
+}
+
+/// Reads a name in lower case, such as `front`.
+impl FromStr for StandardView {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        use StandardView::*;
+        let all =
+            [Front, Back, Left, Right, Top, Bottom, Isometric].map(|side| (format!("{side:?}").to_lowercase(), side));
+        let found = all.iter().find(|(own, _)| own == name).map(|&(_, side)| side);
+        found.ok_or_else(|| {
+            Error::invalid("side", Some(name), format!("it must be one of {}", all.map(|it| it.0).join(", ")))
+        })
     }
 }

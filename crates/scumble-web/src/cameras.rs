@@ -95,12 +95,8 @@ impl Model {
     }
 
     pub fn look_from(&mut self, side: &str) -> Result {
-        use StandardView::*;
-        let found = [Front, Back, Left, Right, Top, Bottom, Isometric]
-            .into_iter()
-            .find(|it| format!("{it:?}").to_lowercase() == side);
         let mut view = self.view.clone();
-        view.camera.rotation = found.ok_or_else(|| JsError::new("there is no such side"))?.rotation(self.scene.up());
+        view.camera.rotation = side.parse::<StandardView>()?.rotation(self.scene.up());
         self.look_through(view.reframed(&self.scene).camera)
     }
 

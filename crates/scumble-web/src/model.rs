@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use scumble::import::internal::change_view;
 use scumble::import::{ErrorKind, Imported, Options};
-use scumble::{Camera, Color, Content, Highlight, NodeId, Orbit, Scene, SelectionOutline, View};
+use scumble::{Camera, Color, Content, Dimension, Highlight, NodeId, Orbit, Scene, SelectionOutline, View};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -97,7 +97,8 @@ impl Model {
             |nodes: &[NodeId]| Vec::from_iter(nodes.iter().filter_map(|node| self.numbers.get(node).copied()));
         json!({
             "sections": Vec::from_iter(sections.iter().map(section)),
-            "dimensions": Vec::from_iter(guides.dimensions.iter().map(|it| it.text(guides.unit.as_ref()))),
+            "dimensions": Vec::from_iter(guides.dimensions.iter().map(|it| self.dimension(it))),
+            "background": crate::nodes::hex(self.view.background),
             "isolated": visibility.isolated.as_deref().map(numbers),
         })
         .to_string()
@@ -141,6 +142,11 @@ impl Model {
 }
 
 impl Model {
+    pub(crate) fn dimension(&self, it: &Dimension) -> serde_json::Value {
+        let value = if matches!(it, Dimension::Angle(_)) { it.value().to_degrees() } else { it.value() };
+        json!({ "value": value, "text": it.text(self.view.guides.unit.as_ref()) })
+    }
+
     pub(crate) fn replace_view(&mut self, view: View) -> Result {
         scumble::internal::methods::ViewMethods::frame(&view, &self.scene)?;
         self.view = view;

@@ -24,13 +24,12 @@ impl Model {
 
     pub fn describe(&self, number: u32) -> Result<String> {
         let (scene, node) = (&self.scene, self.node(number)?);
-        let [r, g, b, a] = scene.tint(node)?.to_srgba8();
         let facts = json!({
             "name": scene.name(node)?,
             "kind": scene.content(node)?.kind(),
             "parent": scene.parent(node)?.map(|parent| self.numbers[&parent]),
             "visible": scene.properties(node)?.visible && !self.view.visibility.hidden.contains(&node),
-            "tint": format!("#{r:02x}{g:02x}{b:02x}{a:02x}"),
+            "tint": hex(scene.tint(node)?),
             "matrix": DMat4::from(scene.transform(node)?.to_affine()).to_cols_array(),
             "metadata": scene.metadata(node)?.to_json(),
         });
@@ -56,4 +55,8 @@ impl Model {
         let matrix = matrix.ok_or_else(|| JsError::new("a matrix is 16 finite numbers"))?;
         Ok(self.scene.set_transform(self.node(number)?, DAffine3::from_mat4(matrix))?)
     }
+}
+
+pub fn hex(color: Color) -> String {
+    format!("#{:08x}", u32::from_be_bytes(color.to_srgba8()))
 }

@@ -57,8 +57,7 @@ impl Ruler {
         let dimension = self.0.of(&self.1)?;
         self.1.clear();
         model.view.guides.dimensions.push(dimension);
-        let value = if self.0 == Measure::Angle { dimension.value().to_degrees() } else { dimension.value() };
-        Some(json!({ "value": value, "text": dimension.text(model.view.guides.unit.as_ref()) }).to_string())
+        Some(model.dimension(&dimension).to_string())
     }
 
     pub fn points(&self) -> Vec<f64> {
@@ -70,14 +69,22 @@ impl Ruler {
 impl Model {
     pub fn hit(&self, picked: &Picked) -> Option<String> {
         let hit = picked.0?;
+        let on_mesh = hit.mesh_point(&self.scene);
         let facts = json!({
             "node": self.numbers.get(&hit.node)?,
             "instance": hit.instance,
+            "id": hit.id,
+            "instanceLabel": hit.instance_label,
+            "classLabel": hit.class_label,
             "position": hit.position.to_array(),
             "normal": hit.normal.to_array(),
+            "depth": hit.depth,
+            "pixel": hit.pixel,
             "triangle": hit.triangle,
             "primitive": hit.primitive,
             "value": hit.value(&self.scene),
+            "barycentrics": on_mesh.map(|point| point.barycentrics.to_array()),
+            "uv": on_mesh.and_then(|point| point.uvs[0]).map(|uv| uv.to_array()),
         });
         Some(facts.to_string())
     }
