@@ -98,7 +98,7 @@ impl Model {
         json!({
             "sections": Vec::from_iter(sections.iter().map(section)),
             "dimensions": Vec::from_iter(guides.dimensions.iter().map(|it| self.dimension(it))),
-            "background": crate::nodes::hex(self.view.background),
+            "background": hex(self.view.background),
             "isolated": visibility.isolated.as_deref().map(numbers),
         })
         .to_string()
@@ -152,4 +152,8 @@ impl Model {
         self.view = view;
         Ok(())
     }
+}
+
+pub fn hex(color: Color) -> String {
+    format!("#{:08x}", u32::from_be_bytes(color.to_srgba8()))
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
-use crate::model::Model;
+use crate::model::{Model, hex};
 
 #[wasm_bindgen]
 impl Model {
@@ -55,8 +55,4 @@ impl Model {
         let matrix = matrix.ok_or_else(|| JsError::new("a matrix is 16 finite numbers"))?;
         Ok(self.scene.set_transform(self.node(number)?, DAffine3::from_mat4(matrix))?)
     }
-}
-
-pub fn hex(color: Color) -> String {
-    format!("#{:08x}", u32::from_be_bytes(color.to_srgba8()))
 }
