@@ -22,6 +22,7 @@ mod geometry;
 mod glass;
 mod kinds;
 mod labels;
+mod lanes;
 mod lenses;
 mod life_cycle;
 mod lifetimes;

@@ -3,10 +3,10 @@
 //! With `SCUMBLE_TEST_CORE=1`, every renderer but those that ask for the compute rasteriser keeps to WebGPU's core
 //! features and default limits. With `SCUMBLE_TEST_COMPUTE=1`, meshes go to the compute rasteriser however few they are.
 
-use std::sync::OnceLock;
-
 use scumble::glam::{DVec3, Quat, Vec3};
 use scumble::*;
+
+use crate::lanes::PerLane;
 
 /// A white surface of roughness 1, face on to the camera and to a light of intensity π: 0.988 scattered, and 0.011 mirrored.
 pub const MATTE: f32 = 0.998;
@@ -16,9 +16,9 @@ pub fn headless() -> Headless {
     headless_with(Settings::default())
 }
 
-/// A renderer on one of two devices that all tests share: a full one, and one with nothing optional.
+/// A renderer on one of two devices that the tests of a lane share: a full one, and one with nothing optional.
 pub fn headless_with(mut settings: Settings) -> Headless {
-    static DEVICES: [OnceLock<(wgpu::Device, wgpu::Queue)>; 2] = [OnceLock::new(), OnceLock::new()];
+    static DEVICES: [PerLane<(wgpu::Device, wgpu::Queue)>; 2] = [PerLane::new(), PerLane::new()];
     let forced = std::env::var_os("SCUMBLE_TEST_CORE").is_some_and(|value| value == "1");
     settings.core_only |= forced && settings.raster_path != RasterPath::Compute;
     if std::env::var_os("SCUMBLE_TEST_COMPUTE").is_some_and(|value| value == "1")

@@ -7,16 +7,17 @@ mod random;
 mod selection;
 mod surfaces;
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use scumble::glam::{DVec2, DVec3};
 use scumble::*;
 
+use crate::lanes::PerLane;
 use crate::support::*;
 
 /// A renderer that the tests take turns with, as each new one compiles the marcher again.
 fn renderer(path: RasterPath) -> MutexGuard<'static, Headless> {
-    static RENDERERS: [OnceLock<Mutex<Headless>>; 2] = [OnceLock::new(), OnceLock::new()];
+    static RENDERERS: [PerLane<Mutex<Headless>>; 2] = [PerLane::new(), PerLane::new()];
     let make = || Mutex::new(headless_with(Settings::default().raster_path(path)));
     RENDERERS[usize::from(path == RasterPath::Compute)].get_or_init(make).lock().unwrap_or_else(PoisonError::into_inner)
 }
