@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use scumble_draw::Flags;
 
 use super::{BatchKey, Geometry, Item, Key, MarkSource, Marks, RenderList};
+use crate::stamps::{CHUNK, Stamps};
 
 /// What a slot draws, as far as its bounds can be told without finding its items.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -183,48 +184,67 @@ impl RenderList {
                 self.flat.reclipped = stamp;
             }
 
-            let has_material = match state.geometry {
-                Geometry::Marks(marks) => matches!(marks.source, MarkSource::Mesh { .. }),
-                _ => true,
-            };
-            for item in run {
-                match state.geometry {
-                    Geometry::Mesh { .. } | Geometry::Marks(Marks { source: MarkSource::Mesh { .. }, .. }) => {
-                        let uses = grown(&mut counts.of_meshes, item.mesh, 0);
-                        if *uses == 0 {
-                            self.stamps.meshes.touch(item.mesh as usize, stamp);
-                        }
-                        *uses = uses.wrapping_add_signed(change);
-                    }
-                    Geometry::Marks(_) | Geometry::Grid => self.marks.count(item.mesh, change),
-                    Geometry::Sdf(_) => self.shapes.count(item.mesh, change),
-                    Geometry::Splats | Geometry::Volume => self.media.count(item.mesh, change),
-                    Geometry::Flat => self.flat.sheets.count(item.mesh, change),
+            // A loop for each count, as a run can be a whole subtree.
+            let shows_meshes = matches!(
+                state.geometry,
+                Geometry::Mesh { .. } | Geometry::Marks(Marks { source: MarkSource::Mesh { .. }, .. })
+            );
+            let meshes = run.iter().map(|item| item.mesh);
+            match state.geometry {
+                _ if shows_meshes => {
+                    count_uses(meshes, change, &mut counts.of_meshes, (&mut self.stamps.meshes, stamp))
                 }
-                if state.textures != 0 && has_material {
-                    let uses = grown(&mut counts.of_materials, item.material, 0);
-                    if *uses == 0 {
-                        self.stamps.materials.touch(item.material as usize, stamp);
-                    }
-                    *uses = uses.wrapping_add_signed(change);
+                Geometry::Sdf(_) => meshes.for_each(|number| self.shapes.count(number, change)),
+                Geometry::Splats | Geometry::Volume => meshes.for_each(|number| self.media.count(number, change)),
+                Geometry::Flat => meshes.for_each(|number| self.flat.sheets.count(number, change)),
+                Geometry::Mesh { .. } | Geometry::Marks(_) | Geometry::Grid => {
+                    meshes.for_each(|number| self.marks.count(number, change));
                 }
-                if let Some(clip) = traits.clip.filter(|_| state.clipped) {
+            }
+            if state.textures != 0 && (shows_meshes || !matches!(state.geometry, Geometry::Marks(_))) {
+                let materials = run.iter().map(|item| item.material);
+                count_uses(materials, change, &mut counts.of_materials, (&mut self.stamps.materials, stamp));
+            }
+            if let Some(clip) = traits.clip.filter(|_| state.clipped) {
+                for item in run {
                     let (known, uses) = self.flat.clipped.entry(item.slot).or_default();
                     (*known, *uses) = (clip, uses.wrapping_add_signed(change));
                     if *uses == 0 {
                         self.flat.clipped.remove(&item.slot);
                     }
                 }
-                // A slot's items come and go together.
+            }
+            // A slot's items come and go together.
+            let is_rigid = state.geometry == Geometry::Mesh { deformed: false };
+            for item in run {
                 let shape = grown(&mut self.slot_shapes, item.slot, Shape::NOTHING);
-                *shape = match (change, *shape, state.geometry) {
-                    (-1, ..) => Shape::NOTHING,
-                    (_, Shape::NOTHING, Geometry::Mesh { deformed: false }) => Shape(item.mesh),
+                *shape = match *shape {
+                    _ if change < 0 => Shape::NOTHING,
+                    Shape::NOTHING if is_rigid => Shape(item.mesh),
                     _ => Shape::OTHER,
                 };
-                self.stamps.items.touch_chunk_of(item.slot, stamp);
+            }
+            for neighbours in run.chunk_by(|a, b| a.slot / CHUNK as u32 == b.slot / CHUNK as u32) {
+                self.stamps.items.touch_chunk_of(neighbours[0].slot, stamp);
             }
         }
+    }
+}
+
+/// Counts the uses of some assets, and stamps those that had none.
+#[inline]
+fn count_uses(
+    assets: impl Iterator<Item = u32>,
+    change: i32,
+    uses: &mut Vec<u32>,
+    (stamps, stamp): (&mut Stamps, u64),
+) {
+    for asset in assets {
+        let uses = grown(uses, asset, 0);
+        if *uses == 0 {
+            stamps.touch(asset as usize, stamp);
+        }
+        *uses = uses.wrapping_add_signed(change);
     }
 }
 

@@ -6,8 +6,7 @@ use super::candidates::{PickCandidate, PickTable};
 use super::rope::Rope;
 use crate::handle::{Handle, NodeId};
 
-const PAGE: usize = 32;
-const BOOK: usize = 32;
+const FAN: usize = 16;
 
 /// What a drawable node, or one of its instances, is to a pick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,32 +54,39 @@ impl Record {
     }
 }
 
-type Page = Vec<Record>;
+/// A few values that clones share until one of them changes; `None` while all are blank.
+type Shared<T> = Option<Arc<[T; FAN]>>;
 
-/// A record for each slot. Clones share their pages until one of them changes.
+/// One of them, once its array belongs to this clone alone.
+#[inline]
+fn own<T: Clone>(shared: &mut Shared<T>, index: usize, blank: T) -> &mut T {
+    &mut Arc::make_mut(shared.get_or_insert_with(|| Arc::new(std::array::repeat(blank))))[index]
+}
+
+/// A record for each slot, in a tree whose small nodes leave an edit little to copy.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Records(Vec<Arc<Vec<Arc<Page>>>>);
+pub(crate) struct Records(Vec<Shared<Shared<Shared<Record>>>>);
 
 impl Records {
     #[inline]
     pub(crate) fn get(&self, slot: u32) -> &Record {
-        let (page, place) = (slot as usize / PAGE, slot as usize % PAGE);
-        let page = self.0.get(page / BOOK).and_then(|book| book.get(page % BOOK));
-        page.and_then(|page| page.get(place)).unwrap_or(&Record::BLANK)
+        let [top, shelf, book, page] = digits(slot);
+        let find = || Some(&self.0.get(top)?.as_ref()?[shelf].as_ref()?[book].as_ref()?[page]);
+        find().unwrap_or(&Record::BLANK)
     }
 
     #[inline]
     pub(crate) fn get_mut(&mut self, slot: u32) -> &mut Record {
-        fn grown<T: Default>(values: &mut Vec<T>, index: usize) -> &mut T {
-            values.resize_with(values.len().max(index + 1), T::default);
-            &mut values[index]
-        }
-        let (page, place) = (slot as usize / PAGE, slot as usize % PAGE);
-        let book = Arc::make_mut(grown(&mut self.0, page / BOOK));
-        let page = Arc::make_mut(grown(book, page % BOOK));
-        page.resize(PAGE, Record::BLANK);
-        &mut page[place]
+        let [top, shelf, book, page] = digits(slot);
+        self.0.resize(self.0.len().max(top + 1), None);
+        own(own(own(&mut self.0[top], shelf, None), book, None), page, Record::BLANK)
     }
+}
+
+#[inline]
+fn digits(slot: u32) -> [usize; 4] {
+    let slot = slot as usize;
+    [slot / FAN.pow(3), slot / FAN.pow(2) % FAN, slot / FAN % FAN, slot % FAN]
 }
 
 /// Gives slots their nodes, ids and labels as they were when it was taken.
