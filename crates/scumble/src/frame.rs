@@ -84,6 +84,9 @@ pub(crate) fn draw(
     // surfaces and media.
     let user = UserPass::of(scene.posed.scene, view.settings)?;
     let user_layers = Vec::from_iter(target.user_passes.iter().map(|(render_layer, _)| *render_layer));
+    if !user_layers.is_empty() {
+        recorder.commands.catch_up()?;
+    }
     let runs = view.depth_runs(draws.render_layers().chain(user_layers.iter().copied()));
     let reads_depth = view.settings.eye_dome.is_some() || view.settings.ground.is_some() || drawing.is_some();
     let is_interrupted = has_glass || blending.interrupts() || !draws.rasterised.is_empty() || reads_depth;
@@ -108,7 +111,7 @@ pub(crate) fn draw(
                 layer.draw(Role::Opaque)?;
                 for (_, draw) in target.user_passes.extract_if(.., |(layer, _)| *layer == render_layer) {
                     let pass = layer.targets.pass(layer.recorder)?;
-                    draw(pass, &user);
+                    draw(pass.for_host().expect("the commands have caught up"), &user);
                     view.whole().restrict(pass, view.size());
                 }
                 if render_layer == last_opaque {

@@ -7,7 +7,7 @@ use scumble_scene::internal::{DrawState, Phase};
 
 use super::call::Call;
 use super::pass::Role;
-use crate::gpu::BoundPipeline;
+use crate::gpu::{BoundPipeline, RenderPass};
 
 /// The state that some draws share.
 pub(crate) struct Setup {
@@ -151,28 +151,22 @@ impl DrawList {
     }
 
     /// Records everything. This and the others set all the state that they need but the viewport and the scissor.
-    pub(crate) fn record_all(&self, pass: &mut wgpu::RenderPass<'_>) {
+    pub(crate) fn record_all(&self, pass: &mut RenderPass<'_>) {
         self.record(pass, self.draws.iter());
     }
 
-    pub(crate) fn record_phase(&self, pass: &mut wgpu::RenderPass<'_>, render_layer: i16, phase: Phase) {
+    pub(crate) fn record_phase(&self, pass: &mut RenderPass<'_>, render_layer: i16, phase: Phase) {
         self.record(pass, self.draws_in(render_layer, phase).iter());
     }
 
     /// Records those draws of a render layer that have a role and, if one is given, an explicit order.
-    pub(crate) fn record_role(
-        &self,
-        pass: &mut wgpu::RenderPass<'_>,
-        render_layer: i16,
-        role: Role,
-        order: Option<i32>,
-    ) {
+    pub(crate) fn record_role(&self, pass: &mut RenderPass<'_>, render_layer: i16, role: Role, order: Option<i32>) {
         let has_order = |draw: &&Draw| order.is_none_or(|order| order == draw.order);
         self.record(pass, self.with_role(render_layer, role).filter(has_order));
     }
 
     /// Records the draws whose numbers in their queue are `wanted`.
-    pub(crate) fn record_numbered(&self, pass: &mut wgpu::RenderPass<'_>, wanted: impl Fn(Phase, u32) -> bool) {
+    pub(crate) fn record_numbered(&self, pass: &mut RenderPass<'_>, wanted: impl Fn(Phase, u32) -> bool) {
         let is_wanted = |draw: &&Draw| {
             let phase = if draw.role == Role::Opaque { Phase::Opaque } else { Phase::Blended };
             matches!(draw.place, Place::At(number) | Place::Meshes(number) if wanted(phase, number))
@@ -191,22 +185,22 @@ impl DrawList {
         self.draws_in(render_layer, phase).iter().filter(move |draw| draw.role == role)
     }
 
-    fn record<'a>(&self, pass: &mut wgpu::RenderPass<'_>, draws: impl Iterator<Item = &'a Draw>) {
+    fn record<'a>(&self, pass: &mut RenderPass<'_>, draws: impl Iterator<Item = &'a Draw>) {
         let (mut current, mut vertices, mut indices) = (None, None, None);
         for draw in draws {
             let setup = &self.setups[draw.setup.0 as usize];
             if current.replace(draw.setup) != Some(draw.setup) {
                 setup.pipeline.set(pass);
                 if let Some(own) = setup.indices.as_ref().filter(|&own| indices.replace(own) != Some(own)) {
-                    pass.set_index_buffer(own.0.slice(own.1..), wgpu::IndexFormat::Uint32);
+                    pass.set_indices(&own.0, own.1);
                 }
             }
             if let Some(buffer) = setup.vertices.as_ref().filter(|&own| vertices.replace(own) != Some(own)) {
-                pass.set_vertex_buffer(0, buffer.slice(..));
+                pass.set_vertices(buffer);
             }
             match draw.command.clone() {
                 Command::Vertices { vertices, instances } => pass.draw(vertices, instances),
-                Command::Indexed { indices, instances } => pass.draw_indexed(indices, 0, instances),
+                Command::Indexed { indices, instances } => pass.draw_indexed(indices, instances),
             }
         }
     }

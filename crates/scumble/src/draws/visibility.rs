@@ -52,7 +52,7 @@ pub(crate) fn cleared_rows(
 ) -> Result<wgpu::Buffer> {
     let buffer = recorder.scratch(label, size, BufferUsages::STORAGE)?;
     let (row, region) = (size / u64::from(view.size()[1]), pass.region);
-    recorder.encoder.clear_buffer(&buffer, u64::from(region.min[1]) * row, Some(u64::from(region.size()[1]) * row));
+    recorder.commands.clear_buffer(&buffer, u64::from(region.min[1]) * row, Some(u64::from(region.size()[1]) * row));
     Ok(buffer)
 }
 

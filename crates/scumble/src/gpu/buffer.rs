@@ -50,7 +50,7 @@ impl GrowingBuffer {
     /// Makes room for `size` bytes, and keeps the contents.
     pub(crate) fn reserve(&mut self, recorder: &mut Recorder<'_>, size: u64) -> Result<&wgpu::Buffer> {
         if let Some(old) = self.grow(&recorder.gpu.device, &recorder.gpu.limits, size)? {
-            recorder.encoder.copy_buffer_to_buffer(&old, 0, self.get(), 0, old.size());
+            recorder.commands.copy_buffer_to_buffer(&old, 0, self.get(), 0, old.size());
         }
         Ok(self.get())
     }

@@ -4,12 +4,15 @@
 //! objects back. Nothing here knows of scenes.
 
 mod buffer;
+mod builders;
 mod cache;
+mod commands;
 mod inputs;
 mod limits;
 mod passes;
 mod pipeline;
 mod profiler;
+mod program;
 mod readback;
 mod region;
 mod scatter;
@@ -23,10 +26,12 @@ mod textures;
 pub(crate) use buffer::GrowingBuffer;
 use cache::Cache;
 pub(crate) use cache::{Clock, LIFETIME, LastUse};
+pub(crate) use commands::{Commands, RenderPass};
 pub(crate) use inputs::{Inputs, Resource};
 pub(crate) use limits::check_minimum;
-pub(crate) use passes::{BoundPipeline, Dispatch, Workgroups, attachment};
-pub(crate) use pipeline::{Pipelines, RenderState};
+pub(crate) use passes::{Attachment, BoundPipeline, Dispatch, Workgroups, attachment};
+pub(crate) use pipeline::Pipelines;
+pub(crate) use program::RenderState;
 pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, wait};
 pub(crate) use region::Region;
@@ -172,10 +177,18 @@ impl Gpu {
     ) -> Result<(T, FrameStats)> {
         self.clock.is_query = recording != Recording::Picture;
         self.clock.queries += u64::from(self.clock.is_query);
-        let mut recorder = Recorder { gpu: self, encoder, stats: FrameStats::default() };
-        let result = record(&mut recorder).map(|value| (value, recorder.stats));
+        let mut recorder = Recorder { gpu: self, commands: Commands::new(encoder), stats: FrameStats::default() };
+        let recorded = record(&mut recorder);
+        let result = recorder.commands.catch_up().and(recorded).map(|value| (value, recorder.stats));
+        if recorder.commands.are_incomplete {
+            recorder.gpu.staging.lose();
+        }
+        drop(recorder.commands);
+        if result.is_err() {
+            self.pipelines.forget_failures();
+        }
 
-        self.profiler.finish(encoder, recording != Recording::Pick);
+        self.profiler.finish(encoder, recording != Recording::Pick && result.is_ok());
         self.staging.finish(encoder, &self.clock);
         self.scratch.sweep(&self.clock);
         self.textures.sweep(&self.clock);
@@ -190,7 +203,7 @@ impl Gpu {
 /// The device and the encoder that one view or query is recorded with, and what has been recorded so far.
 pub(crate) struct Recorder<'a> {
     pub(crate) gpu: &'a mut Gpu,
-    pub(crate) encoder: &'a mut wgpu::CommandEncoder,
+    pub(crate) commands: Commands<'a>,
     pub(crate) stats: FrameStats,
 }
 
@@ -231,5 +244,32 @@ impl Recorder<'_> {
         let buffer = self.scratch(label, size_of_val(values) as u64, wgpu::BufferUsages::STORAGE)?;
         self.write(&buffer, 0, values)?;
         Ok(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shader::Generated;
+
+    #[test]
+    fn a_shader_that_does_not_compile_is_an_error_each_time_and_leaves_the_encoder_valid() {
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        let mut gpu = Gpu::new(&device, &queue, Settings::default(), Pipelines::default());
+        let shader = |body: &str| Generated::new(format!("@compute @workgroup_size(1) fn main() {{ {body} }}"));
+        for _ in 0..2 {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let recorded = gpu.record(&mut encoder, Recording::Picture, |recorder| {
+                ["", "missing();", "var a = 1;"].into_iter().try_for_each(|body| {
+                    let inputs = Inputs::new().define("own", shader(body));
+                    recorder.compute("own", "generated::own::main", &[&inputs], Workgroups::Count(1))
+                })
+            });
+            let error = recorded.err();
+            assert!(matches!(&error, Some(Error::Compile { entry: "main", cause }) if cause.contains("missing")));
+            // wgpu's own handler would panic.
+            queue.submit([encoder.finish()]);
+            assert_eq!(gpu.pipelines.count(), 2);
+        }
     }
 }

@@ -1,17 +1,18 @@
 //! Binds pipelines to their resources, and records timed passes.
 
-use super::Recorder;
+use std::sync::Arc;
+
 use super::inputs::{Inputs, Resource};
-use super::pipeline::{Group, Pipeline, Program, RenderState, Stages};
+use super::program::{Group, Pipeline, Program, RenderState, Stages};
+use super::{Recorder, RenderPass};
 use crate::error::Result;
 use crate::shader::ItemPath;
 
 /// `DISPATCH_ROW` in `dispatch.wesl`.
 const DISPATCH_ROW: u32 = 1024;
 
-type BindGroups = Vec<wgpu::BindGroup>;
-
 /// How many workgroups a dispatch has.
+#[derive(Clone)]
 pub(crate) enum Workgroups {
     /// At least this many, in rows, for a shader that numbers them with `workgroup_number`.
     Count(u32),
@@ -23,29 +24,44 @@ pub(crate) enum Workgroups {
 }
 
 /// One dispatch, ready for a compute pass.
+#[derive(Clone)]
 pub(crate) struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
-    groups: BindGroups,
+    pipeline: BoundPipeline,
     workgroups: Workgroups,
 }
 
-/// A render pipeline with its bind groups.
+impl Dispatch {
+    fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        let Ok(Pipeline::Compute(pipeline)) = self.pipeline.program.pipeline() else {
+            unreachable!("commands wait until it is built")
+        };
+        pass.set_pipeline(pipeline);
+        for (index, group) in (0..).zip(self.pipeline.groups.iter()) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        match self.workgroups {
+            Workgroups::Count(n) => pass.dispatch_workgroups(n.min(DISPATCH_ROW), n.div_ceil(DISPATCH_ROW), 1),
+            Workgroups::Pixels([x, y]) => pass.dispatch_workgroups(x.div_ceil(8), y.div_ceil(8), 1),
+            Workgroups::Grid([x, y, z]) => pass.dispatch_workgroups(x, y, z),
+            Workgroups::Indirect(ref arguments, offset) => pass.dispatch_workgroups_indirect(arguments, offset),
+        }
+    }
+}
+
+/// A pipeline with its bind groups.
 #[derive(Clone)]
 pub(crate) struct BoundPipeline {
-    pipeline: wgpu::RenderPipeline,
-    groups: BindGroups,
+    program: Arc<Program>,
+    groups: Arc<[wgpu::BindGroup]>,
 }
 
 impl BoundPipeline {
-    pub(crate) fn set(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_pipeline(&self.pipeline);
-        for (index, group) in (0..).zip(&self.groups) {
-            pass.set_bind_group(index, group, &[]);
-        }
+    pub(crate) fn set(&self, pass: &mut RenderPass<'_>) {
+        pass.set_pipeline(self.program.clone(), self.groups.clone());
     }
 
     /// Draws a pipeline that is [`RenderState::fullscreen`].
-    pub(crate) fn draw_fullscreen(&self, pass: &mut wgpu::RenderPass<'_>) {
+    pub(crate) fn draw_fullscreen(&self, pass: &mut RenderPass<'_>) {
         self.set(pass);
         pass.draw(0..3, 0..1);
     }
@@ -53,15 +69,11 @@ impl BoundPipeline {
 
 impl Recorder<'_> {
     pub(crate) fn render_pipeline(&mut self, state: RenderState, inputs: &[&Inputs]) -> Result<BoundPipeline> {
-        let (program, groups) = self.bound(Stages::Render(state), inputs)?;
-        let Pipeline::Render(pipeline) = &program.pipeline else { unreachable!("it has a render state") };
-        Ok(BoundPipeline { pipeline: pipeline.clone(), groups })
+        self.bound(Stages::Render(state), inputs)
     }
 
     pub(crate) fn dispatch(&mut self, entry: ItemPath, inputs: &[&Inputs], workgroups: Workgroups) -> Result<Dispatch> {
-        let (program, groups) = self.bound(Stages::Compute(entry), inputs)?;
-        let Pipeline::Compute(pipeline) = &program.pipeline else { unreachable!("it has a compute stage") };
-        Ok(Dispatch { pipeline: pipeline.clone(), groups, workgroups })
+        Ok(Dispatch { pipeline: self.bound(Stages::Compute(entry), inputs)?, workgroups })
     }
 
     /// Records a compute pass of one dispatch.
@@ -78,59 +90,56 @@ impl Recorder<'_> {
     }
 
     pub(crate) fn compute_pass(&mut self, label: &'static str, dispatches: &[Dispatch]) {
-        let timestamp_writes =
-            self.gpu.profiler.time(label).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+        let (timer, dispatches) = (self.gpu.profiler.time(label), dispatches.to_vec());
+        self.commands.record(move |encoder| {
+            let timestamp_writes = timer.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(first),
+                beginning_of_pass_write_index: Some(*first),
                 end_of_pass_write_index: Some(first + 1),
             });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
-        let mut pass = self.encoder.begin_compute_pass(&descriptor);
-        for Dispatch { pipeline, groups, workgroups } in dispatches {
-            pass.set_pipeline(pipeline);
-            for (index, group) in (0..).zip(groups) {
-                pass.set_bind_group(index, group, &[]);
-            }
-            match *workgroups {
-                Workgroups::Count(n) => pass.dispatch_workgroups(n.min(DISPATCH_ROW), n.div_ceil(DISPATCH_ROW), 1),
-                Workgroups::Pixels([x, y]) => pass.dispatch_workgroups(x.div_ceil(8), y.div_ceil(8), 1),
-                Workgroups::Grid([x, y, z]) => pass.dispatch_workgroups(x, y, z),
-                Workgroups::Indirect(ref arguments, offset) => pass.dispatch_workgroups_indirect(arguments, offset),
-            }
-        }
+            let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
+            let mut pass = encoder.begin_compute_pass(&descriptor);
+            dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
+        });
     }
 
     pub(crate) fn render_pass(
         &mut self,
         label: &'static str,
-        color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
+        colors: &[Attachment],
         depth: Option<(&wgpu::TextureView, wgpu::Operations<f32>)>,
-    ) -> wgpu::RenderPass<'_> {
-        let timestamp_writes =
-            self.gpu.profiler.time(label).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+    ) -> RenderPass<'_> {
+        let (timer, colors) = (self.gpu.profiler.time(label), colors.to_vec());
+        let depth = depth.map(|(view, operations)| (view.clone(), operations));
+        self.commands.render_pass(move |encoder| {
+            let color_attachments = Vec::from_iter(colors.iter().map(|Attachment { view, load }| {
+                let ops = wgpu::Operations { load: *load, store: wgpu::StoreOp::Store };
+                Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+            }));
+            let depth_stencil_attachment = depth.as_ref().map(|(view, operations)| {
+                wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(*operations), stencil_ops: None }
+            });
+            let timestamp_writes = timer.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(first),
+                beginning_of_pass_write_index: Some(*first),
                 end_of_pass_write_index: Some(first + 1),
             });
-        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(label),
-            color_attachments,
-            depth_stencil_attachment: depth.map(|(view, operations)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(operations),
-                stencil_ops: None,
-            }),
-            timestamp_writes,
-            ..Default::default()
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some(label),
+                color_attachments: &color_attachments,
+                depth_stencil_attachment,
+                timestamp_writes,
+                ..Default::default()
+            })
         })
     }
 
-    fn bound(&mut self, stages: Stages, inputs: &[&Inputs]) -> Result<(std::sync::Arc<Program>, BindGroups)> {
+    fn bound(&mut self, stages: Stages, inputs: &[&Inputs]) -> Result<BoundPipeline> {
         let (program, is_new) = self.gpu.pipelines.get(&self.gpu.device, stages, inputs, self.gpu.is_warming)?;
         self.stats.pipelines_built += usize::from(is_new);
+        self.commands.need(&program)?;
         let groups = program.groups.iter().map(|group| self.bind_group(&program.stages, group, inputs));
-        let groups = groups.collect::<Result<_>>()?;
-        Ok((program, groups))
+        Ok(BoundPipeline { groups: groups.collect::<Result<_>>()?, program })
     }
 
     fn bind_group(&mut self, stages: &Stages, group: &Group, inputs: &[&Inputs]) -> Result<wgpu::BindGroup> {
@@ -157,10 +166,12 @@ impl Recorder<'_> {
 }
 
 /// A colour attachment that is stored.
-pub(crate) fn attachment(
-    view: &wgpu::TextureView,
+#[derive(Clone)]
+pub(crate) struct Attachment {
+    view: wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPassColorAttachment<'_> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+pub(crate) fn attachment(view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> Attachment {
+    Attachment { view: view.clone(), load }
 }

@@ -1,4 +1,4 @@
-//! Pipelines, built when they are first asked for.
+//! Finds the pipeline that a pass asks for.
 //!
 //! There are two levels. The defines that a pass gives find a pipeline at once. Defines that are new are linked, and if
 //! that gives a text that is known, as when they differ in something that this shader does not read, nothing is compiled.
@@ -12,87 +12,13 @@ use wgpu::BindingType::Buffer;
 use wgpu::{BufferBindingType, ShaderStages};
 
 use super::inputs::{Inputs, Resource};
+use super::program::{Group, Program, Stages};
 use super::scopes::Scopes;
 use crate::error::{Error, Result};
-use crate::shader::{self, Define, Defines, ItemPath, Linked, Variable};
+use crate::shader::{self, Define, Defines, Linked, Variable};
 
 /// The recordings for which a warmed pipeline with a user's code waits to be drawn with.
 const WARMED_LIFETIME: u64 = 4096;
-
-/// All of a render pipeline but its inputs.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct RenderState {
-    pub(crate) vertex: ItemPath,
-    pub(crate) fragment: ItemPath,
-    pub(crate) vertex_buffer: Option<wgpu::VertexBufferLayout<'static>>,
-    pub(crate) primitive: wgpu::PrimitiveState,
-    pub(crate) depth: Option<wgpu::DepthStencilState>,
-    pub(crate) samples: u32,
-    pub(crate) targets: Vec<Option<wgpu::ColorTargetState>>,
-}
-
-impl RenderState {
-    /// Runs a fragment shader over the whole viewport, with no depth and no MSAA.
-    pub(crate) fn fullscreen(fragment: ItemPath, target: Option<wgpu::ColorTargetState>) -> Self {
-        Self {
-            vertex: "gpu::fullscreen::cover_viewport",
-            fragment,
-            vertex_buffer: None,
-            primitive: wgpu::PrimitiveState::default(),
-            depth: None,
-            samples: 1,
-            targets: target.into_iter().map(Some).collect(),
-        }
-    }
-
-    /// The same in a pass with the same targets, but writing only depth.
-    pub(crate) fn without_colors(mut self) -> Self {
-        self.targets.iter_mut().flatten().for_each(|target| target.write_mask = wgpu::ColorWrites::empty());
-        self
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Stages {
-    Compute(ItemPath),
-    Render(RenderState),
-}
-
-impl Stages {
-    fn entry_points(&self) -> Vec<(ShaderStages, ItemPath)> {
-        match self {
-            Self::Compute(entry) => vec![(ShaderStages::COMPUTE, entry)],
-            Self::Render(state) => vec![(ShaderStages::VERTEX, state.vertex), (ShaderStages::FRAGMENT, state.fragment)],
-        }
-    }
-
-    fn label(&self) -> &'static str {
-        match self {
-            Self::Compute(entry) | Self::Render(RenderState { fragment: entry, .. }) => shader::item_name(entry),
-        }
-    }
-
-    pub(super) fn failure(&self, cause: &str) -> Error {
-        Error::Compile { entry: self.label(), cause: cause.split_whitespace().collect::<Vec<_>>().join(" ") }
-    }
-}
-
-pub(super) enum Pipeline {
-    Compute(wgpu::ComputePipeline),
-    Render(wgpu::RenderPipeline),
-}
-
-/// A pipeline, and what goes into each of its bind groups.
-pub(super) struct Program {
-    pub(super) stages: Stages,
-    pub(super) pipeline: Pipeline,
-    pub(super) groups: Vec<Group>,
-}
-
-pub(super) struct Group {
-    pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) variables: Vec<Variable>,
-}
 
 struct Requested {
     program: Arc<Program>,
@@ -128,6 +54,13 @@ impl Pipelines {
         self.known().by_text.len()
     }
 
+    /// Has those that could not be built tried again, as memory may have been short.
+    pub(super) fn forget_failures(&self) {
+        let known = &mut *self.known();
+        known.by_defines.retain(|_, requested| !requested.program.has_failed());
+        known.by_text.retain(|_, program| program.upgrade().is_some_and(|program| !program.has_failed()));
+    }
+
     /// Frees the pipelines whose user's code nothing needs any more.
     pub(super) fn sweep(&self) {
         let known = &mut *self.known();
@@ -143,7 +76,7 @@ impl Pipelines {
         }
     }
 
-    /// Finds or builds a pipeline, and says whether it built it.
+    /// Finds or links a pipeline, and says whether it is new. It may not be built yet.
     pub(super) fn get(
         &self,
         device: &wgpu::Device,
@@ -177,24 +110,21 @@ impl Pipelines {
         let is_new = alike.is_none();
         let program = match alike {
             Some(program) => program,
-            None => Arc::new(self.build(device, stages, &linked, inputs)?),
+            None => Arc::new(self.lay_out(device, stages, linked, inputs)?),
         };
         let known = &mut *self.known();
         known.by_text.insert(text, Arc::downgrade(&program));
         Ok((claim(known.by_defines.entry(key).or_insert(Requested { program, leases: None, grace: 0 })), is_new))
     }
 
-    /// Whatever wgpu finds wrong comes back as an error, and not to the host's handler, so that no invalid pipeline
-    /// reaches the host's encoder.
-    fn build(
+    fn lay_out(
         &self,
         device: &wgpu::Device,
         stages: &Stages,
-        linked: &[(ShaderStages, Linked)],
+        linked: Vec<(ShaderStages, Linked)>,
         inputs: &[&Inputs],
     ) -> Result<Program> {
-        let _span = tracing::debug_span!("build_pipeline", entry = stages.label()).entered();
-        for (_, linked) in linked {
+        for (_, linked) in &linked {
             // Large tables take several bindings each.
             let is_storage = |it: &&Variable| matches!(it.ty, Buffer { ty: BufferBindingType::Storage { .. }, .. });
             let needed = linked.variables.iter().filter(is_storage).count() as u64;
@@ -206,20 +136,18 @@ impl Pipelines {
         // again, though Vulkan has forgotten them.
         let variables = linked.iter().flat_map(|(_, linked)| &linked.variables);
         let count = variables.map(|variable| variable.group + 1).max().unwrap_or(0);
-        let groups: Vec<Group> = (0..count).map(|group| self.group(device, group, linked, inputs)).collect();
+        let groups: Vec<Group> = (0..count).map(|group| self.group(device, group, &linked, inputs)).collect();
         let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &layouts,
             immediate_size: 0,
         });
-        let cache = self.known().driver_cache.clone();
-        let pipeline = create(device, stages, linked, &layout, cache.as_ref());
         if let Some(error) = scopes.pop() {
             return Err(stages.failure(&error.to_string()));
         }
-        linked.iter().for_each(|(_, linked)| linked.keep_for_tests());
-        Ok(Program { stages: stages.clone(), pipeline, groups })
+        let (stages, device, driver_cache) = (stages.clone(), device.clone(), self.known().driver_cache.clone());
+        Ok(Program { stages, groups, device, linked, layout, driver_cache, built: Default::default() })
     }
 
     /// One bind group, with each variable visible to just the stages that declare it.
@@ -260,67 +188,4 @@ fn with_format(mut ty: wgpu::BindingType, resource: Option<&Resource>, filters: 
         _ => {}
     }
     ty
-}
-
-fn create(
-    device: &wgpu::Device,
-    stages: &Stages,
-    linked: &[(ShaderStages, Linked)],
-    layout: &wgpu::PipelineLayout,
-    cache: Option<&wgpu::PipelineCache>,
-) -> Pipeline {
-    let (label, layout) = (Some(stages.label()), Some(layout));
-    let module = |stage: usize| {
-        let source = wgpu::ShaderSource::Wgsl(linked[stage].1.wgsl.as_str().into());
-        device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
-    };
-    let entry_point = |stage: usize| Some(linked[stage].1.name.as_str());
-    match stages {
-        Stages::Compute(_) => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout,
-            module: &module(0),
-            entry_point: entry_point(0),
-            compilation_options: Default::default(),
-            cache,
-        })),
-        Stages::Render(state) => Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout,
-            vertex: wgpu::VertexState {
-                module: &module(0),
-                entry_point: entry_point(0),
-                compilation_options: Default::default(),
-                buffers: &Vec::from_iter(state.vertex_buffer.clone().map(Some)),
-            },
-            primitive: state.primitive,
-            depth_stencil: state.depth.clone(),
-            multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
-            fragment: Some(wgpu::FragmentState {
-                module: &module(1),
-                entry_point: entry_point(1),
-                compilation_options: Default::default(),
-                targets: &state.targets,
-            }),
-            multiview_mask: None,
-            cache,
-        })),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::shader::Generated;
-
-    #[test]
-    fn a_shader_that_does_not_compile_is_an_error_each_time_and_reaches_no_handler() {
-        let ((device, _), pipelines) = (wgpu::Device::noop(&Default::default()), Pipelines::default());
-        let broken = Generated::new("@compute @workgroup_size(1) fn main() { missing(); }".into());
-        for _ in 0..2 {
-            let inputs = Inputs::new().define("broken", broken.clone());
-            let error = pipelines.get(&device, Stages::Compute("generated::broken::main"), &[&inputs], false).err();
-            assert!(matches!(&error, Some(Error::Compile { entry: "main", cause }) if cause.contains("missing")));
-        }
-    }
 }

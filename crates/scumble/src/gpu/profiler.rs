@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use wgpu::BufferUsages;
 
+use super::commands::Commands;
 use crate::stats::{GpuStats, PassTime};
 
 /// The passes that one query set times.
@@ -65,14 +66,14 @@ impl Profiler {
     }
 
     /// Takes the numbers of clusters and of instances from the first two words of a buffer.
-    pub(crate) fn count_clusters(&self, encoder: &mut wgpu::CommandEncoder, counts: &wgpu::Buffer) {
+    pub(crate) fn count_clusters(&self, commands: &mut Commands<'_>, counts: &wgpu::Buffer) {
         if let Some(results) = &self.results {
-            encoder.copy_buffer_to_buffer(counts, 0, results, 0, 8);
+            commands.copy_buffer_to_buffer(counts, 0, results, 0, 8);
         }
     }
 
     /// The first of two queries for a pass's start and end.
-    pub(super) fn time(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
+    pub(super) fn time(&mut self, name: &'static str) -> Option<(wgpu::QuerySet, u32)> {
         if self.results.is_none() || !self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return None;
         }
@@ -82,7 +83,7 @@ impl Profiler {
             self.queries.push(self.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count }));
         }
         self.passes.push(name);
-        Some((&self.queries[set], 2 * place as u32))
+        Some((self.queries[set].clone(), 2 * place as u32))
     }
 
     /// Ends a recording, and has its figures read back if they are to be reported.

@@ -14,6 +14,7 @@ use std::time::Duration;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
+use super::commands::Commands;
 use super::region::Region;
 use crate::error::{Error, Result};
 
@@ -75,8 +76,10 @@ impl Copies {
     }
 
     /// Records a copy of the start of a buffer.
-    pub(crate) fn buffer(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, size: u64) -> Readback {
-        self.buffer_through(encoder, source, self.destination(size))
+    pub(crate) fn buffer(&self, commands: &mut Commands<'_>, source: &wgpu::Buffer, size: u64) -> Readback {
+        let buffer = self.destination(size);
+        commands.copy_buffer_to_buffer(source, 0, &buffer, 0, size);
+        self.whole(commands.encoder, buffer)
     }
 
     /// The same through a buffer that an earlier copy has [given up](Readback::into_buffers), for as much as that holds.
@@ -86,8 +89,12 @@ impl Copies {
         source: &wgpu::Buffer,
         buffer: wgpu::Buffer,
     ) -> Readback {
-        let size = buffer.size() as usize;
         encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, buffer.size());
+        self.whole(encoder, buffer)
+    }
+
+    fn whole(&self, encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer) -> Readback {
+        let size = buffer.size() as usize;
         self.map_on_submit(encoder, &buffer);
         Readback { bands: vec![buffer], row: size, stride: size, submitted: self.submitted.clone() }
     }

@@ -32,8 +32,8 @@ impl Region {
     }
 
     /// Makes a pass draw a view of this size into the top left corner of its targets, and touch only this part of it.
-    pub(crate) fn restrict(&self, pass: &mut wgpu::RenderPass<'_>, [width, height]: [u32; 2]) {
-        pass.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
+    pub(crate) fn restrict(&self, pass: &mut super::commands::RenderPass<'_>, size: [u32; 2]) {
+        pass.set_viewport(size);
         pass.set_scissor_rect(self.min[0], self.min[1], self.size()[0], self.size()[1]);
     }
 }

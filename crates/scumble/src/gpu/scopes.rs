@@ -1,18 +1,20 @@
 //! Catches what wgpu finds wrong with some calls.
 
 #[cfg(not(target_family = "wasm"))]
-pub(super) struct Scopes([wgpu::ErrorScopeGuard; 2]);
+pub(super) struct Scopes([wgpu::ErrorScopeGuard; 3]);
 
 #[cfg(not(target_family = "wasm"))]
 impl Scopes {
     pub(super) fn push(device: &wgpu::Device) -> Self {
-        Self([wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal].map(|filter| device.push_error_scope(filter)))
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        Self([Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter)))
     }
 
     pub(super) fn pop(self) -> Option<wgpu::Error> {
-        let Self([invalid, internal]) = self;
-        let [internal, invalid] = [internal, invalid].map(|scope| pollster::block_on(scope.pop()));
-        internal.or(invalid)
+        let Self([invalid, internal, exhausted]) = self;
+        let [exhausted, internal, invalid] =
+            [exhausted, internal, invalid].map(|scope| pollster::block_on(scope.pop()));
+        exhausted.or(internal).or(invalid)
     }
 }
 

@@ -78,6 +78,11 @@ impl Staging {
         self.shared.lost.swap(false, Ordering::Relaxed)
     }
 
+    /// Notes that some uploads never reached the encoder.
+    pub(super) fn lose(&mut self) {
+        self.shared.lost.store(true, Ordering::Relaxed);
+    }
+
     fn allocate(&mut self, device: &wgpu::Device, size: u64) -> (wgpu::Buffer, u64) {
         let padded = size.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into());
         let has_room = |(chunk, taken): &&mut (Chunk, u64)| taken + padded <= chunk.buffer.size();
@@ -139,7 +144,7 @@ impl Recorder<'_> {
         for part in bytemuck::cast_slice::<T, u8>(values).chunks(LARGEST_CHUNK as usize) {
             let size = part.len() as u64;
             let Some((chunk, from)) = self.stage(size, |mut memory| memory.copy_from_slice(part))? else { break };
-            self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset, size);
+            self.commands.copy_buffer_to_buffer(&chunk, from, buffer, offset, size);
             offset += size;
         }
         Ok(())
@@ -175,7 +180,7 @@ impl Recorder<'_> {
                 }
             })?;
             let Some((chunk, from)) = staged else { break };
-            self.encoder.copy_buffer_to_buffer(&chunk, from, buffer, offset + (first * size_of::<T>()) as u64, size);
+            self.commands.copy_buffer_to_buffer(&chunk, from, buffer, offset + (first * size_of::<T>()) as u64, size);
         }
         Ok(())
     }
@@ -208,7 +213,7 @@ impl Recorder<'_> {
             let Some((chunk, offset)) = staged else { break };
             let layout =
                 wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(stride as u32), rows_per_image: None };
-            self.encoder.copy_buffer_to_texture(
+            self.commands.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: &chunk, layout },
                 wgpu::TexelCopyTextureInfo {
                     origin: wgpu::Origin3d { x: region.min[0], y: top, z: layer },

@@ -139,7 +139,7 @@ impl Recorder<'_> {
                 let [from, to] =
                     [&old, &new].map(|it| wgpu::TexelCopyTextureInfo { mip_level, ..it.texture().as_image_copy() });
                 let size = old.texture().size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-                self.encoder.copy_texture_to_texture(from, to, size.physical_size(old.texture().format()));
+                self.commands.copy_texture_to_texture(from, to, size.physical_size(old.texture().format()));
             }
         }
         true

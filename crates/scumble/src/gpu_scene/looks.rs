@@ -99,7 +99,7 @@ impl Looks {
         let start = u64::from(1 + self.ranked) * size_of::<Ranks>() as u64;
         let buffer = self.buffer.reserve(recorder, start + u64::from(count) * size_of::<Record>() as u64)?;
         if let Some(looks) = of_scene.filter(|_| is_new) {
-            recorder.encoder.copy_buffer_to_buffer(looks.buffer.get(), 0, buffer, 0, start);
+            recorder.commands.copy_buffer_to_buffer(looks.buffer.get(), 0, buffer, 0, start);
             self.seen_ranks = looks.seen_ranks;
         }
         if is_new || chunks != self.chunks {

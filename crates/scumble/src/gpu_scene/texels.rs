@@ -92,11 +92,7 @@ fn make_mipmaps(recorder: &mut Recorder<'_>, layer: Layer<'_>, mut region: Regio
         // Where a side is odd, a texel takes a share of three.
         region.min = region.min.map(|at| (at / 2).saturating_sub(1));
         region.max = [0, 1].map(|axis| (region.max[axis] / 2 + 2).min(size[axis]));
-        let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("mipmap"),
-            color_attachments: &[Some(gpu::attachment(&target, wgpu::LoadOp::Load))],
-            ..Default::default()
-        });
+        let mut pass = recorder.render_pass("mipmaps", &[gpu::attachment(&target, wgpu::LoadOp::Load)], None);
         region.restrict(&mut pass, size);
         pipeline.draw_fullscreen(&mut pass);
     }

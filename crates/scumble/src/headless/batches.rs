@@ -117,7 +117,7 @@ impl Headless {
         }
         let poses = self.wait_for(|this, encoder| {
             let copies = this.renderer.copies();
-            let poses = copies.buffer(encoder, buffer, bytes);
+            let poses = copies.buffer_through(encoder, buffer, copies.destination(bytes));
             Ok(copies.ticket(move || poses.read()))
         })?;
         batch.worlds_with(&poses).map(Some)

@@ -54,7 +54,7 @@ impl Renderer {
                     let planes = question.draw(recorder, surfaces)?;
                     let Some((gather, weights, copies)) = gathering else { return Ok((planes, Vec::new())) };
                     let (results, size) = gather::run(recorder, surfaces, &question, &planes, weights, gather)?;
-                    Ok((planes, vec![(copies.buffer(recorder.encoder, &results, size), None)]))
+                    Ok((planes, vec![(copies.buffer(&mut recorder.commands, &results, size), None)]))
                 })
             });
             return Ok(recorded?.0);

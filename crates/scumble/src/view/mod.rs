@@ -82,7 +82,7 @@ impl<'a> GpuView<'a> {
     pub(crate) fn copy_camera(&self, recorder: &mut Recorder<'_>, buffer: &wgpu::Buffer) {
         let (start, end) =
             (offset_of!(ViewUniform, clip_from_relative) as u64, offset_of!(ViewUniform, forward) as u64);
-        recorder.encoder.copy_buffer_to_buffer(&self.uniform, start, buffer, 0, end - start);
+        recorder.commands.copy_buffer_to_buffer(&self.uniform, start, buffer, 0, end - start);
     }
 
     pub(crate) fn write_lighting(&self, recorder: &mut Recorder<'_>, lighting: Lighting) -> Result<()> {

@@ -7,7 +7,7 @@ use wgpu::{CompareFunction, LoadOp, StoreOp, TextureFormat};
 
 use super::stored::{COLOR_FORMAT, StoredSamples};
 use crate::error::Result;
-use crate::gpu::{self, BoundPipeline, Inputs, Recorder, Region, RenderState};
+use crate::gpu::{self, BoundPipeline, Inputs, Recorder, Region, RenderPass, RenderState};
 use crate::shader::ItemPath;
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -77,7 +77,7 @@ pub(crate) struct FrameTargets {
     clears_depth: bool,
     has_backdrop: bool,
     waiting: Vec<Waiting>,
-    pass: Option<wgpu::RenderPass<'static>>,
+    pass: Option<RenderPass<'static>>,
 }
 
 impl FrameTargets {
@@ -109,7 +109,7 @@ impl FrameTargets {
     }
 
     /// The open pass, or a new one. Nothing else can be recorded until [`pause`](Self::pause) or [`close`](Self::close).
-    pub(crate) fn pass(&mut self, recorder: &mut Recorder<'_>) -> Result<&mut wgpu::RenderPass<'static>> {
+    pub(crate) fn pass(&mut self, recorder: &mut Recorder<'_>) -> Result<&mut RenderPass<'static>> {
         let (samples, mut draws) = (self.color.texture().sample_count(), Vec::new());
         let sampling = Inputs::new().define("MULTISAMPLED", samples > 1);
         for waiting in std::mem::take(&mut self.waiting) {
@@ -131,7 +131,7 @@ impl FrameTargets {
             let load = if std::mem::take(&mut self.clears_depth) { LoadOp::Clear(0.0) } else { LoadOp::Load };
             let store = if self.keeps_depth { StoreOp::Store } else { StoreOp::Discard };
             let (color, depth) = (gpu::attachment(&self.color, color_load), wgpu::Operations { load, store });
-            let mut pass = recorder.render_pass("surfaces", &[Some(color)], Some((&self.depth, depth)));
+            let mut pass = recorder.render_pass("surfaces", &[color], Some((&self.depth, depth)));
             Region::of_size(self.size).restrict(&mut pass, self.size);
             pass.forget_lifetime()
         });
@@ -208,12 +208,12 @@ impl FrameTargets {
     pub(crate) fn side_pass<'a>(
         &self,
         recorder: &'a mut Recorder<'_>,
-        color: wgpu::RenderPassColorAttachment<'_>,
+        color: gpu::Attachment,
         region: Region,
-    ) -> wgpu::RenderPass<'a> {
+    ) -> RenderPass<'a> {
         let load = if self.clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
         let depth = wgpu::Operations { load, store: StoreOp::Store };
-        let mut pass = recorder.render_pass("layers", &[Some(color)], Some((&self.depth, depth)));
+        let mut pass = recorder.render_pass("layers", &[color], Some((&self.depth, depth)));
         region.restrict(&mut pass, self.size);
         pass
     }

@@ -176,7 +176,7 @@ impl Drawable for Caps {
                 let count = CORNERS_AT_ONCE.min(vertices.end - first);
                 let [start, size] = [first, count].map(|corners| u64::from(corners) * VERTEX_BUFFER.array_stride);
                 let corners = recorder.scratch("corners of caps", size, wgpu::BufferUsages::STORAGE)?;
-                recorder.encoder.copy_buffer_to_buffer(sliced.buffer.get(), start, &corners, 0, size);
+                recorder.commands.copy_buffer_to_buffer(sliced.buffer.get(), start, &corners, 0, size);
                 let own = Inputs::new().bind("corners", Resource::Buffer(corners, 0..size));
                 let entry = "drawables::caps::creases::trace_creases";
                 recorder.compute("draw lines", entry, &[&pen.inputs, &own], Workgroups::Count(count / 3))?;

@@ -132,7 +132,7 @@ fn rasterise_batch(
     let size = 4 * (LARGE_HEADER + MOST_LARGE.min(batch.count.into()));
     let large = recorder.scratch("large marks", size, BufferUsages::STORAGE)?;
     let arguments = recorder.scratch("dispatch of large marks", 12, BufferUsages::STORAGE | BufferUsages::INDIRECT)?;
-    recorder.encoder.clear_buffer(&large, 0, Some(4));
+    recorder.commands.clear_buffer(&large, 0, Some(4));
     recorder.write(&arguments, 0, &[0u32, 0, 1])?;
     let mut own = own.bind("large", &large).bind("large_dispatch", &arguments);
 

@@ -231,13 +231,13 @@ impl Held {
         let aside =
             (bytes > 0).then(|| recorder.scratch("growing points", bytes, BufferUsages::empty())).transpose()?;
         if let Some(aside) = &aside {
-            recorder.encoder.copy_buffer_to_buffer(pool.buffer(), self.rows.start * ROW, aside, 0, bytes);
+            recorder.commands.copy_buffer_to_buffer(pool.buffer(), self.rows.start * ROW, aside, 0, bytes);
         }
         pool.free(std::mem::take(&mut self.rows));
         let roomy = aside.as_ref().and_then(|_| pool.allocate(recorder, WHAT, rows + rows / 2).ok());
         self.rows = roomy.map_or_else(|| pool.allocate(recorder, WHAT, rows), Ok)?;
         if let Some(aside) = &aside {
-            recorder.encoder.copy_buffer_to_buffer(aside, 0, pool.buffer(), self.rows.start * ROW, bytes);
+            recorder.commands.copy_buffer_to_buffer(aside, 0, pool.buffer(), self.rows.start * ROW, bytes);
             (self.pieces, self.bytes) = (pieces, bytes);
         }
         Ok(())

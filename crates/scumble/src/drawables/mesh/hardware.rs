@@ -115,7 +115,7 @@ pub(super) fn find_owners(
     let depth = recorder.gpu.targets_of_size("depth of owners", size, &[(view::DEPTH_FORMAT, 1)]).remove(0);
     let operations = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard };
     let mut drawing =
-        recorder.render_pass("owners", &[Some(gpu::attachment(&target, view::CLEAR))], Some((&depth, operations)));
+        recorder.render_pass("owners", &[gpu::attachment(&target, view::CLEAR)], Some((&depth, operations)));
     pass.region.restrict(&mut drawing, surfaces.view.size());
     draws.record_phase(&mut drawing, render_layer, Phase::Opaque);
     Ok(())

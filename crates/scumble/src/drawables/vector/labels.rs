@@ -36,7 +36,7 @@ pub(super) fn hide(
         recorder.scratch("hidden labels", 4 * surfaces.scene.list.flat.sheets.end() as u64, BufferUsages::STORAGE)?;
     let role = surfaces.view.settings.window().role;
     if role == WindowRole::Reduced {
-        recorder.encoder.clear_buffer(&verdicts, 0, None);
+        recorder.commands.clear_buffer(&verdicts, 0, None);
     }
     if labels.is_empty() {
         return Ok(());
@@ -46,7 +46,7 @@ pub(super) fn hide(
     let [width, height] = surfaces.view.size();
     let size = 4 * u64::from(width.div_ceil(32 * CELL) * height.div_ceil(CELL));
     let taken = recorder.scratch("cells with labels", size, BufferUsages::STORAGE)?;
-    recorder.encoder.clear_buffer(&taken, 0, Some(size));
+    recorder.commands.clear_buffer(&taken, 0, Some(size));
     let bytes = size_of_val(&labels[..]) as u64;
     let listed = crate::gpu::Resource::Buffer(recorder.storage("labels", &labels)?, 0..bytes);
     let own = sheets.clone().define("KEEPS_VERDICTS", role == WindowRole::Reduced);

@@ -162,7 +162,7 @@ pub(super) fn upload(
     let buffer = recorder.numbered_scratch("volumes in view", phase as u32, size, wgpu::BufferUsages::STORAGE)?;
     recorder.write(&buffer, 0, &[&[records.len() as u32, 0, 0, 0], bytemuck::cast_slice(&records)].concat())?;
     for table in tables {
-        recorder.encoder.copy_buffer_to_buffer(table, 0, &buffer, end, table.size());
+        recorder.commands.copy_buffer_to_buffer(table, 0, &buffer, end, table.size());
         end += table.size();
     }
 

@@ -50,7 +50,7 @@ pub(crate) fn prepare(
     // For depth, its first two words hold the range of the whole view.
     let size = 4 * view.whole().area().max(2);
     let tally = recorder.scratch("tally", size, BufferUsages::STORAGE)?;
-    recorder.encoder.clear_buffer(&tally, 0, Some(size));
+    recorder.commands.clear_buffer(&tally, 0, Some(size));
     if matches!(diagnostic, Diagnostic::DrawCalls | Diagnostic::Overdraw) {
         let inputs = Inputs::new().bind("tally", &tally).bind("seen_identities", &planes.identities);
         take_tally(recorder, surfaces, &question, inputs, depth, diagnostic == Diagnostic::Overdraw)?;

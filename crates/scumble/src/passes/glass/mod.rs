@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 use super::transparency::{Blending, BlendingUniform, Layer};
 use crate::draws::{Output, Role, SurfacePass};
 use crate::error::Result;
-use crate::gpu::{Inputs, Recorder, ScratchTexture, Workgroups};
+use crate::gpu::{Commands, Inputs, Recorder, ScratchTexture, Workgroups};
 use crate::view::GpuView;
 
 /// The most layers that `cells.wesl` has room for.
@@ -84,26 +84,30 @@ impl Glass {
         }
         let peeling = |peel_layer| BlendingUniform { peel_layer, ..self.uniform };
         layer.targets.close(layer.recorder)?;
-        layer.recorder.encoder.clear_buffer(&self.cells, 0, None);
+        layer.recorder.commands.clear_buffer(&self.cells, 0, None);
         draw(layer, Role::Glass, peeling(FINDING_DEPTHS))?;
         for peel_layer in (1..=self.uniform.glass_layers).rev() {
             draw(layer, Role::Blended, peeling(peel_layer))?;
             self.copy(layer)?;
-            self.keep(layer.recorder.encoder, peel_layer - 1);
+            self.keep(&mut layer.recorder.commands, peel_layer - 1);
             draw(layer, Role::Glass, peeling(peel_layer))?;
         }
         draw(layer, Role::Blended, peeling(0))
     }
 
     /// Puts the copy in one quarter of those that are kept, if any are.
-    fn keep(&self, encoder: &mut wgpu::CommandEncoder, quarter: u32) {
+    fn keep(&self, commands: &mut Commands<'_>, quarter: u32) {
         let Some(kept) = &self.kept else { return };
         let (from, to) = (self.backdrop.whole.texture(), kept.whole.texture());
         for mip_level in 0..LEVELS {
             let size = from.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
             let origin = wgpu::Origin3d { x: quarter % 2 * size.width, y: quarter / 2 * size.height, z: 0 };
             let source = wgpu::TexelCopyTextureInfo { mip_level, ..from.as_image_copy() };
-            encoder.copy_texture_to_texture(source, wgpu::TexelCopyTextureInfo { texture: to, origin, ..source }, size);
+            commands.copy_texture_to_texture(
+                source,
+                wgpu::TexelCopyTextureInfo { texture: to, origin, ..source },
+                size,
+            );
         }
     }
 

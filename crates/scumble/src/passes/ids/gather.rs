@@ -102,7 +102,7 @@ pub(crate) fn run(
     };
     let uniform = recorder.scratch("gather job", size_of::<GatherUniform>() as u64, BufferUsages::UNIFORM)?;
     let results = recorder.scratch("picked objects", size, BufferUsages::STORAGE)?;
-    recorder.encoder.clear_buffer(&results, 0, Some(size));
+    recorder.commands.clear_buffer(&results, 0, Some(size));
     if !clouds.is_empty() {
         let mut firsts = vec![0; slots];
         for (slot, words) in clouds {

@@ -13,7 +13,7 @@ use wgpu::{LoadOp, StoreOp, TextureFormat};
 
 use crate::draws::{Purpose, Role, SurfacePass, Surfaces};
 use crate::error::Result;
-use crate::gpu::{self, Inputs, Recorder, Region, RenderState};
+use crate::gpu::{self, Inputs, Recorder, Region, RenderPass, RenderState};
 use crate::view;
 
 /// `Texel` in `draws/ids.wesl`, with or without its albedo.
@@ -132,7 +132,8 @@ impl Question {
                     let mut blended = surface_pass.within(self.region);
                     blended.inputs.add(Inputs::new().define("DRAWN", true).bind("drawn_depths", &planes.depths[0]));
                     let composites = surfaces.composites(recorder, &blended, (Phase::Blended, &[last]), false)?;
-                    let targets = if copies { planes.with_copied_depth(recorder.encoder) } else { planes.clone() };
+                    let targets =
+                        if copies { planes.with_copied_depth(&mut recorder.commands) } else { planes.clone() };
                     pass = targets.begin(recorder, LoadOp::Load);
                     composites.iter().for_each(|draw| draw.draw_fullscreen(&mut pass));
                 }
@@ -197,16 +198,16 @@ impl Planes {
     }
 
     /// The same planes with a copy of the depth buffer, for a pass that is to leave the real one as it is.
-    fn with_copied_depth(&self, encoder: &mut wgpu::CommandEncoder) -> Self {
+    fn with_copied_depth(&self, commands: &mut gpu::Commands<'_>) -> Self {
         let [depth, spare] = [0, 1].map(|number| self.depths[number].texture());
-        encoder.copy_texture_to_texture(depth.as_image_copy(), spare.as_image_copy(), depth.size());
+        commands.copy_texture_to_texture(depth.as_image_copy(), spare.as_image_copy(), depth.size());
         Self { depths: self.depths[1..].to_vec(), ..self.clone() }
     }
 
     /// Starts a pass that keeps what the planes hold.
-    pub(crate) fn begin<'a>(&self, recorder: &'a mut Recorder<'_>, depth: LoadOp<f32>) -> wgpu::RenderPass<'a> {
+    pub(crate) fn begin<'a>(&self, recorder: &'a mut Recorder<'_>, depth: LoadOp<f32>) -> RenderPass<'a> {
         let planes = [&self.identities, &self.geometries, &self.primitives].into_iter().chain(&self.albedos);
-        let colors = Vec::from_iter(planes.map(|plane| Some(gpu::attachment(plane, LoadOp::Load))));
+        let colors = Vec::from_iter(planes.map(|plane| gpu::attachment(plane, LoadOp::Load)));
         let depth = self.depths.first().map(|own| (own, wgpu::Operations { load: depth, store: StoreOp::Store }));
         let mut pass = recorder.render_pass("ids", &colors, depth);
         self.region.restrict(&mut pass, self.view_size);

@@ -109,7 +109,7 @@ impl Rays {
             self.inputs(recorder, view, face)?.bind("face_colors", colors).define("SMOOTH", view.msaa != Msaa::Off);
         let state = RenderState::fullscreen("passes::lens::remap::remap_color", Some(view::COLOR_FORMAT.into()));
         let pipeline = recorder.render_pipeline(state, &[&inputs])?;
-        let mut pass = recorder.render_pass("lens", &[Some(gpu::attachment(picture, wgpu::LoadOp::Load))], None);
+        let mut pass = recorder.render_pass("lens", &[gpu::attachment(picture, wgpu::LoadOp::Load)], None);
         Region::of_size(view.size).restrict(&mut pass, view.size);
         pipeline.draw_fullscreen(&mut pass);
         Ok(())

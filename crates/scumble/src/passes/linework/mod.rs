@@ -70,7 +70,7 @@ pub(crate) fn draw(
     recorder.compute_pass("depths under lines", &steps);
 
     let coverage = recorder.scratch("pixels with lines", 4 * view.whole().area(), BufferUsages::STORAGE)?;
-    recorder.encoder.clear_buffer(&coverage, 0, Some(4 * view.whole().area()));
+    recorder.commands.clear_buffer(&coverage, 0, Some(4 * view.whole().area()));
     let nib = Nib {
         width: (drawing.width * view.settings.scale_factor).min(WIDEST),
         ghost_strength: if drawing.style == DrawingStyle::XRay { 1.0 } else { 0.0 },

@@ -99,7 +99,7 @@ impl Selections {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * MARKS_IN_ROW), rows_per_image: None };
             let source = wgpu::TexelCopyBufferInfo { buffer: table, layout };
-            recorder.encoder.copy_buffer_to_texture(source, marks.texture().as_image_copy(), descriptor.size);
+            recorder.commands.copy_buffer_to_texture(source, marks.texture().as_image_copy(), descriptor.size);
             (mask, marks.clone())
         });
         let lines = self.lines.iter().copied().chain(self.highlights.iter().map(Highlight::line));

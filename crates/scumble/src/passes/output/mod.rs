@@ -5,7 +5,7 @@ use scumble_scene::{ToneMapping, View};
 use wgpu::TextureFormat;
 
 use crate::error::Result;
-use crate::gpu::{self, BoundPipeline, Inputs, Recorder, RenderState, Workgroups};
+use crate::gpu::{self, BoundPipeline, Inputs, Recorder, RenderPass, RenderState, Workgroups};
 use crate::target::{Compositing, Target};
 use crate::view::{self, Picture};
 
@@ -45,7 +45,7 @@ pub(crate) fn write_color(
     let state = wgpu::ColorTargetState { blend, ..target.format.into() };
     let state = RenderState::fullscreen(entry, Some(state));
     let pipeline = recorder.render_pipeline(state, &[&inputs])?;
-    let pass = recorder.render_pass("output", &[Some(gpu::attachment(target.color, wgpu::LoadOp::Load))], None);
+    let pass = recorder.render_pass("output", &[gpu::attachment(target.color, wgpu::LoadOp::Load)], None);
     cover(pass, view, target.color, &pipeline);
     Ok(())
 }
@@ -114,7 +114,7 @@ fn inputs(recorder: &mut Recorder<'_>, view: &View) -> Result<Inputs> {
 }
 
 /// Draws over as much of the view's rectangle as lies within the target.
-fn cover(mut pass: wgpu::RenderPass<'_>, view: &View, target: &wgpu::TextureView, pipeline: &BoundPipeline) {
+fn cover(mut pass: RenderPass<'_>, view: &View, target: &wgpu::TextureView, pipeline: &BoundPipeline) {
     let room = [target.texture().width(), target.texture().height()];
     let [width, height] = [0, 1].map(|axis| view.size[axis].min(room[axis].saturating_sub(view.origin[axis])));
     if width > 0 && height > 0 {

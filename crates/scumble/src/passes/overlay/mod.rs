@@ -26,7 +26,7 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, surfaces: &Surfaces<'_>, is_firs
     let mut targets = recorder.gpu.targets("overlay", surfaces.view.size(), &[(COLOR_FORMAT, 1), (DEPTH_FORMAT, 1)]);
     let color = gpu::attachment(&targets[0], if is_first { CLEAR } else { LoadOp::Load });
     let depth = wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard };
-    let mut drawing = recorder.render_pass("overlay", &[Some(color)], Some((&targets[1], depth)));
+    let mut drawing = recorder.render_pass("overlay", &[color], Some((&targets[1], depth)));
     pass.region.restrict(&mut drawing, surfaces.view.size());
     for render_layer in draws.render_layers() {
         draws.record_role(&mut drawing, render_layer, Role::Overlay(Overlay::OnTop), None);

@@ -71,7 +71,7 @@ impl Lists {
         let heads = buffer("fragment lists", 4 + row_of_heads * u64::from(rows_per_band))?;
         let fragments = buffer("fragments", FRAGMENT * (1 + u64::from(uniform.capacity)))?;
         let demand = buffer("fragment counts", 8)?;
-        recorder.encoder.clear_buffer(&demand, 0, None);
+        recorder.commands.clear_buffer(&demand, 0, None);
         // The fragment stage cannot read the depth buffer while that is attached.
         let depths = recorder.gpu.scratch_texture("sample depths", view.size(), TextureFormat::Rgba32Float, 1);
         let overflow = view::side_targets(recorder, "overflow", view.size(), view.samples(), 1).remove(0);
@@ -107,7 +107,7 @@ impl Lists {
             inputs.add(self.inputs.clone());
             inputs.add(self.tables.clone());
             if lists {
-                layer.recorder.encoder.clear_buffer(&self.heads, 0, None);
+                layer.recorder.commands.clear_buffer(&self.heads, 0, None);
                 let (pass, blended) = (layer.pass.within(band), (Phase::Blended, &[layer.render_layer][..]));
                 layer.surfaces.rasterise(layer.recorder, &pass, blended)?;
             }
@@ -135,7 +135,7 @@ impl Lists {
 
     pub(super) fn demand(&self, recorder: &mut Recorder<'_>) -> Ticket<Demand> {
         let copies = Copies::new(&recorder.gpu.device);
-        let counts = copies.buffer(recorder.encoder, &self.demand, 8);
+        let counts = copies.buffer(&mut recorder.commands, &self.demand, 8);
         copies.ticket(move || {
             let words: Vec<u32> = counts.read()?;
             Ok(Demand { layers: f32::from_bits(words[0]), overflowed: words[1] != 0 })

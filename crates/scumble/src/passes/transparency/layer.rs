@@ -2,7 +2,7 @@
 
 use crate::draws::{DrawList, Medium, Role, SurfacePass, Surfaces, Walk};
 use crate::error::Result;
-use crate::gpu::{Inputs, Recorder, Region, Workgroups};
+use crate::gpu::{Attachment, Inputs, Recorder, Region, Workgroups};
 use crate::shader::ItemPath;
 use crate::view::{FrameTargets, StoredSamples};
 
@@ -55,12 +55,7 @@ impl<'a, 'r> Layer<'a, 'r> {
     }
 
     /// Draws the blended items, or those of one explicit order, into a target other than the frame's.
-    pub(super) fn draw_aside(
-        &mut self,
-        color: wgpu::RenderPassColorAttachment<'_>,
-        region: Region,
-        order: Option<i32>,
-    ) {
+    pub(super) fn draw_aside(&mut self, color: Attachment, region: Region, order: Option<i32>) {
         let mut pass = self.targets.side_pass(self.recorder, color, region);
         self.draws.record_role(&mut pass, self.render_layer, Role::Blended, order);
     }

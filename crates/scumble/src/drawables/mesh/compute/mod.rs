@@ -217,13 +217,13 @@ impl<'a> Rasteriser<'a> {
             recorder.compute_pass("settle ties", &steps);
         }
         if has_winners {
-            recorder.gpu.profiler.count_clusters(recorder.encoder, &self.atomics);
+            recorder.gpu.profiler.count_clusters(&mut recorder.commands, &self.atomics);
         }
         if self.keeps_nearest { self.store(recorder) } else { Ok(()) }
     }
 
     fn clear(&self, recorder: &mut Recorder<'_>, first_word: u64, end: u64) {
-        recorder.encoder.clear_buffer(&self.atomics, 4 * first_word, Some(4 * (end - first_word)));
+        recorder.commands.clear_buffer(&self.atomics, 4 * first_word, Some(4 * (end - first_word)));
     }
 
     /// Puts the pyramid that this view last left in place, and returns the buffer that keeps it. Any other would do as well.
@@ -232,8 +232,8 @@ impl<'a> Rasteriser<'a> {
         let number = rustc_hash::FxBuildHasher.hash_one((self.surfaces.view.identity, region.min, render_layers[0]));
         let (start, size) = (4 * self.places.first_cell, 4 * (self.places.first_depth - self.places.first_cell));
         let hint = recorder.numbered_scratch("depth pyramid", number as u32, HINT + size, BufferUsages::empty())?;
-        recorder.encoder.copy_buffer_to_buffer(&hint, 0, &self.work, 0, HINT);
-        recorder.encoder.copy_buffer_to_buffer(&hint, HINT, &self.atomics, start, size);
+        recorder.commands.copy_buffer_to_buffer(&hint, 0, &self.work, 0, HINT);
+        recorder.commands.copy_buffer_to_buffer(&hint, HINT, &self.atomics, start, size);
         Ok(hint)
     }
 
@@ -241,8 +241,8 @@ impl<'a> Rasteriser<'a> {
         let (start, size) = (4 * self.places.first_cell, 4 * (self.places.first_depth - self.places.first_cell));
         let (region, region_size) = (HINT + offset_of!(Job, region) as u64, size_of::<Region>() as u64);
         self.surfaces.view.copy_camera(recorder, hint);
-        recorder.encoder.copy_buffer_to_buffer(&self.work, region, hint, HINT - region_size, region_size);
-        recorder.encoder.copy_buffer_to_buffer(&self.atomics, start, hint, HINT, size);
+        recorder.commands.copy_buffer_to_buffer(&self.work, region, hint, HINT - region_size, region_size);
+        recorder.commands.copy_buffer_to_buffer(&self.atomics, start, hint, HINT, size);
     }
 
     /// A dispatch for the class or the draw with a number.
