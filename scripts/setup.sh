@@ -92,7 +92,9 @@ need_python_tools() {
         python3 -m venv "$tools"
     fi
     "$tools/bin/pip" install --quiet --disable-pip-version-check "$@"
-    PATH=$(cd "$tools/bin" && pwd):$PATH
+    tools=$(cd "$tools/bin" && pwd)
+    # PyO3 is built again whenever the path changes.
+    [[ :$PATH: == *":$tools:"* ]] || PATH=$tools:$PATH
 }
 
 tools_folder() {

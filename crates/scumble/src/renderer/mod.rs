@@ -35,6 +35,11 @@ pub(crate) struct Shared {
     host_textures: HostTextures,
 }
 
+/// Has a renderer find and keep its pipelines among those of another on the same device.
+pub fn share_pipelines(renderer: &mut Renderer, other: &Renderer) {
+    renderer.gpu.pipelines = other.gpu.pipelines.clone();
+}
+
 /// A scene's identity and version, the nodes that worlds set, and the scene as one of those has it.
 pub(crate) type World = (([u64; 2], [Vec<NodeId>; 6]), Scene);
 

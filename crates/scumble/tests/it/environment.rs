@@ -135,7 +135,7 @@ fn exposure_scales_light_and_spares_unlit_colours_and_the_background() {
 
 #[test]
 fn the_studio_is_filtered_once_and_only_for_a_lit_scene_without_lights() {
-    let (mut renderer, view) = (headless(), flat_view(2.0));
+    let (mut renderer, view) = (cold(&mut headless()), flat_view(2.0));
     let mut scene = only(Mesh::quad(), Material::default());
     let sun = scene.add(Node::light(Light::directional(0.0))).unwrap();
     let mut drawn =

@@ -2,7 +2,7 @@
 
 use scumble::*;
 
-use crate::support::{add, add_pane, assert_same, headless, headless_with, validating, view_from};
+use crate::support::{add, add_pane, assert_same, cold, headless, headless_with, validating, view_from};
 
 /// A cube on a floor, under a sun and a lamp that both cast shadows.
 fn shadowed_cube() -> (Scene, NodeId) {
@@ -141,7 +141,7 @@ fn a_warmer_on_another_thread_leaves_nothing_to_build() {
     let (mut scene, _) = shadowed_cube();
     add_pane(&mut scene, Color::WHITE.with_alpha(0.5), 1.0);
     scene.add(Node::text(Text::new("label")).at([0.0, 0.0, 50.0])).unwrap();
-    let (mut warmed, view) = (headless(), view_from([2.0, 2.0, 4.0]));
+    let (mut warmed, view) = (cold(&mut headless()), view_from([2.0, 2.0, 4.0]));
     let (device, queue) = (warmed.device().clone(), warmed.queue().clone());
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,

@@ -179,7 +179,7 @@ fn a_scene_builds_only_the_pipelines_that_it_needs() {
     let mut scene = Scene::new();
     add(&mut scene, Mesh::cube(), Material::default(), |node| node);
     scene.add(Node::light(Light::directional(1.0))).unwrap();
-    let mut renderer = rasteriser(RasterPath::Hardware);
+    let mut renderer = cold(&mut rasteriser(RasterPath::Hardware));
     renderer.render(&scene, &view_from([0.0, 0.0, 5.0])).unwrap();
     // One for the cube's depth, one for its colour, and one for the output.
     assert_eq!(renderer.stats().pipelines_built, 3);

@@ -3,6 +3,8 @@
 //! With `SCUMBLE_TEST_CORE=1`, every renderer but those that ask for the compute rasteriser keeps to WebGPU's core
 //! features and default limits. With `SCUMBLE_TEST_COMPUTE=1`, meshes go to the compute rasteriser however few they are.
 
+use std::sync::Mutex;
+
 use scumble::glam::{DVec3, Quat, Vec3};
 use scumble::*;
 
@@ -16,9 +18,10 @@ pub fn headless() -> Headless {
     headless_with(Settings::default())
 }
 
-/// A renderer on one of two devices that the tests of a lane share: a full one, and one with nothing optional.
+/// A renderer on one of two devices that the tests of a lane share: a full one, and one with nothing optional. They share its
+/// pipelines too, which take longer to build than most tests take to draw.
 pub fn headless_with(mut settings: Settings) -> Headless {
-    static DEVICES: [PerLane<(wgpu::Device, wgpu::Queue)>; 2] = [PerLane::new(), PerLane::new()];
+    static FIRST: [PerLane<Mutex<Headless>>; 2] = [PerLane::new(), PerLane::new()];
     let forced = std::env::var_os("SCUMBLE_TEST_CORE").is_some_and(|value| value == "1");
     settings.core_only |= forced && settings.raster_path != RasterPath::Compute;
     if std::env::var_os("SCUMBLE_TEST_COMPUTE").is_some_and(|value| value == "1")
@@ -26,11 +29,17 @@ pub fn headless_with(mut settings: Settings) -> Headless {
     {
         settings.raster_path = RasterPath::Compute;
     }
-    let (device, queue) = DEVICES[usize::from(settings.core_only)].get_or_init(|| {
-        let headless = Headless::with_settings(settings.clone()).expect("the tests need a graphics adapter");
-        (headless.device().clone(), headless.queue().clone())
-    });
-    Headless::on_device(device, queue, settings)
+    let make = || Headless::with_settings(settings.clone()).expect("the tests need a graphics adapter").into();
+    let mut first = FIRST[usize::from(settings.core_only)].get_or_init(make).lock().unwrap();
+    let mut own = Headless::on_device(first.device(), first.queue(), settings);
+    internal::share_pipelines(own.renderer_mut(), first.renderer_mut());
+    own
+}
+
+/// A renderer like another, but with no pipelines yet.
+pub fn cold(headless: &mut Headless) -> Headless {
+    let settings = headless.renderer_mut().settings().clone();
+    Headless::on_device(headless.device(), headless.queue(), settings)
 }
 
 /// A renderer on a device that does nothing. It validates every shader and command, at a small part of a driver's cost.

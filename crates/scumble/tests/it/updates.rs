@@ -15,7 +15,7 @@ fn cubes(count: usize, random: &mut Random) -> (Scene, Vec<NodeId>) {
 #[test]
 fn a_still_scene_costs_the_cpu_nothing_for_each_object() {
     let (scene, _) = cubes(5000, &mut Random::new(1));
-    let mut renderer = headless();
+    let mut renderer = cold(&mut headless());
     renderer.render(&scene, &view_from([0.0, 0.0, 8.0])).unwrap();
     assert_eq!(renderer.stats().items_sorted, 5000);
     renderer.render(&scene, &view_from([8.0, 1.0, 0.0])).unwrap();

@@ -6,6 +6,7 @@ use super::*;
 #[test]
 fn editing_a_tree_compiles_no_shader_and_matches_a_fresh_upload() {
     on_both_paths(|renderer| {
+        let renderer = &mut cold(renderer);
         let (mut scene, mut random, view) = (Scene::new(), Random::new(3), view_from([0.0, 1.0, 6.0]));
         let shared = tree(&mut random, 2);
         let nodes =
