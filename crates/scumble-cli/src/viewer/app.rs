@@ -79,7 +79,11 @@ impl App {
         set_style(context);
         let pipelines = Pipelines::install(&gpu, cache);
         let mut viewport = Viewport::new();
-        (viewport.show_cube, viewport.resting_quality) = (true, settings::RESTING_QUALITY);
+        viewport.show_cube = true;
+        // Without a GPU, each click would wait seconds for a frame that only refines.
+        if gpu.adapter.get_info().device_type != scumble::wgpu::DeviceType::Cpu {
+            viewport.resting_quality = settings::RESTING_QUALITY;
+        }
         let mut editor = Editor::new();
         (editor.gizmo.tool, editor.show_covered) = (None, true);
         Self {
