@@ -127,6 +127,8 @@ impl<'a> Tag<'a> {
 
 /// Visits the first top-level element and all that is in it.
 pub(crate) fn walk<'a>(text: &'a str, budget: &Budget, mut visit: impl FnMut(Event<'a>) -> Result<()>) -> Result<()> {
+    // The reader would skip a second byte-order mark, and count its positions from there.
+    let text = text.trim_start_matches('\u{feff}');
     let (mut reader, mut depth) = (Reader::from_str(text), 0);
     reader.config_mut().allow_dangling_amp = true;
     for count in 0u32.. {
@@ -151,7 +153,7 @@ pub(crate) fn walk<'a>(text: &'a str, budget: &Budget, mut visit: impl FnMut(Eve
                 budget.check_nesting("elements", depth)?;
                 // The same text as the token's, but for as long as the document lives.
                 let content =
-                    text.get(start..).and_then(|rest| rest.split_once('<')?.1.get(..tag.len())).unwrap_or_default();
+                    text.get(start..).and_then(|rest| rest.split_once('<')?.1.get(..tag.len())).unwrap_or(&text[..0]);
                 let full_name = content.get(..tag.name().0.len()).unwrap_or_default();
                 visit(Event::Open(Tag { full_name, content, document: text }))?;
             }
