@@ -127,7 +127,9 @@ export class Stage {
         // A slow GPU would otherwise fall ever farther behind the pointer.
         await canvas.idle();
         await new Promise((resolve) => setTimeout(resolve));
-        if (device === this.#canvas) this.#losses = 0;
+        if (device !== this.#canvas) return;
+        this.#losses = 0;
+        if (!this.#isClosed && canvas.is_outgrown()) this.#isStale = true;
       });
     } while (this.#isStale && this.shown);
     this.#drawing = undefined;

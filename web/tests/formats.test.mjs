@@ -23,10 +23,20 @@ write(
   "a.zip",
   zipSync(Object.fromEntries(["everything.obj", "everything.mtl", "dots.png"].map((it) => [it, read(it)]))),
 );
+// Thirty panes that cross in one line, which is more than a first frame has room for.
+const pane = (_, index) => ({
+  mesh: "quad",
+  rotation: [0, Math.sin((index - 14.5) / 80), 0, Math.cos((index - 14.5) / 80)],
+  scale: [6, 6, 1],
+  material: { color: [index / 29, 0.1, 1 - index / 29, 0.5], unlit: true },
+});
+const camera = { eye: [0, 0, 5], target: [0, 0, 0], fov: 20 };
+write("deep.json", { version: 1, camera, nodes: Array.from({ length: 30 }, pane) });
 
 const CORE = "cubes.glb everything.gltf everything.obj a.stl splats.ply compressed.ply two.splat";
 const FULL = `a.3mf a.zip everything.dae everything.urdf everything.svg everything.pcd format-0.las format-3.laz posed.e57
-  two.sog version-4.spz turned.nii everything.nrrd section.json transparency.json marks.json vector-art.json kinds.json`;
+  two.sog version-4.spz turned.nii everything.nrrd section.json transparency.json marks.json vector-art.json kinds.json
+  deep.json`;
 
 const page = await openViewer();
 const viewer = page.locator("#viewer");

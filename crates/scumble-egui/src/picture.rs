@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::TextureId;
 use egui_wgpu::RenderState;
+use scumble::internal::fragment_room;
 use scumble::internal::methods::*;
 use scumble::{Color, FrameStats, Highlight, Refinement, Scene, SelectionOutline, Target, View, wgpu};
 
@@ -11,6 +12,8 @@ use crate::device;
 
 /// For how many seconds nothing must change before a picture is refined.
 const REST: f64 = 0.15;
+/// The seconds between looks at whether a picture had room for its blended surfaces.
+const POLL: f64 = 0.03;
 
 #[derive(Default)]
 pub(crate) struct Picture {
@@ -21,6 +24,8 @@ pub(crate) struct Picture {
     since: f64,
     /// `None` until the picture has rested.
     refinement: Option<Refinement>,
+    /// How often exact transparency had made more room when it was drawn, until it is known to have had enough.
+    growths: Option<u64>,
     pub stats: FrameStats,
     /// Why it shows nothing.
     pub failure: Option<String>,
@@ -98,10 +103,15 @@ impl Picture {
             self.shows = None;
         }
         let shows = (stamp_of(scene), view);
+        let room = device::with_renderer(gpu, fragment_room);
+        if self.growths.is_some_and(|growths| growths < room.growths) {
+            self.shows = None;
+        }
+        self.growths.take_if(|_| !room.is_pending);
         if self.shows.as_ref() == Some(&shows) {
             return self.refine(gpu, scene, time).map(|()| false);
         }
-        (self.since, self.refinement) = (time, None);
+        (self.since, self.refinement, self.growths) = (time, None, None);
         let view = &self.shows.insert(shows).1.clone().quality(1).supersampling(1);
         let target = Target::new(&self.texture.get_or_insert_with(|| Texture::new(gpu, view.size)).view);
         let stats = device::submit(gpu, |renderer, encoder| renderer.render(encoder, scene, view, target));
@@ -110,7 +120,14 @@ impl Picture {
             return Ok(false);
         }
         self.stats = stats?;
+        let after = device::with_renderer(gpu, fragment_room);
+        self.growths = (after.is_pending || after.growths > room.growths).then_some(room.growths);
         Ok(true)
+    }
+
+    /// In how many seconds it must be updated again, if nothing changes.
+    pub fn next_update(&self, time: f64) -> Option<f64> {
+        self.growths.map(|_| POLL).into_iter().chain(self.next_refinement(time)).reduce(f64::min)
     }
 
     /// In how many seconds it has a frame to add, if it has any.

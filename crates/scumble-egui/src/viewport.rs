@@ -370,7 +370,7 @@ impl Viewport {
             pass.events.push(Event::Failed(error));
             false
         });
-        if let Some(seconds) = self.picture.next_refinement(pass.ui.time()) {
+        if let Some(seconds) = self.picture.next_update(pass.ui.time()) {
             pass.ui.request_repaint_after_secs(seconds as f32);
         }
         self.picture.paint(pass.ui.painter(), self.rect, pass.ui.visuals());

@@ -17,6 +17,8 @@ pub struct Canvas {
     configuration: wgpu::SurfaceConfiguration,
     renderer: Renderer,
     refinement: Refinement,
+    /// How often exact transparency had made more room when the picture was last checked.
+    growths: u64,
 }
 
 /// A function of the page's.
@@ -73,7 +75,7 @@ impl Canvas {
             surface.get_default_config(&adapter, 0, 0).ok_or_else(|| JsError::new("the canvas cannot be drawn on"))?;
         configuration.alpha_mode = wgpu::CompositeAlphaMode::PreMultiplied;
         let renderer = Renderer::new(&device, &queue);
-        Ok(Self { device, queue, surface, configuration, renderer, refinement: Refinement::new() })
+        Ok(Self { device, queue, surface, configuration, renderer, refinement: Refinement::new(), growths: 0 })
     }
 
     pub fn largest_side(&self) -> u32 {
@@ -98,6 +100,16 @@ impl Canvas {
         })?;
         self.queue.present(frame);
         Ok(is_fine && !(rests && self.refinement.is_done()))
+    }
+
+    /// Whether the last picture, which the GPU has finished, lacked room for blended surfaces that the next will have.
+    pub fn is_outgrown(&mut self) -> bool {
+        let growths = scumble::internal::fragment_room(&mut self.renderer).growths;
+        let has_grown = std::mem::replace(&mut self.growths, growths) < growths;
+        if has_grown {
+            self.refinement.restart();
+        }
+        has_grown
     }
 
     /// Resolves when the GPU has done all that it was given.

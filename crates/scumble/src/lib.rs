@@ -72,7 +72,7 @@ pub mod internal {
     pub use scumble_scene::internal::*;
 
     pub use crate::escape::{Escaped, write_json};
-    pub use crate::renderer::share_pipelines;
+    pub use crate::renderer::{RoomReport, fragment_room, share_pipelines};
 }
 
 #[cfg(doctest)]

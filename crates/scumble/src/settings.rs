@@ -44,8 +44,9 @@ pub struct Settings {
     pub small_size: f32,
     /// Whether the compute rasteriser skips what is hidden behind other meshes. It never changes the picture.
     pub occlusion_culling: bool,
-    /// The fragments to a pixel, on average, that exact transparency makes room for. A frame with more draws the rest as
-    /// sorted transparency would, and [says so](crate::FrameStats::fragments_overflowed).
+    /// The fragments to a pixel, on average, that exact transparency makes room for at first. A frame with more draws the
+    /// rest as sorted transparency would, and [says so](crate::FrameStats::fragments_overflowed). Later ones get up to 16 times
+    /// as much.
     pub fragment_layers: f32,
     /// The most bytes that those fragments take, at 28 each. A view that needs more is drawn in bands.
     pub fragment_memory: u64,

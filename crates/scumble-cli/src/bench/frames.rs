@@ -222,7 +222,7 @@ impl<'a> Run<'a> {
             if tick == 0 || in_flight.len() > IN_FLIGHT {
                 device.poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front(), timeout: None })?;
             }
-            if stats.fragments_overflowed {
+            if stats.fragments_overflowed && tick > self.options.warmup {
                 return Err("exact transparency ran out of room, so its time would mean nothing".into());
             }
             if tick == 0 {

@@ -115,3 +115,19 @@ fn a_resting_picture_is_refined_and_then_left_alone() {
         (redraws, 1, 0)
     );
 }
+
+#[test]
+fn a_picture_whose_blended_layers_did_not_fit_is_drawn_again_once() {
+    let mut rig = Rig::with(own_gpu(), Scene::new(), 1.0);
+    let pane = cube(&mut rig.scene).scaled([100.0, 100.0, 0.1]).tint(Color::RED.with_alpha(0.5));
+    let mut redraws_for = |count: u32| {
+        for depth in 0..count {
+            rig.scene.add(pane.clone().at([0.0, 0.0, -f64::from(depth)])).unwrap();
+        }
+        let before = rig.redraws;
+        rig.settle();
+        assert!(!rig.0.ctx.has_requested_repaint());
+        rig.redraws - before
+    };
+    assert_eq!([redraws_for(2), redraws_for(14), redraws_for(1)], [1, 2, 1]);
+}

@@ -46,7 +46,8 @@ impl Renderer {
         batch: &Batch<'_>,
         outputs: &[(Output, &wgpu::Buffer)],
     ) -> Result<FrameStats> {
-        let recorded = self.render_views(encoder, (batch, 0..batch.len()), outputs, self.settings().fragment_layers)?;
+        let layers = self.fragment_layers();
+        let recorded = self.render_views(encoder, (batch, 0..batch.len()), outputs, layers)?;
         Ok(self.watch_demands(recorded))
     }
 

@@ -2,8 +2,11 @@
 
 mod faces;
 mod refinement;
+mod room;
 
 pub use refinement::Refinement;
+use room::Room;
+pub use room::RoomReport;
 use rustc_hash::FxHashMap;
 use scumble_scene::internal::methods::*;
 use scumble_scene::internal::{Figure, Phase};
@@ -40,6 +43,11 @@ pub fn share_pipelines(renderer: &mut Renderer, other: &Renderer) {
     renderer.gpu.pipelines = other.gpu.pipelines.clone();
 }
 
+/// Looks at what exact transparency has needed so far.
+pub fn fragment_room(renderer: &mut Renderer) -> RoomReport {
+    renderer.room.update()
+}
+
 /// A scene's identity and version, the nodes that worlds set, and the scene as one of those has it.
 pub(crate) type World = (([u64; 2], [Vec<NodeId>; 6]), Scene);
 
@@ -71,8 +79,7 @@ pub struct Renderer {
     figure: Option<Figure>,
     /// The clone of a scene that a batch's worlds are made of in turn.
     pub(crate) world: Option<World>,
-    /// For the views with exact transparency that the GPU has not finished.
-    demands: Vec<Ticket<Demand>>,
+    room: Room,
     pictures_in_frame: u32,
     pipelines_built: usize,
 }
@@ -99,6 +106,7 @@ impl Renderer {
 
     fn from_shared(Shared { device, queue, settings, pipelines, host_textures }: Shared) -> Self {
         Self {
+            room: Room::new(settings.fragment_layers),
             gpu: Gpu::new(&device, &queue, settings, pipelines),
             queue,
             scenes: FxHashMap::default(),
@@ -107,7 +115,6 @@ impl Renderer {
             lenses: Lenses::default(),
             figure: None,
             world: None,
-            demands: Vec::new(),
             pictures_in_frame: 0,
             pipelines_built: 0,
         }
@@ -169,18 +176,20 @@ impl Renderer {
         view: &View,
         target: Target<'_>,
     ) -> Result<FrameStats> {
-        let recorded = self.render_with_room(encoder, scene, view, target, self.settings().fragment_layers)?;
+        let layers = self.fragment_layers();
+        let recorded = self.render_with_room(encoder, scene, view, target, layers)?;
         Ok(self.watch_demands(recorded))
+    }
+
+    /// The fragments to a pixel that the next picture gets room for.
+    pub(crate) fn fragment_layers(&mut self) -> f32 {
+        self.room.update();
+        self.room.layers
     }
 
     /// Keeps the questions of a call, and tells of any overflow that earlier ones have found.
     pub(crate) fn watch_demands(&mut self, (mut stats, demands): Recorded) -> FrameStats {
-        self.demands.retain_mut(|demand| {
-            let answer = demand.poll();
-            stats.fragments_overflowed |= matches!(answer, Some(Ok(Demand { overflowed: true, .. })));
-            answer.is_none()
-        });
-        self.demands.extend(demands);
+        stats.fragments_overflowed |= self.room.watch(demands);
         stats
     }
 

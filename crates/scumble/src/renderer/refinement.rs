@@ -69,7 +69,7 @@ impl Renderer {
         target: Target<'_>,
         refinement: &mut Refinement,
     ) -> Result<FrameStats> {
-        let layers = self.settings().fragment_layers;
+        let layers = self.fragment_layers();
         let recorded = self.add_frame(encoder, (scene, view), Some(target), layers, refinement)?;
         Ok(self.watch_demands(recorded))
     }

@@ -210,6 +210,19 @@ fn an_interactive_frame_that_overflows_loses_no_layer_and_says_so() {
 }
 
 #[test]
+fn the_interactive_frame_after_one_that_overflowed_is_exact() {
+    let (scene, colors) = stack(40, &mut Random::new(2));
+    let (view, expected) = (flat_view(0.5).blended_sort(BlendedSort::Submission), composite(colors.into_iter()));
+    let mut headless = headless();
+    let [_, second] = [(); 2].map(|()| {
+        crate::embedding::draw(&mut headless, [64, 64], |renderer, encoder, color| {
+            renderer.render(encoder, &scene, &view, Target::new(color)).unwrap();
+        })
+    });
+    second.into_iter().flatten().for_each(|pixel| assert_color(pixel, expected));
+}
+
+#[test]
 fn a_headless_picture_that_cannot_fit_one_row_warns() {
     let (scene, _) = stack(16, &mut Random::new(3));
     let mut headless = headless_with(Settings::default().fragment_budget(12.0, 2400));
