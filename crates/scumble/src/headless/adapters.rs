@@ -23,7 +23,6 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     usual
 });
 
-#[cfg(any(target_os = "linux", feature = "cuda"))]
 fn adapters_of(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
 }
@@ -37,4 +36,15 @@ pub(crate) fn fastest() -> Result<wgpu::Adapter> {
     let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let adapter = INSTANCE.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
     pollster::block_on(adapter).map_err(|cause| Error::NoAdapter { cause: cause.to_string() })
+}
+
+/// The same adapter of a new instance, if it is a software one. In Mesa's, each device looks into the work of all others of
+/// its instance, which crashes now and then if they draw at the same time.
+pub(crate) fn unshared(adapter: &wgpu::Adapter) -> wgpu::Adapter {
+    let info = adapter.get_info();
+    if (info.device_type, info.backend) != (wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan) {
+        return adapter.clone();
+    }
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    adapters_of(&instance).into_iter().find(|own| own.get_info() == info).unwrap_or_else(|| adapter.clone())
 }

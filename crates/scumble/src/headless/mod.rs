@@ -76,6 +76,7 @@ impl Headless {
 
     pub(crate) fn on_adapter(adapter: &wgpu::Adapter, settings: Settings) -> Result<Self> {
         crate::gpu::check_minimum(&adapter.limits())?;
+        let adapter = &adapters::unshared(adapter);
         let device = adapter.request_device(&settings.device_descriptor(adapter));
         let (device, queue) = pollster::block_on(device).map_err(Error::device)?;
         Ok(Self::on_device(&device, &queue, settings))
