@@ -212,7 +212,10 @@ fn an_interactive_frame_that_overflows_loses_no_layer_and_says_so() {
 #[test]
 fn the_interactive_frame_after_one_that_overflowed_is_exact() {
     let (scene, colors) = stack(40, &mut Random::new(2));
-    let (view, expected) = (flat_view(0.5).blended_sort(BlendedSort::Submission), composite(colors.into_iter()));
+    let (view, expected) = (
+        flat_view(0.5).transparency(Transparency::Exact).blended_sort(BlendedSort::Submission),
+        composite(colors.into_iter()),
+    );
     let mut headless = headless();
     let [_, second] = [(); 2].map(|()| {
         crate::embedding::draw(&mut headless, [64, 64], |renderer, encoder, color| {
