@@ -73,8 +73,8 @@ pub(crate) trait Drawable: Send + Sync {
         Ok(())
     }
 
-    /// Whether this geometry is its own, and one item of it never covers a pixel twice. That needs no sorting.
-    fn is_one_layer(&self, _geometry: Geometry) -> bool {
+    /// Whether this state is its own, and the fragments of one item in it reach each pixel in the order that they must blend in.
+    fn is_in_order(&self, _state: &DrawState) -> bool {
         false
     }
 }

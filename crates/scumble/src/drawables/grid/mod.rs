@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DVec3, Vec3, Vec4};
 use scumble_scene::internal::methods::*;
-use scumble_scene::internal::{Geometry, Item, Posed};
+use scumble_scene::internal::{DrawState, Geometry, Item, Posed};
 use scumble_scene::{Color, Content};
 use wgpu::BufferUsages;
 
@@ -104,7 +104,7 @@ impl Drawable for Grids {
         Ok(())
     }
 
-    fn is_one_layer(&self, geometry: Geometry) -> bool {
-        geometry == Geometry::Grid
+    fn is_in_order(&self, state: &DrawState) -> bool {
+        state.geometry == Geometry::Grid
     }
 }

@@ -23,7 +23,7 @@ use std::ops::{Range, RangeInclusive};
 use batch::{Batch, Buffers};
 use pages::Pages;
 use resident::Resident;
-use scumble_scene::internal::{Geometry, Phase, Posed};
+use scumble_scene::internal::{Blend, DrawState, Geometry, MarkRole, Phase, Posed};
 
 use crate::draws::{Call, Command, DrawList, Drawable, Queue, SurfacePass, Surfaces};
 use crate::error::Result;
@@ -44,6 +44,11 @@ struct Part<'a> {
 impl Drawable for LinesAndPoints {
     fn upload(&mut self, recorder: &mut Recorder<'_>, posed: &Posed<'_>, tables: &mut GpuScene) -> Result<()> {
         self.0.update(recorder, posed.scene, &mut tables.geometry.pool)
+    }
+
+    fn is_in_order(&self, state: &DrawState) -> bool {
+        let is_particles = matches!(state.geometry, Geometry::Marks(marks) if marks.role == MarkRole::Particle);
+        is_particles && matches!(state.blend, Blend::Over | Blend::Add)
     }
 
     fn prepare(
