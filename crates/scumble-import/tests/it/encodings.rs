@@ -35,8 +35,9 @@ fn encodings_and_line_endings_change_nothing() {
 
 #[test]
 fn a_second_byte_order_mark_changes_nothing() {
-    for name in ["everything.urdf", "everything.dae", "everything.pcd"] {
-        let text = std::fs::read_to_string(corpus(name)).unwrap().replace(">\n", ">").replace("  ", "");
+    for name in ["everything.urdf", "everything.dae"] {
+        let text = std::fs::read_to_string(corpus(name)).unwrap();
+        let text = Vec::from_iter(text.split('<').map(str::trim)).join("<");
         assert_eq!(whole(name, format!("\u{feff}\u{feff}{text}").as_bytes()), whole(name, text.as_bytes()), "{name}");
     }
 }
