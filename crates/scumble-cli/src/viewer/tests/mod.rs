@@ -118,7 +118,9 @@ fn files_reload_in_place_and_a_bad_one_keeps_the_scene() {
 #[test]
 fn a_button_allows_a_folder_after_an_error_and_after_a_warning() {
     let mut session = Session::new(&[("a.json", quads(&["first"]))]);
-    let top = session.folder.path().canonicalize().unwrap();
+    // In the watched folder, late news of these files would start a reload.
+    let unwatched = tempfile::tempdir().unwrap();
+    let top = unwatched.path().canonicalize().unwrap();
     for name in ["room", "parts", "maps"] {
         std::fs::create_dir(top.join(name)).unwrap();
     }
@@ -126,9 +128,9 @@ fn a_button_allows_a_folder_after_an_error_and_after_a_warning() {
     let wall = json!({ "mesh": "quad", "material": { "textures": { "color": "../maps/t.png" } } });
     let room = json!({ "version": 1, "nodes": [{ "file": "own.json" }, { "file": "../parts/p.json" }, wall] });
     for (name, file) in [("room/a.json", &room), ("room/b.json", &room), ("room/own.json", &quads(&["own"]))] {
-        session.write(name, file);
+        std::fs::write(top.join(name), file.to_string()).unwrap();
     }
-    session.write("parts/p.json", quads(&["part"]));
+    std::fs::write(top.join("parts/p.json"), quads(&["part"]).to_string()).unwrap();
     let open = |session: &mut Session, name| {
         let inputs = session.app().document.inputs.clone();
         session.app().files.open(&inputs, vec![top.join(name)], false);
