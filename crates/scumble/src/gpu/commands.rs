@@ -141,7 +141,7 @@ impl<'a> OpenPass<'a> {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one")]
 enum State<'a> {
     Open(OpenPass<'a>),
     Waiting(Rc<RefCell<Vec<PassCommand>>>),

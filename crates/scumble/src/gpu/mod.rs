@@ -33,7 +33,7 @@ pub(crate) use passes::{Attachment, BoundPipeline, Dispatch, Workgroups, attachm
 pub(crate) use pipeline::Pipelines;
 pub(crate) use program::RenderState;
 pub use readback::Ticket;
-pub(crate) use readback::{Copies, Readback, wait};
+pub(crate) use readback::{Copies, Readback, poll_device, wait};
 pub(crate) use region::Region;
 pub(crate) use scatter::{LONG_RUN, extend_runs};
 pub(crate) use shift::Shifts;

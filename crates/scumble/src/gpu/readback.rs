@@ -228,7 +228,7 @@ pub(crate) fn wait(device: &wgpu::Device, submission: wgpu::SubmissionIndex, tim
 }
 
 /// False if a wait timed out.
-fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<bool> {
+pub(crate) fn poll_device(device: &wgpu::Device, how: wgpu::PollType) -> Result<bool> {
     // wgpu panics when a driver reports the loss of its device to a poll.
     let polled = std::panic::catch_unwind(AssertUnwindSafe(|| device.poll(how)));
     match polled.map_err(|_| Error::device("it was lost"))? {

@@ -1,5 +1,6 @@
 //! Waits for the GPU, but not for ever.
 
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
@@ -16,6 +17,8 @@ pub(super) struct Waiter {
     queue: wgpu::Queue,
     timeout: Duration,
     spin: Duration,
+    /// It lives until the work that was submitted before this was made is done.
+    working: Weak<()>,
 }
 
 impl Waiter {
@@ -23,16 +26,18 @@ impl Waiter {
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let (usual, spin) = if is_software { (SOFTWARE_TIMEOUT, Duration::ZERO) } else { (GPU_TIMEOUT, SPIN) };
         let timeout = timeout.unwrap_or(usual);
-        Self { device: device.clone(), queue: queue.clone(), timeout, spin: spin.min(timeout) }
+        let token = Arc::new(());
+        let working = Arc::downgrade(&token);
+        queue.on_submitted_work_done(move || drop(token));
+        Self { device: device.clone(), queue: queue.clone(), timeout, spin: spin.min(timeout), working }
     }
 
     /// Blocks until a submission is done, or gives the device up for hung.
     pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let (timeout, start) = (self.timeout, Instant::now());
-        while start.elapsed() < self.spin {
-            if crate::gpu::wait(&self.device, submission.clone(), Duration::ZERO)? {
-                return Ok(());
-            }
+        // Not by short waits: wgpu panics if one times out while another thread polls the device.
+        while self.working.strong_count() > 0 && start.elapsed() < self.spin {
+            crate::gpu::poll_device(&self.device, wgpu::PollType::Poll)?;
         }
         if crate::gpu::wait(&self.device, submission, timeout)? {
             return Ok(());
