@@ -78,7 +78,7 @@ jobs:
       - run: cargo install --locked --path crates/scumble-cli --root program
       - uses: PyO3/maturin-action@v1
         with:
-          args: --out dist
+          args: --out dist --compression-level 9
           manylinux: 2_28
           rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
       - name: Test the wheel
