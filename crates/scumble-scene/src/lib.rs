@@ -41,6 +41,7 @@ mod figure;
 mod file_stamp;
 mod framing;
 mod ground;
+mod grown;
 mod guides;
 mod handle;
 mod highlight;

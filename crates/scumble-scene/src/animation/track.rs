@@ -6,6 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::{Animated, Interpolation, Keyframes};
 use crate::error::{Error, Result};
+use crate::grown::grown;
 use crate::handle::{MaterialId, NodeId};
 use crate::node::Content;
 use crate::scene::Scene;
@@ -121,8 +122,7 @@ impl Track {
             Animated::MorphWeights => scene.set_morph_weights(node, &self.floats(time)),
             Animated::MorphWeight(target) => {
                 let (target, mut weights) = (usize::from(target), scene.morph_weights(node)?.to_vec());
-                weights.resize(weights.len().max(target + 1), 0.0);
-                weights[target] = self.floats(time)[0];
+                *grown(&mut weights, target, 0.0) = self.floats(time)[0];
                 scene.set_morph_weights(node, &weights)
             }
             Animated::Visible => scene.set_visible(node, self.numbers(time).any(|number| number != 0.0)),

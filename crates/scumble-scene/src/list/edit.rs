@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use scumble_draw::Flags;
 
 use super::{BatchKey, Geometry, Item, Key, MarkSource, Marks, RenderList};
+use crate::grown::grown;
 use crate::stamps::{CHUNK, Stamps};
 
 /// What a slot draws, as far as its bounds can be told without finding its items.
@@ -185,23 +186,23 @@ impl RenderList {
             }
 
             // A loop for each count, as a run can be a whole subtree.
-            let shows_meshes = matches!(
-                state.geometry,
-                Geometry::Mesh { .. } | Geometry::Marks(Marks { source: MarkSource::Mesh { .. }, .. })
-            );
             let meshes = run.iter().map(|item| item.mesh);
             match state.geometry {
-                _ if shows_meshes => {
+                Geometry::Mesh { .. } | Geometry::Marks(Marks { source: MarkSource::Mesh { .. }, .. }) => {
                     count_uses(meshes, change, &mut counts.of_meshes, (&mut self.stamps.meshes, stamp))
                 }
                 Geometry::Sdf(_) => meshes.for_each(|number| self.shapes.count(number, change)),
                 Geometry::Splats | Geometry::Volume => meshes.for_each(|number| self.media.count(number, change)),
                 Geometry::Flat => meshes.for_each(|number| self.flat.sheets.count(number, change)),
-                Geometry::Mesh { .. } | Geometry::Marks(_) | Geometry::Grid => {
+                Geometry::Marks(_) | Geometry::Grid => {
                     meshes.for_each(|number| self.marks.count(number, change));
                 }
             }
-            if state.textures != 0 && (shows_meshes || !matches!(state.geometry, Geometry::Marks(_))) {
+            let has_materials = match state.geometry {
+                Geometry::Marks(marks) => matches!(marks.source, MarkSource::Mesh { .. }),
+                _ => true,
+            };
+            if state.textures != 0 && has_materials {
                 let materials = run.iter().map(|item| item.material);
                 count_uses(materials, change, &mut counts.of_materials, (&mut self.stamps.materials, stamp));
             }
@@ -217,7 +218,7 @@ impl RenderList {
             // A slot's items come and go together.
             let is_rigid = state.geometry == Geometry::Mesh { deformed: false };
             for item in run {
-                let shape = grown(&mut self.slot_shapes, item.slot, Shape::NOTHING);
+                let shape = grown(&mut self.slot_shapes, item.slot as usize, Shape::NOTHING);
                 *shape = match *shape {
                     _ if change < 0 => Shape::NOTHING,
                     Shape::NOTHING if is_rigid => Shape(item.mesh),
@@ -240,18 +241,10 @@ fn count_uses(
     (stamps, stamp): (&mut Stamps, u64),
 ) {
     for asset in assets {
-        let uses = grown(uses, asset, 0);
+        let uses = grown(uses, asset as usize, 0);
         if *uses == 0 {
             stamps.touch(asset as usize, stamp);
         }
         *uses = uses.wrapping_add_signed(change);
     }
-}
-
-#[inline]
-fn grown<T: Clone>(values: &mut Vec<T>, index: u32, default: T) -> &mut T {
-    if index as usize >= values.len() {
-        values.resize(index as usize + 1, default);
-    }
-    &mut values[index as usize]
 }

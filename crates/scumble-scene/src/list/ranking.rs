@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::candidates::{PickCandidate, PickTable};
 use super::rope::Rope;
+use crate::grown::grown;
 use crate::handle::{Handle, NodeId};
 
 const FAN: usize = 16;
@@ -78,8 +79,7 @@ impl Records {
     #[inline]
     pub(crate) fn get_mut(&mut self, slot: u32) -> &mut Record {
         let [top, shelf, book, page] = digits(slot);
-        self.0.resize(self.0.len().max(top + 1), None);
-        own(own(own(&mut self.0[top], shelf, None), book, None), page, Record::BLANK)
+        own(own(own(grown(&mut self.0, top, None), shelf, None), book, None), page, Record::BLANK)
     }
 }
 
@@ -139,8 +139,7 @@ impl Ranking {
                 label = Some(item.label);
             }
             if label == Some(item.label) {
-                table.ids.resize(table.ids.len().max(item.slot as usize + 1), 0);
-                table.ids[item.slot as usize] = table.candidates.len() as u32;
+                *grown(&mut table.ids, item.slot as usize, 0) = table.candidates.len() as u32;
             }
         }
     }

@@ -9,6 +9,7 @@ use super::{Mesh, bounds_of};
 use crate::bounds::Aabb;
 use crate::error::{Error, Result};
 use crate::farthest::Farthest;
+use crate::grown::grown;
 
 /// A valid mesh, with the bounds that culling needs.
 #[derive(Debug, Clone)]
@@ -90,10 +91,9 @@ impl MeshRecord {
                 }
                 for (&joint, weight) in joints.as_flattened().iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
                     let joint = usize::from(joint);
-                    joint_bounds.resize(joint_bounds.len().max(joint + 1), Aabb::EMPTY);
-                    joint_bounds[joint] = joint_bounds[joint].union(point);
-                    joint_weights.resize(joint_bounds.len(), 0.0);
-                    joint_weights[joint] += f64::from(*weight);
+                    let bounds = grown(&mut joint_bounds, joint, Aabb::EMPTY);
+                    *bounds = bounds.union(point);
+                    *grown(&mut joint_weights, joint, 0.0) += f64::from(*weight);
                 }
             }
         }

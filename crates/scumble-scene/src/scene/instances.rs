@@ -3,6 +3,7 @@
 use super::slots::Instances;
 use super::{Change, Look, NONE, Scene, Slots};
 use crate::error::{Error, Result};
+use crate::grown::grown;
 use crate::handle::NodeId;
 use crate::node::check_tint;
 use crate::node::{Instance, Overrides, Properties};
@@ -89,8 +90,7 @@ impl Scene {
         } else if let Some(filled) = holes.iter().rposition(|&hole| hole == index) {
             holes.remove(filled);
         }
-        slots.resize(slots.len().max(index as usize + 1), NONE);
-        slots[index as usize] = slot;
+        *grown(slots, index as usize, NONE) = slot;
         Ok(())
     }
 

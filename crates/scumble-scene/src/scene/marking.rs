@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Scene;
+use crate::grown::grown;
 use crate::handle::NodeId;
 use crate::stamps::{Stamps, slots_in};
 
@@ -56,8 +57,7 @@ impl Marking {
             let marked = slots.owner(slot).map_or((slots.id(slot), None), |node| (slots.id(node), Some(links.next)));
             let value = combine(self.get(links.parent), self.marks.get(&marked).copied().unwrap_or(0));
             if value != self.get(slot) {
-                self.values.resize(self.values.len().max(slot as usize + 1), 0);
-                (self.values[slot as usize], self.version) = (value, version);
+                (*grown(&mut self.values, slot as usize, 0), self.version) = (value, version);
                 self.stamps.touch_chunk_of(slot, version);
                 pending.extend(slots.children(slot).chain(slots.with_instances(slot).skip(1)));
             }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::derived::worth_threads;
 use super::{Posed, Revision, Scene, StepPose};
 use crate::bounds::Aabb;
+use crate::grown::grown;
 use crate::list::{Item, Shape};
 use crate::stamps::{CHUNK, merged, slots_in};
 use crate::transform::collapses;
@@ -40,8 +41,7 @@ impl BoundsTree {
         };
         let mut length = count.div_ceil(CHUNK);
         for height in 0.. {
-            self.levels.resize(self.levels.len().max(height + 1), Vec::new());
-            let level = &mut self.levels[height];
+            let level = grown(&mut self.levels, height, Vec::new());
             level.resize(length, Aabb::EMPTY);
             for (&index, bounds) in stale.iter().zip(boxes) {
                 level[index as usize] = bounds;

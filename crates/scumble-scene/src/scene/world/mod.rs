@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use super::derived::worth_threads;
 use super::{Revision, Scene, StepPose};
+use crate::grown::grown;
 use crate::stamps::merged;
 
 #[derive(Debug, Default)]
@@ -59,8 +60,7 @@ impl World {
         self.skinned.clear();
         let skinned = self.deformations.iter().map(|it| it.slot).filter(|&node| scene.skin_at(node).is_some());
         for slot in skinned.flat_map(|node| slots.with_instances(node)) {
-            self.skinned.resize(self.skinned.len().max(slot as usize + 1), false);
-            self.skinned[slot as usize] = true;
+            *grown(&mut self.skinned, slot as usize, false) = true;
             // The frame of a skinned node's instances follows the node, as their branch does, but also the rig.
             self.branches.carried.touch_chunk_of(slot, scene.rig);
         }
