@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use wgpu::TexelCopyTextureInfoBase as Texels;
+
 use super::builders::Builders;
 use super::program::{Pipeline, Program};
 use crate::error::Result;
@@ -74,9 +76,13 @@ impl<'a> Commands<'a> {
         to: wgpu::TexelCopyTextureInfo<'_>,
         size: wgpu::Extent3d,
     ) {
-        let (buffer, layout, to) = (from.buffer.clone(), from.layout, Texels::from(to));
+        let (buffer, layout, to) = (from.buffer.clone(), from.layout, with_texture(&to, to.texture.clone()));
         self.record(move |encoder| {
-            encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, to.info(), size);
+            encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                with_texture(&to, &to.texture),
+                size,
+            );
         });
     }
 
@@ -86,8 +92,10 @@ impl<'a> Commands<'a> {
         to: wgpu::TexelCopyTextureInfo<'_>,
         size: wgpu::Extent3d,
     ) {
-        let (from, to) = (Texels::from(from), Texels::from(to));
-        self.record(move |encoder| encoder.copy_texture_to_texture(from.info(), to.info(), size));
+        let (from, to) = (with_texture(&from, from.texture.clone()), with_texture(&to, to.texture.clone()));
+        self.record(move |encoder| {
+            encoder.copy_texture_to_texture(with_texture(&from, &from.texture), with_texture(&to, &to.texture), size)
+        });
     }
 
     /// The pass that `begin` starts.
@@ -108,25 +116,9 @@ impl<'a> Commands<'a> {
     }
 }
 
-/// One end of a copy, which keeps its texture.
-struct Texels {
-    texture: wgpu::Texture,
-    mip_level: u32,
-    origin: wgpu::Origin3d,
-    aspect: wgpu::TextureAspect,
-}
-
-impl From<wgpu::TexelCopyTextureInfo<'_>> for Texels {
-    fn from(info: wgpu::TexelCopyTextureInfo<'_>) -> Self {
-        Self { texture: info.texture.clone(), mip_level: info.mip_level, origin: info.origin, aspect: info.aspect }
-    }
-}
-
-impl Texels {
-    fn info(&self) -> wgpu::TexelCopyTextureInfo<'_> {
-        let Self { ref texture, mip_level, origin, aspect } = *self;
-        wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect }
-    }
+/// One end of a copy, with another handle to its texture.
+fn with_texture<T, U>(info: &Texels<T>, texture: U) -> Texels<U> {
+    Texels { texture, mip_level: info.mip_level, origin: info.origin, aspect: info.aspect }
 }
 
 struct OpenPass<'a> {

@@ -36,6 +36,7 @@ pub use readback::Ticket;
 pub(crate) use readback::{Copies, Readback, poll_device, wait};
 pub(crate) use region::Region;
 pub(crate) use scatter::{LONG_RUN, extend_runs};
+pub(crate) use scopes::Scopes;
 pub(crate) use shift::Shifts;
 pub(crate) use textures::{ScratchTexture, describe as describe_texture, mipmap};
 

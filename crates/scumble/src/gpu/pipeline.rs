@@ -31,7 +31,7 @@ struct Requested {
 #[derive(Default)]
 struct Known {
     by_defines: FxHashMap<(Stages, Defines), Requested>,
-    by_text: FxHashMap<(Stages, Vec<String>), Weak<Program>>,
+    by_text: FxHashMap<(Stages, Vec<Arc<str>>), Weak<Program>>,
     layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
     driver_cache: Option<wgpu::PipelineCache>,
 }

@@ -128,7 +128,7 @@ fn create(
 ) -> Pipeline {
     let (label, layout) = (Some(stages.label()), Some(layout));
     let module = |stage: usize| {
-        let source = wgpu::ShaderSource::Wgsl(linked[stage].1.wgsl.as_str().into());
+        let source = wgpu::ShaderSource::Wgsl((*linked[stage].1.wgsl).into());
         device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
     };
     let entry_point = |stage: usize| Some(linked[stage].1.name.as_str());

@@ -32,7 +32,7 @@ use scumble_scene::{Scene, ToneMapping, View};
 use waiter::Waiter;
 
 use crate::error::{Error, Result, Warning};
-use crate::gpu::Ticket;
+use crate::gpu::{Scopes, Ticket};
 use crate::passes::transparency::Demand;
 use crate::renderer::{Recorded, Renderer};
 use crate::settings::Settings;
@@ -181,15 +181,10 @@ impl Headless {
         &mut self,
         record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<T>,
     ) -> Result<(T, wgpu::SubmissionIndex)> {
-        // Each use of what got no memory fails validation.
-        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let scopes = Scopes::push(&self.device);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let submitted = record(self, &mut encoder).map(|recorded| (recorded, self.queue.submit([encoder.finish()])));
-        let [internal, exhausted, invalid] =
-            [internal, exhausted, invalid].map(|scope| pollster::block_on(scope.pop()));
-        let Some(error) = exhausted.or(internal).or(invalid) else { return submitted };
+        let Some(error) = scopes.pop() else { return submitted };
         self.renderer.start_afresh();
         Err(Error::device(error))
     }
@@ -237,7 +232,7 @@ impl Headless {
             self.flush(encoder)?;
             let least = Demand { layers: 0.0, overflowed: false };
             let demand = demands.into_iter().try_fold(least, |most, demand| demand.take().map(|own| most.max(own)))?;
-            let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(1.5 * demand.layers));
+            let had = std::mem::replace(&mut self.fragment_layers, FIRST_LAYERS.max(demand.room()));
             if !demand.overflowed {
                 return Ok(());
             }

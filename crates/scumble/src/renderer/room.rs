@@ -5,7 +5,6 @@ use crate::passes::transparency::Demand;
 
 /// More room means more bands, each of which draws the blended items again. So it grows to at most this many times the setting.
 const MOST_GROWTH: f32 = 16.0;
-const MARGIN: f32 = 1.25;
 /// It shrinks to what this many pictures in a row have needed.
 const PICTURES_TO_SHRINK: u32 = 64;
 
@@ -55,7 +54,7 @@ impl Room {
     }
 
     fn follow(&mut self, demand: Demand) {
-        let wanted = (MARGIN * demand.layers).min(MOST_GROWTH * self.least);
+        let wanted = demand.room().min(MOST_GROWTH * self.least);
         self.has_overflowed |= demand.overflowed;
         if demand.overflowed && wanted > self.layers && demand.layers > self.layers {
             (self.layers, self.growths) = (wanted, self.growths + 1);

@@ -16,6 +16,7 @@ mod reflect;
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::Arc;
 
 pub(crate) use defines::{Define, Defines, Generated};
 pub(crate) use layout::shared_struct;
@@ -43,7 +44,7 @@ pub(crate) fn item_name(path: ItemPath) -> &'static str {
 
 /// One item with all that it needs.
 pub(crate) struct Linked {
-    pub(crate) wgsl: String,
+    pub(crate) wgsl: Arc<str>,
     /// What the item is called there.
     pub(crate) name: String,
     pub(crate) variables: Vec<Variable>,
@@ -56,7 +57,7 @@ impl Linked {
             && let Some(folder) = std::env::var_os("SCUMBLE_TEST_SHADERS")
         {
             let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &self.wgsl);
-            _ = std::fs::write(std::path::Path::new(&folder).join(format!("{}-{hash:x}.wgsl", self.name)), &self.wgsl);
+            _ = std::fs::write(std::path::Path::new(&folder).join(format!("{}-{hash:x}.wgsl", self.name)), &*self.wgsl);
         }
     }
 }
@@ -87,7 +88,7 @@ pub(crate) fn link(item: ItemPath, defines: &Defines) -> Result<Linked, String> 
         }
     }
     let variables = reflect::variables(&linked.syntax)?;
-    Ok(Linked { wgsl, name: wesl::Mangler::mangle(&Mangler, &root, name), variables })
+    Ok(Linked { wgsl: wgsl.into(), name: wesl::Mangler::mangle(&Mangler, &root, name), variables })
 }
 
 fn absolute(module: &str) -> ModulePath {

@@ -30,6 +30,11 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
+    /// The fragments to a pixel that the next picture should have room for.
+    pub(crate) fn room(self) -> f32 {
+        1.25 * self.layers
+    }
+
     /// The worse of two.
     pub(crate) fn max(self, other: Self) -> Self {
         Self { layers: self.layers.max(other.layers), overflowed: self.overflowed || other.overflowed }
