@@ -7,15 +7,11 @@ import package::draws::ids::{Found, KIND_SURFACE, note_albedo};
 import package::gpu::math::from_srgb;
 import package::view::rays::position_at;
 import package::view::uniform::view;
+import super::clears::{Clears, dim};
 import super::projected::{bins, job_of, jobs, paints};
 
-// The nodes whose opacities a pixel keeps at once. Another takes the place of one of them.
-const KEPT = 32u;
-
 var<private> centre: vec2f;
-// One more than a job, and what it lets through.
-var<private> kept_jobs: array<u32, KEPT>;
-var<private> kept_clear: array<f32, KEPT>;
+var<private> clears: Clears;
 var<private> sum: vec4f;
 var<private> surface: Found;
 var<private> surface_depth: f32;
@@ -49,14 +45,11 @@ fn visit_splat(number: u32, depth: f32, alpha: f32, color: vec3f, is_linear: boo
 @if(WITNESSES)
 fn visit_splat(number: u32, depth: f32, alpha: f32, color: vec3f, is_linear: bool) -> bool {
     let job = job_of(number);
-    let before = select(1.0, kept_clear[job % KEPT], kept_jobs[job % KEPT] == job + 1u);
-    let after = before * (1.0 - alpha);
-    kept_jobs[job % KEPT] = job + 1u;
-    kept_clear[job % KEPT] = after;
-    if before > 0.5 && after <= 0.5 {
+    let clear = dim(&clears, job, alpha);
+    if clear.x > 0.5 && clear.y <= 0.5 {
         witness(centre, found_at(number, job), jobs[job].draw);
     }
-    return after > 0.5 || bins.grid.job_count > 1u;
+    return clear.y > 0.5 || bins.grid.job_count > 1u;
 }
 
 fn close_pixel(pixel: vec2u) {

@@ -84,7 +84,7 @@ fn project(job: Job, index: u32, number: u32) -> u32 {
     let center = bitcast<vec4f>(page.rows[index]);
     let position = job.linear * center.xyz + job.translation;
     let clip = to_clip(position);
-    var opacity = center.w * job.tint.a;
+    var opacity = select(0.0, center.w, job.tint.a > 0.0);
     if !(clip.w > 0.0 && clip.z > 0.0 && clip.z <= clip.w && opacity >= FAINTEST) {
         return DROPPED;
     }

@@ -112,6 +112,7 @@ pub(super) fn prepare(
     let [pairs, spare] = [buffer("depths of splats", 8 * count)?, buffer("spare depths of splats", 8 * count)?];
     let bins = buffer("bins of splats", size_of::<Grid>() as u64 + ENTRY * (u64::from(BUCKETS) + entries + 4))?;
     let inputs = Inputs::new()
+        .define("FADED_SPLATS", jobs.iter().any(|job| job.tint[3] < 1.0))
         .bind("shapes", &buffer("shapes of splats", ROW * count)?)
         .bind("paints", &buffer("colours of splats", ROW * count)?)
         .bind("boxes", &buffer("boxes of splats", 8 * count)?)

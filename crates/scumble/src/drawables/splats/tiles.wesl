@@ -13,7 +13,8 @@ import visitor::{close_pixel, first_tile, open_pixel, visit_splat};
 import package::gpu::math::unpack_half4;
 import package::view::rays::depth_at_distance;
 import super::records::{FAINTEST, MOST_ALPHA, SPILLED, TILE, box_in_bin, reach_of};
-import super::projected::{bins, paints, shapes};
+import super::clears::{Clears, dim};
+import super::projected::{bins, job_of, jobs, paints, shapes};
 
 const THREADS = TILE * TILE;
 const WORDS = THREADS / 32u;
@@ -116,6 +117,19 @@ fn load_splat(thread: u32, number: u32, corner: vec2f, half: u32) {
     }
 }
 
+var<private> unfaded: Clears;
+
+// A tint's alpha multiplies the opacity of its node as a whole, however dense that is. This is what it leaves of the next splat's.
+fn faded(number: u32, alpha: f32) -> f32 {
+    let job = job_of(number);
+    let fade = jobs[job].tint.a;
+    if fade >= 1.0 {
+        return alpha;
+    }
+    let clear = fade * dim(&unfaded, job, alpha).x;
+    return alpha * clear / (1.0 - fade + clear);
+}
+
 // Visits so many loaded splats, which are the hits from `first` on, by the bits from a word on. Returns whether the pixel wants more.
 // Its loops have one exit, which keeps neighbouring threads in step.
 fn visit_loaded(centre: vec2f, first_word: u32, first: u32, count: u32) -> bool {
@@ -128,9 +142,11 @@ fn visit_loaded(centre: vec2f, first_word: u32, first: u32, count: u32) -> bool 
             let offset = centre - shape.xy;
             let scaled = vec2f(dot(shape.zw, offset), bitcast<f32>(paint.x) * offset.y);
             let color = unpack_half4(paint.zw);
-            let alpha = min(abs(color.a) * exp2(-dot(scaled, scaled)), MOST_ALPHA);
+            var alpha = min(abs(color.a) * exp2(-dot(scaled, scaled)), MOST_ALPHA);
             if alpha >= FAINTEST && is_open {
-                is_open = visit_splat(hits[first % RING + place], bitcast<f32>(paint.y), alpha, color.rgb, color.a < 0.0);
+                let number = hits[first % RING + place];
+                @if(FADED_SPLATS) { alpha = faded(number, alpha); }
+                is_open = visit_splat(number, bitcast<f32>(paint.y), alpha, color.rgb, color.a < 0.0);
             }
         }
     }

@@ -82,6 +82,14 @@ fn wide(color: Color) -> DVec4 {
     Vec4::from(color.to_array()).as_dvec4()
 }
 
+/// The alpha of a medium's next layer, such that all its layers so far let through `clear`, faded by its tint.
+fn faded(tint: Color, clear: &mut f64, alpha: f64) -> f64 {
+    let fade = f64::from(tint.a);
+    let before = 1.0 - fade + fade * *clear;
+    *clear *= 1.0 - alpha;
+    1.0 - (1.0 - fade + fade * *clear) / before.max(1e-300)
+}
+
 /// A real spherical harmonic with the Condon-Shortley phase, from the recurrence of Legendre's functions.
 fn harmonic(degree: i32, order: i32, way: DVec3) -> f64 {
     let (m, factorial) = (order.abs(), |n: i32| (1..=n).map(f64::from).product::<f64>());
@@ -141,7 +149,7 @@ impl<'a> Compositor<'a> {
         let (color, tint, is_encoded) =
             (color.max(DVec3::ZERO), wide(thing.tint), splats.blend_space == BlendSpace::Srgb);
         let color = if is_encoded { encoded(decoded(color) * tint.truncate()) } else { color * tint.truncate() };
-        let color = color.extend(f64::from(splat.opacity) * tint.w * thinning);
+        let color = color.extend(f64::from(splat.opacity) * thinning);
         Some(Projected { layer: Layer { depth, color, is_encoded, source }, center, conic: covariance.inverse() })
     }
 
@@ -163,7 +171,7 @@ impl<'a> Compositor<'a> {
         let near = self.view.camera.projection.near.map_or(0.0, f64::from);
         let (from, to) = (faces[0].min(faces[1]).max_element().max(near), faces[0].max(faces[1]).min_element());
         let count = ((to - from) * along.length() * 20.0).ceil().max(0.0);
-        let (fade, mut clear) = (f64::from(thing.tint.a), 1.0);
+        let mut clear = 1.0;
         for depth in (0..count as u32).map(|i| from + (to - from) * (f64::from(i) + 0.5) / count) {
             let at = first + along * depth;
             let corner = |i: u32| {
@@ -177,10 +185,7 @@ impl<'a> Compositor<'a> {
             let opacity = f64::from(y0 + (y1 - y0) * (place - x0) / (x1 - x0));
             let hundredths = (to - from) / count * way.length() / diagonal * 100.0;
             if opacity > 0.0 && !self.is_cut(start + way * depth) {
-                // What passes all the layers so far is `clear` of the volume alone, faded.
-                let before = 1.0 - fade + fade * clear;
-                clear *= (1.0 - opacity).powf(hundredths);
-                let alpha = 1.0 - (1.0 - fade + fade * clear) / before.max(1e-300);
+                let alpha = faded(thing.tint, &mut clear, 1.0 - (1.0 - opacity).powf(hundredths));
                 let color = (wide(map.color_of(value)) * wide(thing.tint)).with_w(alpha);
                 layers.push(Layer { depth, color, is_encoded: false, source: (number, 0) });
             }
@@ -194,6 +199,11 @@ impl<'a> Compositor<'a> {
             let apart = centre - center;
             let alpha = (layer.color.w * (-0.5 * apart.dot(*conic * apart)).exp()).min(0.99);
             layers.extend((alpha >= 1.0 / 255.0).then_some(Layer { color: layer.color.with_w(alpha), ..*layer }));
+        }
+        layers.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+        let mut clears = vec![1.0; self.things.len()];
+        for Layer { color, source: (number, _), .. } in &mut layers {
+            color.w = faded(self.things[*number].tint, &mut clears[*number], color.w);
         }
         let (start, way) = self.ray(centre + offset);
         for (number, thing) in self.things.iter().enumerate() {

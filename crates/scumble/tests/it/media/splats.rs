@@ -45,6 +45,19 @@ fn clouds_of_every_degree_are_sorted_together_under_their_transforms_and_tints()
 }
 
 #[test]
+fn a_ghost_is_as_clear_as_its_tint_says_however_many_splats_it_has() {
+    let wall = |color, z: f32| {
+        let stack = (0..40).map(|i| ball([0.0, 0.0, z - 0.01 * i as f32], 50.0, color, 0.9));
+        placed(Splats::new(Vec::from_iter(stack)).blend_space(BlendSpace::Linear))
+    };
+    let walls = [wall([1.0, 0.0, 0.0], 2.0), wall([0.0, 1.0, 0.0], 1.0), wall([0.0, 0.0, 1.0], 0.0)];
+    let ((scene, nodes), mut headless) = (scene_with(&walls), headless());
+    let view = flat_view(2.0).ghost(Ghost::all_but([nodes[2]]).tint(Color::WHITE.with_alpha(0.2)));
+    assert_color(centre(&headless.render_linear(&scene, &view).unwrap()), [0.2, 0.16, 0.64]);
+    assert_eq!(headless.pick(&scene, &view, [32, 32]).unwrap().unwrap().node, nodes[2]);
+}
+
+#[test]
 fn the_camera_can_stand_among_them() {
     let mut view = small_view([0.3, 0.1, 0.4]);
     view.camera.projection.near = Some(1e-3);
