@@ -234,6 +234,24 @@ fn a_headless_picture_that_cannot_fit_one_row_warns() {
 }
 
 #[test]
+fn a_lone_sheet_or_particle_system_needs_no_lists_whatever_is_on_the_overlay() {
+    let square = PathShape::new(Path::rect([4.0, 4.0])).fill(HALF_RED);
+    let particle = Particles::new([[0.0; 3]]).size(4.0).shape(PointShape::Square).color(HALF_RED);
+    let mut headless = headless_with(Settings::default().fragment_budget(12.0, 240));
+    for lone in [Node::path(square.clone()), Node::particles(particle)] {
+        let mut scene = Scene::new();
+        scene.add(lone).unwrap();
+        scene.add(Node::path(square.clone()).painter(Painter::new().screen([1.0, 0.0]))).unwrap();
+        assert_color(centre(&headless.render_linear(&scene, &flat_view(1.0)).unwrap()), [0.5, 0.0, 0.0]);
+        assert_eq!(headless.take_warnings(), []);
+
+        add_pane(&mut scene, HALF_BLUE, 0.5);
+        headless.render_linear(&scene, &flat_view(1.0)).unwrap();
+        assert_eq!(headless.take_warnings(), [Warning::TooManyFragments]);
+    }
+}
+
+#[test]
 fn any_mode_can_follow_a_frame_of_another_size() {
     for mode in [Transparency::Weighted, Transparency::Exact] {
         let (mut renderer, mut scene, mut view) = (headless(), Scene::new(), flat_view(1.0).transparency(mode));

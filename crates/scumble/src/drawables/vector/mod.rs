@@ -45,6 +45,10 @@ impl Drawable for Sheets {
         tables.art.extend(recorder, posed, |heap| self.0.update(heap, posed))
     }
 
+    fn is_in_order(&self, state: &DrawState) -> bool {
+        state.geometry == Geometry::Flat
+    }
+
     fn prepare(
         &self,
         recorder: &mut Recorder<'_>,

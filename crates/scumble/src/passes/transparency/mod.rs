@@ -40,13 +40,13 @@ fn has_role(surfaces: &Surfaces<'_>, role: Role) -> bool {
 /// The view's mode, unless there is so little to blend that every mode gives the same. Only the exact one can take media.
 fn mode_in_effect(surfaces: &Surfaces<'_>) -> Transparency {
     let list = surfaces.scene.list;
-    let is_in_order = |item| surfaces.drawables.iter().any(|it| it.is_in_order(list.state(item)));
-    let blends = list.states_in_use().any(|state| Role::of(state) == Role::Blended);
-    match list.items(Phase::Blended) {
+    let states = list.items(Phase::Blended).iter().map(|item| list.state(item));
+    let mut blended = states.filter(|state| Role::of(state) == Role::Blended);
+    match [blended.next(), blended.next()] {
         _ if has_role(surfaces, Role::Medium) => Transparency::Exact,
         _ if surfaces.view.settings.visibility.ghost.is_some() => surfaces.view.settings.transparency_in_effect(),
-        [only] if is_in_order(only) => Transparency::Sorted,
-        _ if !blends => Transparency::Sorted,
+        [None, _] => Transparency::Sorted,
+        [Some(only), None] if surfaces.drawables.iter().any(|it| it.is_in_order(only)) => Transparency::Sorted,
         _ => surfaces.view.settings.transparency_in_effect(),
     }
 }
