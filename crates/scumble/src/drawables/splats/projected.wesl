@@ -11,9 +11,13 @@ import super::records::{Bins, Job};
 fn job_of(number: u32) -> u32 {
     var place = 0u;
     for (var stride = 1u << firstLeadingBit(bins.grid.job_count); stride > 0u; stride >>= 1u) {
-        if place + stride < bins.grid.job_count && jobs[place + stride].first <= number {
+        if place + stride < bins.grid.job_count && bins.entries[bins.grid.first_job + place + stride].x <= number {
             place += stride;
         }
     }
     return place;
+}
+
+fn fade_of_job(job: u32) -> f32 {
+    return bitcast<f32>(bins.entries[bins.grid.first_job + job].y);
 }

@@ -47,6 +47,8 @@ struct Grid {
     job_count: u32,
     // The pixels in a unit of that one's boxes.
     spilled_unit: u32,
+    // From here on, the entries are each job's `first` and its tint's alpha, as the colour pass has no binding left for the jobs.
+    first_job: u32,
 }
 
 const SPILLED = BUCKETS - 1u;

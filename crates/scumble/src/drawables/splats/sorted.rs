@@ -48,17 +48,30 @@ shared_struct! {
         first_spilled: u32,
         job_count: u32,
         spilled_unit: u32,
+        first_job: u32,
+        padding: [u32; 3],
     }
 }
 
 /// Square bins of whole tiles, as small as leaves one bucket for what is spilled.
-fn grid_over(region: Region, spare: u32, job_count: u32) -> Grid {
+fn grid_over(region: Region, spare: u32, first_job: u32, job_count: u32) -> Grid {
     let corner = region.min.map(|least| least / TILE * TILE);
     let size = [0, 1].map(|axis| region.max[axis] - corner[axis]);
     let fits = |side: &u32| size[0].div_ceil(*side) * size[1].div_ceil(*side) < BUCKETS;
     let side = (TILE..).step_by(TILE as usize).find(fits).unwrap_or(TILE);
     let (columns, spilled_unit) = (size[0].div_ceil(side), size[0].max(size[1]).div_ceil(256));
-    Grid { region, corner, side, columns, spare, first_spilled: u32::MAX, job_count, spilled_unit }
+    Grid {
+        region,
+        corner,
+        side,
+        columns,
+        spare,
+        first_spilled: u32::MAX,
+        job_count,
+        spilled_unit,
+        first_job,
+        padding: [0; 3],
+    }
 }
 
 /// Returns the inputs of `tiles.wesl`, which last until the next call; `None` if there are no splats.
@@ -106,11 +119,13 @@ pub(super) fn prepare(
     users.sort_unstable();
     jobs.iter_mut().zip(&users).for_each(|(job, (_, number))| job.by_cloud = *number);
 
-    let entries = (2 * count + SPARE_ENTRIES).min(count * u64::from(BUCKETS)).min(binding / ENTRY);
-    let grid = grid_over(pass.region, (entries - count) as u32, jobs.len() as u32);
+    let (job_table, job_count) = (recorder.storage("clouds of splats", &jobs)?, jobs.len() as u64);
+    let entries = (2 * count + SPARE_ENTRIES).min(count * u64::from(BUCKETS)).min(binding / ENTRY - job_count);
+    let grid = grid_over(pass.region, (entries - count) as u32, entries as u32, job_count as u32);
+    let end_of_entries = size_of::<Grid>() as u64 + ENTRY * (u64::from(BUCKETS) + entries);
     let mut buffer = |label, size| recorder.scratch(label, size, BufferUsages::STORAGE);
     let [pairs, spare] = [buffer("depths of splats", 8 * count)?, buffer("spare depths of splats", 8 * count)?];
-    let bins = buffer("bins of splats", size_of::<Grid>() as u64 + ENTRY * (u64::from(BUCKETS) + entries + 4))?;
+    let bins = buffer("bins of splats", end_of_entries + ENTRY * (job_count + 4))?;
     let inputs = Inputs::new()
         .define("FADED_SPLATS", jobs.iter().any(|job| job.tint[3] < 1.0))
         .bind("shapes", &buffer("shapes of splats", ROW * count)?)
@@ -118,8 +133,13 @@ pub(super) fn prepare(
         .bind("boxes", &buffer("boxes of splats", 8 * count)?)
         .bind("pairs", &pairs)
         .bind("bins", &bins)
-        .bind("jobs", &recorder.storage("clouds of splats", &jobs)?);
+        .bind("jobs", &job_table);
     recorder.write(&bins, 0, &[grid])?;
+    recorder.write(
+        &bins,
+        end_of_entries,
+        &Vec::from_iter(jobs.iter().map(|job| [job.first, job.tint[3].to_bits()])),
+    )?;
 
     let own = (inputs.clone())
         .define("CLIPPED", items.iter().any(|(.., state)| state.clipped))

@@ -14,7 +14,7 @@ import package::gpu::math::unpack_half4;
 import package::view::rays::depth_at_distance;
 import super::records::{FAINTEST, MOST_ALPHA, SPILLED, TILE, box_in_bin, reach_of};
 import super::clears::{Clears, dim};
-import super::projected::{bins, job_of, jobs, paints, shapes};
+import super::projected::{bins, fade_of_job, job_of, paints, shapes};
 
 const THREADS = TILE * TILE;
 const WORDS = THREADS / 32u;
@@ -122,7 +122,7 @@ var<private> unfaded: Clears;
 // A tint's alpha multiplies the opacity of its node as a whole, however dense that is. This is what it leaves of the next splat's.
 fn faded(number: u32, alpha: f32) -> f32 {
     let job = job_of(number);
-    let fade = jobs[job].tint.a;
+    let fade = fade_of_job(job);
     if fade >= 1.0 {
         return alpha;
     }

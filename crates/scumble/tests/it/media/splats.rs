@@ -51,7 +51,10 @@ fn a_ghost_is_as_clear_as_its_tint_says_however_many_splats_it_has() {
         placed(Splats::new(Vec::from_iter(stack)).blend_space(BlendSpace::Linear))
     };
     let walls = [wall([1.0, 0.0, 0.0], 2.0), wall([0.0, 1.0, 0.0], 1.0), wall([0.0, 0.0, 1.0], 0.0)];
-    let ((scene, nodes), mut headless) = (scene_with(&walls), headless());
+    let (mut scene, nodes) = scene_with(&walls);
+    // With listed fragments, the walk takes all the bindings that the core features have.
+    add_pane(&mut scene, Color::WHITE.with_alpha(0.5), -2.0);
+    let mut headless = headless_with(Settings::default().core_only(true));
     let view = flat_view(2.0).ghost(Ghost::all_but([nodes[2]]).tint(Color::WHITE.with_alpha(0.2)));
     assert_color(centre(&headless.render_linear(&scene, &view).unwrap()), [0.2, 0.16, 0.64]);
     assert_eq!(headless.pick(&scene, &view, [32, 32]).unwrap().unwrap().node, nodes[2]);
