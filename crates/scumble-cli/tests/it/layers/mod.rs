@@ -76,7 +76,20 @@ const SCENE: Rows<'_> = &[
     ],
     &["handle", "transform"],
     &["color"],
-    &["bounds", "circle", "error", "farthest", "file_stamp", "metadata", "scalars", "setters", "stamps", "style", "up"],
+    &[
+        "bounds",
+        "circle",
+        "error",
+        "farthest",
+        "file_stamp",
+        "grown",
+        "metadata",
+        "scalars",
+        "setters",
+        "stamps",
+        "style",
+        "up",
+    ],
 ];
 
 const STACKS: &[(&str, Rows<'_>)] = &[("scumble", RENDERER), ("scumble-scene", SCENE)];
