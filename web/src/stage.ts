@@ -123,11 +123,17 @@ export class Stage {
         const [device, isMoving] = [this.#canvas, this.host.prepare()];
         this.#isStale = false;
         if (this.host.element.clientWidth === 0 || this.host.element.clientHeight === 0) return;
-        this.#isStale = this.draw(canvas, shown) || isMoving;
-        // A slow GPU would otherwise fall ever farther behind the pointer.
+        let failure: Error | undefined;
+        try {
+          this.#isStale = this.draw(canvas, shown) || isMoving;
+        } catch (error) {
+          failure = asError(error);
+        }
+        // A slow GPU would otherwise fall ever farther behind the pointer. By then, a device that is lost has said so.
         await canvas.idle();
         await new Promise((resolve) => setTimeout(resolve));
         if (device !== this.#canvas) return;
+        if (failure) throw failure;
         this.#losses = 0;
         if (!this.#isClosed && canvas.is_outgrown()) this.#isStale = true;
       });

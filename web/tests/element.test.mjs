@@ -111,9 +111,14 @@ test("it takes a dropped folder", async () => {
   assert(await run("await loaded; return viewer.find('dropped') !== null"));
 });
 
-test("it survives a lost device with its edits", async () => {
+test("it survives a lost device with its edits, though it draws before it is told", async () => {
   await reload();
-  await run("viewer.find('red').visible = false; const device = devices.at(-1); device.destroy(); await device.lost");
+  await run(`await viewer.drawn();
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const device = devices.at(-1);
+    requestAnimationFrame(() => device.destroy());
+    viewer.find("red").visible = false;
+    await device.lost`);
   await page.waitForFunction("devices.length === 2");
   assert.deepEqual(await colors(), [NOTHING, BLUE]);
 });
